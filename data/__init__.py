@@ -1,0 +1,1 @@
+"""The bundled data sets; README.md beside this file credits them."""

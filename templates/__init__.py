@@ -1,0 +1,1 @@
+"""The Jinja2 templates, style sheet and script of the reports."""
