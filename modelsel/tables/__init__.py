@@ -1,0 +1,22 @@
+"""Files in, DataFrames out; and what each column of a DataFrame is."""
+
+from modelsel.tables.bundled import DATASETS
+from modelsel.tables.columns import column_kinds, describe_columns, usable_column
+from modelsel.tables.names import match_column, select_columns
+from modelsel.tables.provenance import Origin, origin, row_names
+from modelsel.tables.reader import load_dataset, read_cells, read_table
+
+__all__ = [
+    "DATASETS",
+    "Origin",
+    "column_kinds",
+    "describe_columns",
+    "load_dataset",
+    "match_column",
+    "origin",
+    "read_cells",
+    "read_table",
+    "row_names",
+    "select_columns",
+    "usable_column",
+]

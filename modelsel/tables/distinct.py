@@ -1,0 +1,95 @@
+"""A column of text or of mixed objects, reduced to its distinct cells so that each is examined once."""
+
+import datetime
+import decimal
+import numbers
+import re
+import unicodedata
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from modelsel.tables.dates import is_date
+from modelsel.tables.numerals import MISSING_MARKS, NumberReading, read_numbers
+
+_MOST_NUMBERED_LEVELS = 12
+_BAND = re.compile(r"\d+ ?(?:\+|plus|(?:or |and )?(?:more|less|over|under))|[<>≤≥]=? ?\d+|\d+ ?(?:-|–|to) ?\d+", re.I)
+
+
+def tidy_text(text: str) -> str:
+    """Text without outer spaces or invisible marks, in composed Unicode form."""
+    if text.isascii():
+        return text.strip()
+    return unicodedata.normalize("NFC", re.sub("[\ufeff\u200b\u200e\u200f]", "", text).replace("\xa0", " ")).strip()
+
+
+def cell_text(cell: Any) -> str:
+    """A cell as it would be written: 3.0 is "3", and a date at midnight has no time."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, float | np.floating):
+        return str(cell).removesuffix(".0")
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    return str(cell)
+
+
+def _tidy(cell: Any) -> str | float | None:
+    if isinstance(cell, str):
+        return tidy_text(cell) or None
+    if isinstance(cell, numbers.Real | decimal.Decimal) and not isinstance(cell, bool):
+        return float(cell)
+    return cell_text(cell)
+
+
+class DistinctCells:
+    """`cells` holds each stripped text or number once; `codes` points into it for each row, with -1 for missing."""
+
+    def __init__(self, column: pd.Series, decimal: str | None) -> None:
+        if column.dtype == object:
+            # Tidied first: True would otherwise be merged with 1, and a list cannot be hashed.
+            column = column.map(_tidy, na_action="ignore").astype(object)
+        raw_codes, raw_cells = pd.factorize(column)
+        merged_codes, cells = pd.factorize(np.array([_tidy(cell) for cell in raw_cells.tolist()], dtype=object))
+        self.codes: np.ndarray = np.append(merged_codes, -1)[raw_codes]
+        self.cells: list[Any] = cells.tolist()
+        self.decimal = decimal
+
+    @cached_property
+    def numbers(self) -> NumberReading:
+        return read_numbers(self.cells, self.decimal)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes + 1, minlength=len(self.cells) + 1)[1:]
+
+    def per_row(self, per_cell: Any, missing: Any) -> np.ndarray:
+        """Spread one value for each distinct cell over the rows."""
+        return np.append(per_cell, missing)[self.codes]
+
+    def first_row(self, cell: int) -> int:
+        return int((self.codes == cell).argmax())
+
+    @cached_property
+    def kind(self) -> str:
+        """One of empty, numeric, mixed, date, label and factor."""
+        is_word, is_number = self.numbers.is_word, ~np.isnan(self.numbers.values)
+        if not is_word.any():
+            return "empty" if not is_number.any() else "numeric" if self.numbers.is_clean else "mixed"
+        if is_number.any() and self._has_stray_words(is_number, is_word):
+            return "mixed"
+        if all(isinstance(cell, str) and (cell in MISSING_MARKS or is_date(cell)) for cell in self.cells):
+            return "date"
+        return "label" if self.counts.max() == 1 else "factor"
+
+    def _has_stray_words(self, is_number: np.ndarray, is_word: np.ndarray) -> bool:
+        """Tell numbers with some words among them from a factor with levels such as 1, 2 and 3+."""
+        values = self.numbers.values[is_number]
+        number_rows, word_rows = self.counts[is_number].sum(), self.counts[is_word].sum()
+        if len(values) <= _MOST_NUMBERED_LEVELS and number_rows > len(values) and (values == values.round()).all():
+            all_bands = all(_BAND.fullmatch(self.cells[at]) for at in np.flatnonzero(is_word))
+            if all_bands or (word_rows > 2 and 3 * word_rows >= number_rows >= 2 * len(values)):
+                return False
+        return bool(number_rows >= word_rows or len(values) > is_word.sum())
