@@ -1,0 +1,230 @@
+"""The exact solver of ½‖t − A·b‖² + l1·‖b‖₁ + ½·l2·‖b‖².
+
+With the signs s of the non-zero slopes fixed, the minimum solves (AᵀA + l2·I)·b = Aᵀt − l1·s. The solver walks
+towards it, drops any slope that reaches zero on the way, and then lets in columns whose correlation with the
+residual exceeds l1. Every move lowers the objective, so no sign pattern returns and the end is the optimum.
+
+The active columns' triangular factor is updated, not recomputed. `lower` holds it transposed, a row for each
+column, and `reduced` holds lower⁻¹·Aᵀt. It comes from the Gram matrix where that is safe (`from_gram`), and
+otherwise from an orthonormal `basis` of the columns [A; √l2·I].
+"""
+
+import numpy as np
+
+from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.jit import kernel
+
+
+@kernel
+def _dot(first: Floats, second: Floats, count: int) -> float:
+    total = 0.0
+    for i in range(count):
+        total += first[i] * second[i]
+    return total
+
+
+@kernel
+def _subtract(target: Floats, factor: float, source: Floats, count: int) -> None:
+    for i in range(count):
+        target[i] -= factor * source[i]
+
+
+@kernel
+def _back_substitute(lower: Floats, values: Floats, count: int) -> None:
+    for i in range(count - 1, -1, -1):
+        values[i] /= lower[i, i]
+        _subtract(values, values[i], lower[i], i)
+
+
+@kernel
+def _factor_from_gram(
+    gram: Floats, products: Floats, l2: float, column: int, active: Indices, count: int, lower: Floats, reduced: Floats
+) -> bool:
+    """Write the factor's next row; False if the column depends on the active ones."""
+    row = lower[count]
+    for i in range(count):
+        row[i] = (gram[column, active[i]] - _dot(lower[i], row, i)) / lower[i, i]
+    square = gram[column, column] + l2 - _dot(row, row, count)
+    if square <= 1e-13 * gram[column, column]:
+        return False
+    row[count] = np.sqrt(square)
+    reduced[count] = (products[column] - _dot(row, reduced, count)) / row[count]
+    return True
+
+
+@kernel
+def _factor_from_columns(
+    columns: Floats, target: Floats, l2: float, column: int, basis: Floats, count: int, lower: Floats, reduced: Floats
+) -> bool:
+    """Write the factor's next row by Gram–Schmidt, done twice; False if the column depends on the active ones."""
+    height, length = len(target), basis.shape[1]
+    row, rest = lower[count], basis[count]
+    for i in range(length):
+        rest[i] = columns[column, i] if i < height else 0.0
+    if length > height:
+        rest[height + column] = np.sqrt(l2)
+    whole = _dot(rest, rest, length)
+    for sweep in range(2):
+        for i in range(count):
+            overlap = _dot(basis[i], rest, length)
+            _subtract(rest, overlap, basis[i], length)
+            row[i] = overlap + (row[i] if sweep else 0.0)
+    square = _dot(rest, rest, length)
+    if square <= 1e-22 * whole:
+        return False
+    row[count] = np.sqrt(square)
+    for i in range(length):
+        rest[i] /= row[count]
+    reduced[count] = _dot(rest, target, height)
+    return True
+
+
+@kernel
+def _remove(place: int, count: int, lower: Floats, basis: Floats, reduced: Floats, turns: Floats) -> None:
+    """Take a column out of the factor, and restore its shape with Givens rotations."""
+    for i in range(place, count - 1):
+        old, new = lower[i + 1], lower[i]
+        for j in range(place):
+            new[j] = old[j]
+        carried = old[place]
+        for j in range(place, i):
+            new[j] = turns[j, 0] * carried + turns[j, 1] * old[j + 1]
+            carried = turns[j, 0] * old[j + 1] - turns[j, 1] * carried
+        new[i] = np.sqrt(carried * carried + old[i + 1] * old[i + 1])
+        cos, sin = carried / new[i], old[i + 1] / new[i]
+        turns[i, 0], turns[i, 1] = cos, sin
+        reduced[i], reduced[i + 1] = cos * reduced[i] + sin * reduced[i + 1], cos * reduced[i + 1] - sin * reduced[i]
+        upper, under = basis[i], basis[i + 1]
+        for j in range(basis.shape[1]):
+            upper[j], under[j] = cos * upper[j] + sin * under[j], cos * under[j] - sin * upper[j]
+
+
+@kernel
+def _first_to_zero(slopes: Floats, signs: Floats, active: Indices, count: int, move: Floats) -> tuple[int, float]:
+    """Which active slope `move` carries to zero first, and after what multiple of it."""
+    place, distance = -1, np.inf
+    for i in range(count):
+        if move[i] * signs[active[i]] < 0 and abs(slopes[active[i]] / move[i]) <= distance:
+            place, distance = i, abs(slopes[active[i]] / move[i])
+    return place, distance
+
+
+@kernel
+def solve_path(
+    vectors: Floats, target: Floats, from_gram: bool, l1s: Floats, l2s: Floats, start: Floats, noise: Floats
+) -> tuple[Floats, Floats]:
+    """The solution at each pair of penalties in turn, and the unshrunk (l1 = 0) fit on its non-zero columns.
+
+    `vectors` and `target` are AᵀA and Aᵀt if `from_gram`, else Aᵀ and t. `noise` bounds the rounding in each
+    column's correlation.
+    """
+    width, height = vectors.shape
+    ridged = l2s[0] > 0
+    room = (width if from_gram or ridged else min(width, height)) + 1
+    lower = np.empty((room, room))
+    basis = np.empty((room, 0 if from_gram else height + width * ridged))
+    reduced, pulled, move, turns = np.empty(room), np.empty(room), np.empty(room), np.empty((room, 2))
+    active, queue = np.empty(room, dtype=np.intp), np.empty(width, dtype=np.intp)
+    slopes, signs, excess, residual = np.zeros(width), np.zeros(width), np.zeros(width), np.empty(height)
+    solutions, refits = np.zeros((len(l1s), width)), np.zeros((len(l1s), width))
+    for j in range(width):
+        slopes[j], signs[j] = start[j], np.sign(start[j])
+    count = known = queued = 0
+
+    for point in range(len(l1s)):
+        l1, l2 = l1s[point], l2s[point]
+        if point == 0 or ridged:
+            count = known = 0
+            for j in range(width):
+                if signs[j] != 0:
+                    queue[queued] = j
+                    queued += 1
+        batch = 4
+        for _ in range(100 * room + 1000):
+            # Let the queued columns in.
+            leaving, swapping = -1, False
+            for position in range(queued):
+                j = queue[position]
+                if from_gram:
+                    independent = _factor_from_gram(vectors, target, l2, j, active, count, lower, reduced)
+                else:
+                    independent = _factor_from_columns(vectors, target, l2, j, basis, count, lower, reduced)
+                if independent and count < room - 1:
+                    active[count] = j
+                    count += 1
+                    continue
+                if position == 0:
+                    # The column is a combination of active ones that is cheaper in l1: trade until one runs out.
+                    for i in range(count):
+                        move[i] = -signs[j] * lower[count, i]
+                    _back_substitute(lower, move, count)
+                    leaving, distance = _first_to_zero(slopes, signs, active, count, move)
+                    if leaving >= 0:
+                        slopes[j] += signs[j] * distance
+                        swapping = True
+                        for later in range(1, queued):
+                            slopes[queue[later]] = signs[queue[later]] = 0.0
+                        break
+                slopes[j] = signs[j] = 0.0
+            queued = 1 if swapping else 0
+
+            # Walk to the minimum for these signs, or to the first slope that would change its sign.
+            if not swapping:
+                for i in range(known, count):
+                    pulled[i] = (signs[active[i]] - _dot(lower[i], pulled, i)) / lower[i, i]
+                known = count
+                for i in range(count):
+                    move[i] = reduced[i] - l1 * pulled[i]
+                _back_substitute(lower, move, count)
+                for i in range(count):
+                    move[i] -= slopes[active[i]]
+                leaving, distance = _first_to_zero(slopes, signs, active, count, move)
+                if distance > 1:
+                    leaving, distance = -1, 1.0
+            for i in range(count):
+                slopes[active[i]] += distance * move[i]
+            if leaving >= 0:
+                slopes[active[leaving]] = signs[active[leaving]] = 0.0
+                _remove(leaving, count, lower, basis, reduced, turns)
+                for i in range(leaving, count - 1):
+                    active[i] = active[i + 1]
+                count, known = count - 1, min(known, leaving)
+                if distance == 0:  # a newcomer was turned away, so admit fewer at a time
+                    batch = max(batch // 2, 1)
+                continue
+
+            # Queue the columns that break the optimality conditions most.
+            if not from_gram:
+                for i in range(height):
+                    residual[i] = target[i]
+                for i in range(count):
+                    _subtract(residual, slopes[active[i]], vectors[active[i]], height)
+            for j in range(width):
+                excess[j] = 0.0
+                if signs[j] == 0:
+                    pull = (
+                        target[j] - _dot(vectors[j], slopes, width) if from_gram else _dot(vectors[j], residual, height)
+                    )
+                    if abs(pull) > l1 * (1 + 1e-9) + noise[j]:
+                        excess[j] = pull
+            while queued < batch:
+                worst = 0
+                for j in range(width):
+                    if abs(excess[j]) > abs(excess[worst]):
+                        worst = j
+                if excess[worst] == 0:
+                    break
+                queue[queued], signs[worst], excess[worst] = worst, np.sign(excess[worst]), 0.0
+                queued += 1
+            if queued == 0:
+                break
+            batch = min(2 * batch, 64)
+
+        for i in range(count):
+            move[i] = reduced[i]
+        _back_substitute(lower, move, count)
+        for i in range(count):
+            solutions[point, active[i]], refits[point, active[i]] = slopes[active[i]], move[i]
+        if queued:  # out of moves; the caller's check of the optimality conditions reports it
+            break
+    return solutions, refits

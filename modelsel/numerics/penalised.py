@@ -1,0 +1,107 @@
+"""Exact LASSO and elastic-net paths: pick the solver, screen wide designs, and check every solution."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from modelsel.numerics.active_set import solve_path
+from modelsel.numerics.arrays import EPSILON, Floats, Indices, Mask
+from modelsel.numerics.dual_newton import solve_dual_path
+from modelsel.numerics.standardised import Standardised
+
+RELATIVE_TOLERANCE = 1e-6
+ABSOLUTE_TOLERANCE = 1e-11
+# A wide design is solved on its most promising columns, this many λs at a time, and then checked on all.
+SCREENED_BLOCK = 12
+
+
+@dataclass(frozen=True, eq=False)
+class ScaledPath:
+    """Scaled slopes on `columns`, a row for each λ; `refits` are the unshrunk fits on each row's support."""
+
+    columns: Indices
+    slopes: Floats
+    refits: Floats
+
+    def last(self, width: int) -> Floats:
+        slopes = np.zeros(width)
+        slopes[self.columns] = self.slopes[-1]
+        return slopes
+
+
+def largest_correlation(problem: Standardised) -> float:
+    """The smallest l1 at which every penalised slope is zero."""
+    return float(np.abs(problem.correlations(problem.target)).max(initial=0.0))
+
+
+def exact_path(problem: Standardised, l1s: Floats, l2s: Floats, start: Floats | None = None) -> list[ScaledPath]:
+    """Consecutive pieces of the path over falling penalties.
+
+    Every returned point meets the optimality conditions. The pieces end early if floating point cannot.
+    """
+    start = np.zeros(problem.width) if start is None else start
+    height = len(problem.target)
+    screened = problem.width > max(4 * height, 400)
+    slack = RELATIVE_TOLERANCE * l1s + ABSOLUTE_TOLERANCE * largest_correlation(problem)
+    columns = np.arange(problem.width)
+    promise = np.abs(problem.correlations(problem.target - problem.times(start)))
+    pieces: list[ScaledPath] = []
+    done, spare = 0, 2 * height
+    while done < len(l1s):
+        block = slice(done, done + SCREENED_BLOCK if screened else _end_of_regime(problem, l2s, done))
+        if screened:
+            promise[start != 0] = np.inf
+            size = min(np.count_nonzero(start) + spare, problem.width)
+            columns = np.sort(np.argpartition(-promise, size - 1)[:size])
+        slopes, refits = _solve(problem, columns, l1s[block], l2s[block], start[columns])
+        fitted = slopes @ problem.matrix(columns).T if screened else problem.times(slopes)
+        pulls = problem.correlations(problem.target - fitted)
+        inside = violations(pulls[:, columns], slopes, l1s[block], l2s[block]) <= slack[block]
+        np.abs(pulls, out=pulls)
+        solved = pulls[:, columns]
+        pulls[:, columns] = 0.0
+        optimal = inside & (pulls.max(axis=1) <= l1s[block] + slack[block])
+        pulls[:, columns] = solved
+        good = len(optimal) if optimal.all() else int(np.argmin(optimal))
+        if good:
+            used = np.any(slopes[:good] != 0, axis=0)
+            pieces.append(ScaledPath(columns[used], slopes[:good, used], refits[:good, used]))
+            start, done = pieces[-1].last(problem.width), done + good
+        if good < len(optimal) and not inside[good]:
+            break
+        if screened:
+            ahead = slice(min(good, len(optimal) - 1), None)
+            promise = (pulls[ahead] / l1s[block][ahead, None]).max(axis=0)
+            spare = spare if good else 2 * spare
+    return pieces
+
+
+def violations(pulls: Floats, slopes: Floats, l1s: Floats, l2s: Floats) -> Floats:
+    """How far each row of slopes is from the optimality conditions, given its correlations Aᵀ·residual."""
+    pulls = pulls - l2s[:, None] * slopes
+    gaps = np.where(slopes == 0, np.abs(pulls) - l1s[:, None], np.abs(pulls - l1s[:, None] * np.sign(slopes)))
+    return np.asarray(gaps.max(axis=1, initial=0.0))
+
+
+def _gram_is_safe(problem: Standardised, l2s: Floats, columns: Indices | slice = slice(None)) -> Mask:
+    """Cross-products keep their digits if the design, or the ridge part of the penalty, bounds the conditioning."""
+    trace = np.sum((problem.unscaled_norms[columns] * problem.factors[columns]) ** 2)
+    return (l2s > 1e-10 * trace) | problem.summary.well_conditioned
+
+
+def _end_of_regime(problem: Standardised, l2s: Floats, done: int) -> int:
+    return int(np.count_nonzero(safe)) if (safe := _gram_is_safe(problem, l2s))[done] else len(l2s)
+
+
+def _solve(problem: Standardised, columns: Indices, l1s: Floats, l2s: Floats, start: Floats) -> tuple[Floats, Floats]:
+    norms = problem.unscaled_norms[columns] * problem.factors[columns]
+    noise = 64 * EPSILON * norms * np.linalg.norm(problem.target)
+    if problem.summary.well_conditioned:
+        return solve_path(problem.gram(), problem.correlations(problem.target), True, l1s, l2s, start, noise)
+    matrix = problem.matrix(columns)
+    if len(columns) > 2 * len(matrix) and np.all(l2s > 1e-3 * l1s * norms.max() / np.linalg.norm(problem.target)):
+        slopes = solve_dual_path(matrix, problem.target, l1s, l2s, start)
+        return slopes, slopes
+    if _gram_is_safe(problem, l2s, columns).all():
+        return solve_path(matrix.T @ matrix, problem.target @ matrix, True, l1s, l2s, start, noise)
+    return solve_path(np.ascontiguousarray(matrix.T), problem.target, False, l1s, l2s, start, noise)

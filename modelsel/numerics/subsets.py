@@ -1,0 +1,167 @@
+"""The best model of each size: proved by branch and bound where that is affordable, else found by local search."""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+from math import comb
+
+import numpy as np
+
+from modelsel.numerics import branch_and_bound, tabu
+from modelsel.numerics.arrays import Floats, Mask
+from modelsel.numerics.criteria import Criterion
+from modelsel.numerics.least_squares import least_squares
+from modelsel.numerics.stepwise import SPARE_ROWS, TIE, Visit, greedy_sequence, step, supports_full_start
+from modelsel.numerics.summary import RowSummary
+from modelsel.numerics.terms import TermStructure
+from modelsel.numerics.updating import UpdatableFit
+
+PROVABLE_TERMS = 45
+PROOF_OPERATIONS = 4e9
+# Local search holds a square matrix, so a wide design is first cut to about this many promising terms.
+POOL_TERMS = 250
+TABU_RUNS = 24
+TABU_MOVES = 1500
+
+
+@dataclass(frozen=True, eq=False)
+class Subsets:
+    by_size: list[Visit]
+    best: Visit
+    proven: bool
+
+
+class _Incumbents:
+    """The least RSS so far at each size, and the best model so far by the criterion; all scored stably."""
+
+    def __init__(self, summary: RowSummary, structure: TermStructure, criterion: Criterion, largest: int) -> None:
+        self.summary, self.structure, self.criterion, self.largest = summary, structure, criterion, largest
+        self.by_size: dict[int, Visit] = {}
+        self.scored: dict[bytes, Visit] = {}
+        self.best = self.score(structure.kept)
+        self.offer(self.best)
+
+    def score(self, model: Mask) -> Visit:
+        if model.tobytes() not in self.scored:
+            fit = least_squares(self.summary, self.structure.columns_in(model))
+            rank = len(fit.basis) + self.summary.has_intercept
+            self.scored[model.tobytes()] = Visit(None, model.copy(), fit.rss, rank)
+        return self.scored[model.tobytes()]
+
+    def offer(self, visit: Visit) -> None:
+        size = int(visit.model.sum())
+        if size > self.largest or (visit.rank >= self.summary.count and self.by_size):
+            return
+        if size not in self.by_size or visit.rss < self.by_size[size].rss * (1 - 1e-12):
+            self.by_size[size] = visit
+        gain = self.criterion(self.best.rss, self.best.rank) - self.criterion(visit.rss, visit.rank)
+        if gain > TIE or (gain >= -TIE and size < self.best.model.sum()):
+            self.best = visit
+
+    def size_rss(self) -> Floats:
+        """The RSS to beat at each size; negative where the kept terms rule the size out."""
+        smallest = self.structure.kept.sum()
+        values = [self.by_size[s].rss if s in self.by_size else np.inf for s in range(self.largest + 1)]
+        return np.where(np.arange(self.largest + 1) < smallest, -1.0, np.array(values) * (1 - 1e-12))
+
+
+def best_subsets(
+    summary: RowSummary, structure: TermStructure, criterion: Criterion, max_size: int, effort: float, seed: int
+) -> Subsets:
+    """`effort` multiplies the budgets, which count operations and moves, so that a run repeats."""
+    found = _Incumbents(summary, structure, criterion, max_size)
+    everything = np.ones(len(structure), dtype=bool)
+    visits = list(islice(greedy_sequence(summary, structure, structure.kept, True), max_size + 1))
+    visits += step(summary, structure, criterion, structure.kept, True, True)
+    if supports_full_start(summary, criterion):
+        visits += greedy_sequence(summary, structure, everything, False)
+        visits += step(summary, structure, criterion, everything, True, True)
+    for visit in visits:
+        found.offer(visit)
+    found.largest = max(found.by_size)
+
+    few_models = comb(len(structure), min(found.largest, len(structure) // 2)) <= 2e5
+    provable = summary.width <= 200 and (len(structure) <= PROVABLE_TERMS or few_models)
+    proven = provable and _prove(found, int(PROOF_OPERATIONS * effort))
+    if not proven:
+        _explore(found, max(round(TABU_RUNS * effort), 1), np.random.default_rng(seed))
+    return Subsets([found.by_size[size] for size in sorted(found.by_size)], found.best, proven)
+
+
+def _most_rank(found: _Incumbents) -> int:
+    """The largest rank, intercept aside, that a search may reach."""
+    summary = found.summary
+    reached = max(visit.rank for visit in found.by_size.values())
+    return min(summary.width, max(summary.count - SPARE_ROWS, reached) - summary.has_intercept)
+
+
+def _prove(found: _Incumbents, budget: int) -> bool:
+    summary, structure = found.summary, found.structure
+    size_rss, rank_rss = found.size_rss(), np.full(_most_rank(found) + 1, np.inf)
+    for visit in found.by_size.values():
+        tail = rank_rss[visit.rank - summary.has_intercept :]
+        np.minimum(tail, visit.rss * (1 - 1e-12), out=tail)
+    for bounds in (size_rss, rank_rss):  # a perfect fit cannot be beaten, however the rounding falls
+        bounds[(bounds >= 0) & (bounds <= summary.rss_floor)] = 0.0
+    size_models, rank_models = (np.zeros((len(bounds), len(structure)), bool) for bounds in (size_rss, rank_rss))
+    links = (structure.outer, structure.inner, structure.kept)
+    root = np.ascontiguousarray(summary.root)
+    proven = branch_and_bound.search(
+        root, structure.starts, summary.alias_floors, *links, size_rss, size_models, rank_rss, rank_models, budget
+    )
+    for model in (*size_models, *rank_models):
+        if model.any():
+            found.offer(found.score(model))
+    return proven
+
+
+def _pool(found: _Incumbents) -> Mask:
+    """The incumbents' terms, topped up with those most correlated with the response."""
+    summary, structure = found.summary, found.structure
+    pool = found.best.model.copy()
+    for visit in found.by_size.values():
+        pool |= visit.model
+    strength = np.abs(summary.root[:, -1] @ summary.root[:, :-1]) / np.maximum(summary.norms[:-1], 1e-300)
+    ranked = np.argsort(-np.maximum.reduceat(strength, structure.starts[:-1]), kind="stable")
+    pool[ranked[~pool[ranked]][: max(POOL_TERMS - pool.sum(), POOL_TERMS // 5)]] = True
+    return structure.completed(pool)
+
+
+def _explore(found: _Incumbents, runs: int, rng: np.random.Generator) -> None:
+    pool = _pool(found)
+    summary = found.summary.restricted_to(found.structure.columns_in(pool))
+    structure = found.structure.restricted_to(pool)
+    links = (structure.outer, structure.inner, structure.kept)
+    ranks = np.arange(_most_rank(found) + 1) + summary.has_intercept
+    size_rss = found.size_rss()
+    size_models = np.zeros((len(size_rss), len(structure)), dtype=bool)
+    moves = int(TABU_MOVES * min(1.0, (150 / summary.width) ** 2)) + 50
+
+    def offer(model: Mask) -> None:
+        whole = np.zeros(len(pool), dtype=bool)
+        whole[pool] = model
+        found.offer(found.score(whole))
+
+    sizes = sorted(found.by_size)
+    for run in range(runs):
+        # Most runs chase the criterion. Every fourth takes another penalty, to improve the table's other sizes.
+        criterion = found.criterion
+        if run % 4 == 3:
+            criterion = replace(criterion, penalty=float(np.exp(rng.uniform(0, 3.5))))
+        near = found.best.model.sum() * rng.uniform(0.6, 1.4)
+        model = (found.best if run % 2 == 0 else found.by_size[min(sizes, key=lambda s: abs(s - near))]).model[pool]
+        for _ in range(rng.integers(model.sum() // 2 + 1) if run else 0):
+            if len(droppable := np.flatnonzero(structure.droppable(model))):
+                model[rng.choice(droppable)] = False
+        fit = UpdatableFit(summary, structure.columns_in(model))
+        swept = np.isin(np.arange(summary.width), fit.basis)
+        multipliers = np.exp(np.minimum(criterion.charge(ranks) / summary.count, 600))
+        tenures = rng.integers(2, max(len(structure) // 6, 3) + 1, moves).astype(np.intp)
+        offer(
+            tabu.wander(
+                fit.swept(), swept, model, structure.starts, summary.alias_floors, *links,
+                multipliers, tenures, size_rss, size_models,
+            )
+        )  # fmt: skip
+    for model in size_models:
+        if model.any():
+            offer(model)

@@ -1,0 +1,204 @@
+"""Reduce rows to a small factor, from which every linear method can be fitted and scored."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import lapack
+
+from modelsel.numerics.arrays import EPSILON, Floats, Indices
+
+# R's rule: a column is aliased when the earlier ones leave less than this share of its norm.
+ALIAS_TOLERANCE = 1e-7
+# Cross-products lose log10(condition) digits, so this bound leaves at least nine.
+MAX_GRAM_CONDITION = 1e7
+# Below this many multiplications a QR is too cheap to be worth avoiding.
+CHEAP_QR = 2e6
+CHUNK_CELLS = 300_000
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficients:
+    """Several linear models on one design: a row of `slopes` for each, over the `columns` that any of them uses."""
+
+    intercepts: Floats
+    slopes: Floats
+    columns: Indices
+
+    def dense(self, model: int, width: int) -> Floats:
+        slopes = np.zeros(width)
+        slopes[self.columns] = self.slopes[model]
+        return slopes
+
+    def first(self, count: int) -> "Coefficients":
+        return Coefficients(self.intercepts[:count], self.slopes[:count], self.columns)
+
+    @staticmethod
+    def stack(parts: Sequence["Coefficients"]) -> "Coefficients":
+        if len(parts) == 1:
+            return parts[0]
+        columns = np.unique(np.concatenate([part.columns for part in parts]))
+        intercepts = np.concatenate([part.intercepts for part in parts])
+        slopes = np.zeros((len(intercepts), len(columns)))
+        row = 0
+        for part in parts:
+            slopes[row : row + len(part.slopes), np.searchsorted(columns, part.columns)] = part.slopes
+            row += len(part.slopes)
+        return Coefficients(intercepts, slopes, columns)
+
+
+@dataclass(frozen=True, eq=False)
+class RowSummary:
+    """What least squares needs to know about some rows of [X y].
+
+    `root` has at most one row more than it has columns, and rootᵀ·root is the weighted cross-product about `mean`.
+    `well_conditioned` promises that `root` is upper triangular and that its cross-products keep enough digits.
+    """
+
+    count: int
+    weight: float
+    log_weights: float
+    mean: Floats
+    root: Floats
+    well_conditioned: bool = False
+    has_intercept: bool = True
+
+    @property
+    def width(self) -> int:
+        return len(self.mean) - 1
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether there are enough columns to pass through every row."""
+        return self.width + self.has_intercept >= self.count
+
+    @cached_property
+    def norms(self) -> Floats:
+        return np.sqrt(np.einsum("ij,ij->j", self.root, self.root))
+
+    @cached_property
+    def alias_floors(self) -> Floats:
+        """For each column, the remaining norm at or below which it adds no rank."""
+        return np.maximum(ALIAS_TOLERANCE * self.norms, 8 * EPSILON * np.sqrt(self.weight) * np.abs(self.mean))
+
+    @property
+    def total_squares(self) -> float:
+        return float(self.norms[-1] ** 2)
+
+    @property
+    def rss_floor(self) -> float:
+        """The residual sum of squares below which a fit is perfect and the rest is rounding."""
+        return 1e-22 * self.total_squares + self.weight * float(16 * EPSILON * self.mean[-1]) ** 2 + 1e-300
+
+    def through_origin(self) -> "RowSummary":
+        """The same rows, for a model with no intercept."""
+        root = np.vstack([self.root, np.sqrt(self.weight) * self.mean])
+        return RowSummary(self.count, self.weight, self.log_weights, np.zeros_like(self.mean), root, False, False)
+
+    def restricted_to(self, columns: Indices) -> "RowSummary":
+        kept = np.append(columns, self.width)
+        root = self.root[:, kept]
+        if len(root) > len(kept):
+            root = np.linalg.qr(root, mode="r")
+        return RowSummary(self.count, self.weight, self.log_weights, self.mean[kept], root, False, self.has_intercept)
+
+    def with_intercepts(self, slopes: Floats, columns: Indices) -> Coefficients:
+        return Coefficients(self.mean[-1] - slopes @ self.mean[columns], slopes, columns)
+
+    def squared_errors(self, models: Coefficients) -> Floats:
+        """Each model's weighted sum of squared errors on these rows."""
+        every_column = len(models.columns) == self.width
+        design = self.root[:, :-1] if every_column else self.root[:, models.columns]
+        spread = models.slopes @ design.T - self.root[:, -1]
+        bias = models.intercepts + models.slopes @ self.mean[models.columns] - self.mean[-1]
+        return np.einsum("ij,ij->i", spread, spread) + self.weight * bias**2
+
+
+def summarise(x: Floats, y: Floats, weights: Floats | None = None, rows: Indices | None = None) -> RowSummary:
+    """Summarise `rows` (all by default), copying no more than a chunk of a tall matrix at a time."""
+    rows = np.arange(len(y)) if rows is None else rows
+    count, width = len(rows), x.shape[1] + 1
+    row_weights = np.ones(count) if weights is None else weights[rows]
+    total, log_weights = float(row_weights.sum()), 0.0 if weights is None else float(np.log(row_weights).sum())
+    step = max(CHUNK_CELLS // width, 1)
+    # Measuring from the first row makes a constant column exactly zero and takes large offsets out early.
+    origin = np.append(x[rows[0]], y[rows[0]])
+
+    def fill(block: Floats, chosen: Indices, centre: Floats) -> Floats:
+        for start in range(0, len(chosen), step):
+            np.subtract(x[chosen[start : start + step]], centre[:-1], out=block[start : start + step, : width - 1])
+        block[:, width - 1] = y[chosen] - centre[-1]
+        return block
+
+    if count <= max(width, step):
+        root = fill(np.empty((count, width)), rows, origin)
+        shift = row_weights @ root / total
+        root -= shift
+        if weights is not None:
+            root *= np.sqrt(row_weights)[:, None]
+        return RowSummary(count, total, log_weights, origin + shift, *_reduce(root))
+
+    probe = rows[:: max(count // 64, 1)]
+    centre = origin + fill(np.empty((len(probe), width)), probe, origin).mean(axis=0)
+
+    def chunks(size: int) -> Iterator[Floats]:
+        """[1, X − centre, y − centre], weighted: eliminating the ones finishes the centring."""
+        buffer = np.empty((min(size, count), width + 1))
+        for start in range(0, count, size):
+            chosen = rows[start : start + size]
+            block = buffer[: len(chosen)]
+            block[:, 0] = 1.0
+            fill(block[:, 1:], chosen, centre)
+            if weights is not None:
+                block *= np.sqrt(row_weights[start : start + size])[:, None]
+            yield block
+
+    gram = np.zeros((width + 1, width + 1))
+    for block in chunks(max(step, width // 2)):
+        gram += block.T @ block
+    mean = centre + gram[0, 1:] / total
+    factor = _trusted_cholesky(gram)
+    if factor is not None:
+        return RowSummary(count, total, log_weights, mean, factor[1:, 1:], True)
+    factor = np.empty((0, width + 1))
+    for block in chunks(max(step, 2 * width)):
+        factor = np.linalg.qr(np.vstack([factor, block]), mode="r")
+    return RowSummary(count, total, log_weights, mean, factor[1:, 1:])
+
+
+def merge(parts: Sequence[RowSummary]) -> RowSummary:
+    """The summary of all the parts' rows together."""
+    if len(parts) == 1:
+        return parts[0]
+    weights = np.array([part.weight for part in parts])
+    offsets = np.array([part.mean for part in parts]) - parts[0].mean
+    shift = weights @ offsets / weights.sum()
+    stacked = np.vstack([*(part.root for part in parts), np.sqrt(weights)[:, None] * (offsets - shift)])
+    count, log_weights = sum(part.count for part in parts), sum(part.log_weights for part in parts)
+    return RowSummary(count, float(weights.sum()), log_weights, parts[0].mean + shift, *_reduce(stacked))
+
+
+def _reduce(centred: Floats) -> tuple[Floats, bool]:
+    height, width = centred.shape
+    if height <= width:
+        return centred, False
+    if height * width**2 > CHEAP_QR and (factor := _trusted_cholesky(centred.T @ centred)) is not None:
+        return factor, True
+    return np.linalg.qr(centred, mode="r"), False
+
+
+def _trusted_cholesky(gram: Floats) -> Floats | None:
+    """The upper Cholesky factor, written over `gram`, or None where cross-products would lose too many digits."""
+    norms = np.sqrt(np.diag(gram))
+    divisors = np.where(norms > 0, norms, 1.0)
+    gram /= divisors
+    gram /= divisors[:, None]
+    np.fill_diagonal(gram, 1.0)
+    size = lapack.dlange("1", gram.T)
+    lower, failed = lapack.dpotrf(gram.T, lower=True, overwrite_a=True)
+    if failed or lapack.dpocon(lower, size, uplo="L")[0] * MAX_GRAM_CONDITION < 1:
+        return None
+    upper: Floats = lower.T
+    upper *= norms
+    return upper
