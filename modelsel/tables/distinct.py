@@ -5,6 +5,7 @@ import decimal
 import numbers
 import re
 import unicodedata
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any
 
@@ -47,12 +48,13 @@ def _tidy(cell: Any) -> str | float | None:
 class DistinctCells:
     """`cells` holds each stripped text or number once; `codes` points into it for each row, with -1 for missing."""
 
-    def __init__(self, column: pd.Series, decimal: str | None) -> None:
+    def __init__(self, column: pd.Series, decimal: str | None, missing: Collection[str | float] = ()) -> None:
         if column.dtype == object:
             # Tidied first: True would otherwise be merged with 1, and a list cannot be hashed.
             column = column.map(_tidy, na_action="ignore").astype(object)
         raw_codes, raw_cells = pd.factorize(column)
-        merged_codes, cells = pd.factorize(np.array([_tidy(cell) for cell in raw_cells.tolist()], dtype=object))
+        tidied = [None if cell in missing else cell for cell in map(_tidy, raw_cells.tolist())]
+        merged_codes, cells = pd.factorize(np.array(tidied, dtype=object))
         self.codes: np.ndarray = np.append(merged_codes, -1)[raw_codes]
         self.cells: list[Any] = cells.tolist()
         self.decimal = decimal

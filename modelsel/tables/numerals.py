@@ -84,6 +84,7 @@ class NumberReading:
 
     values: np.ndarray
     is_word: np.ndarray
+    decimal: str | None = None
     unit: str = ""
     is_grouped: bool = False
     # The first cell on which the column fails to agree on one reading, and why.
@@ -96,7 +97,7 @@ class NumberReading:
 
 def read_numbers(cells: Sequence[str | float], decimal: str | None) -> NumberReading:
     """Read a column's distinct cells. `decimal` settles only what the cells themselves leave open, such as 1,234."""
-    with_point, with_comma = np.full((2, len(cells)), np.nan)
+    with_point, with_comma = np.full(len(cells), np.nan), np.full(len(cells), np.nan)
     is_word = np.zeros(len(cells), dtype=bool)
     first_with_unit: dict[str, int] = {}
     for position, cell in enumerate(cells):
@@ -127,6 +128,7 @@ def read_numbers(cells: Sequence[str | float], decimal: str | None) -> NumberRea
     return NumberReading(
         values=np.where(np.isnan(values), other, values),
         is_word=is_word,
+        decimal=decimal,
         unit=max(first_with_unit, default=""),
         is_grouped=bool((two_ways & (abs(values) > abs(other))).any()),
         conflict=conflict,

@@ -1,0 +1,62 @@
+"""What a typical row of data looks like, so that other rows can be told from it."""
+
+from collections import Counter
+
+import numpy as np
+
+from modelsel.tables.grid import DATE, EMPTY, NUMBER, WORD, Grid
+
+_DENSE_SHARE = 0.7
+
+
+class Body:
+    """Learnt from rows spread over the whole file, on which titles and notes have little weight."""
+
+    def __init__(self, grid: Grid, rows: np.ndarray) -> None:
+        self.grid = grid
+        sample = grid.sample(rows)
+        numbered = [row for row in sample if NUMBER in grid.shape(row) or DATE in grid.shape(row)]
+        if numbered and (4 * len(numbered) >= len(sample) or numbered[-1] == sample[-1]):
+            sample = numbered
+        self.width: int = Counter(grid.widths[sample[::-1]].tolist()).most_common(1)[0][0]
+        shapes = [grid.shape(row).ljust(self.width) for row in sample if grid.widths[row] >= self.width]
+        columns = ["".join(letters) for letters in zip(*shapes, strict=False)]
+        filled = [len(column) - column.count(EMPTY) for column in columns]
+        self.dense = [at for at, count in enumerate(filled) if count >= _DENSE_SHARE * max(filled)]
+        self.numeric = {
+            at
+            for at, column in enumerate(columns)
+            if column.count(NUMBER) + column.count(DATE) >= max(1, column.count(WORD))
+        }
+        self._dense_numeric = [at for at in self.dense if at in self.numeric]
+        self.is_double_spaced = len(rows) > 2 and bool(np.mean(np.diff(rows) > 1) > 0.7)
+
+    def _letters(self, row: int, columns: list[int]) -> str:
+        shape = self.grid.shape(row).ljust(self.width)
+        return "".join(shape[column] for column in columns)
+
+    def in_numeric_columns(self, row: int) -> str:
+        """The row's shape in those columns where the data has numbers or dates."""
+        return self._letters(row, self._dense_numeric)
+
+    def filled(self, row: int) -> int:
+        """How many of the data's columns the row fills. Names may leave the column of row labels empty."""
+        letters = self._letters(row, self.dense)
+        skips_labels = letters[0] == EMPTY and len(letters) > 1 and EMPTY not in letters[1:]
+        one_short = self.grid.widths[row] == self.width - 1 > 1 and EMPTY not in self.grid.shape(row)
+        return len(letters) if skips_labels or one_short else len(letters) - letters.count(EMPTY)
+
+    def is_wide(self, row: int) -> bool:
+        """Whether the row spans the table, as a title does not."""
+        return self.filled(row) >= max(min(2, len(self.dense)), len(self.dense) / 2)
+
+    def is_wordy(self, row: int) -> bool:
+        """Whether the row has mostly words where the data has numbers."""
+        letters = self.in_numeric_columns(row)
+        return letters.count(WORD) > letters.count(NUMBER) + letters.count(DATE)
+
+    def is_data(self, row: int) -> bool:
+        return self.is_wide(row) and not self.is_wordy(row)
+
+    def follows_gap(self, row: int) -> bool:
+        return row > 0 and bool(self.grid.is_blank[row - 1]) and not self.is_double_spaced

@@ -1,0 +1,99 @@
+"""A file's rows before it is known where the table lies. Text and sheets both take this form."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from modelsel.errors import InputError
+from modelsel.tables.dates import is_date
+from modelsel.tables.numerals import MISSING_MARKS, read_numeral
+
+EMPTY, MISSING, NUMBER, DATE, WORD = " ", "?", "n", "d", "w"
+
+
+class NoTableError(InputError):
+    """The file or sheet holds no rows of data."""
+
+
+def shape_of(cells: Iterable[str], na: Collection[str] = ()) -> str:
+    """One letter for each cell, saying what sort of thing it holds."""
+    return "".join(_letter(cell, na) for cell in cells)
+
+
+def _letter(cell: str, na: Collection[str]) -> str:
+    if not cell:
+        return EMPTY
+    if cell in MISSING_MARKS or cell in na:
+        return MISSING
+    return NUMBER if read_numeral(cell) else DATE if is_date(cell) else WORD
+
+
+def evenly_spread(rows: np.ndarray, count: int) -> list[int]:
+    """At most `count` of `rows`, from the first to the last."""
+    return rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).round().astype(int)].tolist()
+
+
+class Grid(ABC):
+    """Rows are counted from 0, blank ones included. Few are ever split into cells here; pandas parses the rest."""
+
+    name: str
+    row_word: str  # "line" or "row"
+    lines: np.ndarray  # each row's number as the user sees it
+    widths: np.ndarray  # each row's count of fields
+    is_blank: np.ndarray
+    hash_rows: list[int]  # those that start with "#"
+
+    def __init__(self, na: Collection[str]) -> None:
+        self._na = na
+        self._shapes: dict[int, str] = {}
+
+    @abstractmethod
+    def cells(self, row: int) -> list[str]:
+        """A row's cells as stripped text."""
+
+    @abstractmethod
+    def copies_of(self, row: int) -> list[int]:
+        """The rows that equal this one."""
+
+    @abstractmethod
+    def decimal_mark(self, rows: np.ndarray, columns: Sequence[int]) -> str | None:
+        """The decimal mark of the numbers that are written as text, if they show it."""
+
+    @abstractmethod
+    def parse(self, rows: np.ndarray, numeric: Collection[int], decimal: str | None) -> pd.DataFrame:
+        """These rows, with columns named by position, and plain numbers as numbers."""
+
+    @abstractmethod
+    def as_written(self, rows: np.ndarray) -> pd.DataFrame:
+        """These rows as the user wrote them, with columns named by position."""
+
+    @abstractmethod
+    def column_name(self, column: int) -> str:
+        """A column's number or letters, as the user sees them."""
+
+    def shape(self, row: int) -> str:
+        if row not in self._shapes:
+            self._shapes[row] = shape_of(self.cells(row), self._na)
+        return self._shapes[row]
+
+    def fills_any(self, row: int, columns: Sequence[int]) -> bool:
+        cells = self.cells(row)
+        return any(cells[column] for column in columns if column < len(cells))
+
+    def sample(self, rows: np.ndarray) -> list[int]:
+        """Enough of `rows` to show what the columns hold; fewer where rows are long."""
+        return evenly_spread(rows, max(16, min(200, 2000 // int(self.widths[rows].max(initial=1)))))
+
+    def place(self, rows: Sequence[int] | np.ndarray) -> str:
+        """Such as "line 3" or "rows 1–2, 9"."""
+        lines = self.lines[np.asarray(rows)]
+        runs = np.split(lines, np.flatnonzero(np.diff(lines) > 1)[:5] + 1)
+        spans = [f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:5]]
+        more = f" and {len(runs[5])} more" if len(runs) > 5 else ""
+        return f"{self.row_word}{'s' if len(lines) > 1 else ''} {', '.join(spans)}{more}"
+
+    def excerpt(self, row: int) -> str:
+        text = " ".join(" ".join(self.cells(row)).split())
+        return f'"{text}"' if len(text) <= 50 else f'"{text[:47]}…"'

@@ -1,0 +1,157 @@
+"""Finding the row that names the columns, and the rows of units below it."""
+
+import re
+
+import numpy as np
+
+from modelsel.tables.body import Body
+from modelsel.tables.grid import DATE, NUMBER, WORD, shape_of
+from modelsel.tables.numerals import read_numeral
+
+_ROWS_SEARCHED, _CELLS_SEARCHED = 150, 2000
+_LONGEST_DETAILS = 20
+_EXPORT_DETAIL = re.compile(r".*[:=]|(?:exported|generated|created|printed|downloaded|prepared) \w+", re.IGNORECASE)
+_DETAIL_KEY = re.compile(r"title|source|author|report|project|operator|instrument|user|file|export.*", re.IGNORECASE)
+_SYMBOL = (
+    r"(?:[kMGmcdµμunh]?(?:g|m|s|l|L|Pa|W|Wh|J|V|A|N|Hz|mol|M|bar|B|cal)|°\s?[CFK]?|deg\w*|[CFKth]|%|‰|[$€£¥]|USD|EUR|GBP"
+    r"|pp[mb]|rpm|mp[gh]|psi|hp|lbs?|oz|ft|in|mi|ha|mmHg|AU|a\.u\.|min|sec|hrs?|yrs?"
+    r"|(?i:units?|years?|months?|days?|hours?|minutes?|seconds?|percent|counts?|dollars?|euros?|inches|feet))"
+    r"\^?-?[23²³]?"
+)
+_UNIT = re.compile(rf"[(\[].*[)\]]|(?:1/)?{_SYMBOL}(?:[/·* ]{_SYMBOL})*")
+
+
+def find_top(body: Body, rows: np.ndarray) -> int:
+    """The position in `rows` of the table's first row, be it names or data."""
+    searched = rows[:_ROWS_SEARCHED].tolist()
+    top = next((at for at, row in enumerate(searched) if body.is_wide(row)), 0)
+    data_rows = 0
+    for at in range(top + 1, len(searched)):
+        row = searched[at]
+        could_name = body.is_wordy(row) or (data_rows < 3 and _is_axis(body, row, rows[at + 1 :]))
+        if body.is_wide(row) and could_name and _is_preamble(body, searched[top:at], row, len(rows) - at - 1):
+            top, data_rows = at, 0
+        data_rows += body.is_data(row)
+        if data_rows > max(4, _CELLS_SEARCHED // body.width):
+            break
+    return top
+
+
+def is_header(body: Body, row: int, below: np.ndarray) -> bool:
+    letters, shape = body.in_numeric_columns(row), body.grid.shape(row)
+    if not letters:
+        return WORD in shape
+    if body.is_wordy(row) or _is_axis(body, row, below):
+        return True
+    if WORD not in letters:
+        return False
+    # A word among numbers is a name, unless those numbers look just like the data under them.
+    values, lowest, highest = _with_ranges(body, row, below)
+    return len(values) == 0 or bool(np.mean((values < lowest) | (values > highest)) >= 0.5)
+
+
+def is_subheader(body: Body, row: int) -> bool:
+    """Whether a row just under the names holds units or more names."""
+    words = _words_over_numbers(body, row)
+    letters = body.in_numeric_columns(row)
+    return is_units(body, row) or (len(set(words)) > 1 and NUMBER not in letters and DATE not in letters)
+
+
+def is_units(body: Body, row: int) -> bool:
+    words = [word for word in _words_over_numbers(body, row) if word not in ("-", "–")]
+    return body.is_wordy(row) and 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) >= max(1, len(words))
+
+
+def names_in_comment(cells: list[str], width: int) -> list[str] | None:
+    """The names in a comment such as "# x y", if it has one for each column."""
+    names = [cells[0].lstrip("#").strip(), *cells[1:]]
+    if not names[0]:
+        names = names[1:] if len(names) > width else cells
+    is_remark = any(name.endswith(":") for name in names) or (width == 1 and " " in "".join(names))
+    return names if len(names) == width and shape_of(names[:1]) == WORD and not is_remark else None
+
+
+def _words_over_numbers(body: Body, row: int) -> list[str]:
+    cells, shape = body.grid.cells(row), body.grid.shape(row)
+    return [cell for column, cell in enumerate(cells) if shape[column] == WORD and column in body.numeric]
+
+
+def _is_preamble(body: Body, above: list[int], row: int, rows_below: int) -> bool:
+    """Whether the rows `above` are titles or export details, so that `row` starts the table."""
+    first, names = ([cell for cell in body.grid.cells(at) if cell] for at in (above[0], row))
+    data_above = sum(map(body.is_data, above[1:]))
+    if first == names or rows_below == 0:
+        return False
+    if max(map(body.filled, above)) < body.filled(row) or (first and _EXPORT_DETAIL.fullmatch(first[0])):
+        # Names under a spanning title fill more columns than it does, but so may units under names.
+        return not (is_units(body, row) and len(first) > len(names) / 2 and any(map(_has_symbol, names)))
+    if not body.is_wordy(row):
+        return False
+    is_set_off = body.follows_gap(row)
+    several_words = body.in_numeric_columns(row).count(WORD) > 1
+    if data_above:
+        is_short = len(above) <= _LONGEST_DETAILS and len(body.dense) > 1
+        is_keyed = several_words and len(first) == 2 and not body.is_wordy(above[0])
+        return data_above < rows_below and ((is_set_off and (is_short or several_words)) or (is_keyed and is_short))
+    if is_units(body, row) and not is_set_off:
+        return False
+    if is_set_off:
+        return not (is_units(body, row) and any(map(_has_symbol, names)))
+    if len(body.dense) == 1:
+        return bool(first) and len(first[0].split()) > max(2, len(names[0].split())) and not re.search(r"\d", names[0])
+    spans_groups = len(set(first)) < len(first) and len(set(names)) == len(names)
+    is_detail = len(first) == 2 and (bool(_DETAIL_KEY.fullmatch(first[0])) or not body.is_wordy(above[0]))
+    return several_words and (spans_groups or is_detail)
+
+
+def _has_symbol(text: str) -> bool:
+    """Tell "(kg)" and "m/s", which are surely units, from "t" and "year", which may be names."""
+    return bool(_UNIT.fullmatch(text)) and not text.isalnum()
+
+
+def _is_axis(body: Body, row: int, below: np.ndarray) -> bool:
+    """Whether the row's numbers name the columns: wavelengths, years, or the 0, 1, 2 that pandas writes."""
+    shape = body.grid.shape(row)
+    values = np.array([value for value in _values(body, row) if not np.isnan(value)])
+    steps = np.diff(values)
+    if len(values) < 2 or len(below) == 0 or not ((steps > 0).all() or (steps < 0).all()):
+        return False
+    is_even = len(values) > 2 and np.ptp(steps) <= 0.2 * abs(steps).max()
+    is_counting = (steps == 1).all() and (values[0] in (0, 1) or 1900 <= values[0] <= 2100)
+    if not (is_even or is_counting or len(values) > 4):
+        return False
+    beneath = _beneath(body, below)
+    if is_counting and (len(values) > 2 or values[0] != 1) and len(below) > 1:
+        has_fractions = (beneath % 1 > 0).sum(axis=0) > 0.8 * len(beneath)
+        if has_fractions[~np.isnan(_values(body, row))].all():
+            return True
+    values, lowest, highest = _with_ranges(body, row, below)
+    # A few rows say little about a column's range, so the margin is then wider.
+    margin = (highest - lowest) * (1 if len(below) >= 8 else 3)
+    if len(below) < 4 and not (is_even and (WORD in shape or len(values) > 4)) and not is_counting:
+        return False
+    is_far = (values < lowest - margin) | (values > highest + margin)
+    if is_counting and values[0] >= 1900:
+        return bool(np.mean((values < lowest) | (values > highest)) > 0.5) or len(values) > 3
+    return bool(is_far.mean() > 0.8) and (is_even or len(values) > 4)
+
+
+def _values(body: Body, row: int) -> np.ndarray:
+    """The row's numbers in the numeric columns, with NaN for other cells."""
+    cells = body.grid.cells(row)
+    numerals = [read_numeral(cells[column]) if column < len(cells) else None for column in sorted(body.numeric)]
+    readings = np.array([numeral[:2] if numeral else (np.nan, np.nan) for numeral in numerals]).reshape(-1, 2)
+    values = np.fmin(readings[:, 0], readings[:, 1])
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _beneath(body: Body, below: np.ndarray) -> np.ndarray:
+    return np.array([_values(body, row) for row in body.grid.sample(below)]).reshape(-1, len(body.numeric))
+
+
+def _with_ranges(body: Body, row: int, below: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The row's numbers, and the least and greatest value under each."""
+    values, beneath = _values(body, row), _beneath(body, below)
+    present = ~np.isnan(values)
+    lowest, highest = (extreme.reduce(beneath, initial=np.nan)[present] for extreme in (np.fmin, np.fmax))
+    return values[present], lowest, highest

@@ -1,0 +1,62 @@
+"""The options that override what the reader would detect."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from modelsel.errors import InputError
+
+SPACES = " "
+_SEPARATOR_WORDS = {
+    "comma": ",",
+    "semicolon": ";",
+    "pipe": "|",
+    "tab": "\t",
+    "\\t": "\t",
+    "space": SPACES,
+    "spaces": SPACES,
+    "whitespace": SPACES,
+    "\\s+": SPACES,
+}
+_DECIMAL_WORDS = {".": ".", ",": ",", "point": ".", "dot": ".", "comma": ","}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    sep: str | None = None
+    decimal: str | None = None
+    header: int | None = None
+    encoding: str | None = None
+    sheet: str | int | None = None
+    na: tuple[str, ...] = ()
+
+    def given(self) -> dict[str, Any]:
+        """Those that the user set, fit for JSON."""
+        options = {**asdict(self), "na": list(self.na) or None}
+        return {name: value for name, value in options.items() if value is not None}
+
+
+def checked_options(
+    sep: str | None,
+    decimal: str | None,
+    header: int | None,
+    encoding: str | None,
+    sheet: str | int | None,
+    na: str | float | Iterable[str | float] | None,
+) -> ReadOptions:
+    if sep is not None:
+        sep = _SEPARATOR_WORDS.get(sep.lower(), sep)
+        if len(sep) != 1 or not sep.isascii() or sep in '"\r\n':
+            raise InputError(
+                f'--sep must be one ASCII character, or comma, semicolon, tab, pipe or space, not "{sep}".'
+            )
+    if decimal is not None:
+        if decimal not in _DECIMAL_WORDS:
+            raise InputError(f'--decimal must be "." or ",", not "{decimal}".')
+        decimal = _DECIMAL_WORDS[decimal]
+    if header is not None:
+        if not str(header).isdecimal() and not isinstance(header, bool):
+            raise InputError(f'--header must be the number of the row that holds the names, or 0, not "{header}".')
+        header = int(header)
+    marks = [na] if isinstance(na, str | int | float) else na or ()
+    return ReadOptions(sep, decimal, header, encoding, sheet, tuple(str(mark).strip() for mark in marks))

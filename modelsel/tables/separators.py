@@ -1,0 +1,103 @@
+"""Which character separates the fields of a text file."""
+
+import csv
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from modelsel.tables.grid import DATE, EMPTY, NUMBER, WORD, shape_of
+from modelsel.tables.options import SPACES
+
+WIDE_GAPS = "  "
+ONE_COLUMN = "\x1f"
+
+_DELIMITERS = ("\t", ";", "|", ",")
+_FIELD_BETWEEN = {SPACES: re.compile(r'(?:"[^"]*")+(?!\S)|\S+'), WIDE_GAPS: re.compile(r"\S+(?: \S+)*")}
+_COMMA_NUMBER = re.compile(r"\s*[-+−]?\d+(?:\.\d{3})*(?:,\d+(?:[eE][-+]?\d+)?)?\s*")
+_FIRST_LINES, _LATER_LINES, _SAMPLE_CHARACTERS = 40, 60, 60_000
+
+
+class _Trial(NamedTuple):
+    """How the sample looks when split at one separator."""
+
+    sep: str
+    agreement: float  # share of lines that have the usual count of fields
+    number_share: float
+    header_fit: int  # 2 if the line above the data has that count too, 1 if it is one short as R writes it, else 0
+
+
+def with_tabs(lines: list[str], sep: str) -> list[str]:
+    """Aligned lines, with one tab between fields."""
+    fields = _FIELD_BETWEEN[sep].findall
+    return ["\t".join(line.split() if sep == SPACES and '"' not in line else fields(line)) for line in lines]
+
+
+def detect_separator(lines: list[str], decimal: str | None) -> str:
+    """The separator, or ONE_COLUMN."""
+    sample = _sample(lines)
+    trials = [trial for sep in (*_DELIMITERS, SPACES, WIDE_GAPS) if (trial := _try(sample, sep))]
+    if _is_one_column_with_commas(sample, decimal):
+        return ONE_COLUMN
+    # Spaces also occur inside text, so they must bring out more numbers than any delimiter does.
+    to_beat = max((trial.number_share for trial in trials if trial.sep in _DELIMITERS and trial.header_fit), default=0)
+    trials = [trial for trial in trials if trial.sep in _DELIMITERS or trial.number_share > to_beat]
+    if not trials:
+        return ONE_COLUMN
+    agreeing = 0.75 * max(trial.agreement for trial in trials)
+
+    def merit(trial: _Trial) -> tuple[bool, bool, bool, int, bool]:
+        splits_decimals = trial.sep == "," and any(other.number_share > trial.number_share for other in trials)
+        return (
+            trial.number_share > 0,
+            trial.header_fit > 0,
+            trial.agreement >= agreeing,
+            trial.header_fit,
+            not splits_decimals,
+        )
+
+    return max(trials, key=merit).sep
+
+
+def _sample(lines: list[str]) -> list[str]:
+    stride = max(1, len(lines) // _LATER_LINES) | 1  # odd, lest it hit only the blanks of a double-spaced file
+    filled = [line for line in lines[:_FIRST_LINES] + lines[_FIRST_LINES::stride] if line.strip(' \t,;|"')]
+    sample = [line for line in filled if not re.match(r'[\s"]*#(?![,;|\t\d])', line)] or filled
+    return sample[: max(8, _SAMPLE_CHARACTERS // max(map(len, sample), default=1))]
+
+
+def _try(sample: list[str], sep: str) -> _Trial | None:
+    lines, delimiter = (with_tabs(sample, sep), "\t") if sep in _FIELD_BETWEEN else (sample, sep)
+    if not any(delimiter in line for line in lines):
+        return None
+    shapes = [shape_of(map(str.strip, _split(line, delimiter))) for line in lines]
+    numbered = [shape for shape in shapes if len(shape) > 1 and (NUMBER in shape or DATE in shape)]
+    # Titles and notes can outnumber the rows of a short table, so lines with numbers count for more.
+    width = Counter(map(len, [*reversed(shapes), *numbered, *numbered])).most_common(1)[0][0]
+    if width == 1:
+        return None
+    usual = [shape for shape in shapes if len(shape) == width]
+    letters = "".join(usual).replace(EMPTY, "")
+    number_share = (letters.count(NUMBER) + letters.count(DATE)) / max(1, len(letters))
+    first = next((at for at, shape in enumerate(shapes) if len(shape) == width and NUMBER in shape), 0)
+    fits = [{width: 2, width - 1: 1}.get(len(shape), 0) for shape in shapes[max(0, first - 2) : first] if WORD in shape]
+    return _Trial(sep, len(usual) / len(shapes), number_share, max(fits, default=2))
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        return [line]
+
+
+def _is_one_column_with_commas(sample: list[str], decimal: str | None) -> bool:
+    """Whether lines such as 1,5 are single numbers and not pairs of whole numbers."""
+    numbers = [line.strip() for line in sample if _COMMA_NUMBER.fullmatch(line)]
+    if 2 * len(numbers) < len(sample) or not any("," in number for number in numbers):
+        return False
+    if decimal == ",":
+        return True
+    first = next(at for at, line in enumerate(sample) if _COMMA_NUMBER.fullmatch(line))
+    if first > 0:
+        return all(len(_split(line, ",")) == 1 for line in sample[max(0, first - 2) : first])
+    return any("," not in number or re.search(r",0\d", number) for number in numbers)

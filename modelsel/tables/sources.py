@@ -1,0 +1,81 @@
+"""Getting a source's bytes, and telling from them what sort of file it is."""
+
+import difflib
+import os
+import sys
+from pathlib import Path
+from typing import BinaryIO
+
+from modelsel.errors import InputError
+from modelsel.limits import require_memory
+from modelsel.tables.bundled import DATASETS, bundled_file
+
+STANDARD_INPUT = "standard input"
+OUT_OF_CORE = "Give --out-of-core, which reads a CSV or Parquet file in parts and needs the extra modelsel[dask]."
+
+_CHUNK_BYTES = 1 << 24
+# Text is held as bytes, as lines and as the parser's input before it becomes columns.
+_MEMORY_PER_BYTE = 5
+_READABLE = {b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook", b"PAR1": "parquet"}
+_UNREADABLE = {
+    (b"%PDF",): "a PDF document",
+    (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!", b"\x28\xb5\x2f\xfd"): "a compressed file",
+    (b"\x89PNG", b"\xff\xd8\xff", b"GIF8"): "an image",
+    (b"SQLite format",): "an SQLite database",
+    (b"$FL2", b"$FL3"): "an SPSS file",
+    (b"<stata_dta>",): "a Stata file",
+    (b"{\\rtf",): "a rich-text document",
+}
+
+
+def fetch(source: str | os.PathLike[str]) -> tuple[str, bytes]:
+    """The name, without folders, and the contents of a file, a bundled data set or standard input ("-")."""
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"A table is read from a path, not from {type(source).__name__}.")
+    if source == "-":
+        return STANDARD_INPUT, _read_within_memory(sys.stdin.buffer, STANDARD_INPUT)
+    path = Path(os.path.expanduser(source))
+    if source in DATASETS and not path.is_file():
+        return bundled_file(str(source))
+    try:
+        if path.is_dir():
+            raise InputError(f'"{source}" is a folder. Name a file in it.')
+        _require_room(path.stat().st_size, path.name)
+        with path.open("rb") as stream:
+            return path.name, stream.read() if path.is_file() else _read_within_memory(stream, path.name)
+    except FileNotFoundError:
+        raise InputError(f'There is no file "{source}".{_nearest_file(path)}') from None
+    except OSError as error:
+        raise InputError(f'"{source}" cannot be read: {error.strerror}.') from None
+
+
+def file_type(name: str, data: bytes) -> str:
+    """One of workbook, parquet and text. The contents decide, since exporters often give text the ending .xls."""
+    if not data:
+        raise InputError(f"{name} is empty.")
+    for signatures, description in _UNREADABLE.items():
+        if data.startswith(signatures):
+            raise not_a_table(name, description)
+    return _READABLE.get(data[:4], "text")
+
+
+def not_a_table(name: str, description: str) -> InputError:
+    return InputError(f"{name} is {description}, not a table. Give the table as CSV, xlsx, xls, ods or Parquet.")
+
+
+def _require_room(size: int, name: str) -> None:
+    require_memory(_MEMORY_PER_BYTE * size, f"Reading {name}", OUT_OF_CORE)
+
+
+def _read_within_memory(stream: BinaryIO, name: str) -> bytes:
+    chunks: list[bytes] = []
+    while chunk := stream.read(_CHUNK_BYTES):
+        chunks.append(chunk)
+        _require_room(sum(map(len, chunks)), name)
+    return b"".join(chunks)
+
+
+def _nearest_file(path: Path) -> str:
+    neighbours = os.listdir(path.parent) if os.access(path.parent, os.R_OK) else []
+    nearest = difflib.get_close_matches(path.name, [*neighbours, *DATASETS], n=1, cutoff=0.75)
+    return f' Did you mean "{nearest[0]}"?' if nearest else ""
