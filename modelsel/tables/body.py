@@ -22,13 +22,15 @@ class Body:
         shapes = [grid.shape(row).ljust(self.width) for row in sample if grid.widths[row] >= self.width]
         columns = ["".join(letters) for letters in zip(*shapes, strict=False)]
         filled = [len(column) - column.count(EMPTY) for column in columns]
-        self.dense = [at for at, count in enumerate(filled) if count >= _DENSE_SHARE * max(filled)]
+        enough = _DENSE_SHARE * max(filled)
+        self.dense = [at for at, count in enumerate(filled) if count >= enough]
         self.numeric = {
             at
             for at, column in enumerate(columns)
             if column.count(NUMBER) + column.count(DATE) >= max(1, column.count(WORD))
         }
         self._dense_numeric = [at for at in self.dense if at in self.numeric]
+        self._has_quoted_labels = grid.starts_with_quote(sample[-1])
         self.is_double_spaced = len(rows) > 2 and bool(np.mean(np.diff(rows) > 1) > 0.7)
 
     def _letters(self, row: int, columns: list[int]) -> str:
@@ -43,7 +45,9 @@ class Body:
         """How many of the data's columns the row fills. Names may leave the column of row labels empty."""
         letters = self._letters(row, self.dense)
         skips_labels = letters[0] == EMPTY and len(letters) > 1 and EMPTY not in letters[1:]
-        one_short = self.grid.widths[row] == self.width - 1 > 1 and EMPTY not in self.grid.shape(row)
+        one_short = self.grid.widths[row] == self.width - 1 and EMPTY not in self.grid.shape(row)
+        # One word over two columns is a title, unless it is quoted as R quotes names and labels.
+        one_short &= self.width > 2 or (self._has_quoted_labels and self.grid.starts_with_quote(row))
         return len(letters) if skips_labels or one_short else len(letters) - letters.count(EMPTY)
 
     def is_wide(self, row: int) -> bool:

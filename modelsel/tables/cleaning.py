@@ -1,6 +1,7 @@
 """From parsed cells to typed columns. A column that cannot be settled stays as written, to be refused if used."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -14,6 +15,7 @@ from modelsel.tables.numerals import MISSING_MARKS, read_numbers
 
 _CODE = re.compile(r"[A-Z]{2,5}")
 _NOT_CODES = {"YES", "NO", "TRUE", "FALSE", "MALE", "LOW", "HIGH"}
+_DATE_NAME = re.compile(r"day|datum|(?:.*[ _.])?date", re.IGNORECASE)
 _COLUMNS_NAMED = 4
 
 
@@ -25,46 +27,70 @@ def clean_columns(
     na_numbers = [value for value in read_numbers(na, decimal or ".").values if not np.isnan(value)]
     remarks: dict[str, list[str]] = defaultdict(list)
     for position, dtype in enumerate(parsed.dtypes):
-        if dtype.kind in "iuf" and na_numbers:
-            column = parsed.iloc[:, position]
-            if (is_missing := column.isin(na_numbers)).any():
-                frame.isetitem(position, column.mask(is_missing))
+        if dtype.kind in "iuf":
+            if na_numbers and (is_missing := parsed.iloc[:, position].isin(na_numbers)).any():
+                frame.isetitem(position, parsed.iloc[:, position].mask(is_missing))
+            if _DATE_NAME.fullmatch(names[position]) and _are_day_serials(days := frame.iloc[:, position]):
+                frame.isetitem(position, pd.to_datetime(days, unit="D", origin="1899-12-30"))
+                remarks["the numbers were read as a spreadsheet's dates"].append(names[position])
         elif dtype.kind in "OU" and not isinstance(dtype, pd.CategoricalDtype | pd.PeriodDtype):
-            values, remark = _clean_text(parsed.iloc[:, position], decimal, na, na_numbers)
+            values, decided = _clean_text(parsed.iloc[:, position], decimal, na, na_numbers)
             frame.isetitem(position, values)
-            if remark:
+            for remark in filter(None, decided):
                 remarks[remark].append(names[position])
     return frame, [f"In {_listed(columns)}, {remark}." for remark, columns in remarks.items()]
 
 
 def _clean_text(
     column: pd.Series, decimal: str | None, na: tuple[str, ...], na_numbers: list[float]
-) -> tuple[Any, str | None]:
+) -> tuple[Any, list[str | None]]:
+    """The column's values, and remarks on them."""
     distinct = DistinctCells(column, decimal, missing=[*na, *na_numbers])
     if distinct.kind in ("numeric", "empty"):
         values = distinct.per_row(distinct.numbers.values, np.nan)
-        return np.where(np.isin(values, na_numbers), np.nan, values), _number_remark(distinct)
+        return np.where(np.isin(values, na_numbers), np.nan, values), [_number_remark(distinct)]
     if distinct.kind == "date" and (dated := _as_dates(distinct)):
-        return dated
+        return dated[0], [dated[1]]
 
-    marks = [cell for cell in distinct.cells if cell in MISSING_MARKS]
-    remark = None
-    if distinct.kind != "mixed" and marks:
-        if "" in na:
-            marks = []
-        elif "NA" in marks and _are_codes([cell for cell in distinct.cells if cell not in MISSING_MARKS]):
-            marks.remove("NA")
-            remark = '"NA" was kept as a category, since the others are codes like it; --na NA makes it missing'
-        else:
-            remark = f'"{marks[0]}" was taken as missing; --na "" keeps it as a category'
-    cells: list[Any] = [np.nan if cell in marks else cell for cell in distinct.cells]
-    # A sheet's own numbers stay numbers in a mixed column, where as text their decimal mark would be in doubt.
-    if distinct.kind != "mixed":
-        cells = [cell if cell is np.nan else cell_text(cell) for cell in cells]
+    cells: list[Any]
+    remarks = []
+    if distinct.kind == "mixed":
+        # A sheet's own numbers stay numbers: as text, their decimal mark would be in doubt.
+        cells = [np.nan if cell in MISSING_MARKS else cell for cell in distinct.cells]
+    else:
+        marks, remark = _missing_among_text(distinct.cells, na)
+        remarks = [remark, _spelling_remark(distinct.cells) if distinct.kind == "factor" else None]
+        cells = [np.nan if cell in marks else cell_text(cell) for cell in distinct.cells]
         if all(cell is np.nan or cell.upper() in ("TRUE", "FALSE") for cell in cells):
-            cells = [cell if cell is np.nan else cell.upper() == "TRUE" for cell in cells]
+            cells, remarks = [cell if cell is np.nan else cell.upper() == "TRUE" for cell in cells], []
     values = distinct.per_row(np.array(cells, dtype=object), np.nan)
-    return pd.Series(values, index=column.index).infer_objects(), remark
+    return pd.Series(values, index=column.index).infer_objects(), remarks
+
+
+def _missing_among_text(cells: list[Any], na: tuple[str, ...]) -> tuple[list[str], str | None]:
+    """The marks that mean missing in a column of text, and a remark on the choice."""
+    marks = [cell for cell in cells if cell in MISSING_MARKS]
+    if not marks or "" in na:
+        return [], None
+    if "NA" in marks and _are_codes([cell for cell in cells if cell not in MISSING_MARKS]):
+        marks.remove("NA")
+        return marks, '"NA" was kept as a category, since the others are codes like it; --na NA makes it missing'
+    return marks, f'"{marks[0]}" was taken as missing; --na "" keeps it as a category'
+
+
+def _are_day_serials(column: pd.Series) -> bool:
+    """Whether these could be dates from 1982 to 2064, saved without their format."""
+    return bool(column.count() > 0 and column.dropna().between(30_000, 60_000).all())
+
+
+def _spelling_remark(levels: list[Any]) -> str | None:
+    """Levels that differ only in case or a full stop stay apart, as the genotypes Aa and aa must, but are named."""
+    seen: dict[str, str] = {}
+    for level in map(cell_text, levels):
+        twin = seen.setdefault(unicodedata.normalize("NFKC", level).casefold().rstrip("."), level)
+        if twin != level:
+            return f'"{twin}" and "{level}" were kept as different categories; spell them alike if they are one'
+    return None
 
 
 def _are_codes(levels: list[Any]) -> bool:

@@ -67,21 +67,26 @@ def usable_column(frame: pd.DataFrame, name: str, kind: Literal["numeric", "fact
 
 def describe_columns(frame: pd.DataFrame) -> pd.DataFrame:
     """Each column's name, kind, number of missing values and, if it is numeric, mean."""
-    rows = []
-    for (name, column), kind in zip(frame.items(), column_kinds(frame), strict=True):
-        is_missing, mean = column.isna().to_numpy(), np.nan
-        if _dtype_kind(column.dtype) is None:
-            distinct = DistinctCells(column, decimal_mark(frame))
-            values = distinct.per_row(distinct.numbers.values, np.nan)
-            is_missing = distinct.codes < 0
-            if kind in ("numeric", "mixed", "empty"):
-                is_missing = np.isnan(values) & ~distinct.per_row(distinct.numbers.is_word, False)
-        elif kind == "numeric":
-            values = column.to_numpy(dtype="float64", na_value=np.nan)
-        if kind == "numeric" and not np.isinf(values).any():
-            mean = float(np.nanmean(values))
-        rows.append((str(name), kind, int(is_missing.sum()), mean))
-    return pd.DataFrame(rows, columns=["name", "kind", "missing", "mean"])
+    kinds = np.array(column_kinds(frame), dtype=object)
+    missing, means = frame.isna().to_numpy().sum(axis=0), np.full(len(kinds), np.nan)
+    by_dtype = np.array([_dtype_kind(dtype) for dtype in frame.dtypes], dtype=object)
+    numeric = np.flatnonzero((kinds == "numeric") & (by_dtype == "numeric"))
+    means[numeric] = _means(frame.iloc[:, numeric].to_numpy(dtype="float64", na_value=np.nan))
+    for position in np.flatnonzero(pd.isna(by_dtype)):
+        distinct = DistinctCells(frame.iloc[:, position], decimal_mark(frame))
+        missing[position] = (distinct.codes < 0).sum()
+        if kinds[position] in ("numeric", "mixed", "empty"):
+            missing[position] += distinct.counts[np.isnan(distinct.numbers.values) & ~distinct.numbers.is_word].sum()
+        if kinds[position] == "numeric":
+            means[position] = _means(distinct.per_row(distinct.numbers.values, np.nan))
+    return pd.DataFrame({"name": frame.columns.map(str), "kind": kinds.tolist(), "missing": missing, "mean": means})
+
+
+def _means(values: np.ndarray) -> np.ndarray:
+    """Of the values present in each column; NaN where one is infinite."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        means = np.nansum(values, axis=0) / (~np.isnan(values)).sum(axis=0)
+    return np.where(np.isfinite(means), means, np.nan)
 
 
 def _dtype_kind(dtype: Any) -> str | None:
@@ -96,6 +101,8 @@ def _dtype_kind(dtype: Any) -> str | None:
 def _is_id(frame: pd.DataFrame, position: int, name: str, kind: str) -> bool:
     if _UNNAMED.fullmatch(name):
         return True
+    if name[-1].isdigit():  # settles x1, x2, ... at once, of which there may be thousands
+        return False
     is_counter = _COUNTER_NAME.fullmatch(name.strip())
     if not (is_counter or _ID_NAME.fullmatch(name.strip())):
         return False

@@ -8,7 +8,7 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.tables.dates import is_date
-from modelsel.tables.numerals import MISSING_MARKS, read_numeral
+from modelsel.tables.numerals import MISSING_MARKS, PLAIN_NUMBER, read_numeral
 
 EMPTY, MISSING, NUMBER, DATE, WORD = " ", "?", "n", "d", "w"
 
@@ -27,7 +27,7 @@ def _letter(cell: str, na: Collection[str]) -> str:
         return EMPTY
     if cell in MISSING_MARKS or cell in na:
         return MISSING
-    return NUMBER if read_numeral(cell) else DATE if is_date(cell) else WORD
+    return NUMBER if PLAIN_NUMBER.fullmatch(cell) or read_numeral(cell) else DATE if is_date(cell) else WORD
 
 
 def evenly_spread(rows: np.ndarray, count: int) -> list[int]:
@@ -78,13 +78,17 @@ class Grid(ABC):
             self._shapes[row] = shape_of(self.cells(row), self._na)
         return self._shapes[row]
 
+    def starts_with_quote(self, row: int) -> bool:
+        return False
+
     def fills_any(self, row: int, columns: Sequence[int]) -> bool:
         cells = self.cells(row)
         return any(cells[column] for column in columns if column < len(cells))
 
     def sample(self, rows: np.ndarray) -> list[int]:
         """Enough of `rows` to show what the columns hold; fewer where rows are long."""
-        return evenly_spread(rows, max(16, min(200, 2000 // int(self.widths[rows].max(initial=1)))))
+        width = int(self.widths[rows].max(initial=1))
+        return evenly_spread(rows, max(16 if width < 1000 else 6, min(200, 2000 // width)))
 
     def place(self, rows: Sequence[int] | np.ndarray) -> str:
         """Such as "line 3" or "rows 1–2, 9"."""

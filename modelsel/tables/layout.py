@@ -32,7 +32,7 @@ def find_layout(grid: Grid, header: int | None) -> Layout:
     notes: list[str] = []
     rows = np.flatnonzero(~grid.is_blank)
     comments = _comments(grid, rows)
-    rows = np.setdiff1d(rows, comments, assume_unique=True)
+    rows = rows[~np.isin(rows, comments)]
     header_row = _row_on_line(grid, header) if header else None
     candidates = rows if header_row is None else rows[rows > header_row]
     if len(candidates) == 0:
@@ -125,14 +125,14 @@ def _first_of_data(body: Body, rows: np.ndarray, top: int) -> int:
 
 def _without_more_headers(body: Body, header_row: int, rows: np.ndarray, notes: list[str]) -> np.ndarray:
     grid = body.grid
-    if body.is_wordy(header_row) and len(repeats := np.intersect1d(grid.copies_of(header_row)[1:], rows)):
+    if body.is_wordy(header_row) and (repeats := [row for row in grid.copies_of(header_row) if row > header_row]):
         notes.append(f"Skipped {grid.place(repeats)}, where the header is repeated.")
-        rows = np.setdiff1d(rows, repeats, assume_unique=True)
+        rows = rows[~np.isin(rows, repeats)]
     for row in rows[:_MOST_SUBHEADERS].tolist():
-        is_rule = re.fullmatch(r"[-=_:+]{3,}", "".join(grid.cells(row))) and "-" not in grid.cells(row)
+        is_rule = re.fullmatch(r"[-–=_:+]{2,}", "".join(grid.cells(row))) and body.is_wordy(row)
         if not (is_rule or is_subheader(body, row)):
             break
-        what = "a rule" if is_rule else "units" if is_units(body, row) else "words in place of numbers"
+        what = "only dashes" if is_rule else "units" if is_units(body, row) else "words in place of numbers"
         notes.append(f"Skipped {grid.place([row])}, which holds {what}: {grid.excerpt(row)}.")
         rows = rows[1:]
     return rows
@@ -163,7 +163,7 @@ def _table_columns(grid: Grid, names: list[str] | None, rows: np.ndarray) -> lis
     """The table's columns, without empty ones and without notes in the margin."""
     shapes = [grid.shape(row) for row in grid.sample(rows)]
     width = max(len(names or ()), *map(len, shapes))
-    filled = np.sum([np.array(list(shape.ljust(width))) != EMPTY for shape in shapes], axis=0)
+    filled = np.sum([np.frombuffer(shape.ljust(width).encode(), np.uint8) != ord(EMPTY) for shape in shapes], axis=0)
     is_named = np.zeros(width, dtype=bool)
     is_named[: len(names or ())] = [bool(name) for name in names or ()]
     is_used = is_named | (filled > 0)

@@ -13,7 +13,7 @@ MISSING_MARKS = frozenset(
     ("", "NA", "na", "N/A", "n/a", "N.A.", "n.a.", "NaN", "nan", "NAN", "<NA>", "NULL", "null", "?", ".")
 ) | frozenset(SPREADSHEET_ERRORS)
 
-_PLAIN = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+PLAIN_NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _INFINITE = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
 _CURRENCY = r"(?:US|[ACRS])?\$|[€£¥₹₩₽₺]|USD|EUR|GBP|CHF"
 _DECORATED = re.compile(
@@ -22,6 +22,7 @@ _DECORATED = re.compile(
     rf"(?P<close>\)?) ?(?P<suffix>%|{_CURRENCY})?"
 )
 _ASCII_FORMS = str.maketrans({"−": "-", "–": "-", "‐": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
+_ASCII_FORMS |= {full_width: chr(full_width - 0xFEE0) for full_width in range(ord("！"), ord("～"))}
 
 
 def _digits_pattern(decimal: str, group: str) -> re.Pattern[str]:
@@ -45,7 +46,7 @@ class Numeral(NamedTuple):
 
 def read_numeral(text: str) -> Numeral | None:
     """Both readings of a stripped cell, or None if it is no number."""
-    if _PLAIN.fullmatch(text):
+    if PLAIN_NUMBER.fullmatch(text):
         value = float(text)
         if "." not in text:
             return Numeral(value, value)
@@ -53,6 +54,8 @@ def read_numeral(text: str) -> Numeral | None:
             return Numeral(value, math.nan)
     if not text.isascii():
         text = text.translate(_ASCII_FORMS)
+    if text.endswith("-") and ("." in text or "," in text):
+        text = "-" + text[:-1]  # as accounting systems export it; a bare 3- may be a grade
     bracketed = text.startswith("(") and text.endswith(")")
     parts = _DECORATED.fullmatch(text[1:-1] if bracketed else text)
     if parts is None:

@@ -3,10 +3,12 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from modelsel.tables.grid import DATE, EMPTY, NUMBER, WORD, shape_of
 from modelsel.tables.options import SPACES
+from modelsel.tables.records import Records, csv_reader
 
 WIDE_GAPS = "  "
 ONE_COLUMN = "\x1f"
@@ -22,22 +24,26 @@ class _Trial(NamedTuple):
 
     sep: str
     agreement: float  # share of lines that have the usual count of fields
+    is_even: bool  # whether all lines with numbers have that count
     number_share: float
     header_fit: int  # 2 if the line above the data has that count too, 1 if it is one short as R writes it, else 0
 
 
-def with_tabs(lines: list[str], sep: str) -> list[str]:
+def with_tabs(lines: Iterable[str], sep: str) -> list[str]:
     """Aligned lines, with one tab between fields."""
     fields = _FIELD_BETWEEN[sep].findall
     return ["\t".join(line.split() if sep == SPACES and '"' not in line else fields(line)) for line in lines]
 
 
-def detect_separator(lines: list[str], decimal: str | None) -> str:
-    """The separator, or ONE_COLUMN."""
-    sample = _sample(lines)
+def detect_separator(lines: Records, first: int, decimal: str | None) -> str:
+    """The separator of the lines from `first` on, or ONE_COLUMN."""
+    sample = _sample(lines, first)
     trials = [trial for sep in (*_DELIMITERS, SPACES, WIDE_GAPS) if (trial := _try(sample, sep))]
     if _is_one_column_with_commas(sample, decimal):
         return ONE_COLUMN
+    # Tabs that only align columns, one here and two there, are white space like any other.
+    if any(trial.sep == SPACES and trial.is_even and trial.number_share and trial.header_fit == 2 for trial in trials):
+        trials = [trial for trial in trials if trial.sep != "\t" or trial.is_even]
     # Spaces also occur inside text, so they must bring out more numbers than any delimiter does.
     to_beat = max((trial.number_share for trial in trials if trial.sep in _DELIMITERS and trial.header_fit), default=0)
     trials = [trial for trial in trials if trial.sep in _DELIMITERS or trial.number_share > to_beat]
@@ -58,9 +64,11 @@ def detect_separator(lines: list[str], decimal: str | None) -> str:
     return max(trials, key=merit).sep
 
 
-def _sample(lines: list[str]) -> list[str]:
+def _sample(lines: Records, first: int) -> list[str]:
     stride = max(1, len(lines) // _LATER_LINES) | 1  # odd, lest it hit only the blanks of a double-spaced file
-    filled = [line for line in lines[:_FIRST_LINES] + lines[_FIRST_LINES::stride] if line.strip(' \t,;|"')]
+    rows = range(first, len(lines))
+    chosen = (lines[row] for row in (*rows[:_FIRST_LINES], *rows[_FIRST_LINES::stride]))
+    filled = [line for line in chosen if line.strip(' \t,;|"')]
     sample = [line for line in filled if not re.match(r'[\s"]*#(?![,;|\t\d])', line)] or filled
     return sample[: max(8, _SAMPLE_CHARACTERS // max(map(len, sample), default=1))]
 
@@ -69,7 +77,7 @@ def _try(sample: list[str], sep: str) -> _Trial | None:
     lines, delimiter = (with_tabs(sample, sep), "\t") if sep in _FIELD_BETWEEN else (sample, sep)
     if not any(delimiter in line for line in lines):
         return None
-    shapes = [shape_of(map(str.strip, _split(line, delimiter))) for line in lines]
+    shapes = [shape_of(map(str.strip, split_line(line, delimiter))) for line in lines]
     numbered = [shape for shape in shapes if len(shape) > 1 and (NUMBER in shape or DATE in shape)]
     # Titles and notes can outnumber the rows of a short table, so lines with numbers count for more.
     width = Counter(map(len, [*reversed(shapes), *numbered, *numbered])).most_common(1)[0][0]
@@ -78,14 +86,17 @@ def _try(sample: list[str], sep: str) -> _Trial | None:
     usual = [shape for shape in shapes if len(shape) == width]
     letters = "".join(usual).replace(EMPTY, "")
     number_share = (letters.count(NUMBER) + letters.count(DATE)) / max(1, len(letters))
+    is_even = all(len(shape) == width for shape in numbered)
     first = next((at for at, shape in enumerate(shapes) if len(shape) == width and NUMBER in shape), 0)
     fits = [{width: 2, width - 1: 1}.get(len(shape), 0) for shape in shapes[max(0, first - 2) : first] if WORD in shape]
-    return _Trial(sep, len(usual) / len(shapes), number_share, max(fits, default=2))
+    return _Trial(sep, len(usual) / len(shapes), is_even, number_share, max(fits, default=2))
 
 
-def _split(line: str, delimiter: str) -> list[str]:
+def split_line(line: str, delimiter: str) -> list[str]:
+    if '"' not in line:
+        return line.split(delimiter)
     try:
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        return next(csv_reader([line], delimiter))
     except csv.Error:
         return [line]
 
@@ -99,5 +110,5 @@ def _is_one_column_with_commas(sample: list[str], decimal: str | None) -> bool:
         return True
     first = next(at for at, line in enumerate(sample) if _COMMA_NUMBER.fullmatch(line))
     if first > 0:
-        return all(len(_split(line, ",")) == 1 for line in sample[max(0, first - 2) : first])
+        return all(len(split_line(line, ",")) == 1 for line in sample[max(0, first - 2) : first])
     return any("," not in number or re.search(r",0\d", number) for number in numbers)
