@@ -1,0 +1,67 @@
+"""Choose a regression model and explain the choice.
+
+Each name loads its module on first use, so that importing modelsel, and `modelsel --help`, cost almost nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from modelsel.design.model import Model as Model
+    from modelsel.design.model import load_model as load_model
+    from modelsel.errors import InputError as InputError
+    from modelsel.report import Report as Report
+    from modelsel.resampling.samplers import RSampler as RSampler
+    from modelsel.selection.compare import compare as compare
+    from modelsel.selection.components import pcr as pcr
+    from modelsel.selection.components import pls as pls
+    from modelsel.selection.degree import degree_sweep as degree_sweep
+    from modelsel.selection.elastic_net import elastic_net as elastic_net
+    from modelsel.selection.elastic_net import lasso as lasso
+    from modelsel.selection.elastic_net import ridge as ridge
+    from modelsel.selection.lasso_variants import adaptive_lasso as adaptive_lasso
+    from modelsel.selection.lasso_variants import relaxed_lasso as relaxed_lasso
+    from modelsel.selection.overview import analyse as analyse
+    from modelsel.selection.result import Result as Result
+    from modelsel.selection.stability import stability as stability
+    from modelsel.selection.stepwise import stepwise as stepwise
+    from modelsel.selection.subset import best_subset as best_subset
+    from modelsel.tables import load_dataset as load_dataset
+    from modelsel.tables import read_table as read_table
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "InputError": "errors",
+    "Model": "design.model",
+    "RSampler": "resampling.samplers",
+    "Report": "report",
+    "Result": "selection.result",
+    "adaptive_lasso": "selection.lasso_variants",
+    "analyse": "selection.overview",
+    "best_subset": "selection.subset",
+    "compare": "selection.compare",
+    "degree_sweep": "selection.degree",
+    "elastic_net": "selection.elastic_net",
+    "lasso": "selection.elastic_net",
+    "load_dataset": "tables",
+    "load_model": "design.model",
+    "pcr": "selection.components",
+    "pls": "selection.components",
+    "read_table": "tables",
+    "relaxed_lasso": "selection.lasso_variants",
+    "ridge": "selection.elastic_net",
+    "stability": "selection.stability",
+    "stepwise": "selection.stepwise",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'modelsel' has no attribute {name!r}")
+    return getattr(import_module(f"modelsel.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

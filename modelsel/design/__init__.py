@@ -1,0 +1,1 @@
+"""Table and formula in, matrix and terms out."""

@@ -7,10 +7,8 @@ import numpy as np
 from modelsel.numerics.active_set import solve_path
 from modelsel.numerics.arrays import EPSILON, Floats, Indices, Mask
 from modelsel.numerics.dual_newton import solve_dual_path
-from modelsel.numerics.standardised import Standardised
+from modelsel.numerics.standardised import Standardised, allowed_violations, violations
 
-RELATIVE_TOLERANCE = 1e-6
-ABSOLUTE_TOLERANCE = 1e-11
 # A wide design is solved on its most promising columns, this many λs at a time, and then checked on all.
 SCREENED_BLOCK = 12
 
@@ -29,11 +27,6 @@ class ScaledPath:
         return slopes
 
 
-def largest_correlation(problem: Standardised) -> float:
-    """The smallest l1 at which every penalised slope is zero."""
-    return float(np.abs(problem.correlations(problem.target)).max(initial=0.0))
-
-
 def exact_path(problem: Standardised, l1s: Floats, l2s: Floats, start: Floats | None = None) -> list[ScaledPath]:
     """Consecutive pieces of the path over falling penalties.
 
@@ -42,7 +35,7 @@ def exact_path(problem: Standardised, l1s: Floats, l2s: Floats, start: Floats | 
     start = np.zeros(problem.width) if start is None else start
     height = len(problem.target)
     screened = problem.width > max(4 * height, 400)
-    slack = RELATIVE_TOLERANCE * l1s + ABSOLUTE_TOLERANCE * largest_correlation(problem)
+    slack = allowed_violations(problem, l1s)
     columns = np.arange(problem.width)
     promise = np.abs(problem.correlations(problem.target - problem.times(start)))
     pieces: list[ScaledPath] = []
@@ -71,16 +64,9 @@ def exact_path(problem: Standardised, l1s: Floats, l2s: Floats, start: Floats | 
             break
         if screened:
             ahead = slice(min(good, len(optimal) - 1), None)
-            promise = (pulls[ahead] / l1s[block][ahead, None]).max(axis=0)
+            promise = (pulls[ahead] / (l1s + slack + 1e-300)[block][ahead, None]).max(axis=0)
             spare = spare if good else 2 * spare
     return pieces
-
-
-def violations(pulls: Floats, slopes: Floats, l1s: Floats, l2s: Floats) -> Floats:
-    """How far each row of slopes is from the optimality conditions, given its correlations Aᵀ·residual."""
-    pulls = pulls - l2s[:, None] * slopes
-    gaps = np.where(slopes == 0, np.abs(pulls) - l1s[:, None], np.abs(pulls - l1s[:, None] * np.sign(slopes)))
-    return np.asarray(gaps.max(axis=1, initial=0.0))
 
 
 def _gram_is_safe(problem: Standardised, l2s: Floats, columns: Indices | slice = slice(None)) -> Mask:

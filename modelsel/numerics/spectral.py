@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from modelsel.numerics.arrays import EPSILON, Floats
-from modelsel.numerics.standardised import Standardised
+from modelsel.numerics.standardised import Standardised, allowed_violations
 from modelsel.numerics.summary import MAX_GRAM_CONDITION, Coefficients
 
 # Below this many multiplications the SVD is too cheap to be worth avoiding.
@@ -53,6 +53,19 @@ class Spectrum:
     def ridge(self, penalties: Floats) -> Floats:
         """The minimisers of ‖t − A·b‖² + penalty·‖b‖²."""
         return self._scaled_slopes(self._ridge_shares(penalties))
+
+    def checked_ridge(self, penalties: Floats) -> Floats:
+        """The leading solutions that meet the optimality conditions."""
+        problem, slopes = self.problem, self.ridge(penalties)
+        allowed = allowed_violations(problem, penalties)
+        step = max(200_000 // problem.width, 1)
+        for start in range(0, len(penalties), step):
+            block = slice(start, start + step)
+            gaps = problem.correlations(problem.target - problem.times(slopes[block]))
+            gaps -= penalties[block, None] * slopes[block]
+            if len(failed := np.flatnonzero(np.abs(gaps).max(axis=1) > allowed[block])):
+                return slopes[: start + failed[0]]
+        return slopes
 
     def degrees_of_freedom(self, penalties: Floats) -> Floats:
         return self._ridge_shares(penalties).sum(axis=1)

@@ -1,4 +1,4 @@
-"""The scaled problem that the shrinkage methods share."""
+"""The scaled problem that the shrinkage methods share, and the optimality conditions of its solutions."""
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -67,3 +67,19 @@ class Standardised:
         slopes[:, np.searchsorted(every, columns)] = scaled
         slopes[:, np.searchsorted(every, self.kept)] = self.on_kept[:, -1] - scaled @ self.on_kept[:, columns].T
         return self.summary.with_intercepts(slopes, every)
+
+
+def largest_correlation(problem: Standardised) -> float:
+    """The smallest l1 at which every penalised slope is zero."""
+    return float(np.abs(problem.correlations(problem.target)).max(initial=0.0))
+
+
+def allowed_violations(problem: Standardised, penalties: Floats) -> Floats:
+    return 1e-6 * penalties + 1e-11 * largest_correlation(problem)
+
+
+def violations(pulls: Floats, slopes: Floats, l1s: Floats, l2s: Floats) -> Floats:
+    """How far each row of slopes is from the optimality conditions, given its correlations Aᵀ·residual."""
+    pulls = pulls - l2s[:, None] * slopes
+    gaps = np.where(slopes == 0, np.abs(pulls) - l1s[:, None], np.abs(pulls - l1s[:, None] * np.sign(slopes)))
+    return np.asarray(gaps.max(axis=1, initial=0.0))

@@ -1,0 +1,1 @@
+"""Folds, holdouts, R's sampler, and running the resamples."""

@@ -1,0 +1,66 @@
+"""Decide which columns are the response and the predictors, and say which were left out."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from modelsel.design.formula import Specification, parse_formula
+from modelsel.errors import InputError
+from modelsel.phrases import listed
+from modelsel.tables import column_kinds, match_column, select_columns
+
+_NOT_PREDICTORS = {"id": "an identifier", "label": "a label for each row", "date": "a date", "empty": "empty"}
+
+
+def specify(
+    table: pd.DataFrame,
+    response: str,
+    predictors: Sequence[str],
+    exclude: Sequence[str],
+    reserved: Sequence[str],
+    notes: list[str],
+) -> Specification:
+    """`response` is a column or a formula; `reserved` are the columns that an option names."""
+    excluded = set(select_columns(table, exclude)) if exclude else set()
+    if "~" in response and response not in table.columns:
+        if predictors:
+            raise InputError("A formula names the predictors itself, so it cannot be combined with -x.")
+        return parse_formula(response, table, lambda used: other_columns(table, {*used, *reserved, *excluded}, notes))
+    name = match_column(table, response)
+    if predictors:
+        spoken_for = {name, *excluded, *(column for column in reserved if column not in predictors)}
+        chosen = [column for column in select_columns(table, predictors) if column not in spoken_for]
+    else:
+        chosen = other_columns(table, {name, *reserved, *excluded}, notes)
+    return plain_specification(name, chosen)
+
+
+def plain_specification(response: str, predictors: Sequence[str]) -> Specification:
+    variables = [(name, {"column": name}) for name in predictors]
+    return Specification((response, {"column": response}), variables, [(j,) for j in range(len(variables))])
+
+
+def other_columns(table: pd.DataFrame, taken: set[str], notes: list[str]) -> list[str]:
+    """Every other column that can be a predictor."""
+    kinds = [pair for pair in zip(table.columns.tolist(), column_kinds(table), strict=True) if pair[0] not in taken]
+    for kind, reason in _NOT_PREDICTORS.items():
+        if names := [name for name, own in kinds if own == kind]:
+            advice = "" if kind == "empty" else " Name it with -x to use it."
+            notes.append(f"Left out as {reason}: {listed(names)}.{advice}")
+    return list(dict.fromkeys(name for name, kind in kinds if kind not in _NOT_PREDICTORS))
+
+
+def match_terms(names: Sequence[str], patterns: Sequence[str]) -> tuple[str, ...]:
+    """The terms that `--keep` names, by name, glob or range, with an interaction's parts in any order."""
+    listing = pd.DataFrame(columns=list(names))
+    kept: list[str] = []
+    for pattern in patterns:
+        spelling = sorted(pattern.replace(" ", "").replace("`", "").split(":"))
+        same = [name for name in names if sorted(name.replace(" ", "").split(":")) == spelling]
+        try:
+            kept += [pattern] if pattern in names else same or select_columns(listing, [pattern])
+        except InputError as error:
+            raise InputError(
+                f"--keep {pattern!r} is not a term of the model, whose terms are {listed(names)}."
+            ) from error
+    return tuple(dict.fromkeys(kept))

@@ -1,0 +1,214 @@
+"""Turn a table into a model matrix, the same way for training rows, new rows and saved models."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, product
+from math import prod
+
+import numpy as np
+import pandas as pd
+
+from modelsel.design import expressions
+from modelsel.design.expressions import Expression
+from modelsel.design.formula import Specification
+from modelsel.design.functions import as_factor
+from modelsel.errors import InputError
+from modelsel.limits import MAX_LEVELS, require_memory
+from modelsel.numerics.arrays import Floats, Indices, Mask
+from modelsel.numerics.terms import TermStructure
+from modelsel.tables import row_names
+
+INTERCEPT = "Intercept"
+
+
+@dataclass(slots=True)
+class Variable:
+    """A factor has `levels`. `written` is the expression before fitting, kept where it learns from rows."""
+
+    label: str
+    expression: Expression
+    levels: tuple[str, ...] | None = None
+    width: int = 1
+    written: Expression | None = None
+
+    def suffixes(self, every_level: bool) -> list[str]:
+        if self.levels is not None:
+            return [f"[{level}]" for level in self.levels] if every_level else [f"[T.{v}]" for v in self.levels[1:]]
+        return [""] if self.width == 1 else [f"[{k + 1}]" for k in range(self.width)]
+
+
+@dataclass(slots=True)
+class Term:
+    """A product of variables. A factor has a column for `every_level`, or treatment contrasts."""
+
+    name: str
+    variables: tuple[int, ...]
+    every_level: tuple[bool, ...] = (False,)
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    variables: Sequence[Variable]
+    terms: Sequence[Term]
+    intercept: bool
+
+    @staticmethod
+    def learn(specification: Specification, table: pd.DataFrame, numeric: set[str]) -> "Encoder":
+        """`numeric` names the columns that are known to hold floats, which spares looking at each."""
+        variables = [
+            Variable(_distinct(label), expression)
+            if expression.get("column") in numeric
+            else learn_variable(_distinct(label), expression, table)
+            for label, expression in specification.variables
+        ]
+        present = {*specification.terms, *([()] if specification.intercept else [])}
+        terms = []
+        for members in specification.terms:
+            # R's rule: a factor needs every level when the term without it is absent from the model.
+            every_level = tuple(
+                variables[member].levels is not None and tuple(m for m in members if m != member) not in present
+                for member in members
+            )
+            if every_level == (True,):
+                present.add(())
+            terms.append(Term(":".join(variables[member].label for member in members), members, every_level))
+        return Encoder(variables, terms, specification.intercept)
+
+    @cached_property
+    def learns(self) -> bool:
+        return any(variable.written for variable in self.variables)
+
+    def refitted(self, table: pd.DataFrame) -> "Encoder":
+        """The same columns, with transforms learnt from `table` alone."""
+        variables = [
+            replace(v, expression=expressions.fit(v.written, table)) if v.written else v for v in self.variables
+        ]
+        return replace(self, variables=variables)
+
+    def restricted_to(self, model: Mask) -> "Encoder":
+        terms = [term for term, chosen in zip(self.terms, model, strict=True) if chosen]
+        used = {member: place for place, member in enumerate(sorted({m for term in terms for m in term.variables}))}
+        terms = [replace(term, variables=tuple(used[member] for member in term.variables)) for term in terms]
+        return Encoder([self.variables[member] for member in used], terms, self.intercept)
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        """The table's columns that the terms read."""
+        if self.is_plain:
+            return [self.variables[term.variables[0]].expression["column"] for term in self.terms]
+        return list(dict.fromkeys(name for v in self.variables for name in expressions.columns_of(v.expression)))
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether each term is one numeric column of the table."""
+        simple = all(v.levels is None and "column" in v.expression for v in self.variables)
+        return simple and all(len(term.variables) == 1 for term in self.terms)
+
+    @cached_property
+    def starts(self) -> Indices:
+        if self.is_plain:
+            return np.arange(len(self.terms) + 1)
+        widths = [prod(len(suffixes) for suffixes in self._suffixes(term)) for term in self.terms]
+        require_memory(200.0 * sum(widths), f"A design of {sum(widths):,} columns", "Name fewer interactions.")
+        return np.cumsum([0, *widths])
+
+    @cached_property
+    def term_names(self) -> list[str]:
+        return [term.name for term in self.terms]
+
+    @cached_property
+    def column_names(self) -> list[str]:
+        if self.is_plain:
+            return self.term_names
+        names = []
+        for term in self.terms:
+            labels = [self.variables[member].label for member in term.variables]
+            # The first variable's levels change fastest, as in R.
+            for suffixes in product(*reversed(self._suffixes(term))):
+                names.append(":".join(map(str.__add__, labels, reversed(suffixes))))
+        return names
+
+    def structure(self, kept: Sequence[str] = ()) -> TermStructure:
+        place = {term.variables: index for index, term in enumerate(self.terms)}
+        links = [
+            (index, place[inner])
+            for index, term in enumerate(self.terms)
+            for size in range(1, len(term.variables))
+            for inner in combinations(term.variables, size)
+            if inner in place
+        ]
+        outer, inner_terms = np.array(links, dtype=np.intp).reshape(-1, 2).T.copy()
+        wanted = set(kept)
+        named = TermStructure(self.starts, outer, inner_terms, np.array([n in wanted for n in self.term_names], bool))
+        return replace(named, kept=named.completed(named.kept))
+
+    def encode(self, table: pd.DataFrame) -> Floats:
+        """The matrix for a cleaned table; a row with a missing value holds NaN."""
+        if self.is_plain:
+            same = len(self.inputs) == table.shape[1] and self.inputs == table.columns.tolist()
+            return np.asarray((table if same else table[self.inputs]).to_numpy(dtype=np.float64))
+        require_design_memory(len(table), int(self.starts[-1]))
+        values = [_values(variable, table) for variable in self.variables]
+        matrix = np.empty((len(table), int(self.starts[-1])))
+        for term, start, end in zip(self.terms, self.starts, self.starts[1:], strict=False):
+            block = np.ones((len(table), 1))
+            for member, every_level in zip(term.variables, term.every_level, strict=True):
+                own, levels = values[member], self.variables[member].levels
+                if levels is not None:
+                    own = np.where(own < 0, np.nan, own == np.arange(not every_level, len(levels)))
+                with np.errstate(all="ignore"):
+                    block = (own[:, :, None] * block[:, None, :]).reshape(len(table), own.shape[1] * block.shape[1])
+            matrix[:, start:end] = block
+        return matrix
+
+    def _suffixes(self, term: Term) -> list[list[str]]:
+        return [self.variables[m].suffixes(every) for m, every in zip(term.variables, term.every_level, strict=True)]
+
+
+def require_design_memory(rows: int, columns: int) -> None:
+    require_memory(
+        3 * 8.0 * rows * columns,
+        f"A design of {rows:,} rows and {columns:,} columns",
+        "Use fewer predictors, levels or interactions, or --out-of-core with the dask extra.",
+    )
+
+
+def learn_variable(label: str, expression: Expression, table: pd.DataFrame) -> Variable:
+    fitted = expressions.fit(expression, table)
+    written = expression if expressions.learns(expression) else None
+    values = expressions.evaluate(fitted, table)
+    if np.ndim(values) not in (1, 2) or len(values) != len(table):
+        raise InputError(f"{label} does not give a value for each row.")
+    if not isinstance(values, pd.Categorical):
+        return Variable(label, fitted, None, 1 if values.ndim == 1 else values.shape[1], written)
+    levels = tuple(values.remove_unused_categories().categories)
+    if len(levels) > MAX_LEVELS:
+        raise InputError(
+            f"The factor {label!r} has {len(levels):,} levels, and the limit is {MAX_LEVELS:,}. "
+            "Merge its rare levels, leave it out with --exclude, or pass it as --group."
+        )
+    return Variable(label, fitted, levels, 1, written)
+
+
+def _distinct(label: str) -> str:
+    """A label that cannot be mistaken for the intercept."""
+    return f"`{label}`" if label == INTERCEPT else label
+
+
+def _values(variable: Variable, table: pd.DataFrame) -> Floats:
+    """A variable's columns or, for a factor, one column of level numbers with −1 for missing."""
+    values = expressions.evaluate(variable.expression, table)
+    if variable.levels is None:
+        if isinstance(values, pd.Categorical):
+            raise InputError(f"{variable.label!r} held numbers when the model was fitted, and here it holds text.")
+        return np.asarray(values, dtype=np.float64).reshape(len(table), variable.width)
+    factor = as_factor(values)
+    codes = np.append(pd.Index(variable.levels).get_indexer(factor.categories), -1)[factor.codes]
+    if len(unseen := np.flatnonzero((codes < 0) & (factor.codes >= 0))):
+        known = ", ".join(map(repr, variable.levels[:12])) + (", …" if len(variable.levels) > 12 else "")
+        raise InputError(
+            f"{variable.label!r} has the level {factor[unseen[0]]!r} at {row_names(table, unseen[:1])[0]}, "
+            f"which the model never saw. It knows {known}."
+        )
+    return np.asarray(codes[:, None], dtype=np.float64)

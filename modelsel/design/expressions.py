@@ -1,0 +1,81 @@
+"""A formula's expressions as plain data, and their interpreter. No text is ever run as code.
+
+An expression is {"column": name}, {"value": literal} or {"call": name, "arguments": [...], "keywords": {...}}.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from modelsel.design.functions import FUNCTIONS, as_factor
+from modelsel.errors import InputError
+
+Expression = dict[str, Any]
+
+
+def call(function: str, *arguments: Expression, **keywords: Any) -> Expression:
+    return {"call": function, "arguments": list(arguments), "keywords": keywords}
+
+
+def parts(expression: Expression) -> Iterator[Expression]:
+    yield expression
+    for argument in expression.get("arguments", ()):
+        yield from parts(argument)
+
+
+def columns_of(expression: Expression) -> list[str]:
+    return [part["column"] for part in parts(expression) if "column" in part]
+
+
+def learns(expression: Expression) -> bool:
+    """Whether its values depend on which rows it was fitted on."""
+    return any("call" in part and FUNCTIONS[part["call"]].learn for part in parts(expression))
+
+
+def fit(expression: Expression, table: pd.DataFrame) -> Expression:
+    """The expression with all that it learns from `table` written in as constants."""
+    if "call" not in expression:
+        return expression
+    arguments = [fit(argument, table) for argument in expression["arguments"]]
+    learn = FUNCTIONS[expression["call"]].learn
+    if learn is None:
+        return {**expression, "arguments": arguments}
+    values = _arguments({**expression, "arguments": arguments}, table)
+    if np.ndim(values[0] if values else 0) != 1:
+        raise InputError(f"{expression['call']}() takes one column first.")
+    values[0] = values[0][np.isfinite(values[0])]
+    if not len(values[0]):
+        raise InputError(f"{expression['call']}() was given no finite values.")
+    return call(expression["call"], arguments[0], **_guarded(expression, learn, values))
+
+
+def evaluate(expression: Expression, table: pd.DataFrame) -> Any:
+    """Floats (one or two dimensions), a Categorical, or a literal."""
+    if "value" in expression:
+        return expression["value"]
+    if "column" in expression:
+        column = table[expression["column"]]
+        return as_factor(column) if isinstance(column.dtype, pd.CategoricalDtype) else column.to_numpy()
+    return _guarded(expression, FUNCTIONS[expression["call"]].apply, _arguments(expression, table))
+
+
+def _arguments(expression: Expression, table: pd.DataFrame) -> list[Any]:
+    values = [evaluate(argument, table) for argument in expression["arguments"]]
+    if not FUNCTIONS[expression["call"]].takes_text:
+        for argument, value in zip(expression["arguments"], values, strict=True):
+            if isinstance(value, pd.Categorical | str):
+                name = next(iter(columns_of(argument)), value)
+                raise InputError(f"{expression['call']} needs numbers, and {name!r} is text or a factor.")
+    return values
+
+
+def _guarded(expression: Expression, function: Any, values: list[Any]) -> Any:
+    try:
+        with np.errstate(all="ignore"):  # the caller finds non-finite values, and can name their row
+            return function(*values, **expression["keywords"])
+    except InputError:
+        raise
+    except (TypeError, ValueError, IndexError, OverflowError) as error:
+        raise InputError(f"{expression['call']}() cannot take the arguments that it was given.") from error

@@ -1,0 +1,123 @@
+"""The only functions that a formula, or a saved model, may call."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from modelsel.errors import InputError
+from modelsel.limits import MAX_DEGREE
+from modelsel.numerics.arrays import Floats
+from modelsel.numerics.polynomials import PolynomialBasis
+
+
+@dataclass(frozen=True)
+class Function:
+    """`learn`, where there is one, turns training values into the keywords that fix `apply` for any later rows."""
+
+    apply: Callable[..., Any]
+    learn: Callable[..., dict[str, Any]] | None = None
+    takes_text: bool = False
+
+
+def level_name(value: Any) -> str:
+    """One spelling for a level, whether a file held it as 4, 4.0 or "4", or as True or TRUE."""
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, int | float | np.number):
+        return f"{float(value):.15g}"
+    text = str(value)
+    return text.upper() if text.upper() in ("TRUE", "FALSE") else text
+
+
+def as_factor(values: Any, ref: Any = None) -> pd.Categorical:
+    factor = pd.Categorical(values)
+    codes, names = pd.factorize(np.array([level_name(level) for level in factor.categories], dtype=object))
+    factor = pd.Categorical.from_codes(np.append(codes, -1)[factor.codes], list(names))
+    if ref is None or level_name(ref) not in factor.categories:
+        return factor
+    first = level_name(ref)
+    return factor.reorder_categories([first, *(level for level in factor.categories if level != first)])
+
+
+def _degree(degree: Any) -> int:
+    if degree != int(degree) or not 1 <= degree <= MAX_DEGREE:
+        raise InputError(f"A polynomial's degree must be a whole number from 1 to {MAX_DEGREE}, not {degree:g}.")
+    return int(degree)
+
+
+def _learn_poly(x: Floats, degree: float = 1, raw: bool = False) -> dict[str, Any]:
+    if raw:
+        return {"degree": _degree(degree)}
+    basis = PolynomialBasis.learn(x, _degree(degree))
+    return {"degree": int(degree), "centre": basis.centre, "shifts": list(basis.shifts), "norms": list(basis.norms)}
+
+
+def _poly(x: Floats, degree: float, centre: float = 0.0, shifts: Any = None, norms: Any = None) -> Floats:
+    if shifts is None:
+        return x[:, None] ** np.arange(1, _degree(degree) + 1)
+    _degree(len(shifts))
+    return PolynomialBasis(centre, tuple(shifts), tuple(norms))(x)
+
+
+def _learn_scale(x: Floats, center: bool | float = True, scale: bool | float = True) -> dict[str, Any]:
+    offset = float(x.mean()) if center is True else float(center)
+    spread = float(np.sqrt(np.sum((x - offset) ** 2) / max(len(x) - 1, 1))) if scale is True else float(scale)
+    return {"center": offset, "scale": spread or 1.0}
+
+
+def _comparison(compare: Callable[[Any, Any], Any], takes_text: bool = False) -> Function:
+    def apply(left: Any, right: Any) -> Floats:
+        missing = pd.isna(left) | pd.isna(right)
+        if any(isinstance(side, pd.Categorical | str) for side in (left, right)):
+            left, right = (np.asarray(as_factor(s if np.ndim(s) else [s]), dtype=object) for s in (left, right))
+        return np.where(missing, np.nan, compare(left, right))
+
+    return Function(apply, takes_text=takes_text)
+
+
+def _unary(function: Callable[[Floats], Floats]) -> Function:
+    return Function(lambda x: function(x))  # not the ufunc itself, whose second argument is an output
+
+
+_FACTOR = Function(as_factor, takes_text=True)
+_SCALE = Function(lambda x, center, scale: (x - center) / scale, _learn_scale)
+
+NAMED: dict[str, Function] = {
+    "abs": _unary(np.abs),
+    "as.factor": _FACTOR,
+    "C": _FACTOR,
+    "center": Function(_SCALE.apply, lambda x: _learn_scale(x, scale=False)),
+    "cos": _unary(np.cos),
+    "exp": _unary(np.exp),
+    "factor": _FACTOR,
+    "I": Function(lambda x: x, takes_text=True),
+    "log": Function(lambda x, base=None: np.log(x) if base is None else np.log(x) / np.log(base)),
+    "log10": _unary(np.log10),
+    "log1p": _unary(np.log1p),
+    "log2": _unary(np.log2),
+    "poly": Function(_poly, _learn_poly),
+    "relevel": _FACTOR,
+    "scale": _SCALE,
+    "sin": _unary(np.sin),
+    "sqrt": _unary(np.sqrt),
+    "tan": _unary(np.tan),
+}
+
+OPERATORS: dict[str, Function] = {
+    "+": Function(lambda a, b: np.add(a, b)),
+    "-": Function(lambda a, b: np.subtract(a, b)),
+    "*": Function(lambda a, b: np.multiply(a, b)),
+    "/": Function(lambda a, b: np.divide(a, b)),
+    "^": Function(lambda a, b: np.power(a, b)),
+    "<": _comparison(np.less),
+    "<=": _comparison(np.less_equal),
+    ">": _comparison(np.greater),
+    ">=": _comparison(np.greater_equal),
+    "==": _comparison(np.equal, takes_text=True),
+    "!=": _comparison(np.not_equal, takes_text=True),
+}
+
+FUNCTIONS = NAMED | OPERATORS

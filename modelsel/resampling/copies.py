@@ -1,0 +1,37 @@
+"""Find rows that are copies of one another."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from modelsel.numerics.arrays import Floats, Indices
+
+Hashes = NDArray[np.uint64]
+
+# With fewer distinct rows than this, equal rows are replicates of a coarse design, not copies.
+MIN_DISTINCT = 10
+
+
+def row_hashes(x: Floats, y: Floats | None = None) -> Hashes:
+    """64 bits for each row, which depend on its values alone."""
+    hashes = np.empty(len(x), dtype=np.uint64)
+    multipliers = pd.util.hash_array(np.arange(1, x.shape[1] + 1)) | np.uint64(1)
+    step = max(100_000 // x.shape[1], 1)
+    for start in range(0, len(x), step):
+        block = np.ascontiguousarray(x[start : start + step] + 0.0)  # adding zero turns −0 into 0
+        hashes[start : start + step] = pd.util.hash_array(block.ravel()).reshape(block.shape) @ multipliers
+    return hashes if y is None else pd.util.hash_array(hashes) + pd.util.hash_array(y + 0.0)
+
+
+def predictors_identify_rows(x: Floats, y: Floats) -> bool:
+    """Whether the predictors alone tell the distinct rows apart, but for one accidental tie in a hundred."""
+    distinct = len(pd.unique(row_hashes(x, y)))
+    return distinct >= MIN_DISTINCT and len(pd.unique(row_hashes(x))) >= distinct - distinct // 100
+
+
+def find_copies(x: Floats, y: Floats) -> Indices | None:
+    """A number for each row that only its copies share, or None where no rows need to stay together."""
+    if len(pd.unique(y)) == len(y) or len(pd.unique(row_hashes(x[:, :3], y))) == len(y):
+        return None
+    units, distinct = pd.factorize(row_hashes(x, y))
+    return units if len(distinct) < len(y) and predictors_identify_rows(x, y) else None

@@ -1,0 +1,101 @@
+"""Cut rows into folds and holdouts without parting the rows that belong together."""
+
+from dataclasses import dataclass, replace
+from math import floor
+
+import numpy as np
+import pandas as pd
+
+from modelsel.errors import InputError
+from modelsel.numerics.arrays import Indices
+from modelsel.resampling.samplers import NumpySampler, Sampler, draw_folds
+
+DEFAULT_FOLDS = 10
+# Nested work grows with the square of the folds, so beyond this many it falls back on the default.
+MOST_NESTED_FOLDS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """`labels` has a row for each repeat, numbering the folds from 0.
+
+    If `ordered`, fold 0 only trains, and each later fold is predicted from those before it.
+    """
+
+    labels: Indices
+    ordered: bool = False
+
+    @property
+    def blocks(self) -> int:
+        return int(self.labels.max()) + 1
+
+    @property
+    def count(self) -> int:
+        """The folds that are predicted in one repeat."""
+        return self.blocks - self.ordered
+
+    @property
+    def repeats(self) -> int:
+        return len(self.labels)
+
+    @property
+    def splits(self) -> list[tuple[int, int]]:
+        return [(repeat, fold) for repeat in range(self.repeats) for fold in range(self.ordered, self.blocks)]
+
+    def test(self, repeat: int, fold: int) -> Indices:
+        return np.flatnonzero(self.labels[repeat] == fold)
+
+    def train(self, repeat: int, fold: int) -> Indices:
+        return np.flatnonzero(self.labels[repeat] < fold if self.ordered else self.labels[repeat] != fold)
+
+
+@dataclass(frozen=True, eq=False)
+class Dependence:
+    """Rows that share a number in `units` stay together. If `ordered`, the numbers also rise with time."""
+
+    units: Indices
+    ordered: bool = False
+
+    def of(self, rows: Indices) -> "Dependence":
+        return replace(self, units=np.unique(self.units[rows], return_inverse=True)[1])
+
+    @property
+    def count(self) -> int:
+        return int(self.units.max()) + 1
+
+    @property
+    def most_folds(self) -> int:
+        return self.count - self.ordered
+
+    def folds(self, count: int, repeats: int, sampler: Sampler) -> Folds:
+        if count < 2 - self.ordered:
+            raise InputError("Too few distinct rows, groups or times are left to cross-validate.")
+        if self.ordered:
+            return Folds((self.units * (count + 1) // self.count)[None], ordered=True)
+        if count == self.count:
+            return Folds(self.units[None])
+        return Folds(np.array([draw_folds(sampler, self.count, count)[self.units] for _ in range(repeats)]))
+
+    def inner_folds(self, count: int, seed: int) -> Folds:
+        wanted = count if count <= MOST_NESTED_FOLDS else DEFAULT_FOLDS
+        return self.folds(min(wanted, self.most_folds), 1, NumpySampler(seed))
+
+    def holdout(self, fraction: float, sampler: Sampler) -> tuple[Indices, Indices]:
+        """Training rows, as near to `fraction` of all as whole units allow, and the rest."""
+        wanted = floor(len(self.units) * fraction + 1e-9)
+        order = np.arange(self.count) if self.ordered else sampler.sample(self.count, min(wanted, self.count))
+        taken = order[np.cumsum(np.bincount(self.units)[order]) <= wanted]
+        training = np.isin(self.units, taken)
+        return np.flatnonzero(training), np.flatnonzero(~training)
+
+    def bootstrap(self, generator: np.random.Generator) -> Indices:
+        """Rows drawn with replacement a unit at a time or, in time order, a run of units at a time."""
+        blocks = self.units // round(self.count ** (1 / 3)) if self.ordered else self.units
+        count = int(blocks.max()) + 1
+        draws = np.bincount(generator.integers(count, size=count), minlength=count)
+        return np.repeat(np.arange(len(blocks)), draws[blocks])
+
+
+def numbered(values: object) -> Indices:
+    """0, 1, … for the distinct values, in their sorted order."""
+    return np.asarray(pd.factorize(pd.Series(values), sort=True)[0], dtype=np.intp)

@@ -1,0 +1,108 @@
+"""Run resamples side by side: on threads, since the kernels release the GIL, or on an active Dask cluster."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import Any, TypeVar
+
+import scipy.linalg  # noqa: F401  (loads SciPy's BLAS, so that the controller finds it)
+from threadpoolctl import ThreadpoolController
+
+from modelsel import progress
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_inside_task: ContextVar[bool] = ContextVar("inside_task", default=False)
+_cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
+_blas_lock = threading.Lock()
+_blas_users: list[Any] = []
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Cores go to whole folds instead. That is faster, and gives the same digits for any number of jobs."""
+    with _blas_lock:
+        _blas_users.append(None if _blas_users else _controller().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            if limiter := _blas_users.pop():
+                limiter.restore_original_limits()
+
+
+def active_client() -> Any:
+    if "distributed" not in sys.modules:
+        return None
+    try:
+        return sys.modules["distributed"].Client.current()
+    except ValueError:
+        return None
+
+
+def run_each(
+    task: Callable[[Item], Outcome], items: Sequence[Item], jobs: int | None, activity: str, cluster: bool = False
+) -> list[Outcome]:
+    """`task` of each item, in order. Only the outermost loop runs in parallel and shows progress."""
+    if _inside_task.get():
+        return [_run(task, item, _cancelled.get()) for item in items]
+    progress.announce(activity, 0, len(items))
+    outcomes = []
+    with one_blas_thread(), _stream(task, items, jobs, active_client() if cluster else None) as stream:
+        for outcome in stream:
+            outcomes.append(outcome)
+            progress.announce(activity, len(outcomes), len(items))
+    return outcomes
+
+
+def _run(task: Callable[[Item], Outcome], item: Item, cancelled: threading.Event | None = None) -> Outcome:
+    if cancelled is not None and cancelled.is_set():
+        raise KeyboardInterrupt
+    inside, watching = _inside_task.set(True), _cancelled.set(cancelled)
+    try:
+        with one_blas_thread():
+            return task(item)
+    finally:
+        _inside_task.reset(inside)
+        _cancelled.reset(watching)
+
+
+@contextmanager
+def _stream(
+    task: Callable[[Item], Outcome], items: Sequence[Item], jobs: int | None, client: Any
+) -> Iterator[Iterator[Outcome]]:
+    if client is not None:
+        import dask
+
+        shared = dask.delayed(task, traverse=False)  # one copy of the data, which the scheduler can restore
+        futures = client.compute([dask.delayed(_run)(shared, item) for item in items])
+        try:
+            yield (future.result() for future in futures)
+        finally:
+            client.cancel(futures)
+    elif jobs == 1:
+        yield (_run(task, item) for item in items)
+    else:
+        from joblib import Parallel, delayed
+
+        cancelled = threading.Event()
+
+        def guarded(item: Item) -> Outcome | None:
+            try:
+                return _run(task, item, cancelled)
+            except KeyboardInterrupt:  # the pool's threads would print it
+                return None
+
+        try:
+            yield Parallel(jobs or -1, backend="threading", return_as="generator")(map(delayed(guarded), items))
+        finally:
+            cancelled.set()

@@ -1,0 +1,128 @@
+"""The rows that a procedure may learn from. Rerunning it on a fold or a resample is handing it other `Rows`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import ClassVar, TypeVar
+
+import numpy as np
+
+from modelsel.design.design import Design
+from modelsel.design.encoder import Encoder
+from modelsel.numerics.arrays import Indices
+from modelsel.numerics.summary import RowSummary, merge
+from modelsel.resampling.folds import DEFAULT_FOLDS, MOST_NESTED_FOLDS, Dependence, Folds, numbered
+from modelsel.resampling.parallel import run_each
+
+Outcome = TypeVar("Outcome")
+
+# Summaries up to this many cells are kept, so that every method tuned on these rows shares them.
+CACHED_CELLS = 2_000_000
+# Below this many multiplications a fold is over before a thread would pay for itself.
+THREADED_WORK = 1e8
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """`index` picks rows of `design`; `dependence` and `folds` run parallel to `index`.
+
+    `given` says that the user chose the folds, which are then also respected inside each training set.
+    """
+
+    design: Design
+    index: Indices
+    dependence: Dependence
+    folds: Folds
+    seed: int
+    given: bool = False
+    jobs: int | None = None
+    _pairs: dict[int, tuple[RowSummary, RowSummary]] = field(default_factory=dict, init=False, repr=False)
+    # True where the design holds only a sample of the rows that the summaries cover.
+    is_sample: ClassVar[bool] = False
+
+    @cached_property
+    def totals(self) -> RowSummary:
+        """All these rows, about their means."""
+        return self.design.summarise(self.index) if self.blocks is None else merge(self.blocks[0])
+
+    @cached_property
+    def summary(self) -> RowSummary:
+        """All these rows, ready to be fitted."""
+        return self._fittable(self.totals)
+
+    @cached_property
+    def blocks(self) -> list[list[RowSummary]] | None:
+        """Each fold of each repeat reduced once, where folds are tall enough for that to save work."""
+        folds, width = self.folds, self.design.x.shape[1]
+        if self.design.encoder.learns or len(self.index) < max(4 * folds.blocks * width, 5000):
+            return None
+        cells = [self.index[folds.test(r, fold)] for r in range(folds.repeats) for fold in range(folds.blocks)]
+        flat = run_each(self.design.summarise, cells, self._jobs, "Summarising the folds")
+        return [flat[start : start + folds.blocks] for start in range(0, len(flat), folds.blocks)]
+
+    def across_folds(self, score: Callable[[int, RowSummary, RowSummary], Outcome]) -> list[Outcome]:
+        """`score(number, training summary, test summary)` for each split."""
+        _ = self.blocks  # before any thread can race for it
+        numbers = range(len(self.folds.splits))
+        return run_each(lambda number: score(number, *self.pair(number)), numbers, self._jobs, "Cross-validating")
+
+    def pair(self, number: int) -> tuple[RowSummary, RowSummary]:
+        if number in self._pairs:
+            return self._pairs[number]
+        repeat, fold = self.folds.splits[number]
+        if self.blocks is None:
+            train = self.index[self.folds.train(repeat, fold)]
+            design = self.design.learnt_from(train)
+            pair = self._fittable(design.summarise(train)), design.summarise(self.test_index(number))
+        else:
+            blocks = self.blocks[repeat]
+            pair = (
+                self._fittable(merge(blocks[:fold] + ([] if self.folds.ordered else blocks[fold + 1 :]))),
+                blocks[fold],
+            )
+        if pair[0].root.size * len(self.folds.splits) <= CACHED_CELLS:
+            self._pairs[number] = pair
+        return pair
+
+    def test_index(self, number: int) -> Indices:
+        return self.index[self.folds.test(*self.folds.splits[number])]
+
+    def test_summary(self, number: int, trained: "Rows") -> RowSummary:
+        """A split's test rows, encoded as the rows `trained` are."""
+        return trained.design.summarise(self.test_index(number))
+
+    def training(self, number: int) -> "Rows":
+        repeat, fold = self.folds.splits[number]
+        return self.subset(self.folds.train(repeat, fold), repeat)
+
+    def subset(self, positions: Indices, repeat: int = 0) -> "Rows":
+        """Some of these rows, with folds and transforms of their own. A row drawn twice stays in one fold."""
+        index, dependence = self.index[positions], self.dependence.of(positions)
+        labels = numbered(self.folds.labels[repeat, positions]) if self.given else None
+        if labels is not None and labels.max() >= 1:
+            dependence = Dependence(labels)
+        folds = dependence.inner_folds(max(self.folds.count, 5), self.seed + 1)
+        return replace(self, design=self.design.learnt_from(index), index=index, dependence=dependence, folds=folds)
+
+    def bootstrap(self, number: int) -> "Rows":
+        return self.subset(self.dependence.bootstrap(np.random.default_rng([self.seed % 2**64, number])))
+
+    def for_assessment(self) -> "Rows":
+        """These rows with few enough folds to rerun a whole procedure in each."""
+        if self.folds.count <= MOST_NESTED_FOLDS:
+            return self
+        dependence = Dependence(self.folds.labels[0]) if self.given else self.dependence
+        return replace(self, folds=dependence.inner_folds(DEFAULT_FOLDS, self.seed))
+
+    def encoded_by(self, encoder: Encoder) -> "Rows":
+        """The same rows and folds with other terms, whose transforms learn from these rows alone."""
+        return replace(self, design=self.design.encoded_by(encoder.refitted(self.design.table.iloc[self.index])))
+
+    def _fittable(self, summary: RowSummary) -> RowSummary:
+        return summary if self.design.encoder.intercept else summary.through_origin()
+
+    @property
+    def _jobs(self) -> int | None:
+        count, width = len(self.index), self.design.x.shape[1]
+        # A wide fold is as large as the data, so only one is held at a time.
+        return self.jobs if count > width and count * width**2 >= THREADED_WORK else 1

@@ -1,0 +1,52 @@
+"""What the results of stepwise and best-subset search share: a least-squares model judged by a criterion."""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from modelsel.numerics.criteria import Criterion, likelihood_criterion
+from modelsel.selection.result import Result
+from modelsel.selection.selector import Choice
+
+SATURATION_NOTE = (
+    "The search ended with almost as many coefficients as rows. Information criteria reward that, and such a "
+    "model mostly fits noise: compare it with the LASSO or ridge."
+)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SearchChoice(Choice):
+    criterion: Criterion
+    criterion_name: str
+
+
+SearchChoiceType = TypeVar("SearchChoiceType", bound=SearchChoice, covariant=True)
+
+
+class SearchResult(Result[SearchChoiceType]):
+    @property
+    def rank(self) -> int:
+        assert self.choice.basis is not None
+        return len(self.choice.basis) + self.choice.rows.summary.has_intercept
+
+    @property
+    def step_aic(self) -> float:
+        """The search's own criterion, on the scale that R's stepAIC prints."""
+        return float(self.choice.criterion(self.rss, self.rank))
+
+    @property
+    def aic(self) -> float:
+        """As R's AIC()."""
+        return float(likelihood_criterion(self.choice.rows.summary, "aic", self.rss, self.rank))
+
+    @property
+    def bic(self) -> float:
+        """As R's BIC()."""
+        return float(likelihood_criterion(self.choice.rows.summary, "bic", self.rss, self.rank))
+
+    @property
+    def own_notes(self) -> list[str]:
+        saturated = self.rank > max(0.8 * self.study.n_train, 5)
+        return [SATURATION_NOTE, *self.choice.notes] if saturated else super().own_notes
+
+    def details(self) -> dict[str, Any]:
+        return {"rss": self.rss, "aic": self.aic, "bic": self.bic, "step_aic": self.step_aic}
