@@ -13,7 +13,7 @@ from modelsel.errors import InputError
 from modelsel.limits import require_memory
 from modelsel.tables.distinct import tidy_text
 from modelsel.tables.grid import Grid, NoTableError
-from modelsel.tables.numerals import MISSING_MARKS, decimal_evidence
+from modelsel.tables.numerals import MISSING_MARKS, decimal_evidence, read_numeral
 from modelsel.tables.options import SPACES, ReadOptions
 from modelsel.tables.records import OpenQuoteError, Records
 from modelsel.tables.separators import ONE_COLUMN, WIDE_GAPS, detect_separator, split_line, with_tabs
@@ -46,6 +46,7 @@ class TextGrid(Grid):
     def __init__(self, name: str, data: bytes, options: ReadOptions) -> None:
         super().__init__(options.na)
         self.name = name
+        self.notes: list[str] = []
         self._records = Records(_text(name, data, options.encoding))
         declared = re.fullmatch(r'"?sep=(.)"?[,;\t ]*', self._records[0], re.IGNORECASE)
         sep = options.sep or (declared[1] if declared and declared[1].isascii() else None)
@@ -89,9 +90,14 @@ class TextGrid(Grid):
         if len(marks) == 1:
             return marks.pop()
         # With no cell to settle it, the separator tells which convention wrote the file.
-        if self._sep == "," and not marks:
+        if marks or self._sep not in (",", ";"):
+            return None
+        if self._sep == ",":
             return "."
-        return "," if self._sep == ";" and not marks and not any("." in cell for cell in cells) else None
+        numbers = sorted(cell for cell in cells if read_numeral(cell))
+        if dotted := [number for number in numbers if "." in number]:
+            self.notes.append(f'The point in "{dotted[0]}" was read as a decimal mark; --decimal , makes it thousands.')
+        return "," if not dotted and any("," in number for number in numbers) else None
 
     def parse(self, rows: np.ndarray, numeric: Collection[int], decimal: str | None) -> pd.DataFrame:
         width = int(self.widths[rows].max())

@@ -52,7 +52,7 @@ def extract_table(grid: Grid, options: ReadOptions, keep_written: bool) -> Table
     for position, label in doubted.items():
         place = grid.place([rows[position]])
         notes.append(f'Kept "{label}" on {place} as data, since its numbers do not summarise the other rows.')
-    if summaries:
+    if 0 < len(summaries) < len(rows):
         labels = ", ".join(list(dict.fromkeys(summaries.values()))[:4])
         notes.append(f"Skipped {grid.place(rows[list(summaries)])} as a summary of other rows: {labels}.")
         rows = np.delete(rows, list(summaries))

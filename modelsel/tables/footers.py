@@ -53,5 +53,9 @@ def _is_note(body: Body, row: int, columns: list[int], is_set_off: bool) -> bool
     if is_narrow and (is_remark or is_set_off or NUMBER not in shape or SUMMARY_LABEL.fullmatch(text)):
         return True
     if len(filled) == 1:
-        return is_misplaced or is_remark or (is_set_off and bool(body.numeric))
+        return (
+            (is_misplaced and filled[0] == columns[0] and not re.search(r"\d", text))
+            or is_remark
+            or (is_set_off and bool(body.numeric))
+        )
     return (is_set_off and (is_misplaced or is_remark)) or (is_misplaced and is_remark and len(filled) == 2)

@@ -47,7 +47,7 @@ def is_header(body: Body, row: int, below: np.ndarray) -> bool:
         return False
     # A word among numbers is a name, unless those numbers look just like the data under them.
     values, lowest, highest = _with_ranges(body, row, below)
-    return len(values) == 0 or bool(np.mean((values < lowest) | (values > highest)) >= 0.5)
+    return len(values) == 0 or bool(np.mean((lowest <= values) & (values <= highest)) <= 0.5)
 
 
 def is_subheader(body: Body, row: int) -> bool:
@@ -111,29 +111,31 @@ def _has_symbol(text: str) -> bool:
 
 def _is_axis(body: Body, row: int, below: np.ndarray) -> bool:
     """Whether the row's numbers name the columns: wavelengths, years, or the 0, 1, 2 that pandas writes."""
-    shape = body.grid.shape(row)
-    values = np.array([value for value in _values(body, row) if not np.isnan(value)])
+    in_row = _values(body, row)
+    values = in_row[~np.isnan(in_row)]
     steps = np.diff(values)
-    if len(values) < 2 or len(below) == 0 or not ((steps > 0).all() or (steps < 0).all()):
+    if len(values) == 0 or len(below) == 0 or not ((steps > 0).all() or (steps < 0).all()):
         return False
+    has_name = WORD in body.grid.shape(row)
     is_even = len(values) > 2 and np.ptp(steps) <= 0.2 * abs(steps).max()
-    is_counting = (steps == 1).all() and (values[0] in (0, 1) or 1900 <= values[0] <= 2100)
-    if not (is_even or is_counting or len(values) > 4):
-        return False
-    beneath = _beneath(body, below)
-    if is_counting and (len(values) > 2 or values[0] != 1) and len(below) > 1:
-        has_fractions = (beneath % 1 > 0).sum(axis=0) > 0.8 * len(beneath)
-        if has_fractions[~np.isnan(_values(body, row))].all():
+    are_years = (values % 1 == 0).all() and values.min() >= 1900 and values.max() <= 2100
+    are_neighbours = len(values) == 2 and abs(steps[0]) < 0.05 * abs(values[0])
+    is_counting = len(values) > 1 and (steps == 1).all() and (values[0] == 0 or (values[0] == 1 and len(values) > 2))
+    if is_counting and len(below) > 1:
+        beneath = _beneath(body, below)[:, ~np.isnan(in_row)]
+        if ((beneath % 1 > 0).mean(axis=0) > 0.8).all():
             return True
-    values, lowest, highest = _with_ranges(body, row, below)
-    # A few rows say little about a column's range, so the margin is then wider.
-    margin = (highest - lowest) * (1 if len(below) >= 8 else 3)
-    if len(below) < 4 and not (is_even and (WORD in shape or len(values) > 4)) and not is_counting:
+    is_short_axis = (are_years and len(values) > 1) or (has_name and (are_years or are_neighbours))
+    if not (is_even or len(values) > 4 or is_short_axis):
         return False
-    is_far = (values < lowest - margin) | (values > highest + margin)
-    if is_counting and values[0] >= 1900:
-        return bool(np.mean((values < lowest) | (values > highest)) > 0.5) or len(values) > 3
-    return bool(is_far.mean() > 0.8) and (is_even or len(values) > 4)
+    _, lowest, highest = _with_ranges(body, row, below)
+    if are_years and len(values) > 1 and (steps == 1).all():
+        return len(values) > 3 or bool(np.mean((values < lowest) | (values > highest)) > 0.5)
+    # A few rows say little about a column's range, so more is then asked of the row itself.
+    if len(below) < 4 and not (is_even and (has_name or len(values) > 4)):
+        return False
+    margin = (highest - lowest) * (10 if len(values) < 3 else 3 if len(below) < 8 else 1)
+    return bool(np.mean((values < lowest - margin) | (values > highest + margin)) > 0.8)
 
 
 def _values(body: Body, row: int) -> np.ndarray:

@@ -178,8 +178,9 @@ def _table_columns(grid: Grid, names: list[str] | None, rows: np.ndarray) -> lis
         for column in block
     ]
     if names is None:
-        usual = np.bincount([len(shape) for shape in shapes]).argmax()
-        return [column for column in kept if column < usual] or kept
+        usual = int(np.bincount([len(shape) for shape in shapes]).argmax())
+        # Columns are then known by position, so an empty one keeps its place.
+        return list(range(kept[0], min(kept[-1] + 1, usual))) or kept
     return [column for column in kept if is_named[column] or 2 * filled[column] > height] or kept
 
 

@@ -116,5 +116,6 @@ def _read_file(name: str, data: bytes, options: ReadOptions, keep_written: bool)
         raise damaged(name)
     grid = TextGrid(name, data, options)
     table = extract_table(grid, options, keep_written)
+    table.notes += grid.notes
     table.format = grid.format + (" with decimal commas" if table.decimal == "," else "")
     return table

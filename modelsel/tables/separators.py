@@ -88,8 +88,12 @@ def _try(sample: list[str], sep: str) -> _Trial | None:
     number_share = (letters.count(NUMBER) + letters.count(DATE)) / max(1, len(letters))
     is_even = all(len(shape) == width for shape in numbered)
     first = next((at for at, shape in enumerate(shapes) if len(shape) == width and NUMBER in shape), 0)
-    fits = [{width: 2, width - 1: 1}.get(len(shape), 0) for shape in shapes[max(0, first - 2) : first] if WORD in shape]
-    return _Trial(sep, len(usual) / len(shapes), is_even, number_share, max(fits, default=2))
+    fit_of_width = {width: 2, width - 1: int(width > 2 or lines[first].startswith('"'))}
+    above = [shape for shape in shapes[max(0, first - 2) : first] if WORD in shape]
+    header_fit = max((fit_of_width.get(len(shape), 0) for shape in above), default=2)
+    if sep in _FIELD_BETWEEN and header_fit == 0 and number_share <= 0.5:
+        return None  # names such as "Model 3"
+    return _Trial(sep, len(usual) / len(shapes), is_even, number_share, header_fit)
 
 
 def split_line(line: str, delimiter: str) -> list[str]:

@@ -15,7 +15,7 @@ OUT_OF_CORE = "Give --out-of-core, which reads a CSV or Parquet file in parts an
 
 _CHUNK_BYTES = 1 << 24
 # Text is held as read, as UTF-8 and as the parser's input before it becomes columns.
-_MEMORY_PER_BYTE = 5
+_MEMORY_PER_BYTE = 6
 _READABLE = {b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook", b"PAR1": "parquet"}
 _UNREADABLE = {
     (b"%PDF",): "a PDF document",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,9 @@ import pandas as pd
 from modelsel.tables.distinct import DistinctCells
 
 _STATISTICS: dict[str, tuple[str, tuple[Callable[..., Any], ...]]] = {
-    "total": (r"(?:grand |sub-? ?)?totals?|sum(?:me|a)?|somme|gesamt|insgesamt|totale|totaal|all", (np.sum, np.mean)),
-    "mean": (r"means?|averages?|avg|overall|mittelwert|durchschnitt|moyenne|media|promedio", (np.mean, np.sum)),
+    "total": (r"(?:grand |sub-? ?)?totals?|sum(?:me|a)?|somme|gesamt|insgesamt|totale|totaal", (np.sum, np.mean)),
+    "margin": (r"all", (np.sum, np.mean)),
+    "mean": (r"means?|averages?|avg|overall|mittelwert|durchschnitt|moyenne|media|promedio", (np.mean,)),
     "median": (r"median", (np.median,)),
     "least": (r"min(?:imum)?", (np.min,)),
     "greatest": (r"max(?:imum)?", (np.max,)),
@@ -24,43 +26,54 @@ _LABELS = "|".join(f"(?P<{name}>{pattern})" for name, (pattern, _) in _STATISTIC
 SUMMARY_LABEL = re.compile(rf"(?:{_LABELS})\.?(?: ?\(.*\))? ?:?", re.IGNORECASE)
 # "North total" and "Total for 2020" count only when their numbers add up.
 _ANY_LABEL = re.compile(rf"{SUMMARY_LABEL.pattern}|.* (?:sub)?total:?|(?:sub)?total .*", re.IGNORECASE)
+_NEVER_DATA = re.compile(r"sub-? ?total|grand total", re.IGNORECASE)
 _MOST_CANDIDATES, _FOOT_ROWS = 2000, 10
 
 
 def find_summaries(frame: pd.DataFrame, decimal: str | None) -> tuple[dict[int, str], dict[int, str]]:
-    """Labels by row position: of the summary rows, and of last rows that are named like one but are data."""
+    """Labels by row position: of the summary rows, and of rows that a reader might take for one but are data."""
     text_columns = [at for at, dtype in enumerate(frame.dtypes) if dtype.kind == "O"]
     labelled = {at: rows for at in text_columns if (rows := _labelled_rows(frame.iloc[:, at]))}
     if not labelled:
         return ({len(frame) - 1: "the columns' sums"} if _ends_with_bare_total(frame) else {}), {}
     values = _as_numbers(frame, text_columns, decimal)
+    labelled_anywhere = set().union(*labelled.values())
+    foot = len(frame)
+    while foot - 1 in labelled_anywhere and foot > len(frame) - _FOOT_ROWS:
+        foot -= 1
     summaries: dict[int, str] = {}
-    doubted: dict[int, str] = {}
-    is_candidate = np.zeros(len(frame), dtype=bool)
-    for rows in labelled.values():
-        is_candidate[list(rows)] = True
-    foot = len(frame) - int(np.append(is_candidate[::-1], False).argmin())
+    kept: dict[str, int] = {}
     for column, rows in labelled.items():
-        is_other = np.ones(len(frame), dtype=bool)
-        is_other[list(rows)] = False
-        others = values[is_other]
-        # A word where the other rows have numbers or dates cannot be an observation's own.
-        is_misplaced = len(others) > 0 and not np.isnan(others[:, column]).all() and _is_only_word(frame, column, rows)
-        verdicts, previous = {}, -1
+        levels = _labels_of_data(values, rows, foot, is_misplaced=_is_only_word(frame, column, rows, foot))
         for row, label in rows.items():
-            at_foot = row >= max(foot, len(frame) - _FOOT_ROWS)
-            groups = [values[previous + 1 : row], *([others] if at_foot or row == 0 else [])]
-            verdicts[row] = (at_foot and is_misplaced) or any(_sums_up(label, values[row], group) for group in groups)
-            if at_foot and not verdicts[row] and list(rows.values()).count(label) == 1:
-                verdicts[row] = _is_near_summary(label, values[row], others)
-            previous = row
-        # A label that is data in one row, such as the rating "Average", is data in all.
-        levels = {rows[row] for row, is_summary in verdicts.items() if not is_summary}
-        summaries |= {row: f'"{label}"' for row, label in rows.items() if label not in levels}
-        last = len(frame) - 1
-        if rows.get(last) in levels and list(rows.values()).count(rows[last]) == 1:
-            doubted[last] = rows[last]
-    return dict(sorted(summaries.items())), {row: label for row, label in doubted.items() if row not in summaries}
+            if label not in levels:
+                summaries[row] = f'"{label}"'
+            elif "total" in label.casefold() or (row >= foot and _is_alone(label, rows)):
+                kept.setdefault(label, row)
+    return dict(sorted(summaries.items())), {row: label for label, row in kept.items() if row not in summaries}
+
+
+def _labels_of_data(values: np.ndarray, rows: dict[int, str], foot: int, is_misplaced: bool) -> set[str]:
+    """A label that is data in one row, such as the rating "Average", is data in all."""
+    others = np.delete(values, list(rows), axis=0)
+    levels: set[str] = set()
+    for previous, row in pairwise([-1, *rows]):
+        label, at_foot = rows[row], row >= foot
+        if label in levels or _NEVER_DATA.search(label) or (at_foot and is_misplaced):
+            continue
+        # Group summaries come several to a table; one row alone can match those above it by chance.
+        groups = [values[previous + 1 : row]] if len(rows) > 1 else []
+        if (at_foot or row == 0) and len(others) > 1:
+            groups.append(others)
+        if any(_sums_up(label, values[row], group, share=0.5 if at_foot else 0.6) for group in groups):
+            continue
+        if not (at_foot and _is_alone(label, rows) and _is_near_summary(label, values[row], others)):
+            levels.add(label)
+    return levels
+
+
+def _is_alone(label: str, rows: dict[int, str]) -> bool:
+    return list(rows.values()).count(label) == 1
 
 
 def _labelled_rows(column: pd.Series) -> dict[int, str]:
@@ -81,7 +94,10 @@ def _as_numbers(frame: pd.DataFrame, text_columns: list[int], decimal: str | Non
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def _is_only_word(frame: pd.DataFrame, column: int, rows: dict[int, str]) -> bool:
+def _is_only_word(frame: pd.DataFrame, column: int, rows: dict[int, str], foot: int) -> bool:
+    """Whether labels at the foot stand under numbers or dates, where no observation could have a word."""
+    if max(rows) < foot:
+        return False
     return DistinctCells(frame.iloc[:, column].drop(index=list(rows)), ".").kind in ("numeric", "date")
 
 
@@ -97,14 +113,18 @@ def _agrees(shown: float, exact: float) -> bool:
     return abs(shown - exact) <= min(0.51 * 10.0**-decimals, 0.02 * abs(exact)) + 1e-9 * abs(exact)
 
 
-def _sums_up(label: str, row: np.ndarray, group: np.ndarray) -> bool:
-    """Whether most of the row's numbers are the statistic that its label names."""
+def _sums_up(label: str, row: np.ndarray, group: np.ndarray, share: float) -> bool:
+    """Whether this share of the row's numbers are the statistic that its label names."""
+    if len(group) == 1:
+        return "total" in label.casefold() and bool(
+            ((row == group[0]) | np.isnan(row)).all() and np.isfinite(row).any()
+        )
     named = SUMMARY_LABEL.fullmatch(label)
     statistics = _STATISTICS[named.lastgroup or "total"][1] if named else (np.sum,)
     # A constant column equals its own mean, which shows nothing.
     pairs = [(value, column) for value, column in _columns_under(row, group) if (column != value).any()]
     hits = sum(any(_agrees(value, statistic(column)) for statistic in statistics) for value, column in pairs)
-    return hits > 0 and 2 * hits >= len(pairs)
+    return hits > 0 and hits >= share * len(pairs)
 
 
 def _is_near_summary(label: str, row: np.ndarray, others: np.ndarray) -> bool:
@@ -113,10 +133,11 @@ def _is_near_summary(label: str, row: np.ndarray, others: np.ndarray) -> bool:
     if named is None or named.lastgroup not in ("total", "mean"):
         return False
     if not pairs:
-        return len(others) > 1 and not np.isnan(others).all()
+        return named.lastgroup == "total" and len(others) > 1 and not np.isnan(others).all()
     if named.lastgroup == "mean":
         return len(pairs) > 1 and all(abs(value - column.mean()) <= 0.2 * column.std() for value, column in pairs)
-    return 2 * sum(value > max(column.max(), 0.8 * column.sum()) for value, column in pairs) >= len(pairs)
+    hits = sum(column.min() >= 0 and value > max(column.max(), 0.8 * column.sum()) for value, column in pairs)
+    return 2 * hits >= len(pairs)
 
 
 def _ends_with_bare_total(frame: pd.DataFrame) -> bool:

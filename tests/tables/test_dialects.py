@@ -70,6 +70,7 @@ def test_a_bad_option_is_named(read, options):
 
 def test_the_format_is_described(read):
     assert origin(read("x;y\n1,5;2\n")).format == "semicolon-separated text with decimal commas"
+    assert origin(read("x;y\n1;2\n")).format == "semicolon-separated text"
 
 
 @pytest.mark.parametrize(
@@ -85,6 +86,8 @@ def test_the_format_is_described(read):
         ("City\nNew York\nSan Jose\nLas Vegas\n", {"City": ["New York", "San Jose", "Las Vegas"]}),
         ("car\tmpg\nModel 3\t5\nMazda 6\t7\n", {"car": ["Model 3", "Mazda 6"], "mpg": [5, 7]}),
         ("the car\tmpg\nModel 3\t5\nMazda 6\t7\n", {"the car": ["Model 3", "Mazda 6"], "mpg": [5, 7]}),
+        ("car\nModel 3\nMazda 6\n", {"car": ["Model 3", "Mazda 6"]}),
+        ("use;car\ntown;Model 3\nfarm;Mazda 6\n", {"use": ["town", "farm"], "car": ["Model 3", "Mazda 6"]}),
         ("tags,n\na;b,1\nc;d,2\n", {"tags": ["a;b", "c;d"], "n": [1, 2]}),
         ("City      Pop\nNew York  8\nSan Jose  1\n", {"City": ["New York", "San Jose"], "Pop": [8, 1]}),
         ("Leaf area  Dry mass\n1.5        2\n2.5        4\n", {"Leaf area": [1.5, 2.5], "Dry mass": [2, 4]}),

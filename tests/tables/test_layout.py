@@ -59,6 +59,7 @@ def notes(frame):
         (HEADER + ROWS + ",14,120\n", "sums"),
         (HEADER + "Total,14,120\n" + ROWS, "Total"),
         (HEADER + ROWS.replace("c,", "Subtotal,4,40\nc,") + "Subtotal,10,80\nGrand total,14,120\n", "Grand total"),
+        (HEADER + ROWS.replace("b,", "Total,1.5,10\nb,") + "Total,12.5,110\n", "3, 7 as a summary"),
         (HEADER + ROWS + "Source: the 2024 survey,,\n", "Source"),
         (HEADER + ROWS + "\nAll weights are dry\n", "All weights"),
         (HEADER + ROWS + "\nSecond trial\nplot,width,depth\np,1,2\nq,3,4\n", "Second trial"),
@@ -79,7 +80,18 @@ def test_a_clean_table_needs_no_notes(read_as_either):
 
 @pytest.mark.parametrize(
     "last",
-    ["Total,2.2,25", "Max,2.2,25", "Average,6,12", "e,,", "NA,NA,NA", "#12,1,2", "#N/A,1,2", "\ne,about 2,7"],
+    [
+        "Total,2.2,25",
+        "Max,2.2,25",
+        "Average,6,12",
+        "e,,",
+        "Average,,",
+        ",,about 12",
+        "NA,NA,NA",
+        "#12,1,2",
+        "#N/A,1,2",
+        "\ne,about 2,7",
+    ],
 )
 def test_last_rows_that_only_look_like_footers_are_data(read_as_either, last):
     assert len(read_as_either(HEADER + ROWS + last + "\n")) == 5
@@ -87,6 +99,16 @@ def test_last_rows_that_only_look_like_footers_are_data(read_as_either, last):
 
 def test_a_kept_total_is_mentioned(read):
     assert 'Kept "Total" on line 6' in notes(read(HEADER + ROWS + "Total,2.2,25\n"))
+
+
+def test_one_row_amid_the_data_may_equal_a_mean_by_chance(read):
+    assert len(read("rating,score\nGood,5\nPoor,1\nAverage,3\nGood,4\n")) == 4
+
+
+def test_a_company_called_total_is_data(read):
+    frame = read("firm,sales\nShell,5\nTotal,3\nBP,1\nShell,2\nTotal,3\n")
+    assert len(frame) == 5
+    assert 'Kept "Total" on line 3' in notes(frame)
 
 
 def test_a_level_called_average_is_data_even_where_it_is_the_average(read):
@@ -136,6 +158,8 @@ def test_a_stray_word_is_never_a_header_or_a_footer(read_as_either, columns, pos
         "1,,\n4,1,7\n2,2,9\n5,3,1\n",
         "3,oops,5\n4,1,7\n2,2,9\n5,3,1\n",
         "2001,5,3\n2002,1,7\n2003,2,9\n2004,3,1\n",
+        "1,,2\n4,,7\n2,,9\n5,,1\n",
+        "China,1400,9600\nChile,19,756\nPeru,33,1285\nCuba,11,110\n",
         "0,1,2\n1,0,0\n2,1,1\n0,0,2\n",
     ],
 )
@@ -146,11 +170,19 @@ def test_without_a_header_every_row_is_kept(read_as_either, text):
 
 @pytest.mark.parametrize(
     ("header", "first"),
-    [("ID,750,752,754", "1"), ("ID,750,752,754", "S1"), ("748,750,752,754", "1"), ("Land,2019,2020,2021", "S1")]
-    + [("0,1,2,3", "0.5"), ("Fat,850.5,852.6,860", "1")],
+    [
+        ("ID,750,752,754", "1"),
+        ("ID,750,752,754", "S1"),
+        ("ID,750,752", "S1"),
+        ("748,750,752,754", "1"),
+        ("Land,2019,2020,2021", "S1"),
+        ("Land,2020", "S1"),
+        ("0,1,2,3", "0.5"),
+        ("Fat,850.5,852.6,860", "1"),
+    ],
 )
 def test_a_header_of_numbers(read_as_either, header, first):
-    rows = np.random.default_rng(0).uniform(size=(6, 3)).round(4)
+    rows = np.random.default_rng(0).uniform(size=(6, header.count(","))).round(4)
     frame = read_as_either("\n".join([header, *(",".join([first, *map(str, row)]) for row in rows)]))
     assert list(frame.columns) == header.split(",")
     np.testing.assert_array_equal(frame.iloc[:, 1:], rows)

@@ -54,6 +54,13 @@ def test_other_columns_settle_a_thousands_mark(read):
     assert "1.234 was read as 1234" in origin(grouped).notes[0]
 
 
+def test_a_point_that_may_mark_thousands_is_mentioned(column):
+    frame = column(["1.234", "987"], sep=";")
+    assert frame["v"].tolist() == [1.234, 987]
+    assert "--decimal ," in origin(frame).notes[0]
+    assert column(["1.234", "987"], sep=";", decimal=",")["v"].tolist() == [1234, 987]
+
+
 def test_an_ambiguous_comma_is_refused_until_decimal_is_given(column):
     frame = column(["1,234", "12,500"], sep="\t")
     assert column_kinds(frame) == ["numeric", "mixed"]
