@@ -1,0 +1,164 @@
+"""What a report is made of. Every string here is plain text, and is escaped when the page is written."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import pandas as pd
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from modelsel.selection.result import Result
+
+# Inches. Two of these sit side by side on a desk, and one is still readable on a phone.
+PANEL = (5.0, 3.5)
+
+
+class Block:
+    kind: ClassVar[str]  # the macro in blocks.html that writes it
+
+
+@dataclass(frozen=True)
+class Paragraph(Block):
+    text: str
+    lead: bool = False
+
+    kind = "paragraph"
+
+
+@dataclass(frozen=True)
+class Note(Block):
+    """A call-out: something that the reader must not miss."""
+
+    text: str
+
+    kind = "note"
+
+
+@dataclass(frozen=True)
+class Heading(Block):
+    text: str
+
+    kind = "heading"
+
+
+@dataclass(frozen=True)
+class Code(Block):
+    text: str
+
+    kind = "code"
+
+
+@dataclass(frozen=True)
+class Equation(Block):
+    """`parts` are (sign, coefficient, term)."""
+
+    response: str
+    parts: Sequence[tuple[str, str, str]]
+
+    kind = "equation"
+
+
+@dataclass(frozen=True)
+class Facts(Block):
+    """Key figures, each as (label, value, remark)."""
+
+    entries: Sequence[tuple[str, str, str]]
+
+    kind = "facts"
+
+
+@dataclass(frozen=True)
+class Listing(Block):
+    """Pairs of a label and its text."""
+
+    entries: Sequence[tuple[str, str]]
+
+    kind = "listing"
+
+
+@dataclass(frozen=True, eq=False)
+class Table(Block):
+    """Numbers get at least `digits` significant figures; text is shown as it is. `marked_row` is a position."""
+
+    frame: pd.DataFrame
+    caption: str
+    digits: int = 4
+    marked_row: int | None = None
+    folded: bool = False
+    _: KW_ONLY
+    mark: str = "chosen"
+    remark: str = ""
+
+    kind = "table"
+
+
+@dataclass(frozen=True, eq=False)
+class Chart(Block):
+    """`draw` gets an empty Matplotlib figure of `size` inches. Charts up to 6 inches wide are set two to a row.
+
+    `stops` holds the x of each of the section's `Explorer` stops, so that the chart shows where the slider is.
+    """
+
+    draw: "Callable[[Figure], object]"
+    caption: str
+    alt: str
+    size: tuple[float, float] = PANEL
+    _: KW_ONLY
+    title: str = ""
+    stops: Sequence[float] = ()
+
+    kind = "chart"
+
+
+@dataclass(frozen=True, eq=False)
+class Explorer(Block):
+    """A slider over models.
+
+    Each stop has `at` (its label), `facts` (a value for each of `labels`), `terms` (places in `names`), `values`
+    (a coefficient for each term, or none) and `more` (the number of terms left out).
+    """
+
+    label: str
+    labels: Sequence[str]
+    names: Sequence[str]
+    stops: Sequence[dict[str, Any]]
+    chosen: int
+
+    kind = "explorer"
+
+
+@dataclass(frozen=True, eq=False)
+class Folded(Block):
+    """Blocks that stay hidden until the reader opens them."""
+
+    summary: str
+    blocks: Sequence[Block]
+
+    kind = "folded"
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """`results` are those that it shows, which the provenance and the workbook then cover."""
+
+    title: str
+    blocks: Sequence[Block]
+    results: "Sequence[Result[Any]]" = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "blocks", list(self.blocks))
+        for block in self.blocks:
+            if not isinstance(block, Block):
+                raise TypeError(f"A section holds blocks such as Paragraph or Table, not {type(block).__name__}.")
+
+
+def paragraphs(text: str | None) -> list[Block]:
+    """Plain text, split at its blank lines."""
+    return [Paragraph(part.strip()) for part in re.split(r"\n\s*\n", text or "") if part.strip()]
+
+
+def flattened(blocks: Sequence[Block]) -> list[Block]:
+    return [inner for block in blocks for inner in (flattened(block.blocks) if isinstance(block, Folded) else [block])]

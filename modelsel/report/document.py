@@ -1,0 +1,79 @@
+"""The report that users build, add to and write."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+from modelsel.errors import InputError
+from modelsel.files import write_atomically
+from modelsel.report.blocks import Section, paragraphs
+from modelsel.report.outline import Item, default_title, outline, subtitle
+from modelsel.report.page import Templates, write_page
+from modelsel.selection.result import Result
+
+
+class Report:
+    """Any results and sections, as one self-contained page or one workbook.
+
+    `text` is a plain-text introduction, with paragraphs at its blank lines. Files in the folder `templates` replace
+    ours of the same name. `command` is the shell command to record; without it each result's Python call is shown.
+    """
+
+    def __init__(
+        self,
+        title: str | None = None,
+        text: str | None = None,
+        *,
+        templates: str | os.PathLike[str] | None = None,
+        command: str | None = None,
+    ) -> None:
+        self.title, self.text, self.command = title, text, command
+        self.items: list[Item] = []
+        self._templates = Templates(templates)
+
+    def add(self, *items: Item | Iterable[Item]) -> Self:
+        """Add results, lists of them, or sections. They appear in this order."""
+        for item in items:
+            if isinstance(item, Result | Section):
+                self.items.append(item)
+            elif isinstance(item, list | tuple):
+                self.add(*item)
+            else:
+                raise InputError(
+                    f"A report takes results and sections, not a {type(item).__name__}. For text, use add_text."
+                )
+        return self
+
+    def add_text(self, text: str, heading: str | None = None) -> Self:
+        """Add plain text, as a section of its own if it has a `heading`."""
+        return self.add(Section(heading or "", paragraphs(text)))
+
+    @property
+    def results(self) -> list[Result[Any]]:
+        """Every result, whether it was added itself or inside a section."""
+        found = [r for item in self.items for r in (item.results if isinstance(item, Section) else [item])]
+        return list(dict.fromkeys(found))
+
+    def to_html(self) -> str:
+        return self._render(whole=True)
+
+    def write(self, path: str | os.PathLike[str]) -> Path:
+        return write_atomically(path, self.to_html().encode())
+
+    def write_xlsx(self, path: str | os.PathLike[str]) -> Path:
+        """Write every table to a sheet of its own, after a sheet of notes and provenance."""
+        from modelsel.report.workbook import workbook_bytes
+
+        return write_atomically(path, workbook_bytes(self._title, self.text, self.items, self.results, self.command))
+
+    def _repr_html_(self) -> str:
+        return self._render(whole=False)
+
+    @property
+    def _title(self) -> str:
+        return self.title or default_title(self.results)
+
+    def _render(self, whole: bool) -> str:
+        sections = outline(self.items, self.results, self.command)
+        return write_page(self._templates, self._title, subtitle(self.results), paragraphs(self.text), sections, whole)

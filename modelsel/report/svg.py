@@ -1,0 +1,84 @@
+"""A chart as inline SVG: repeatable, small, with ids of its own, and in colours that follow the page's theme."""
+
+import re
+from dataclasses import dataclass
+from html import escape
+from io import StringIO
+
+import numpy as np
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatterMathtext
+
+from modelsel.report.axes import plain_log_ticks
+from modelsel.report.blocks import Chart
+from modelsel.report.palette import CSS_NAMES
+
+POINTS_PER_INCH = 72
+# Stands for the start of every id. No label can hold it, since `<` is escaped there.
+_ID_PREFIX = "<id>"
+_NO_METADATA = dict.fromkeys(["Date", "Creator", "Format", "Type"])
+_TEXT = re.compile(r"(?<=>)([^<]*)(?=</text>)")
+_GROUP_ID = re.compile(r'<g id="[^"]*"')
+_REFERENCE = re.compile(r'( id="|url\(#|href="#)')
+_COLOUR = re.compile(r"(?<=: )#[0-9a-f]{6}")
+_SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+(?=[ \"\n])")
+_FONT = re.compile(r"font-family: 'DejaVu Sans'(; )?")
+
+
+@dataclass(frozen=True)
+class Drawing:
+    markup: str
+    width: float
+
+    def with_ids(self, prefix: str) -> str:
+        return self.markup.replace(_ID_PREFIX, prefix)
+
+
+def render(chart: Chart) -> Drawing:
+    """Call this inside `style.styled()`."""
+    figure = Figure(figsize=chart.size, dpi=POINTS_PER_INCH, frameon=False)
+    canvas, margins = FigureCanvasSVG(figure), vars(figure.subplotpars).copy()
+    chart.draw(figure)
+    _replace_mathtext(figure)
+    is_grid = bool(figure.axes) and all(ax.get_subplotspec() for ax in figure.axes)
+    if is_grid and figure.get_layout_engine() is None and vars(figure.subplotpars) == margins:
+        figure.set_layout_engine("constrained")  # slow, so our own charts place their axes themselves
+    written = StringIO()
+    canvas.print_svg(written, metadata=_NO_METADATA)
+    width, height = figure.get_size_inches() * POINTS_PER_INCH
+    source = written.getvalue()
+    body = _tidied(source[source.index("</defs>") + len("</defs>") : source.rindex("</svg>")])
+    opening = f'<svg viewBox="0 0 {width:g} {height:g}" role="img" aria-label="{escape(chart.alt)}">'
+    return Drawing(f"{opening}{body}{_cursor(figure, chart, height)}</svg>", float(width))
+
+
+def _replace_mathtext(figure: Figure) -> None:
+    for ax in figure.axes:
+        for axis in (ax.xaxis, ax.yaxis):
+            if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
+                plain_log_ticks(axis)
+
+
+def _tidied(body: str) -> str:
+    """Rewrite the markup, with the labels lifted out meanwhile so that nothing in them is touched."""
+    pieces = _TEXT.split(body.replace("\0", " "))
+    markup = "\0".join(pieces[::2])
+    markup = _GROUP_ID.sub("<g", markup).replace("xlink:href", "href")
+    markup = _REFERENCE.sub(rf"\g<1>{_ID_PREFIX}", markup)
+    markup = _COLOUR.sub(lambda m: f"var(--ms-{CSS_NAMES[m[0]]})" if m[0] in CSS_NAMES else m[0], markup)
+    # Only coordinates are rounded: an image's transform has small factors that need all their digits.
+    markup = re.sub(r' (?:d|x|y)="[^"]*"', lambda m: _SPARE_DIGITS.sub("", m[0]), _FONT.sub("", markup))
+    pieces[::2] = " ".join(markup.split()).replace("> <", "><").split("\0")
+    return "".join(pieces)
+
+
+def _cursor(figure: Figure, chart: Chart, height: float) -> str:
+    """A line that the page's script moves with the slider. A stop outside the axes has no place."""
+    if not len(chart.stops):
+        return ""
+    ax = figure.axes[0]
+    box = ax.get_window_extent()
+    places = ax.get_xaxis_transform().transform(np.column_stack([chart.stops, np.zeros(len(chart.stops))]))[:, 0]
+    stops = ",".join(f"{x:.1f}" if box.x0 - 0.5 <= x <= box.x1 + 0.5 else "" for x in places)
+    return f'<line class="ms-cursor" y1="{height - box.y1:.1f}" y2="{height - box.y0:.1f}" data-stops="{stops}"/>'

@@ -1,0 +1,121 @@
+// Sorting, CSV download and sliders. The page is complete without them. Text only ever enters through textContent.
+(() => {
+  "use strict";
+
+  function element(tag, text) {
+    const made = document.createElement(tag);
+    made.textContent = text;
+    return made;
+  }
+
+  function button(text, action) {
+    const made = element("button", text);
+    made.type = "button";
+    made.addEventListener("click", action);
+    return made;
+  }
+
+  const valueOf = (cell) => cell.dataset.v ?? (cell.textContent === "–" ? "" : cell.textContent);
+  const numberOf = (text) => parseFloat(text.replaceAll("−", "-").replace(/[,<>≈ ]/g, ""));
+
+  function sortBy(table, header) {
+    const sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+    const isText = header.classList.contains("ms-text");
+    const collator = new Intl.Collator("en", { numeric: true });
+    const keyed = Array.from(table.tBodies[0].rows, (row) => [valueOf(row.cells[header.cellIndex]), row]);
+    keyed.sort(([a], [b]) => {
+      if (a === "" || b === "") return (a === "") - (b === "");
+      return sign * (isText ? collator.compare(a, b) : numberOf(a) - numberOf(b));
+    });
+    table.tBodies[0].append(...keyed.map(([, row]) => row));
+    for (const other of header.parentNode.cells) other.removeAttribute("aria-sort");
+    header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+  }
+
+  // The same rule as csv_safe: text that a spreadsheet would run goes behind an apostrophe.
+  function csvField(text) {
+    const bare = text.trim();
+    const runs = /^[\t\r]/.test(text) || /^[=+\-@＝＋－＠][^]/.test(bare);
+    const safe = runs && !/^[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?$/.test(bare) ? "'" + text : text;
+    return /[",;\t\r\n]/.test(safe) ? '"' + safe.replaceAll('"', '""') + '"' : safe;
+  }
+
+  function download(table) {
+    const lines = Array.from(table.rows, (row) => Array.from(row.cells, (cell) => csvField(valueOf(cell))).join(","));
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(new Blob(["\ufeff" + lines.join("\r\n") + "\r\n"], { type: "text/csv" }));
+    link.download = table.dataset.name + ".csv";
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 10000);
+  }
+
+  function enliven(holder) {
+    const table = holder.querySelector("table");
+    for (const header of table.tHead.rows[0].cells) {
+      if (header.textContent) header.replaceChildren(button(header.textContent, () => sortBy(table, header)));
+    }
+    holder.querySelector(".ms-remark").append(" ", button("Download CSV", () => download(table)));
+    holder.addEventListener("toggle", () => {
+      const marked = table.querySelector(".ms-marked");
+      if (marked) table.parentNode.scrollTop = marked.offsetTop - table.parentNode.clientHeight / 2;
+    });
+  }
+
+  function pair(tag, label, value) {
+    const made = element(tag, label);
+    if (value !== undefined) made.append(" ", element("b", value));
+    return made;
+  }
+
+  function explore(panel) {
+    const { labels, names, stops, chosen } = JSON.parse(panel.querySelector("script").textContent);
+    const slider = panel.querySelector("input");
+    const reset = panel.querySelector("button");
+    const cursors = panel.closest("section").querySelectorAll(".ms-cursor");
+
+    function show() {
+      const place = slider.valueAsNumber;
+      const stop = stops[place];
+      const at = stop.at + (place === chosen ? " (chosen)" : "");
+      const terms = stop.terms.map((term, k) => pair("li", names[term], stop.values[k]));
+      if (stop.more) terms.push(element("li", "and " + stop.more.toLocaleString("en") + " more"));
+      if (!terms.length) terms.push(element("li", "no predictor"));
+      const facts = labels.map((label, k) => pair("span", label, stop.facts[k]));
+      panel.querySelector(".ms-readout").replaceChildren(element("b", at), ...facts);
+      panel.querySelector(".ms-terms").replaceChildren(...terms);
+      slider.setAttribute("aria-valuetext", [at, ...facts.map((fact) => fact.textContent)].join(", "));
+      reset.disabled = place === chosen;
+      for (const cursor of cursors) {
+        const x = cursor.dataset.stops.split(",")[place];
+        cursor.style.visibility = x && place !== chosen ? "visible" : "hidden";
+        for (const end of ["x1", "x2"]) cursor.setAttribute(end, x || 0);
+      }
+    }
+
+    slider.addEventListener("input", show);
+    reset.addEventListener("click", () => {
+      slider.value = chosen;
+      slider.focus();
+      show();
+    });
+    show();
+    panel.hidden = false;
+  }
+
+  function followReader(report) {
+    const links = Array.from(report.querySelectorAll(".ms-contents a"));
+    for (const link of links) {
+      const follow = ([entry]) => (link.ariaCurrent = entry.isIntersecting ? "location" : null);
+      const watcher = new IntersectionObserver(follow, { rootMargin: "-25% 0px -75% 0px" });
+      watcher.observe(document.getElementById(link.hash.slice(1)));
+    }
+  }
+
+  // A notebook holds many reports, each with this script.
+  for (const report of document.querySelectorAll(".modelsel:not([data-live])")) {
+    report.dataset.live = "";
+    report.querySelectorAll(".ms-table").forEach(enliven);
+    report.querySelectorAll(".ms-explorer").forEach(explore);
+    followReader(report);
+  }
+})();
