@@ -27,7 +27,7 @@ class Panel:
     """One set of axes inside fixed margins, in inches. Measuring text to find margins would double a report's time."""
 
     draw: "Callable[[Axes], object]"
-    left: float = 0.72
+    left: float = 0.78
     right: float = 0.14
     top: float = 0.14
     legend_rows: int = 0
@@ -148,6 +148,29 @@ def curves(ax: "Axes", x: Floats, rows: Floats, colour: Any = GREY, **style: Any
 
     look: dict[str, Any] = {"linewidths": 0.7, "alpha": 0.55, "zorder": 1} | style
     ax.add_collection(LineCollection(list(np.stack(np.broadcast_arrays(x, rows), axis=-1)), colors=colour, **look))
+
+
+def strokes(ax: "Axes", x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, **style: Any) -> None:
+    """Straight strokes from (x0, y0) to (x1, y1), as one broken line."""
+    ends = np.column_stack(np.broadcast_arrays(x0, x1, np.nan, y0, y1, np.nan))
+    ax.plot(ends[:, :3].ravel(), ends[:, 3:].ravel(), **{"solid_capstyle": "butt"} | style)
+
+
+def boxes(ax: "Axes", x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, colour: str, **style: Any) -> None:
+    """Filled rectangles between opposite corners, as one path."""
+    from matplotlib.patches import PathPatch
+    from matplotlib.path import Path
+
+    corners = np.column_stack(np.broadcast_arrays(x0, y0, x1, y0, x1, y1, x0, y1)).reshape(-1, 4, 2)
+    if len(corners):
+        ax.add_artist(PathPatch(Path.make_compound_path_from_polys(corners), facecolor=colour, linewidth=0, **style))
+
+
+def across(ax: "Axes") -> None:
+    """Grid lines for a plot that is read from left to right."""
+    ax.grid(False, axis="y")
+    ax.grid(True, axis="x")
+    ax.spines["left"].set_visible(False)
 
 
 def mark_chosen(ax: "Axes", x: float, y: float | None = None, label: str | None = None) -> None:

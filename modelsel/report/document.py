@@ -76,4 +76,4 @@ class Report:
 
     def _render(self, whole: bool) -> str:
         sections = outline(self.items, self.results, self.command)
-        return write_page(self._templates, self._title, subtitle(self.results), paragraphs(self.text), sections, whole)
+        return write_page(self._templates, self._title, subtitle(self.items), paragraphs(self.text), sections, whole)

@@ -1,22 +1,99 @@
 """Which sections a report has, and in what order."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, cast
 
 from modelsel.phrases import counted, listed
-from modelsel.report.blocks import Note, Paragraph, Section
+from modelsel.report.axes import Panel
+from modelsel.report.blocks import Block, Heading, Note, Paragraph, Section
+from modelsel.report.sections import data, diagnostics, model, presenter_of, provenance, summary
+from modelsel.selection.compare import Comparison
 from modelsel.selection.result import Result
+from modelsel.selection.stability import Stability
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 Item = Result[Any] | Section
 
 
 def section_of(result: Result[Any], title: str | None = None, assess: bool = True) -> Section:
-    text = [Paragraph(result.headline, lead=True), *([Paragraph(result.verdict)] if assess else [])]
-    return Section(title or result.title, [*text, *map(Note, result.own_notes)], [result])
+    """One result's own section. With `assess`, it has the prediction error and the diagnostics, which cost time."""
+    blocks = _findings(result, assess, prominent=True)
+    if isinstance(result, Comparison):
+        blocks += [Heading("The recommended model"), *model.written_out(result.chosen, prominent=True)]
+    if assess and not isinstance(result, Stability):
+        blocks += [Heading("Diagnostics"), *diagnostics.blocks(summary.model_of(result))]
+    return Section(title or result.title, blocks, [result])
+
+
+def plot(result: Result[Any], ax: "Axes | None" = None) -> "Axes":
+    """Draw the method's main plot on `ax`, or on a new figure that pyplot does not hold."""
+    from modelsel.report.style import LoneFigure, styled
+
+    chart = presenter_of(result).main_chart(result)
+    panel = cast(Panel, chart.draw)
+    with styled(whole=ax is None):
+        if ax is None:
+            return panel(LoneFigure(figsize=(1.3 * chart.size[0], 1.2 * chart.size[1])))
+        panel.draw(ax)
+        return ax
 
 
 def outline(items: Sequence[Item], results: Sequence[Result[Any]], command: str | None) -> list[Section]:
-    return [item if isinstance(item, Section) else section_of(item) for item in items]
+    """The summary, then each data set before its first result, the items in order, and the provenance."""
+    added = list(dict.fromkeys(item for item in items if isinstance(item, Result)))
+    leading = [result for result in added if not any(_speaks_for(other, result) for other in added)]
+    studies = data.distinct([result.study for result in added])
+    sections = [summary.section(leading, len(studies) > 1)] if leading else []
+    described = set()
+    for item in dict.fromkeys(items):
+        if isinstance(item, Section):
+            sections.append(item)
+            continue
+        own = _sections_of(item, item in leading, alone=len(leading) == 1)
+        if (identity := data.identity(item.study)) not in described:
+            described.add(identity)
+            own.insert(0, data.section(item.study))
+        subject = f" ({data.subject(item.study)})" if len(studies) > 1 else ""
+        sections += [replace(section, title=section.title + subject) for section in own]
+    if not sections:
+        sections.append(Section("", [Paragraph("Nothing has been added to this report.")]))
+    return [*sections, provenance.section(results, command)]
+
+
+def _speaks_for(other: Result[Any], result: Result[Any]) -> bool:
+    """Whether `result` is only evidence for `other`, and so stays off the first screen."""
+    if other is result or isinstance(result, Comparison) or isinstance(other, Stability):
+        return False
+    if isinstance(result, Stability):
+        return data.identity(other.study) == data.identity(result.study)
+    return isinstance(other, Comparison) and other.study is result.study
+
+
+def _findings(result: Result[Any], assess: bool, prominent: bool) -> list[Block]:
+    has_model = not isinstance(result, Comparison | Stability)
+    return [
+        Paragraph(result.headline, lead=True),
+        *([Paragraph(result.verdict)] if assess and not isinstance(result, Stability) else []),
+        *map(Note, result.own_notes),
+        *presenter_of(result).evidence(result),
+        *([Heading("The chosen model")] if has_model and prominent else []),
+        *(model.written_out(result, prominent) if has_model else []),
+    ]
+
+
+def _sections_of(result: Result[Any], leads: bool, alone: bool) -> list[Section]:
+    # The first screen has just given a lone answer's prediction error.
+    sections = [Section(result.title, _findings(result, assess=not (leads and alone), prominent=leads))]
+    if isinstance(result, Comparison):
+        blocks = [Paragraph(result.chosen.headline, lead=True), *model.written_out(result.chosen, prominent=True)]
+        sections.append(Section("The recommended model", blocks))
+    if leads and not isinstance(result, Stability):
+        chosen = summary.model_of(result)
+        sections.append(Section("Diagnostics" if alone else f"Diagnostics: {chosen.title}", diagnostics.blocks(chosen)))
+    return sections
 
 
 def default_title(results: Sequence[Result[Any]]) -> str:
@@ -24,5 +101,10 @@ def default_title(results: Sequence[Result[Any]]) -> str:
     return f"Choosing a model for {listed(responses, 4)}" if responses else "Report"
 
 
-def subtitle(results: Sequence[Result[Any]]) -> str:
-    return counted(len(results), "result")
+def subtitle(items: Sequence[Item]) -> str:
+    studies = data.distinct([item.study for item in items if isinstance(item, Result)])
+    if len(studies) != 1:
+        return listed([data.subject(study) for study in studies], 4)
+    [study] = studies
+    sizes = counted(study.n, "row"), counted(len(study.design.structure), "candidate term")
+    return " · ".join(filter(None, [study.origin.name, *sizes]))

@@ -1,0 +1,88 @@
+"""What the diagnostics find wrong, in plain sentences."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtri
+
+from modelsel.numerics.arrays import Floats, Mask
+from modelsel.phrases import counted, listed
+from modelsel.report.cells import number
+from modelsel.selection.external import ExternalResult
+from modelsel.selection.result import Result
+from modelsel.tables import row_names
+
+# Several checks are made at once, so each is held to a stricter level than the customary 5%.
+LEVEL = 0.01
+LARGE_COOKS_DISTANCE = 1.0
+
+
+@dataclass(frozen=True)
+class Concern:
+    brief: str
+    sentence: str
+
+
+def p_text(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {number(p, 2)}"
+
+
+def concerns_about(result: Result[Any]) -> list[Concern]:
+    if isinstance(result, ExternalResult) or result.diagnostics.is_perfect:
+        return []
+    found = result.diagnostics
+    checks = [
+        (
+            found.linearity_p,
+            "a curve in the residuals",
+            "The residuals curve with the fitted values ({}), so the model misses some of the shape. A transformed "
+            "response or a further term may help.",
+        ),
+        (
+            found.constant_variance_p,
+            "uneven scatter",
+            "The residuals' spread changes with the fitted value (Breusch–Pagan, {}), so one RMSE overstates the "
+            "error for some rows and understates it for others. Weights or a transformed response may help.",
+        ),
+        (
+            found.normality_p,
+            "residuals that are not normal",
+            "The residuals are skewed, or their tails are not a normal distribution's (Jarque–Bera, {}), so limits "
+            "for a single prediction that assume normal errors would mislead.",
+        ),
+    ]
+    failed = [Concern(brief, text.format(p_text(p))) for p, brief, text in checks if p is not None and p < LEVEL]
+    return failed + _about_rows(result)
+
+
+def _about_rows(result: Result[Any]) -> list[Concern]:
+    found, concerns = result.diagnostics, []
+    sizes = np.abs(found.standardised)
+    # The size that the largest of this many normal residuals passes one time in twenty.
+    limit = -float(ndtri(0.025 / len(sizes)))
+    if (far := sizes > limit).any():
+        sentence = (
+            f"Far from the fit, by more than {limit:.1f} standard deviations: {_named(result, far, sizes)}. "
+            "Check for errors in the data."
+        )
+        concerns.append(Concern(counted(int(far.sum()), "outlying row"), sentence))
+    if found.cooks_distance is not None and (heavy := found.cooks_distance > LARGE_COOKS_DISTANCE).any():
+        sentence = (
+            f"Influential, with a Cook's distance above 1: {_named(result, heavy, found.cooks_distance)}. "
+            "Leaving out one such row would change the coefficients markedly."
+        )
+        concerns.append(Concern(counted(int(heavy.sum()), "influential row"), sentence))
+    if found.leverage is not None and (alone := found.leverage >= 1 - 1e-9).any():
+        sentence = (
+            f"With a leverage of 1: {_named(result, alone, found.leverage)}. No other row can check the fit there, "
+            "as when a level occurs only once."
+        )
+        concerns.append(Concern(f"{counted(int(alone.sum()), 'row')} of leverage 1", sentence))
+    return concerns
+
+
+def _named(result: Result[Any], rows: Mask, sizes: Floats, most: int = 5) -> str:
+    places = np.flatnonzero(rows)
+    names = row_names(result.choice.rows.design.table, places[np.argsort(-sizes[places], kind="stable")[:most]])
+    return listed(names + [f"{len(places) - most:,} more"] * (len(places) > most))

@@ -1,0 +1,156 @@
+"""How the predictors go with the response and with each other. All of it comes from the rows' summary."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from modelsel.numerics.arrays import Floats, Indices
+from modelsel.phrases import counted
+from modelsel.report import axes
+from modelsel.report.blocks import Chart
+from modelsel.report.cells import number
+from modelsel.report.channels import Channels
+from modelsel.report.palette import BLUE, GOLD, INK, MUTED
+from modelsel.selection.study import Study
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+HEIGHT = 3.2
+MOST_NAMED = 12
+# Multiplications that the singular values may cost; past this, they are taken from a subset of the columns.
+MOST_WORK = 1e9
+# Belsley, Kuh and Welsch's bounds for moderate and for strong collinearity.
+MODERATE, STRONG = 10, 30
+
+
+def _unit_columns(study: Study, columns: Indices) -> Floats:
+    totals = study.rows.totals
+    return totals.root[:, columns] / np.where(totals.norms > 0, totals.norms, np.inf)[columns]
+
+
+def with_response(study: Study) -> Floats:
+    totals = study.rows.totals
+    norms = np.where(totals.norms > 0, totals.norms, np.inf)
+    return np.asarray((totals.root[:, -1] / norms[-1]) @ totals.root[:, :-1] / norms[:-1])
+
+
+def _signed(value: float) -> str:
+    return f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
+
+
+def strongest(study: Study) -> str:
+    values, design = with_response(study), study.design
+    top = int(np.abs(values).argmax())
+    name, response = design.encoder.column_names[top], design.response.label
+    if len(values) == 1:
+        return f"The correlation of {name} with {response} is {_signed(values[top])}."
+    return f"The column most correlated with {response} is {name} (r = {_signed(values[top])})."
+
+
+@dataclass(frozen=True, eq=False)
+class Conditioning:
+    """The singular values, above rounding, of `columns` of the `width` standardised columns."""
+
+    values: Floats
+    columns: int
+    width: int
+    rows: int
+
+    @staticmethod
+    def of(study: Study) -> "Conditioning":
+        totals = study.rows.totals
+        height, width = len(totals.root), totals.width
+        cheap = min(height, width) * height * width <= MOST_WORK
+        columns = axes.spaced(width, width if cheap else 500)
+        values = np.linalg.svd(_unit_columns(study, columns), compute_uv=False)
+        return Conditioning(values[values > 1e-11 * values[0]], len(columns), width, totals.count)
+
+    @property
+    def sentence(self) -> str:
+        if self.width == 1 or not len(self.values):
+            return ""
+        which = "the standardised columns" if self.columns == self.width else f"{self.columns} evenly spaced columns"
+        shares = np.cumsum(self.values**2) / np.sum(self.values**2)
+        needed = int(np.searchsorted(shares, 0.99)) + 1
+        carried = f"{counted(needed, 'principal component')} of {which} {'carries' if needed == 1 else 'carry'} 99% of"
+        carried += " their variance."
+        if self.width >= self.rows:
+            return f"With {self.width:,} columns and {self.rows:,} rows, least squares has no one solution. {carried}"
+        if len(self.values) < self.columns:
+            return f"Some columns are exact combinations of others. {carried}"
+        ratio = self.values[0] / self.values[-1]
+        if ratio < MODERATE:
+            return f"The condition number of {which} is {number(ratio, 2)}, so they show little collinearity."
+        strength = "moderate" if ratio < STRONG else "strong"
+        return (
+            f"The condition number of {which} is {number(ratio, 2)}. That is {strength} collinearity: some columns can "
+            f"stand in for others, so single coefficients are less certain than predictions. {carried}"
+        )
+
+
+def charts(study: Study, channels: Channels | None, conditioning: Conditioning) -> list[Chart]:
+    if conditioning.width == 1:
+        return []
+    spectrum = [_singular_values(conditioning)] if conditioning.width > MOST_NAMED and len(conditioning.values) else []
+    if channels:
+        return [_along_channels(study, channels), *spectrum]
+    return [_matrix(study), *spectrum]
+
+
+def _along_channels(study: Study, channels: Channels) -> Chart:
+    def draw(ax: "Axes") -> None:
+        x = channels.positions
+        ax.axhline(0, color=MUTED, linewidth=0.8)
+        ax.plot(x, with_response(study), color=BLUE)
+        ax.set(xlim=(x.min(), x.max()), xlabel=axes.short(channels.label, 40), ylabel="Correlation")
+
+    caption = f"Each channel's correlation with {study.design.response.label}, taken alone."
+    return axes.Panel(draw, right=0.22).chart("Correlation with the response", caption, f"Line plot. {caption}", HEIGHT)
+
+
+def _matrix(study: Study) -> Chart:
+    design, width = study.design, study.rows.totals.width
+    columns = np.append(width, np.argsort(-np.abs(with_response(study)), kind="stable")[: MOST_NAMED - 1])
+    labels = [design.response.label, *(design.encoder.column_names[column] for column in columns[1:])]
+    names = [f"{axes.short(label, 14)}  {place + 1}" for place, label in enumerate(labels)]
+
+    def draw(ax: "Axes") -> None:
+        unit = _unit_columns(study, columns)
+        down, along = np.tril_indices(len(columns), -1)
+        values = (unit.T @ unit)[down, along]
+        shades = np.round(values * 5).astype(int)
+        for shade in np.unique(shades):
+            x, y, colour = along[shades == shade], down[shades == shade], BLUE if shade >= 0 else GOLD
+            axes.boxes(ax, x - 0.48, y - 0.47, x + 0.48, y + 0.47, colour, alpha=0.03 + 0.1 * abs(shade))
+        for x, y, value in zip(along, down, values, strict=True):
+            text = _signed(value).replace("0.", ".") if len(columns) > 8 else _signed(value)
+            ax.text(x, y, text, ha="center", va="center", color=INK, fontsize=8.5)
+        axes.name_rows(ax, names)
+        ax.set_xticks(range(len(columns) - 1), [str(place + 1) for place in range(len(columns) - 1)])
+        ax.set(xlim=(-0.5, len(columns) - 1.5), xlabel="Numbered as the rows are")
+        ax.grid(False)
+        ax.spines[:].set_visible(False)
+
+    which = (
+        "the columns" if width < MOST_NAMED else f"the {MOST_NAMED - 1} of {width:,} columns most correlated with it"
+    )
+    caption = f"The response and {which}. Blue is positive and gold is negative."
+    panel = axes.Panel(draw, left=axes.room_for(names) - 0.1, right=0.02, top=0.02)
+    return panel.chart("Correlations", caption, f"Shaded table of correlations among {', '.join(labels)}.", HEIGHT)
+
+
+def _singular_values(conditioning: Conditioning) -> Chart:
+    values = conditioning.values / conditioning.values[0]
+
+    def draw(ax: "Axes") -> None:
+        ax.plot(np.arange(1, len(values) + 1), values, color=BLUE, marker="o" if len(values) <= 40 else None)
+        ax.set_yscale("log")
+        ax.set(ylim=(min(values[-1] / 1.5, 0.1), 1.4), xlabel="Principal component", ylabel="Relative singular value")
+        axes.plain_log_ticks(ax.yaxis)
+        axes.whole_ticks(ax.xaxis)
+
+    caption = "The spread of the standardised columns in each direction, on a log scale. A long fall is collinearity."
+    alt = f"Singular values on a log scale, falling from 1 to {number(values[-1], 2)}."
+    return axes.Panel(draw).chart("Conditioning", caption, alt, HEIGHT)

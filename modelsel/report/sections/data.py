@@ -1,0 +1,161 @@
+"""The data: which rows and columns were used, the response, and the predictors."""
+
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from modelsel.design import expressions
+from modelsel.phrases import counted, listed
+from modelsel.report import axes
+from modelsel.report.blocks import Block, Chart, Listing, Paragraph, Section, Table
+from modelsel.report.cells import MOST_ROWS, number
+from modelsel.report.channels import Channels, channels_of, spreads
+from modelsel.report.palette import BLUE, GOLD, GREY
+from modelsel.report.sections import correlation
+from modelsel.report.sections.agreement import sample_remark
+from modelsel.selection.provenance import checksum
+from modelsel.selection.study import Study
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_SPECTRA = 60
+MOST_CHANNELS = 250
+
+
+def checksum_of(study: Study) -> str:
+    """Hashing a large table takes a while, so it is done once."""
+    if "checksum" not in study.memory:
+        study.memory["checksum"] = checksum(study)
+    return str(study.memory["checksum"])
+
+
+def identity(study: Study) -> Hashable:
+    """Equal for studies that one data section describes truly."""
+    design = study.design
+    values = study.rows.totals.mean.tobytes(), study.n_train, study.n_test
+    return (
+        checksum_of(study),
+        design.response.label,
+        tuple(design.encoder.term_names),
+        values,
+        study.scheme,
+        study.notes,
+    )
+
+
+def distinct(studies: Sequence[Study]) -> list[Study]:
+    return list({identity(study): study for study in dict.fromkeys(studies)}.values())
+
+
+def subject(study: Study) -> str:
+    return study.design.response.label + (f" in {study.origin.name}" if study.origin.name else "")
+
+
+def section(study: Study) -> Section:
+    channels, conditioning = channels_of(study), correlation.Conditioning.of(study)
+    blocks: list[Block] = [
+        *([Paragraph(study.origin.credit)] if study.origin.credit else []),
+        Listing(_what_was_used(study)),
+        Paragraph(f"{correlation.strongest(study)} {conditioning.sentence}".strip()),
+        _distribution(study),
+        *([_spectra(study, channels)] if channels else []),
+        *correlation.charts(study, channels, conditioning),
+        _columns_table(study),
+    ]
+    return Section("The data", blocks)
+
+
+def _what_was_used(study: Study) -> list[tuple[str, str]]:
+    design, origin, totals = study.design, study.origin, study.rows.totals
+    encoder, (height, width) = design.encoder, study.shape
+    source = f"{origin.name}, {origin.format}" if origin.name else origin.format[:1].upper() + origin.format[1:]
+    rows = f"{study.n:,} used" + (f", {height - study.n:,} left out" if height > study.n else "")
+    if study.n_test:
+        other = "held out" if study.options.train_fraction else "more in a test table"
+        rows += f": {study.n_train:,} to train on and {study.n_test:,} {other}"
+    columns = f" in {counted(totals.width, 'column')}" if totals.width != len(encoder.terms) else ""
+    spread = np.sqrt(totals.total_squares / totals.weight)
+    roles = {
+        label: value if isinstance(value, str) else "given as a vector"
+        for label, value in (("Weights", study.options.weights), ("Groups", study.options.group))
+        if value is not None
+    }
+    read = {*encoder.inputs, *expressions.columns_of(design.response.expression)}
+    read |= {value for value in study.options.roles.values() if isinstance(value, str)}
+    entries = {
+        "Source": f"{source}, with {counted(height, 'row')} and {counted(width, 'column')}",
+        "Rows": rows,
+        "Response": f"{design.response.label}, with mean {number(totals.mean[-1], 4)} and standard deviation "
+        f"{number(spread)}",
+        "Candidate terms": f"{len(encoder.terms):,}{columns}: {listed(encoder.term_names)}"
+        + ("" if encoder.intercept else "; no intercept"),
+        "Always kept": listed(design.kept),
+        **roles,
+        "Columns not used": listed([str(name) for name in study.layouts[1] if name not in read]),
+        "Resampling": study.scheme,
+        "How it was read": " ".join(origin.notes),
+        "Notes": " ".join(study.notes),
+    }
+    return [(label, text) for label, text in entries.items() if text]
+
+
+def _distribution(study: Study) -> Chart:
+    y, response = study.design.y, study.design.response.label
+
+    def draw(ax: "Axes") -> None:
+        bins = int(np.clip(1.3 * np.sqrt(len(y)), 5, 40))
+        low, high = axes.padded(y.min(), y.max(), 0)
+        if high - low < 60 and np.all(y == np.round(y)):  # bins that straddle whole numbers would make a false comb
+            step = max(round((high - low) / bins), 1)
+            edges = np.arange(low - 0.5, high + step, step)
+        else:
+            edges = np.linspace(low, high, bins + 1)
+        counts, gap = np.histogram(y, edges)[0], 0.04 * (edges[1] - edges[0])
+        axes.boxes(ax, edges[:-1] + gap, 0, edges[1:] - gap, counts, BLUE, alpha=0.85)
+        ax.set(xlim=axes.padded(edges[0], edges[-1], 0.02), ylim=(0, max(1.06 * counts.max(), 3)), ylabel="Rows")
+        ax.set_xlabel(axes.short(response, 40))
+
+    low, median, high = (number(value) for value in np.quantile(y, [0, 0.5, 1]))
+    text = f"In the training rows {response} runs from {low} to {high}, with median {median}."
+    return axes.Panel(draw).chart("The response", text + sample_remark(study), f"Histogram. {text}", correlation.HEIGHT)
+
+
+def _spectra(study: Study, channels: Channels) -> Chart:
+    design = study.design
+    rows = np.argsort(design.y, kind="stable")[axes.spaced(len(design), MOST_SPECTRA)]
+
+    def draw(ax: "Axes") -> None:
+        columns = axes.spaced(len(channels.positions), MOST_CHANNELS)
+        x, response = channels.positions[columns], axes.short(design.response.label, 12)
+        thirds = (BLUE, f"Low {response}"), (GREY, "Middle"), (GOLD, f"High {response}")
+        for third, (colour, label) in zip(np.array_split(rows, 3), thirds, strict=True):
+            axes.curves(ax, x, design.x[np.ix_(third, columns)], colour, alpha=0.8, linewidths=0.8, label=label)
+        ax.autoscale_view()
+        ax.set(xlim=(x.min(), x.max()), xlabel=axes.short(channels.label, 40), ylabel="Value")
+        ax.legend()
+
+    which = f"{len(rows)} rows, spread evenly over the response's ranks," if len(rows) < len(design) else "The rows,"
+    caption = f"{which} coloured by their third of {design.response.label}.{sample_remark(study)}"
+    alt = f"{len(rows)} rows drawn as curves across {len(channels.positions):,} channels."
+    return axes.Panel(draw, right=0.22, legend_rows=1).chart("The rows as curves", caption, alt, correlation.HEIGHT)
+
+
+def _columns_table(study: Study) -> Table:
+    design, with_response = study.design, correlation.with_response(study)
+    frame = pd.DataFrame(
+        {
+            "Column": design.encoder.column_names,
+            "Mean": study.rows.totals.mean[:-1],
+            "Standard deviation": spreads(study),
+        }
+        | ({} if study.rows.is_sample else {"Least": design.x.min(axis=0), "Greatest": design.x.max(axis=0)})
+        | {"Correlation with the response": with_response.round(3)}
+    )
+    remark = "Over the training rows" + (", weighted." if design.weights is not None else ".")
+    if len(frame) > MOST_ROWS:
+        frame = frame.iloc[np.argsort(-np.abs(with_response), kind="stable")[:MOST_ROWS]]
+        remark += f" These are the {MOST_ROWS} of {len(with_response):,} most correlated with the response."
+    return Table(frame, "The predictors' columns", 3, folded=True, remark=remark)

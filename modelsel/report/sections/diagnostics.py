@@ -1,0 +1,203 @@
+"""Diagnostics of the chosen model."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from modelsel.numerics.arrays import Floats, Indices
+from modelsel.phrases import listed
+from modelsel.report.axes import MOST_POINTS, Panel, dots, padded, short, some_rows, spaced
+from modelsel.report.blocks import Block, Chart, Note, Paragraph, Table
+from modelsel.report.palette import GREY, INK, MUTED, ORANGE
+from modelsel.report.sections.agreement import agreement_chart, rows_remark, sample_remark
+from modelsel.report.sections.concerns import LEVEL, concerns_about, p_text
+from modelsel.selection.external import ExternalResult
+from modelsel.selection.result import Result
+from modelsel.tables import row_names
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+HEIGHT = 3.2
+NAMED_ROWS = 3
+LISTED_ROWS = 10
+
+
+def blocks(result: Result[Any]) -> list[Block]:
+    predictions = _predictions(result)
+    if isinstance(result, ExternalResult):
+        return [Paragraph("Residual checks need a linear model, and this regressor is not one of ours."), *predictions]
+    found = result.diagnostics
+    if found.is_perfect:
+        return [Paragraph("The fit is perfect: its residuals are only rounding, so none are checked."), *predictions]
+    # The intercept-only model has one fitted value, against which nothing can be plotted.
+    varies = np.ptp(found.fitted) > 1e-9 * np.ptp(found.residuals)
+    has_leverage = varies and found.leverage is not None
+    charts = [
+        *predictions,
+        *([_residuals(result), _scale_location(result)] if varies else []),
+        _quantiles(result),
+        *([_leverage(result), _cooks_distances(result)] if has_leverage else []),
+    ]
+    concerns = [Note(concern.sentence) for concern in concerns_about(result)]
+    return [Paragraph(_checks_passed(result) + sample_remark(result.study)), *concerns, *charts, _notable_rows(result)]
+
+
+def _checks_passed(result: Result[Any]) -> str:
+    found = result.diagnostics
+    checks = {"curvature": found.linearity_p, "uneven scatter": found.constant_variance_p}
+    checks["departure from normality"] = found.normality_p
+    made = {name: p for name, p in checks.items() if p is not None and np.isfinite(p)}
+    passed = [f"{name} ({p_text(p)})" for name, p in made.items() if p >= LEVEL]
+    if not made:
+        opening = "The residuals are too few, or too alike, to be tested; judge them from the plots."
+    elif passed:
+        opening = f"At the {LEVEL:.0%} level the residuals show no {listed(passed).replace(') and ', ') or ')}."
+    else:
+        opening = f"The residuals were tested for {listed(list(made))}, at the {LEVEL:.0%} level."
+    if found.leverage is None and result.selected:
+        return f"{opening} With about as many coefficients as rows, or more, leverage says nothing and is left out."
+    return opening
+
+
+def _predictions(result: Result[Any]) -> list[Block]:
+    found = result.assessment
+    if found.failures or not len(found.observed):
+        return []
+    if found.nested:
+        caption = "Each row is predicted by the whole procedure, rerun without that row's fold."
+    else:
+        caption = f"The {found.scheme} played no part in the fit or the choice."
+    chart = agreement_chart(result, found.observed, found.predicted, "Predicted", caption)
+    return [Chart(chart.draw, chart.caption, chart.alt, (chart.size[0], HEIGHT), title=chart.title)]
+
+
+def _largest(values: Floats, count: int = NAMED_ROWS) -> Indices:
+    top = np.argpartition(-values, count)[:count] if len(values) > count else np.arange(len(values))
+    return top[np.lexsort((top, -values[top]))]
+
+
+def _scatter(
+    ax: "Axes", result: Result[Any], x: Floats, y: Floats, named: Indices, shown: Indices | None = None
+) -> None:
+    """The rows as dots, with the `named` ones labelled wherever that covers no other label."""
+    shown = some_rows(len(x), named) if shown is None else shown
+    dots(ax, x[shown], y[shown])
+    (left, right), (low, high) = padded(x[shown].min(), x[shown].max()), padded(y[shown].min(), y[shown].max(), 0.08)
+    ax.set(xlim=(left, right), ylim=(low, high))
+    taken: list[tuple[float, float, float]] = []
+    for row, name in zip(named, row_names(result.choice.rows.design.table, named), strict=True):
+        across, up = (x[row] - left) / (right - left), (y[row] - low) / (high - low)
+        width = 0.02 + 0.017 * len(short(name))
+        for side in (1, -1) if across < 0.6 else (-1, 1):
+            start, end = sorted((across, across + side * width))
+            if start >= 0 and end <= 1.02 and all(abs(up - v) > 0.06 or end < a or start > b for a, b, v in taken):
+                taken.append((start, end, up))
+                look: dict[str, Any] = {"va": "center", "ha": "left" if side > 0 else "right", "fontsize": 8.5}
+                ax.text(across + 0.016 * side, up, short(name), transform=ax.transAxes, color=INK, **look)
+                break
+
+
+def _trend(ax: "Axes", x: Floats, y: Floats) -> None:
+    """Medians in bins of equal count, which follow the bulk and ignore outliers."""
+    if (bins := min(len(x) // 12, 12)) >= 3:
+        groups = np.array_split(np.argsort(x, kind="stable"), bins)
+        ax.plot([np.median(x[g]) for g in groups], [np.median(y[g]) for g in groups], color=ORANGE)
+
+
+def _chart(result: Result[Any], panel: Panel, title: str, caption: str, alt: str) -> Chart:
+    return panel.chart(title, caption + rows_remark(result.study, len(result.diagnostics.fitted)), alt, HEIGHT)
+
+
+def _trend_remark(result: Result[Any]) -> str:
+    return " The orange line joins local medians." if len(result.diagnostics.fitted) >= 36 else ""
+
+
+def _residuals(result: Result[Any]) -> Chart:
+    found = result.diagnostics
+
+    def draw(ax: "Axes") -> None:
+        ax.axhline(0, color=MUTED, linewidth=1)
+        _scatter(ax, result, found.fitted, found.residuals, _largest(np.abs(found.residuals)))
+        _trend(ax, found.fitted, found.residuals)
+        ax.set(xlabel=f"Fitted {short(result.response, 30)}", ylabel="Residual")
+
+    caption = "A sound model leaves a level band about zero." + _trend_remark(result)
+    return _chart(result, Panel(draw), "Residuals", caption, "Scatter plot of residuals against fitted values.")
+
+
+def _scale_location(result: Result[Any]) -> Chart:
+    found = result.diagnostics
+
+    def draw(ax: "Axes") -> None:
+        sizes = np.sqrt(np.abs(found.standardised))
+        _scatter(ax, result, found.fitted, sizes, _largest(sizes))
+        _trend(ax, found.fitted, sizes)
+        ax.set(xlabel=f"Fitted {short(result.response, 30)}", ylabel="√|standardised residual|")
+
+    caption = "A rise or fall means that the errors' size depends on the fitted value." + _trend_remark(result)
+    alt = "Scatter plot of the root of each standardised residual's size against its fitted value."
+    return _chart(result, Panel(draw), "Scale and location", caption, alt)
+
+
+def _quantiles(result: Result[Any]) -> Chart:
+    def draw(ax: "Axes") -> None:
+        values = result.diagnostics.standardised
+        count, order = len(values), np.argsort(values, kind="stable")
+        expected = np.empty(count)
+        expected[order] = ndtri((np.arange(count) + 0.5) / count)
+        tails = [*range(min(50, count)), *range(max(count - 50, 0), count)]
+        ax.plot(expected[order[[0, -1]]], expected[order[[0, -1]]], color=MUTED, linewidth=1)
+        _scatter(ax, result, expected, values, _largest(np.abs(values)), order[spaced(count, MOST_POINTS, tails)])
+        ax.set(xlabel="Normal quantile", ylabel="Standardised residual")
+
+    caption = "Normal residuals follow the line; heavy tails bend away from it at the ends."
+    return _chart(result, Panel(draw), "Normal Q–Q", caption, "Sorted standardised residuals against normal quantiles.")
+
+
+def _leverage(result: Result[Any]) -> Chart:
+    found = result.diagnostics
+    leverage, cooks = np.asarray(found.leverage), np.asarray(found.cooks_distance)
+
+    def draw(ax: "Axes") -> None:
+        _scatter(ax, result, leverage, found.standardised, _largest(cooks))
+        grid = np.linspace(1e-4, min(ax.get_xlim()[1], 1), 60)
+        contour = np.sqrt(leverage.sum() * (1 - grid) / grid)
+        for sign in (1, -1):
+            ax.plot(grid, sign * contour, color=GREY, linewidth=1.1, linestyle="--")
+        ax.set(xlabel="Leverage", ylabel="Standardised residual")
+
+    caption = "Rows far to the right and far from zero pull the fit. A dashed curve, if in view, is Cook's distance 1."
+    if result.choice.basis is None:
+        caption += " Leverage is that of least squares on the same columns, which bounds a shrunken fit's."
+    return _chart(result, Panel(draw), "Leverage", caption, "Scatter plot of standardised residuals against leverage.")
+
+
+def _cooks_distances(result: Result[Any]) -> Chart:
+    cooks = np.asarray(result.diagnostics.cooks_distance)
+
+    def draw(ax: "Axes") -> None:
+        _scatter(ax, result, np.arange(1.0, len(cooks) + 1), cooks, _largest(cooks))
+        ax.set(xlabel="Training rows, in order", ylabel="Cook's distance")
+
+    caption = "How far the fit would move if one row were left out. Above 1 is large."
+    return _chart(result, Panel(draw), "Influence", caption, "Cook's distance of each training row, in order.")
+
+
+def _notable_rows(result: Result[Any]) -> Table:
+    found, design = result.diagnostics, result.choice.rows.design
+    by_influence = found.cooks_distance is not None
+    rows = _largest(np.asarray(found.cooks_distance) if by_influence else np.abs(found.standardised), LISTED_ROWS)
+    columns = {
+        "Observed": design.y,
+        "Fitted": found.fitted,
+        "Standardised residual": found.standardised,
+        "Leverage": found.leverage,
+        "Cook's distance": found.cooks_distance,
+    }
+    values = {name: column[rows] for name, column in columns.items() if column is not None}
+    frame = pd.DataFrame({"Row": row_names(design.table, rows)} | values)
+    caption = "The most influential rows" if by_influence else "The rows farthest from the fit"
+    return Table(frame, caption, digits=3, folded=True)

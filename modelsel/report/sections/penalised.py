@@ -1,0 +1,189 @@
+"""Ridge, the LASSO and their relatives: the cross-validation curve, the coefficient path, and a slider along it."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from modelsel.numerics.arrays import Floats
+from modelsel.phrases import counted
+from modelsel.report import axes
+from modelsel.report.blocks import Block, Chart, Explorer, Paragraph, Table
+from modelsel.report.cells import number
+from modelsel.report.channels import spreads
+from modelsel.report.palette import BLUE, CHOSEN, GOLD, GREEN, MUTED, PURPLE, SKY
+from modelsel.report.sections.model import STANDARDISED
+from modelsel.report.sections.tuning import TUNING_REMARK, curve_caption, draw_errors, headed
+from modelsel.selection.penalised import PenalisedResult
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+HEIGHT = 4.1
+LABELLED = (BLUE, GREEN, PURPLE, GOLD, SKY)
+MOST_CURVES = 100
+MOST_STOPS = 100
+MOST_TERMS = 30
+# The path is drawn until its coefficients grow to this multiple of the chosen model's.
+GROWTH = 2.5
+
+
+def evidence(result: PenalisedResult) -> list[Block]:
+    table = Table(
+        headed(result.table), "Error at each λ", marked_row=result.choice.chosen, folded=True, remark=TUNING_REMARK
+    )
+    if len(result.lambdas) == 1:
+        return [Paragraph(f"One λ was given, so nothing was tuned. {_objective(result)}"), table]
+    charts = [main_chart(result), _path_chart(result)]
+    return [Paragraph(f"{_two_lambdas(result)} {_objective(result)}"), *charts, _explorer(result), table]
+
+
+def _two_lambdas(result: PenalisedResult) -> str:
+    curve = result.choice.curve
+    least = f"The tuning score is least at λ = {number(result.lambda_min)} (RMSE {number(curve.mse.min() ** 0.5)})"
+    if curve.within_one_se == curve.lowest:
+        return f"{least}, and no larger λ on the grid comes within one standard error of that."
+    size = counted(np.count_nonzero(result.choice.models.slopes[curve.within_one_se]), "non-zero coefficient")
+    return f"{least}; the largest λ within one standard error of that is {number(result.lambda_1se)}, with {size}."
+
+
+def _objective(result: PenalisedResult) -> str:
+    selector = result.selector
+    if selector.solver == "glmnet":
+        return "λ is on glmnet's scale."
+    loss = "half the mean squared error" if selector.scale == "mean" else "the residual sum of squares"
+    return f"λ weighs the penalty against {loss}, on {'standardised' if selector.standardize else 'unscaled'} columns."
+
+
+def _positions(result: PenalisedResult) -> Floats:
+    """The λs for a log axis, on which λ = 0 is set a decade beyond the rest."""
+    lambdas = result.lambdas
+    return np.where(lambdas > 0, lambdas, lambdas[lambdas > 0].min(initial=max(lambdas[0], 10.0)) / 10)
+
+
+def _stops(result: PenalisedResult) -> list[int]:
+    choice = result.choice
+    marked = [choice.chosen, choice.curve.lowest, choice.curve.within_one_se]
+    return [int(place) for place in axes.spaced(len(result.lambdas), MOST_STOPS, marked)]
+
+
+def _lambda_axis(ax: "Axes", result: PenalisedResult, count: int) -> None:
+    """Set up the axis for the first `count` λs, with the model's size along the top."""
+    x, choice = _positions(result)[:count], result.choice
+    ax.set_xscale("log")
+    low, high = axes.padded(np.log10(x[-1]), np.log10(x[0]), 0.015)
+    ax.set_xlim(10**high, 10**low)
+    axes.plain_log_ticks(ax.xaxis)
+    zero = "; the last point is λ = 0" if result.lambdas[count - 1] == 0 else ""
+    ax.set_xlabel(f"λ, falling (log scale{zero})")
+    logs = np.log(x)
+    wanted = np.unique(np.abs(logs[:, None] - np.linspace(logs[0], logs[-1], 7)).argmin(axis=0))
+    places = wanted[np.abs(np.diff(logs[wanted], prepend=np.inf)) >= 0.09 * np.ptp(logs)]
+    if (freedom := choice.search.degrees_of_freedom) is not None:
+        sizes = [f"{value:.{int(value < 10)}f}" for value in freedom[places]]
+        axes.along_top(ax, "Effective degrees of freedom", x[places], sizes)
+    else:
+        counts = np.count_nonzero(choice.models.slopes[places], axis=1)
+        axes.along_top(ax, "Non-zero coefficients", x[places], [str(size) for size in counts])
+
+
+def _mark_lambdas(ax: "Axes", result: PenalisedResult, with_dot: bool) -> None:
+    x, choice = _positions(result), result.choice
+    marks = {choice.curve.within_one_se: "λ 1se", choice.curve.lowest: "λ min"}
+    if len(marks) == 1:
+        marks[choice.chosen] = "λ min = λ 1se"
+    height = float(np.sqrt(choice.curve.mse[choice.chosen])) if with_dot else None
+    axes.mark_chosen(ax, x[choice.chosen], height, f"{marks.pop(choice.chosen)}, chosen")
+    for place, label in marks.items():
+        ax.axvline(x[place], color=CHOSEN, linewidth=1.1, linestyle=":", label=label)
+
+
+def main_chart(result: PenalisedResult) -> Chart:
+    x, choice = _positions(result), result.choice
+
+    def draw(ax: "Axes") -> None:
+        _lambda_axis(ax, result, len(x))
+        draw_errors(ax, x, choice.curve, result.path_errors(choice.models), result.response, choice.chosen)
+        _mark_lambdas(ax, result, with_dot=True)
+        ax.legend()
+
+    relaxed = f" This is the curve of the best γ, {choice.gamma:g}." if len(result.selector.gammas) > 1 else ""
+    return axes.Panel(draw, right=0.25, top=0.46, legend_rows=2).chart(
+        "Error along the path",
+        curve_caption(choice.curve, result.study.scheme) + relaxed,
+        f"Tuning and training error against λ. The tuning error is least at λ = {number(result.lambda_min)}.",
+        HEIGHT,
+        x[_stops(result)],
+    )
+
+
+def _standardised(result: PenalisedResult) -> Floats:
+    models = result.choice.models
+    return models.slopes * spreads(result.study)[models.columns]
+
+
+def _readable_length(result: PenalisedResult, path: Floats) -> int:
+    """How many λs to draw before the coefficients of collinear columns explode and flatten all that matters."""
+    choice, sizes = result.choice, np.abs(path).max(axis=1, initial=0)
+    last = max(choice.chosen, choice.curve.lowest)
+    # A near-empty model is no yardstick: coefficients as large as the response's own spread are no explosion.
+    totals = result.study.rows.totals
+    limit = GROWTH * max(sizes[: last + 1].max(), np.sqrt(totals.total_squares / totals.weight))
+    beyond = np.flatnonzero(sizes > limit)
+    return max(int(beyond[0]), 2) if len(beyond) else len(sizes)
+
+
+def _path_chart(result: PenalisedResult) -> Chart:
+    x, choice, path = _positions(result), result.choice, _standardised(result)
+    count = _readable_length(result, path)
+    peaks = np.abs(path[:count]).max(axis=0)
+    ranked = np.lexsort((-peaks, -np.abs(path[choice.chosen])))
+    ranked = ranked[peaks[ranked] > 0]
+    leading, rest = ranked[: len(LABELLED)], ranked[len(LABELLED) : MOST_CURVES]
+    names = [result.study.design.encoder.column_names[column] for column in choice.models.columns[leading]]
+
+    def draw(ax: "Axes") -> None:
+        points = axes.spaced(count, 150, [choice.chosen])
+        _lambda_axis(ax, result, count)
+        ax.axhline(0, color=MUTED, linewidth=0.8)
+        axes.curves(ax, x[points], path[points][:, rest].T)
+        axes.curves(ax, x[points], path[points][:, leading].T, LABELLED, linewidths=1.7, alpha=1, zorder=2)
+        ax.set(ylim=axes.padded(path[:count].min(initial=0), path[:count].max(initial=0)), ylabel=STANDARDISED)
+        axes.label_ends(ax, path[count - 1, leading], names, LABELLED[: len(names)])
+        _mark_lambdas(ax, result, with_dot=False)
+        ax.legend()
+
+    caption = "Each curve is one column's coefficient, times that column's standard deviation."
+    if len(rest):
+        where = "at the chosen λ" if path[choice.chosen].any() else "along the path"
+        caption += f" The {len(leading)} largest {where} are named."
+    if len(ranked) > MOST_CURVES:
+        caption += f" {MOST_CURVES} of {len(ranked):,} curves are drawn."
+    if count < len(x):
+        caption += f" Below λ = {number(result.lambdas[count - 1])} they grow off this scale, and are not drawn."
+    alt = "Standardised coefficients against λ" + (f", led by {', '.join(names)}." if names else "; all are zero.")
+    panel = axes.Panel(draw, right=axes.room_for(names, 14) - 0.08, top=0.46, legend_rows=2)
+    return panel.chart("Coefficient path", caption, alt, HEIGHT, x[_stops(result)])
+
+
+def _explorer(result: PenalisedResult) -> Explorer:
+    choice, path, places = result.choice, np.abs(_standardised(result)), _stops(result)
+    errors = {"Tuning RMSE": choice.curve.mse}
+    labels = {"train_mse": "Training RMSE", "test_mse": "Held-out RMSE"}
+    errors |= {labels[key]: values for key, values in result.path_errors(choice.models).items()}
+    listed: dict[int, int] = {}
+    stops = []
+    for place in places:
+        slopes = choice.models.slopes[place]
+        size = int(np.count_nonzero(slopes))
+        largest = np.argsort(-path[place], kind="stable")[: min(size, MOST_TERMS)]
+        stops.append(
+            {
+                "at": f"λ = {number(result.lambdas[place])}",
+                "facts": [f"{size:,}", *(number(values[place] ** 0.5) for values in errors.values())],
+                "terms": [listed.setdefault(column, len(listed)) for column in largest],
+                "values": [number(value) for value in slopes[largest]],
+                "more": size - len(largest),
+            }
+        )
+    names = [result.study.design.encoder.column_names[choice.models.columns[column]] for column in listed]
+    return Explorer("Explore λ", ["Non-zero", *errors], names, stops, places.index(choice.chosen))

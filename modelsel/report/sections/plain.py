@@ -1,0 +1,17 @@
+"""A method with nothing to tune: the mean, full least squares, or someone else's regressor."""
+
+from typing import Any
+
+from modelsel.report.blocks import Block, Chart
+from modelsel.report.sections.agreement import agreement_chart
+from modelsel.selection.result import Result
+
+
+def main_chart(result: Result[Any]) -> Chart:
+    design = result.choice.rows.design
+    caption = "The model has seen these rows, so they flatter it."
+    return agreement_chart(result, design.y, result.choice.predict(design), "Fitted", caption)
+
+
+def evidence(result: Result[Any]) -> list[Block]:
+    return []

@@ -1,0 +1,58 @@
+"""Stepwise search: its trace, and which terms are in at each step."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from modelsel.report.axes import Panel, along_top, spaced
+from modelsel.report.blocks import Block, Chart, Paragraph, Table
+from modelsel.report.cells import number
+from modelsel.report.sections import searches
+from modelsel.selection.stepwise import StepwiseResult
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+LONGEST_OPEN_TABLE = 12
+
+
+def evidence(result: StepwiseResult) -> list[Block]:
+    trace, table = result.choice.trace, result.table
+    last = len(trace) - 1
+    headings = {"step": "Step", "action": "Action", "term": "Term", "size": "Terms", "rss": "RSS"}
+    headings |= {"train_mse": "Training MSE", "step_aic": searches.criterion_label(result)}
+    steps = Table(table.rename(columns=headings), "Every step", 5, last, folded=last >= LONGEST_OPEN_TABLE)
+    if not last:
+        return [Paragraph(f"No single step improves on the start. {searches.scales_sentence(result)}"), steps]
+    titles = [f"Step {row.step}: {row.action} {row.term}".strip() for row in table.itertuples()]
+    term_map = searches.term_map(result, trace, np.arange(last + 1.0), last, "Step")
+    return [
+        Paragraph(
+            "The search takes the best single step until none is left, so a better model may exist that it never "
+            f"met. {searches.scales_sentence(result)}"
+        ),
+        main_chart(result),
+        *([term_map] if term_map else []),
+        searches.explorer(result, "Explore the steps", trace, titles, last),
+        steps,
+    ]
+
+
+def main_chart(result: StepwiseResult) -> Chart:
+    trace = result.choice.trace
+    x, scores, last = np.arange(float(len(trace))), searches.scores_of(result, trace), len(trace) - 1
+
+    def draw(ax: "Axes") -> None:
+        searches.draw_criterion(ax, result, x, scores, last)
+        places = spaced(len(x), 12 if len(x) <= 12 else 7)
+        along_top(ax, "Terms in the model", x[places], [str(trace[place].model.sum()) for place in places])
+        ax.set_xlabel("Step")
+
+    label = searches.criterion_label(result)
+    return Panel(draw, top=0.46).chart(
+        f"{label} at each step",
+        "Lower is better. The orange point is the chosen model, where the search stopped.",
+        f"{label} against the step, from {number(scores[0], 5)} at the start to {number(scores[-1], 5)}.",
+        searches.HEIGHT,
+        x[searches.stops_among(len(x), last)],
+    )

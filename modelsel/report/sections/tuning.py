@@ -1,0 +1,81 @@
+"""The cross-validation curve that λ, degree and component searches share, and the headings of their tables."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from modelsel.numerics.arrays import Floats
+from modelsel.report.axes import curves, padded, plain_log_ticks, short, spaced, strokes
+from modelsel.report.palette import TEST, TRAIN, TUNING
+from modelsel.selection.curve import Curve
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_FOLDS = 30
+MOST_POINTS = 300
+HEADINGS = {
+    "lambda": "λ",
+    "nonzero": "Non-zero",
+    "df": "Degrees of freedom",
+    "degree": "Degree",
+    "components": "Components",
+    "cv_mse": "Tuning MSE (CV)",
+    "cv_se": "Its standard error",
+    "train_mse": "Training MSE",
+    "test_mse": "Held-out MSE",
+    "validation_mse": "Validation MSE",
+    "aic": "AIC",
+    "aicc": "AICc",
+    "bic": "BIC",
+    "aic_fixed": "AIC, fixed σ²",
+}
+OTHER_ERRORS = {
+    "train_mse": ("Training", TRAIN, "--"),
+    "test_mse": ("Held-out rows", TEST, "-"),
+    "validation_mse": ("Validation", TEST, "-"),
+}
+TUNING_REMARK = "A score that chose the model flatters it, and is not its prediction error."
+
+
+def headed(table: pd.DataFrame) -> pd.DataFrame:
+    return table.dropna(axis="columns", how="all").rename(columns=HEADINGS)
+
+
+def curve_caption(curve: Curve, scheme: str) -> str:
+    folds = len(curve.fold_mse)
+    faint = "the single folds" if folds <= MOST_FOLDS else f"{MOST_FOLDS} of the {folds:,} folds"
+    behind = f" Faint lines are {faint}." if folds > 1 and len(curve.mse) > 1 else ""
+    return f"The tuning score is from {scheme}, with bars of one standard error.{behind} {TUNING_REMARK}"
+
+
+def draw_errors(ax: "Axes", x: Floats, curve: Curve, table: Mapping[str, Floats], response: str, chosen: int) -> None:
+    """Root mean squared errors against `x`, on a scale that keeps the neighbourhood of the minimum readable."""
+    points = spaced(len(x), MOST_POINTS, [chosen, curve.lowest])
+    rmse = np.sqrt(curve.mse)
+    if len(curve.fold_mse) > 1:
+        folds = curve.fold_mse[spaced(len(curve.fold_mse), MOST_FOLDS)]
+        curves(ax, x[points], np.sqrt(folds[:, points]), alpha=0.45)
+    bars = spaced(len(x), 36)
+    low, high = np.sqrt(np.maximum(curve.mse - curve.se, 0)), np.sqrt(curve.mse + curve.se)
+    strokes(ax, x[bars], low[bars], x[bars], high[bars], color=TUNING, linewidth=0.9)
+    marker = "o" if len(x) <= 25 else None
+    ax.plot(x[points], rmse[points], color=TUNING, linewidth=2, marker=marker, label="Tuning (CV)", zorder=3)
+    others = {key: np.sqrt(np.asarray(table[key])) for key in OTHER_ERRORS if key in table}
+    others = {key: values for key, values in others.items() if np.isfinite(values).any()}
+    for key, values in others.items():
+        label, colour, dashes = OTHER_ERRORS[key]
+        ax.plot(x[points], values[points], dashes, color=colour, linewidth=1.3, marker=marker, ms=3, label=label)
+    # Overfitted candidates can err a million times more than the best, and are let run off the top.
+    needed = max(rmse[0], high[chosen], *(values[[0, chosen]].max() for values in others.values()))
+    top = min(max(high.max(), needed), 2 * needed)
+    if 1e-6 * top < rmse.min() < top / 12:
+        ax.set_yscale("log")
+        least = min(rmse.min(), *(values.min() for values in others.values()))
+        ax.set_ylim(max(0.8 * least, rmse.min() / 5), 1.3 * top)
+        plain_log_ticks(ax.yaxis)
+    else:
+        ax.set_ylim(0, padded(0, top, 0.1)[1])
+    ax.set_ylabel(f"RMSE of {short(response, 22)}")

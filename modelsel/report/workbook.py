@@ -1,0 +1,181 @@
+"""Every table of a report as a formatted Excel workbook."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from io import BytesIO
+from itertools import count
+from math import isfinite
+from numbers import Real
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+import numpy as np
+import pandas as pd
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.utils import get_column_letter
+from openpyxl.writer.excel import ExcelWriter
+
+from modelsel import progress
+from modelsel.report.blocks import Note, Paragraph, Section, Table, flattened
+from modelsel.report.cells import with_index
+from modelsel.report.sections import provenance
+from modelsel.selection.result import Result
+
+# Excel's own limits.
+MOST_COLUMNS = 16_384
+MOST_ROWS = 1_048_576
+LONGEST_NAME = 31
+LONGEST_TEXT = 32_767
+
+# A fixed date, the earliest that a zip file can hold, so that the same input gives the same bytes.
+EPOCH = datetime(1980, 1, 1)
+_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NOT_IN_NAMES = re.compile(r"[\[\]:*?/\\\s]+")
+_BOLD, _SHADED = Font(bold=True), PatternFill("solid", fgColor="E3E7EC")
+
+
+@dataclass(frozen=True, eq=False)
+class _Sheet:
+    name: str
+    about: str
+    frame: pd.DataFrame
+
+
+def workbook_bytes(
+    title: str,
+    text: str | None,
+    items: Sequence[Result[Any] | Section],
+    results: Sequence[Result[Any]],
+    command: str | None,
+) -> bytes:
+    taken = {"notes", "history"}  # Excel keeps the second for itself
+    sheets = [
+        _Sheet(_unique_name(name, taken), about, part)
+        for name, about, frame in _tables(items, results)
+        for part in _within_limits(with_index(frame))
+    ]
+    notes = [("Title", title), ("Introduction", text or ""), *_notes(items, results), *provenance.entries(results)]
+    notes += [("Command", command)] if command else [("Python call", call) for call in provenance.calls(results)]
+    notes += [(f"Sheet: {sheet.name}", sheet.about) for sheet in sheets]
+    book = Workbook(write_only=True)
+    _write_notes(book.create_sheet("Notes"), [note for note in notes if note[1]])
+    for done, sheet in enumerate(sheets):
+        progress.announce("Writing the workbook", done, len(sheets))
+        _write_table(book.create_sheet(sheet.name), sheet.frame)
+    return _saved(book)
+
+
+def _tables(
+    items: Sequence[Result[Any] | Section], results: Sequence[Result[Any]]
+) -> Iterator[tuple[str, str, pd.DataFrame]]:
+    for result in results:
+        for name, frame in result.tables().items():
+            is_main = name == result.method
+            label = name if is_main or len(results) == 1 else f"{result.method} {name}"
+            yield label, result.title if is_main else f"{result.title}: {name}", frame
+    for section in items:
+        if isinstance(section, Section) and not section.results:
+            for block in flattened(section.blocks):
+                if isinstance(block, Table):
+                    yield block.caption, f"{section.title}: {block.caption}", block.frame
+
+
+def _notes(items: Sequence[Result[Any] | Section], results: Sequence[Result[Any]]) -> list[tuple[str, str]]:
+    notes = []
+    for result in results:
+        notes += [(result.title, result.headline), *(("Note", note) for note in result.notes)]
+    for section in items:
+        if isinstance(section, Section) and not section.results:
+            blocks = flattened(section.blocks)
+            notes += [(section.title, block.text) for block in blocks if isinstance(block, Paragraph | Note)]
+    return list(dict.fromkeys(notes))
+
+
+def _within_limits(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """A table too large for one sheet goes on over others, each of which repeats its first column."""
+    height, width = frame.shape
+    for first in range(1, max(width, 2), MOST_COLUMNS - 1):
+        columns = [0, *range(first, min(first + MOST_COLUMNS - 1, width))][:width]
+        for top in range(0, max(height, 1), MOST_ROWS - 1):
+            yield frame.iloc[top : top + MOST_ROWS - 1, columns]
+
+
+def _unique_name(wanted: str, taken: set[str]) -> str:
+    stem = _NOT_IN_NAMES.sub(" ", _UNWRITABLE.sub(" ", wanted)).strip("' ") or "table"
+    endings = ("" if number == 1 else f" {number}" for number in count(1))
+    names = (stem[: LONGEST_NAME - len(ending)].rstrip("' ") + ending for ending in endings)
+    name = next(name for name in names if name.casefold() not in taken)
+    taken.add(name.casefold())
+    return name
+
+
+def _text(sheet: Any, text: str) -> Any:
+    cell = WriteOnlyCell(sheet, _UNWRITABLE.sub("\ufffd", text)[:LONGEST_TEXT])
+    cell.data_type = "s"  # or openpyxl would take "=…" for a formula and "#N/A" for an error
+    if text.lstrip().startswith(("=", "+", "-", "@")):
+        cell.quotePrefix = True  # so that it stays text after an edit, too
+    return cell
+
+
+def _cell(sheet: Any, value: Any, number_format: str | None) -> Any:
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, Real):
+        if not isfinite(value):
+            return None
+        if number_format is None or not value:
+            return value
+        cell = WriteOnlyCell(sheet, value)
+        cell.number_format = number_format
+        return cell
+    if value is None or value is pd.NA or value is pd.NaT:
+        return None
+    return _text(sheet, ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value))
+
+
+def _number_format(values: np.ndarray) -> str | None:
+    if values.dtype.kind != "f":
+        return None
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    if not len(sizes):
+        return None
+    return "#,##0.0000" if sizes.min() >= 0.01 and sizes.max() < 1e7 else "0.0000E+00"
+
+
+def _write_table(sheet: Any, frame: pd.DataFrame) -> None:
+    columns = [column.to_numpy() for _, column in frame.items()]
+    formats = [_number_format(column) for column in columns]
+    header = [_text(sheet, str(name)) for name in frame.columns]
+    for place, (cell, column) in enumerate(zip(header, columns, strict=True)):
+        is_numeric = column.dtype.kind in "fiu"
+        cell.font, cell.fill = _BOLD, _SHADED
+        cell.alignment = Alignment(horizontal="right" if is_numeric else "left")
+        longest = 11 if is_numeric else max((len(str(value)) for value in column[:200]), default=0)
+        sheet.column_dimensions[get_column_letter(place + 1)].width = min(max(longest, len(cell.value)) + 3, 60)
+    sheet.freeze_panes = "B2"
+    sheet.append(header)
+    for row in frame.to_numpy(dtype=object):
+        sheet.append([_cell(sheet, value, number_format) for value, number_format in zip(row, formats, strict=True)])
+
+
+def _write_notes(sheet: Any, notes: list[tuple[str, str]]) -> None:
+    sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = 34, 110
+    for note in notes:
+        label, text = (_text(sheet, part) for part in note)
+        label.font = _BOLD
+        label.alignment = text.alignment = Alignment(wrap_text=True, vertical="top")
+        sheet.append([label, text])
+
+
+def _saved(book: Workbook) -> bytes:
+    book.properties.creator, book.properties.created, book.properties.modified = "modelsel", EPOCH, EPOCH
+    dated, timeless = BytesIO(), BytesIO()
+    ExcelWriter(book, ZipFile(dated, "w")).save()
+    with ZipFile(dated) as source, ZipFile(timeless, "w") as target:
+        for name in source.namelist():
+            target.writestr(ZipInfo(name, EPOCH.timetuple()[:6]), source.read(name), ZIP_DEFLATED)
+    return timeless.getvalue()
