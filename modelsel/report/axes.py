@@ -85,7 +85,7 @@ def _few_ticks(axis: "Axis") -> None:
         # Far from zero, a short exponent form would give every tick the same label.
         return f"{value:.12g}".replace("-", "−") if span < 1e-3 * abs(value) else tick_text(value)
 
-    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], min_n_ticks=3))
+    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], min_n_ticks=3))
     axis.set_major_formatter(label)
 
 
@@ -153,7 +153,7 @@ def curves(ax: "Axes", x: Floats, rows: Floats, colour: Any = GREY, **style: Any
 def strokes(ax: "Axes", x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, **style: Any) -> None:
     """Straight strokes from (x0, y0) to (x1, y1), as one broken line."""
     ends = np.column_stack(np.broadcast_arrays(x0, x1, np.nan, y0, y1, np.nan))
-    ax.plot(ends[:, :3].ravel(), ends[:, 3:].ravel(), **{"solid_capstyle": "butt"} | style)
+    ax.plot(ends[:, :3].ravel(), ends[:, 3:].ravel(), solid_capstyle="butt", **style)
 
 
 def boxes(ax: "Axes", x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, colour: str, **style: Any) -> None:
@@ -189,10 +189,10 @@ def name_rows(ax: "Axes", names: Sequence[str], marked: int | None = None, most:
 
 def along_top(ax: "Axes", title: str, x: Floats, labels: Sequence[str]) -> None:
     """A second scale as plain text, which costs far less than a second axis."""
-    look: dict[str, Any] = {"xytext": (0, 5), "textcoords": "offset points", "color": MUTED, "fontsize": 9}
+    look: dict[str, Any] = {"ha": "center", "textcoords": "offset points", "color": MUTED, "fontsize": 9}
     for place, label in zip(x, labels, strict=True):
-        ax.annotate(label, (place, 1), xycoords=ax.get_xaxis_transform(), ha="center", annotation_clip=False, **look)
-    ax.annotate(title, (0.5, 1), xycoords="axes fraction", ha="center", **look | {"xytext": (0, 18)})
+        ax.annotate(label, (place, 1), (0, 5), ax.get_xaxis_transform(), annotation_clip=False, **look)
+    ax.annotate(title, (0.5, 1), (0, 18), "axes fraction", **look)
 
 
 def apart(heights: Floats, gap: float) -> Floats:

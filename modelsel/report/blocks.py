@@ -90,6 +90,7 @@ class Table(Block):
     folded: bool = False
     _: KW_ONLY
     mark: str = "chosen"
+    warning: str = ""
     remark: str = ""
 
     kind = "table"
@@ -126,6 +127,7 @@ class Explorer(Block):
     names: Sequence[str]
     stops: Sequence[dict[str, Any]]
     chosen: int
+    remark: str = ""
 
     kind = "explorer"
 

@@ -14,6 +14,7 @@ from modelsel.report.blocks import Table
 
 MOST_ROWS = 400
 MOST_COLUMNS = 40
+LONGEST_UNWRAPPED = 30
 BLANK = "–"
 _LOOKS_NUMERIC = re.compile(r"[<>≈]? ?[+\-−]?[\d.,]+(e[+\-−]?\d+)?%?|[–—-]?")
 
@@ -24,7 +25,7 @@ Cell = tuple[str, str]
 @dataclass(frozen=True)
 class Cells:
     headers: list[str]
-    numeric: list[bool]
+    kinds: list[str]  # of each column: "number", "text", or "prose", which may wrap
     rows: list[tuple[Cell, ...]]
     marked: int | None
     total_rows: int
@@ -33,7 +34,18 @@ class Cells:
 
 def number(value: float, digits: int = 3) -> str:
     """`figure`, with a true minus sign."""
-    return figure(float(value), digits).replace("-", "−")
+    return _with_minus(figure(float(value), digits))
+
+
+def fixed(value: float, decimals: int) -> str:
+    """For a share or a correlation, whose last decimal matters equally at any size."""
+    if not isfinite(value) or abs(value) >= 100:
+        return number(value)
+    return _with_minus(f"{round(value, decimals) + 0.0:.{decimals}f}")
+
+
+def _with_minus(text: str) -> str:
+    return f"−{text[1:]}" if text.startswith("-") else text
 
 
 def with_index(frame: pd.DataFrame) -> pd.DataFrame:
@@ -57,12 +69,18 @@ def cells_of(table: Table) -> Cells:
     cuts += [f"the first {MOST_COLUMNS} of {width:,} columns"] * (width > MOST_COLUMNS)
     return Cells(
         headers=[str(name) for name in shown.columns],
-        numeric=[all(value or _LOOKS_NUMERIC.fullmatch(text) for text, value in column) for column in columns],
+        kinds=[_kind(column) for column in columns],
         rows=list(zip(*columns, strict=True)),
         marked=None if marked is None else marked - first,
         total_rows=height,
         omission=f"This page holds {' and '.join(cuts)}; the workbook (--xlsx) has them all." if cuts else "",
     )
+
+
+def _kind(column: list[Cell]) -> str:
+    if all(value or _LOOKS_NUMERIC.fullmatch(text) for text, value in column):
+        return "number"
+    return "prose" if any(len(text) > LONGEST_UNWRAPPED for text, _ in column) else "text"
 
 
 def _column(values: list[Any], digits: int) -> list[Cell]:
@@ -95,5 +113,5 @@ def _cell(value: Any, digits: int, decimals: int | None) -> Cell:
         if not isfinite(real):
             return BLANK, ""
         text = figure(real, digits) if decimals is None else f"{real:,.{decimals}f}"
-        return text.replace("-", "−"), f"{real:.12g}"
+        return _with_minus(text), f"{real:.12g}"
     return BLANK if value is None or value is pd.NA or value is pd.NaT else str(value), ""

@@ -1,12 +1,13 @@
 """Which sections a report has, and in what order."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from modelsel.phrases import counted, listed
 from modelsel.report.axes import Panel
-from modelsel.report.blocks import Block, Heading, Note, Paragraph, Section
+from modelsel.report.blocks import Block, Chart, Heading, Note, Paragraph, Section
 from modelsel.report.sections import data, diagnostics, model, presenter_of, provenance, summary
 from modelsel.selection.compare import Comparison
 from modelsel.selection.result import Result
@@ -45,22 +46,34 @@ def outline(items: Sequence[Item], results: Sequence[Result[Any]], command: str 
     """The summary, then each data set before its first result, the items in order, and the provenance."""
     added = list(dict.fromkeys(item for item in items if isinstance(item, Result)))
     leading = [result for result in added if not any(_speaks_for(other, result) for other in added)]
+    endings = _endings(added)
+    sections = [summary.section({result: result.title + endings[result] for result in leading})] if leading else []
     studies = data.distinct([result.study for result in added])
-    sections = [summary.section(leading, len(studies) > 1)] if leading else []
-    described = set()
+    undescribed = {data.identity(study) for study in studies}
     for item in dict.fromkeys(items):
         if isinstance(item, Section):
             sections.append(item)
             continue
+        if (identity := data.identity(item.study)) in undescribed:
+            undescribed.remove(identity)
+            sections.append(data.section(item.study, named=len(studies) > 1))
         own = _sections_of(item, item in leading, alone=len(leading) == 1)
-        if (identity := data.identity(item.study)) not in described:
-            described.add(identity)
-            own.insert(0, data.section(item.study))
-        subject = f" ({data.subject(item.study)})" if len(studies) > 1 else ""
-        sections += [replace(section, title=section.title + subject) for section in own]
+        sections += [replace(section, title=section.title + endings[item]) for section in own]
     if not sections:
         sections.append(Section("", [Paragraph("Nothing has been added to this report.")]))
     return [*sections, provenance.section(results, command)]
+
+
+def _endings(results: Sequence[Result[Any]]) -> dict[Result[Any], str]:
+    """What each result's headings need to be told from the others': its data, and then a number."""
+    several = len({data.subject(result.study) for result in results}) > 1
+    seen: Counter[str] = Counter()
+    endings = {}
+    for result in results:
+        ending = f" ({data.subject(result.study)})" if several else ""
+        seen[result.title + ending] += 1
+        endings[result] = ending + (f", no. {count}" if (count := seen[result.title + ending]) > 1 else "")
+    return endings
 
 
 def _speaks_for(other: Result[Any], result: Result[Any]) -> bool:
@@ -73,14 +86,16 @@ def _speaks_for(other: Result[Any], result: Result[Any]) -> bool:
 
 
 def _findings(result: Result[Any], assess: bool, prominent: bool) -> list[Block]:
-    has_model = not isinstance(result, Comparison | Stability)
+    evidence = presenter_of(result).evidence(result)
+    chosen = [] if isinstance(result, Comparison | Stability) else model.written_out(result, prominent)
+    drawn = {block.title for block in evidence if isinstance(block, Chart)}
     return [
         Paragraph(result.headline, lead=True),
         *([Paragraph(result.verdict)] if assess and not isinstance(result, Stability) else []),
         *map(Note, result.own_notes),
-        *presenter_of(result).evidence(result),
-        *([Heading("The chosen model")] if has_model and prominent else []),
-        *(model.written_out(result, prominent) if has_model else []),
+        *evidence,
+        *([Heading("The chosen model")] if chosen and prominent else []),
+        *(block for block in chosen if not (isinstance(block, Chart) and block.title in drawn)),
     ]
 
 
@@ -91,8 +106,8 @@ def _sections_of(result: Result[Any], leads: bool, alone: bool) -> list[Section]
         blocks = [Paragraph(result.chosen.headline, lead=True), *model.written_out(result.chosen, prominent=True)]
         sections.append(Section("The recommended model", blocks))
     if leads and not isinstance(result, Stability):
-        chosen = summary.model_of(result)
-        sections.append(Section("Diagnostics" if alone else f"Diagnostics: {chosen.title}", diagnostics.blocks(chosen)))
+        title = "Diagnostics" if alone else f"Diagnostics: {result.title}"
+        sections.append(Section(title, diagnostics.blocks(summary.model_of(result))))
     return sections
 
 
@@ -104,7 +119,7 @@ def default_title(results: Sequence[Result[Any]]) -> str:
 def subtitle(items: Sequence[Item]) -> str:
     studies = data.distinct([item.study for item in items if isinstance(item, Result)])
     if len(studies) != 1:
-        return listed([data.subject(study) for study in studies], 4)
+        return listed(list(dict.fromkeys(map(data.subject, studies))), 4)
     [study] = studies
     sizes = counted(study.n, "row"), counted(len(study.design.structure), "candidate term")
     return " · ".join(filter(None, [study.origin.name, *sizes]))

@@ -9,6 +9,7 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from modelsel.report.palette import GREY, INK, MUTED, PAPER, RULE, SERIES
 
@@ -33,7 +34,7 @@ STYLE: dict[Any, Any] = PLAIN_TEXT | {
     "axes.titlelocation": "left",
     "axes.titley": 1.0,
     "axes.formatter.useoffset": False,
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=SERIES),
+    "axes.prop_cycle": cycler(color=SERIES),
     "grid.color": RULE,
     "xtick.color": GREY,
     "ytick.color": GREY,

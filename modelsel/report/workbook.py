@@ -31,6 +31,8 @@ MOST_ROWS = 1_048_576
 LONGEST_NAME = 31
 LONGEST_TEXT = 32_767
 
+# A format on every cell triples the time, so a larger table, such as a whole path, keeps Excel's General.
+MOST_FORMATTED = 10_000
 # A fixed date, the earliest that a zip file can hold, so that the same input gives the same bytes.
 EPOCH = datetime(1980, 1, 1)
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -148,7 +150,7 @@ def _number_format(values: np.ndarray) -> str | None:
 
 def _write_table(sheet: Any, frame: pd.DataFrame) -> None:
     columns = [column.to_numpy() for _, column in frame.items()]
-    formats = [_number_format(column) for column in columns]
+    formats = [_number_format(column) if frame.size <= MOST_FORMATTED else None for column in columns]
     header = [_text(sheet, str(name)) for name in frame.columns]
     for place, (cell, column) in enumerate(zip(header, columns, strict=True)):
         is_numeric = column.dtype.kind in "fiu"

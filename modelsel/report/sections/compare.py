@@ -10,7 +10,7 @@ from modelsel.numerics.arrays import Floats
 from modelsel.phrases import listed
 from modelsel.report import axes
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
-from modelsel.report.cells import number
+from modelsel.report.cells import fixed, number
 from modelsel.report.palette import BLUE, CHOSEN, MUTED, PAPER, TEST
 from modelsel.selection.compare import Comparison
 from modelsel.selection.methods import METHODS
@@ -79,8 +79,10 @@ def _intervals(ax: "Axes", result: Comparison, middle: Floats, low: Floats, high
 
 def _chart(result: Comparison, draw: "Callable[[Axes], None]", title: str, caption: str, alt: str) -> Chart:
     names = _scored(result)[1]
-    panel = axes.Panel(draw, left=axes.room_for(names, LONGEST_NAME) - 0.08, legend_rows=2)
-    return panel.chart(title, caption, alt, max(1.25 + 0.25 * len(names), 2.3))
+    panel = axes.Panel(
+        draw, left=axes.room_for(names, LONGEST_NAME) - 0.12, legend_rows=1 + ("test_rmse" in result.table)
+    )
+    return panel.chart(title, caption, alt, max(1.1 + 0.26 * len(names), 2.3))
 
 
 def _errors(result: Comparison) -> Chart:
@@ -88,9 +90,9 @@ def _errors(result: Comparison) -> Chart:
 
     def draw(ax: "Axes") -> None:
         low, high = np.array([result.assessments[name].interval for name in table["method"]]).T
-        _intervals(ax, result, table["rmse"].to_numpy(), low, high, "Prediction error")
+        _intervals(ax, result, table["rmse"].to_numpy(), low, high, "Prediction")
         places = np.arange(len(table))
-        ax.plot(table["tuning_rmse"], places, "D", color=MUTED, mfc=PAPER, zorder=2.5, label="Tuning or in-sample")
+        ax.plot(table["tuning_rmse"], places, "D", color=MUTED, mfc=PAPER, zorder=2.5, label="Own score")
         if "test_rmse" in table:
             ax.plot(table["test_rmse"], places, "x", color=TEST, markersize=6, zorder=4, label="Held-out rows")
         ax.set_xlabel(f"RMSE of {axes.short(result.response, 24)}")
@@ -128,7 +130,7 @@ def _table(result: Comparison) -> Table:
         "Prediction RMSE": table["rmse"],
         "Its standard error": table["rmse_se"],
         "MAE": table["mae"],
-        "R²": [f"{round(r2, 3) + 0.0:.3f}".replace("-", "−") if r2 > -10 else number(r2) for r2 in table["r2"]],
+        "R²": [fixed(r2, 3) for r2 in table["r2"]],
         "Mean terms": [f"{size:.1f}" if np.isfinite(size) else "–" for size in table["size"]],
         "Tuning or in-sample RMSE": table["tuning_rmse"],
     }

@@ -8,6 +8,7 @@ from modelsel.phrases import counted
 from modelsel.report.axes import Panel, mark_chosen, padded, whole_ticks
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.cells import number
+from modelsel.report.sections.model import coefficient_chart
 from modelsel.report.sections.tuning import TUNING_REMARK, curve_caption, draw_errors, headed
 from modelsel.selection.components import ComponentsResult
 
@@ -25,6 +26,7 @@ def evidence(result: ComponentsResult) -> list[Block]:
     return [
         Paragraph(f"{least}{fewer * (curve.within_one_se < curve.lowest)}."),
         main_chart(result),
+        *([coefficient_chart(result)] if result.choice.slopes.any() else []),
         Table(headed(result.table), caption, marked_row=result.components, folded=True, remark=TUNING_REMARK),
     ]
 

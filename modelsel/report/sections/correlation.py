@@ -9,7 +9,7 @@ from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import counted
 from modelsel.report import axes
 from modelsel.report.blocks import Chart
-from modelsel.report.cells import number
+from modelsel.report.cells import fixed, number
 from modelsel.report.channels import Channels
 from modelsel.report.palette import BLUE, GOLD, INK, MUTED
 from modelsel.selection.study import Study
@@ -36,17 +36,13 @@ def with_response(study: Study) -> Floats:
     return np.asarray((totals.root[:, -1] / norms[-1]) @ totals.root[:, :-1] / norms[:-1])
 
 
-def _signed(value: float) -> str:
-    return f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
-
-
 def strongest(study: Study) -> str:
     values, design = with_response(study), study.design
     top = int(np.abs(values).argmax())
     name, response = design.encoder.column_names[top], design.response.label
     if len(values) == 1:
-        return f"The correlation of {name} with {response} is {_signed(values[top])}."
-    return f"The column most correlated with {response} is {name} (r = {_signed(values[top])})."
+        return f"The correlation of {name} with {response} is {fixed(values[top], 2)}."
+    return f"The column most correlated with {response} is {name} (r = {fixed(values[top], 2)})."
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,13 +70,12 @@ class Conditioning:
         which = "the standardised columns" if self.columns == self.width else f"{self.columns} evenly spaced columns"
         shares = np.cumsum(self.values**2) / np.sum(self.values**2)
         needed = int(np.searchsorted(shares, 0.99)) + 1
-        carried = f"{counted(needed, 'principal component')} of {which} {'carries' if needed == 1 else 'carry'} 99% of"
-        carried += " their variance."
+        carried = f"It takes {counted(needed, 'principal component')} to carry 99% of the variance of {which}."
         if self.width >= self.rows:
             return f"With {self.width:,} columns and {self.rows:,} rows, least squares has no one solution. {carried}"
         if len(self.values) < self.columns:
             return f"Some columns are exact combinations of others. {carried}"
-        ratio = self.values[0] / self.values[-1]
+        ratio = float(f"{self.values[0] / self.values[-1]:.2g}")
         if ratio < MODERATE:
             return f"The condition number of {which} is {number(ratio, 2)}, so they show little collinearity."
         strength = "moderate" if ratio < STRONG else "strong"
@@ -125,8 +120,8 @@ def _matrix(study: Study) -> Chart:
             x, y, colour = along[shades == shade], down[shades == shade], BLUE if shade >= 0 else GOLD
             axes.boxes(ax, x - 0.48, y - 0.47, x + 0.48, y + 0.47, colour, alpha=0.03 + 0.1 * abs(shade))
         for x, y, value in zip(along, down, values, strict=True):
-            text = _signed(value).replace("0.", ".") if len(columns) > 8 else _signed(value)
-            ax.text(x, y, text, ha="center", va="center", color=INK, fontsize=8.5)
+            text = fixed(value, 2).replace("0.", ".") if len(columns) > 8 else fixed(value, 2)
+            ax.text(float(x), float(y), text, ha="center", va="center", color=INK, fontsize=8.5)
         axes.name_rows(ax, names)
         ax.set_xticks(range(len(columns) - 1), [str(place + 1) for place in range(len(columns) - 1)])
         ax.set(xlim=(-0.5, len(columns) - 1.5), xlabel="Numbered as the rows are")

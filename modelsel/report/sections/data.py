@@ -54,7 +54,7 @@ def subject(study: Study) -> str:
     return study.design.response.label + (f" in {study.origin.name}" if study.origin.name else "")
 
 
-def section(study: Study) -> Section:
+def section(study: Study, named: bool) -> Section:
     channels, conditioning = channels_of(study), correlation.Conditioning.of(study)
     blocks: list[Block] = [
         *([Paragraph(study.origin.credit)] if study.origin.credit else []),
@@ -65,7 +65,7 @@ def section(study: Study) -> Section:
         *correlation.charts(study, channels, conditioning),
         _columns_table(study),
     ]
-    return Section("The data", blocks)
+    return Section(f"The data ({subject(study)})" if named else "The data", blocks)
 
 
 def _what_was_used(study: Study) -> list[tuple[str, str]]:
@@ -90,16 +90,19 @@ def _what_was_used(study: Study) -> list[tuple[str, str]]:
         "Rows": rows,
         "Response": f"{design.response.label}, with mean {number(totals.mean[-1], 4)} and standard deviation "
         f"{number(spread)}",
-        "Candidate terms": f"{len(encoder.terms):,}{columns}: {listed(encoder.term_names)}"
+        "Candidate terms": f"{len(encoder.terms):,}{columns}: {_abridged(encoder.term_names)}"
         + ("" if encoder.intercept else "; no intercept"),
         "Always kept": listed(design.kept),
         **roles,
-        "Columns not used": listed([str(name) for name in study.layouts[1] if name not in read]),
-        "Resampling": study.scheme,
+        "Columns not used": _abridged([str(name) for name in study.layouts[1] if name not in read]),
         "How it was read": " ".join(origin.notes),
         "Notes": " ".join(study.notes),
     }
     return [(label, text) for label, text in entries.items() if text]
+
+
+def _abridged(names: Sequence[str], most: int = 12) -> str:
+    return listed(names, most) if len(names) <= most else f"{', '.join(names[:4])}, …, {names[-1]}"
 
 
 def _distribution(study: Study) -> Chart:

@@ -78,7 +78,7 @@ def main_chart(result: DegreeResult) -> Chart:
 
 def _every_degree(result: DegreeResult) -> Chart:
     degrees, chosen = result.choice.degrees, result.choice.chosen
-    places = axes.spaced(len(degrees), MOST_TILES if len(degrees) <= MOST_TILES else MOST_TILES - 1, [chosen])
+    places = axes.spaced(len(degrees), MOST_TILES if len(degrees) <= MOST_TILES else MOST_TILES - 1, [chosen]).tolist()
     across = 2 if len(places) <= 4 else 3 if len(places) <= 9 else 4
 
     def draw(ax: "Axes") -> None:

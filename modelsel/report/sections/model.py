@@ -7,7 +7,7 @@ import pandas as pd
 
 from modelsel.design.encoder import INTERCEPT
 from modelsel.report.axes import Panel, across, boxes, name_rows, padded, room_for, short, strokes
-from modelsel.report.blocks import Block, Chart, Equation, Folded, Paragraph, Table
+from modelsel.report.blocks import Block, Chart, Equation, Paragraph, Table
 from modelsel.report.cells import MOST_ROWS, number
 from modelsel.report.channels import channels_of, spreads
 from modelsel.report.palette import BLUE, MUTED
@@ -138,5 +138,5 @@ def _inference(result: Result[Any]) -> list[Block]:
         "p-values tend to be too small and the intervals too narrow. They describe the fit; they do not test its terms."
     )
     remark = "The polynomial's terms here are orthogonal, not raw powers." if isinstance(result, DegreeResult) else ""
-    table = Table(frame, "Least-squares estimates from statsmodels", remark=remark)
-    return [Folded("Standard errors and p-values, which ignore the selection", [Paragraph(warning), table])]
+    caption = "Standard errors and p-values, which ignore the selection"
+    return [Table(frame, caption, folded=True, warning=warning, remark=f"From statsmodels. {remark}")]

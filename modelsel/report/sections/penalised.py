@@ -25,6 +25,7 @@ MOST_STOPS = 100
 MOST_TERMS = 30
 # The path is drawn until its coefficients grow to this multiple of the chosen model's.
 GROWTH = 2.5
+FLAT_SHARE = 0.02
 
 
 def evidence(result: PenalisedResult) -> list[Block]:
@@ -42,7 +43,7 @@ def _two_lambdas(result: PenalisedResult) -> str:
     least = f"The tuning score is least at λ = {number(result.lambda_min)} (RMSE {number(curve.mse.min() ** 0.5)})"
     if curve.within_one_se == curve.lowest:
         return f"{least}, and no larger λ on the grid comes within one standard error of that."
-    size = counted(np.count_nonzero(result.choice.models.slopes[curve.within_one_se]), "non-zero coefficient")
+    size = counted(int(np.count_nonzero(result.choice.models.slopes[curve.within_one_se])), "non-zero coefficient")
     return f"{least}; the largest λ within one standard error of that is {number(result.lambda_1se)}, with {size}."
 
 
@@ -66,23 +67,23 @@ def _stops(result: PenalisedResult) -> list[int]:
     return [int(place) for place in axes.spaced(len(result.lambdas), MOST_STOPS, marked)]
 
 
-def _lambda_axis(ax: "Axes", result: PenalisedResult, count: int) -> None:
-    """Set up the axis for the first `count` λs, with the model's size along the top."""
-    x, choice = _positions(result)[:count], result.choice
+def _lambda_axis(ax: "Axes", result: PenalisedResult, span: range) -> None:
+    """Set up the axis for the λs in `span`, with the model's size along the top."""
+    x, choice = _positions(result)[span], result.choice
     ax.set_xscale("log")
     low, high = axes.padded(np.log10(x[-1]), np.log10(x[0]), 0.015)
     ax.set_xlim(10**high, 10**low)
     axes.plain_log_ticks(ax.xaxis)
-    zero = "; the last point is λ = 0" if result.lambdas[count - 1] == 0 else ""
+    zero = "; the last point is λ = 0" if result.lambdas[span[-1]] == 0 else ""
     ax.set_xlabel(f"λ, falling (log scale{zero})")
     logs = np.log(x)
     wanted = np.unique(np.abs(logs[:, None] - np.linspace(logs[0], logs[-1], 7)).argmin(axis=0))
     places = wanted[np.abs(np.diff(logs[wanted], prepend=np.inf)) >= 0.09 * np.ptp(logs)]
     if (freedom := choice.search.degrees_of_freedom) is not None:
-        sizes = [f"{value:.{int(value < 10)}f}" for value in freedom[places]]
+        sizes = [f"{value:.{int(value < 10)}f}" for value in freedom[span.start + places]]
         axes.along_top(ax, "Effective degrees of freedom", x[places], sizes)
     else:
-        counts = np.count_nonzero(choice.models.slopes[places], axis=1)
+        counts = np.count_nonzero(choice.models.slopes[span.start + places], axis=1)
         axes.along_top(ax, "Non-zero coefficients", x[places], [str(size) for size in counts])
 
 
@@ -101,7 +102,7 @@ def main_chart(result: PenalisedResult) -> Chart:
     x, choice = _positions(result), result.choice
 
     def draw(ax: "Axes") -> None:
-        _lambda_axis(ax, result, len(x))
+        _lambda_axis(ax, result, range(len(x)))
         draw_errors(ax, x, choice.curve, result.path_errors(choice.models), result.response, choice.chosen)
         _mark_lambdas(ax, result, with_dot=True)
         ax.legend()
@@ -121,45 +122,46 @@ def _standardised(result: PenalisedResult) -> Floats:
     return models.slopes * spreads(result.study)[models.columns]
 
 
-def _readable_length(result: PenalisedResult, path: Floats) -> int:
-    """How many λs to draw before the coefficients of collinear columns explode and flatten all that matters."""
-    choice, sizes = result.choice, np.abs(path).max(axis=1, initial=0)
-    last = max(choice.chosen, choice.curve.lowest)
+def _readable_span(result: PenalisedResult, path: Floats) -> range:
+    """The λs to draw. Collinear columns' coefficients explode towards least squares and would flatten all the rest."""
+    curve, totals, sizes = result.choice.curve, result.study.rows.totals, np.abs(path).max(axis=1, initial=0)
     # A near-empty model is no yardstick: coefficients as large as the response's own spread are no explosion.
-    totals = result.study.rows.totals
-    limit = GROWTH * max(sizes[: last + 1].max(), np.sqrt(totals.total_squares / totals.weight))
+    limit = GROWTH * max(sizes[: curve.lowest + 1].max(), np.sqrt(totals.total_squares / totals.weight))
     beyond = np.flatnonzero(sizes > limit)
-    return max(int(beyond[0]), 2) if len(beyond) else len(sizes)
+    stop = max(int(beyond[0]), 2) if len(beyond) else len(sizes)
+    flat = int(np.argmax(sizes > FLAT_SHARE * sizes[:stop].max()))
+    return range(max(min(flat - 1, curve.within_one_se - 5), 0) if flat > stop / 5 else 0, stop)
 
 
 def _path_chart(result: PenalisedResult) -> Chart:
     x, choice, path = _positions(result), result.choice, _standardised(result)
-    count = _readable_length(result, path)
-    peaks = np.abs(path[:count]).max(axis=0)
+    span = _readable_span(result, path)
+    peaks = np.abs(path[span]).max(axis=0)
     ranked = np.lexsort((-peaks, -np.abs(path[choice.chosen])))
     ranked = ranked[peaks[ranked] > 0]
     leading, rest = ranked[: len(LABELLED)], ranked[len(LABELLED) : MOST_CURVES]
     names = [result.study.design.encoder.column_names[column] for column in choice.models.columns[leading]]
 
     def draw(ax: "Axes") -> None:
-        points = axes.spaced(count, 150, [choice.chosen])
-        _lambda_axis(ax, result, count)
+        points = span.start + axes.spaced(len(span), 150, [choice.chosen - span.start])
+        shown = path[points]
+        _lambda_axis(ax, result, span)
         ax.axhline(0, color=MUTED, linewidth=0.8)
-        axes.curves(ax, x[points], path[points][:, rest].T)
-        axes.curves(ax, x[points], path[points][:, leading].T, LABELLED, linewidths=1.7, alpha=1, zorder=2)
-        ax.set(ylim=axes.padded(path[:count].min(initial=0), path[:count].max(initial=0)), ylabel=STANDARDISED)
-        axes.label_ends(ax, path[count - 1, leading], names, LABELLED[: len(names)])
+        axes.curves(ax, x[points], shown[:, rest].T)
+        axes.curves(ax, x[points], shown[:, leading].T, LABELLED, linewidths=1.7, alpha=1, zorder=2)
+        ax.set(ylim=axes.padded(shown.min(initial=0), shown.max(initial=0)), ylabel=STANDARDISED)
+        axes.label_ends(ax, shown[-1, leading], names, LABELLED[: len(names)])
         _mark_lambdas(ax, result, with_dot=False)
         ax.legend()
 
     caption = "Each curve is one column's coefficient, times that column's standard deviation."
     if len(rest):
-        where = "at the chosen λ" if path[choice.chosen].any() else "along the path"
-        caption += f" The {len(leading)} largest {where} are named."
+        caption += f" The {len(leading)} largest at the chosen λ, or else along the path, are named."
     if len(ranked) > MOST_CURVES:
         caption += f" {MOST_CURVES} of {len(ranked):,} curves are drawn."
-    if count < len(x):
-        caption += f" Below λ = {number(result.lambdas[count - 1])} they grow off this scale, and are not drawn."
+    cuts = ["larger λs, where all are near zero on this scale"] * (span.start > 0)
+    cuts += ["smaller λs, where some grow off this scale"] * (span.stop < len(x))
+    caption += f" Not drawn: {', and '.join(cuts)}." * bool(cuts)
     alt = "Standardised coefficients against λ" + (f", led by {', '.join(names)}." if names else "; all are zero.")
     panel = axes.Panel(draw, right=axes.room_for(names, 14) - 0.08, top=0.46, legend_rows=2)
     return panel.chart("Coefficient path", caption, alt, HEIGHT, x[_stops(result)])
@@ -186,4 +188,5 @@ def _explorer(result: PenalisedResult) -> Explorer:
             }
         )
     names = [result.study.design.encoder.column_names[choice.models.columns[column]] for column in listed]
-    return Explorer("Explore λ", ["Non-zero", *errors], names, stops, places.index(choice.chosen))
+    remark = "Coefficients are in the data's units, with the largest standardised effect first."
+    return Explorer("Explore λ", ["Non-zero", *errors], names, stops, places.index(choice.chosen), remark)

@@ -28,7 +28,7 @@ def evidence(result: StepwiseResult) -> list[Block]:
     term_map = searches.term_map(result, trace, np.arange(last + 1.0), last, "Step")
     return [
         Paragraph(
-            "The search takes the best single step until none is left, so a better model may exist that it never "
+            "The search takes the best single step until no step helps, so a better model may exist that it never "
             f"met. {searches.scales_sentence(result)}"
         ),
         main_chart(result),

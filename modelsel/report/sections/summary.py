@@ -1,13 +1,13 @@
 """The first screen: which model, how well it predicts, how sure that is, and what the reader must know."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from modelsel.phrases import counted, listed
 from modelsel.report.blocks import Block, Facts, Heading, Note, Paragraph, Section
-from modelsel.report.cells import number
+from modelsel.report.cells import fixed, number
 from modelsel.report.sections import data, model
 from modelsel.report.sections.concerns import concerns_about
 from modelsel.selection.compare import Comparison
@@ -22,13 +22,14 @@ def model_of(result: Result[Any]) -> Result[Any]:
     return result.chosen if isinstance(result, Comparison) else result
 
 
-def section(leading: Sequence[Result[Any]], several_tables: bool) -> Section:
+def section(leading: Mapping[Result[Any], str]) -> Section:
+    """`leading` gives each result's heading."""
     blocks: list[Block] = []
     said: set[tuple[Any, str]] = set()
-    for result in leading:
+    for result, heading in leading.items():
         study = result.study
         if len(leading) > 1:
-            blocks.append(Heading(result.title + (f" ({data.subject(study)})" if several_tables else "")))
+            blocks.append(Heading(heading))
         about_data = [(data.identity(study), note) for note in study.notes]
         blocks += _answer(result, alone=len(leading) == 1)
         blocks += [Note(note[1]) for note in about_data if note not in said]
@@ -42,7 +43,13 @@ def _answer(result: Result[Any], alone: bool) -> list[Block]:
     if isinstance(result, Stability):
         return blocks
     chosen = model_of(result)
-    return [*blocks, Paragraph(result.verdict), _key_figures(chosen), *(model.equation(chosen) if alone else [])]
+    which = "" if chosen is result else f"{chosen.headline} "
+    return [
+        *blocks,
+        Paragraph(which + result.verdict),
+        _key_figures(chosen),
+        *(model.equation(chosen) if alone else []),
+    ]
 
 
 def _key_figures(result: Result[Any]) -> Facts:
@@ -52,18 +59,12 @@ def _key_figures(result: Result[Any]) -> Facts:
     exact = found.rmse <= 1e-9 * found.baseline_rmse
     entries = [
         ("Prediction error (RMSE)", "≈ 0" if exact else number(found.rmse), "only rounding" if exact else interval),
-        ("R² on unseen rows", _share(found.r2), "0 is the mean alone, 1 is perfect"),
+        ("R² on unseen rows", fixed(found.r2, 3), "the mean alone has 0"),
         ("In-sample RMSE", "≈ 0" if result.is_perfect else number(result.train_rmse), "on the rows it was fitted to"),
     ]
     if result.method == "degree":
         return Facts([*entries, ("Degree", str(result.details()["degree"]), f"of {len(result.table)} tried")])
     return Facts([*entries, ("Terms in the model", f"{len(result.selected):,}", f"of {counted(total, 'candidate')}")])
-
-
-def _share(r2: float) -> str:
-    if not np.isfinite(r2) or r2 < -10:
-        return number(r2)
-    return f"{round(r2, 3) + 0.0:.3f}".replace("-", "−")
 
 
 def _warnings(result: Result[Any]) -> list[str]:

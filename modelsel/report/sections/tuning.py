@@ -71,10 +71,10 @@ def draw_errors(ax: "Axes", x: Floats, curve: Curve, table: Mapping[str, Floats]
     # Overfitted candidates can err a million times more than the best, and are let run off the top.
     needed = max(rmse[0], high[chosen], *(values[[0, chosen]].max() for values in others.values()))
     top = min(max(high.max(), needed), 2 * needed)
-    if 1e-6 * top < rmse.min() < top / 12:
+    if 1e-6 * top < rmse.min() < top / 4.5:
         ax.set_yscale("log")
         least = min(rmse.min(), *(values.min() for values in others.values()))
-        ax.set_ylim(max(0.8 * least, rmse.min() / 5), 1.3 * top)
+        ax.set_ylim(max(0.8 * least, rmse.min() / 3), 1.3 * top)
         plain_log_ticks(ax.yaxis)
     else:
         ax.set_ylim(0, padded(0, top, 0.1)[1])
