@@ -15,8 +15,14 @@
     return made;
   }
 
-  const valueOf = (cell) => cell.dataset.v ?? (cell.textContent === "–" ? "" : cell.textContent);
-  const numberOf = (text) => parseFloat(text.replaceAll("−", "-").replace(/[,<>≈ ]/g, ""));
+  function valueOf(cell) {
+    const text = cell.dataset.v ?? cell.textContent;
+    if (text === "–") return "";
+    return cell.matches("th, .ms-text") ? text : text.replace("−", "-");
+  }
+
+  // A bound such as "< 0.0001" sorts just below the number itself.
+  const numberOf = (text) => parseFloat(text.replace(/[,<>≈ ]/g, "")) * (text.startsWith("<") ? 0.999 : 1);
 
   function sortBy(table, header) {
     const sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
@@ -111,11 +117,18 @@
     }
   }
 
+  function unfoldForPrint(details) {
+    let wasOpen = details.open;
+    addEventListener("beforeprint", () => ([wasOpen, details.open] = [details.open, true]));
+    addEventListener("afterprint", () => (details.open = wasOpen));
+  }
+
   // A notebook holds many reports, each with this script.
   for (const report of document.querySelectorAll(".modelsel:not([data-live])")) {
     report.dataset.live = "";
     report.querySelectorAll(".ms-table").forEach(enliven);
     report.querySelectorAll(".ms-explorer").forEach(explore);
     followReader(report);
+    report.querySelectorAll("details[data-printed]").forEach(unfoldForPrint);
   }
 })();

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_POINTS = 1500
-LONGEST_LABEL = 20
+LONGEST_LABEL = 24
+LONGEST_END_LABEL = 18
 INCHES_PER_LETTER = 0.074
 LEGEND_ROW = 0.21
 
@@ -114,6 +115,7 @@ def plain_log_ticks(axis: "Axis") -> None:
 def short(label: str, most: int = LONGEST_LABEL) -> str:
     """Cut from the middle, since names that differ tend to differ at their ends."""
     label = "".join(letter if letter.isprintable() else " " for letter in label)
+    label = label if len(label) <= most else label.replace("[T.", "[")
     return label if len(label) <= most else f"{label[: most // 2]}…{label[-((most - 1) // 2) :]}"
 
 
@@ -206,7 +208,9 @@ def apart(heights: Floats, gap: float) -> Floats:
     return placed
 
 
-def label_ends(ax: "Axes", values: Floats, labels: Sequence[str], colours: Sequence[str], most: int = 14) -> None:
+def label_ends(
+    ax: "Axes", values: Floats, labels: Sequence[str], colours: Sequence[str], most: int = LONGEST_END_LABEL
+) -> None:
     """Name curves in the right margin, beside where they end. The limits must be set."""
     low, high = ax.get_ylim()
     heights = apart((np.asarray(values) - low) / (high - low), 0.072)

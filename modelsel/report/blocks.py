@@ -90,6 +90,7 @@ class Table(Block):
     folded: bool = False
     _: KW_ONLY
     mark: str = "chosen"
+    printed: bool = False  # even when it is folded
     warning: str = ""
     remark: str = ""
 

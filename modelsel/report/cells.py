@@ -96,7 +96,10 @@ def _shared_decimals(sizes: list[float], digits: int) -> int | None:
         return 0
     if min(sizes) < 1e-3 or max(sizes) > 300 * min(sizes):
         return None
-    return max(digits - 1 - floor(log10(min(sizes))), 0)
+    decimals = max(digits - 1 - floor(log10(min(sizes))), int(max(sizes) < 1e4))
+    # Large values that differ little, as criteria do, need more digits for the differences to show.
+    spread = max(sizes) - min(sizes)
+    return max(decimals, 1 - floor(log10(spread))) if spread > 1e-7 * max(sizes) else decimals
 
 
 def _cell(value: Any, digits: int, decimals: int | None) -> Cell:

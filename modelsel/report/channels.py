@@ -37,7 +37,12 @@ def channels_of(study: Study) -> Channels | None:
     return Channels(positions, (before if len(before) > 1 else "Channel") + (f" ({after})" if after else ""))
 
 
-def spreads(study: Study) -> Floats:
-    """Each column's standard deviation. A slope times this is a standardised coefficient."""
+def standard_deviations(study: Study) -> Floats:
+    """Of each column in the training rows and, last, of the response."""
     totals = study.rows.totals
-    return totals.norms[:-1] / np.sqrt(totals.weight)
+    return totals.norms / np.sqrt(totals.weight * (1 - 1 / totals.count))
+
+
+def spreads(study: Study) -> Floats:
+    """What turns each column's slope into a standardised coefficient."""
+    return standard_deviations(study)[:-1]

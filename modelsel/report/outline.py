@@ -39,6 +39,8 @@ def plot(result: Result[Any], ax: "Axes | None" = None) -> "Axes":
         if ax is None:
             return panel(LoneFigure(figsize=(1.3 * chart.size[0], 1.2 * chart.size[1])))
         panel.draw(ax)
+        for label in (ax.xaxis.label, ax.yaxis.label):  # made before our settings held
+            label.set_parse_math(False)
         return ax
 
 

@@ -60,11 +60,15 @@ def _in_view(table: pd.DataFrame) -> np.ndarray:
     return np.asarray((rmse <= OFF_SCALE * rmse[0]) | (np.arange(len(rmse)) < 2))
 
 
-def _intervals(ax: "Axes", result: Comparison, middle: Floats, low: Floats, high: Floats, label: str) -> None:
+def _intervals(
+    ax: "Axes", result: Comparison, middle: Floats, low: Floats, high: Floats, label: str, least_reach: float = 0
+) -> None:
     """A dot and an interval for each method, on an axis from near zero to the end of those in view."""
     table, names, recommended = _scored(result)
     places, in_view = np.arange(len(table)), _in_view(table)
-    reach = max(np.fmin(high, OFF_SCALE * middle.max(where=in_view, initial=0) + table["rmse"][0])[in_view].max(), 0)
+    # One wild fold can make an interval so long that it would crush the scale, too.
+    longest = OFF_SCALE * middle[in_view].max() + table["rmse"][0]
+    reach = max(np.fmin(high, longest)[in_view].max(), least_reach)
     left, right = axes.padded(max(min(np.fmin(low, middle)[in_view].min(), 0), -reach), reach, 0.04)
     for rows, colour, name in ((places != recommended, BLUE, label), (places == recommended, CHOSEN, "Recommended")):
         rows = rows & (middle <= right)
@@ -90,7 +94,8 @@ def _errors(result: Comparison) -> Chart:
 
     def draw(ax: "Axes") -> None:
         low, high = np.array([result.assessments[name].interval for name in table["method"]]).T
-        _intervals(ax, result, table["rmse"].to_numpy(), low, high, "Prediction")
+        marks = table.filter(["rmse", "tuning_rmse", "test_rmse"])[_in_view(table)]
+        _intervals(ax, result, table["rmse"].to_numpy(), low, high, "Prediction", marks.max().max())
         places = np.arange(len(table))
         ax.plot(table["tuning_rmse"], places, "D", color=MUTED, mfc=PAPER, zorder=2.5, label="Own score")
         if "test_rmse" in table:

@@ -59,8 +59,8 @@ def concerns_about(result: Result[Any]) -> list[Concern]:
 def _about_rows(result: Result[Any]) -> list[Concern]:
     found, concerns = result.diagnostics, []
     sizes = np.abs(found.standardised)
-    # The size that the largest of this many normal residuals passes one time in twenty.
-    limit = -float(ndtri(0.025 / len(sizes)))
+    # The size that the largest of this many normal residuals passes with a chance of LEVEL.
+    limit = -float(ndtri(LEVEL / 2 / len(sizes)))
     if (far := sizes > limit).any():
         sentence = (
             f"Far from the fit, by more than {limit:.1f} standard deviations: {_named(result, far, sizes)}. "

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 HEIGHT = 3.2
-MOST_NAMED = 12
+MOST_NAMED = 11
 # Multiplications that the singular values may cost; past this, they are taken from a subset of the columns.
 MOST_WORK = 1e9
 # Belsley, Kuh and Welsch's bounds for moderate and for strong collinearity.
@@ -109,7 +109,7 @@ def _matrix(study: Study) -> Chart:
     design, width = study.design, study.rows.totals.width
     columns = np.append(width, np.argsort(-np.abs(with_response(study)), kind="stable")[: MOST_NAMED - 1])
     labels = [design.response.label, *(design.encoder.column_names[column] for column in columns[1:])]
-    names = [f"{axes.short(label, 14)}  {place + 1}" for place, label in enumerate(labels)]
+    names = [f"{axes.short(label, 16)} ({place + 1})" for place, label in enumerate(labels)]
 
     def draw(ax: "Axes") -> None:
         unit = _unit_columns(study, columns)
@@ -123,8 +123,8 @@ def _matrix(study: Study) -> Chart:
             text = fixed(value, 2).replace("0.", ".") if len(columns) > 8 else fixed(value, 2)
             ax.text(float(x), float(y), text, ha="center", va="center", color=INK, fontsize=8.5)
         axes.name_rows(ax, names)
-        ax.set_xticks(range(len(columns) - 1), [str(place + 1) for place in range(len(columns) - 1)])
-        ax.set(xlim=(-0.5, len(columns) - 1.5), xlabel="Numbered as the rows are")
+        ax.set_xticks(range(len(columns) - 1), [f"({place + 1})" for place in range(len(columns) - 1)])
+        ax.set(xlim=(-0.5, len(columns) - 1.5))
         ax.grid(False)
         ax.spines[:].set_visible(False)
 
@@ -132,7 +132,7 @@ def _matrix(study: Study) -> Chart:
         "the columns" if width < MOST_NAMED else f"the {MOST_NAMED - 1} of {width:,} columns most correlated with it"
     )
     caption = f"The response and {which}. Blue is positive and gold is negative."
-    panel = axes.Panel(draw, left=axes.room_for(names) - 0.1, right=0.02, top=0.02)
+    panel = axes.Panel(draw, left=axes.room_for(names) - 0.2, right=0.02, top=0.02)
     return panel.chart("Correlations", caption, f"Shaded table of correlations among {', '.join(labels)}.", HEIGHT)
 
 

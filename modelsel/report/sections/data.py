@@ -11,7 +11,7 @@ from modelsel.phrases import counted, listed
 from modelsel.report import axes
 from modelsel.report.blocks import Block, Chart, Listing, Paragraph, Section, Table
 from modelsel.report.cells import MOST_ROWS, number
-from modelsel.report.channels import Channels, channels_of, spreads
+from modelsel.report.channels import Channels, channels_of, spreads, standard_deviations
 from modelsel.report.palette import BLUE, GOLD, GREY
 from modelsel.report.sections import correlation
 from modelsel.report.sections.agreement import sample_remark
@@ -41,7 +41,6 @@ def identity(study: Study) -> Hashable:
         design.response.label,
         tuple(design.encoder.term_names),
         values,
-        study.scheme,
         study.notes,
     )
 
@@ -77,28 +76,37 @@ def _what_was_used(study: Study) -> list[tuple[str, str]]:
         other = "held out" if study.options.train_fraction else "more in a test table"
         rows += f": {study.n_train:,} to train on and {study.n_test:,} {other}"
     columns = f" in {counted(totals.width, 'column')}" if totals.width != len(encoder.terms) else ""
-    spread = np.sqrt(totals.total_squares / totals.weight)
+    spread = standard_deviations(study)[-1]
+    read = _columns_read(study)
+    unused = [str(name) for name in study.layouts[1] if name not in read]
     roles = {
         label: value if isinstance(value, str) else "given as a vector"
-        for label, value in (("Weights", study.options.weights), ("Groups", study.options.group))
+        for label, value in (
+            ("Weights", study.options.weights),
+            ("Groups", study.options.group),
+            ("Time order", study.options.time),
+        )
         if value is not None
     }
-    read = {*encoder.inputs, *expressions.columns_of(design.response.expression)}
-    read |= {value for value in study.options.roles.values() if isinstance(value, str)}
     entries = {
         "Source": f"{source}, with {counted(height, 'row')} and {counted(width, 'column')}",
         "Rows": rows,
         "Response": f"{design.response.label}, with mean {number(totals.mean[-1], 4)} and standard deviation "
-        f"{number(spread)}",
+        f"{number(spread)}{' in the training rows' * bool(study.n_test)}",
         "Candidate terms": f"{len(encoder.terms):,}{columns}: {_abridged(encoder.term_names)}"
         + ("" if encoder.intercept else "; no intercept"),
         "Always kept": listed(design.kept),
         **roles,
-        "Columns not used": _abridged([str(name) for name in study.layouts[1] if name not in read]),
+        "Columns not used": f"{len(unused):,}: {_abridged(unused)}" if unused else "",
         "How it was read": " ".join(origin.notes),
         "Notes": " ".join(study.notes),
     }
     return [(label, text) for label, text in entries.items() if text]
+
+
+def _columns_read(study: Study) -> set[str]:
+    roles = (value for value in study.options.roles.values() if isinstance(value, str))
+    return {*study.design.encoder.inputs, *expressions.columns_of(study.design.response.expression), *roles}
 
 
 def _abridged(names: Sequence[str], most: int = 12) -> str:

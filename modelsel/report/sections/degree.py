@@ -62,7 +62,9 @@ def main_chart(result: DegreeResult) -> Chart:
         grid, limits = _limits(points)
         axes.dots(ax, *points[0], label="Training rows")
         if len(points) > 1:
-            axes.dots(ax, *points[1], TEST, marker="^", label="Held-out rows")
+            axes.dots(
+                ax, *points[1], TEST, marker="+", markeredgewidth=1.1, markersize=5.5, alpha=0.9, label="Held-out rows"
+            )
         ax.plot(grid, result.curves(grid)[result.degree], color=CHOSEN, linewidth=2.2, label=f"Degree {result.degree}")
         ax.set(ylim=limits, xlabel=axes.short(result.predictor, 40), ylabel=axes.short(result.response, 30))
         ax.legend()

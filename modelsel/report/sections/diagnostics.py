@@ -31,7 +31,10 @@ def blocks(result: Result[Any]) -> list[Block]:
         return [Paragraph("Residual checks need a linear model, and this regressor is not one of ours."), *predictions]
     found = result.diagnostics
     if found.is_perfect:
-        return [Paragraph("The fit is perfect: its residuals are only rounding, so they are not checked."), *predictions]
+        return [
+            Paragraph("The fit is perfect: its residuals are only rounding, so they are not checked."),
+            *predictions,
+        ]
     # The intercept-only model has one fitted value, against which nothing can be plotted.
     varies = np.ptp(found.fitted) > 1e-9 * np.ptp(found.residuals)
     has_leverage = varies and found.leverage is not None

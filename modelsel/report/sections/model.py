@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 LONGEST_EQUATION = 9
-LONGEST_OPEN_TABLE = 16
+LONGEST_OPEN_TABLE = 12
 MOST_BARS = 15
 STANDARDISED = "Standardised coefficient"
 MEANING = "A standardised coefficient is the change in the prediction for one standard deviation of its column."
@@ -82,7 +82,7 @@ def _coefficient_table(result: Result[Any], prominent: bool) -> list[Block]:
         frame = frame.sort_values("Standardised", key=abs, ascending=False, na_position="first", kind="stable")
         remark += " The largest come first."
     folded = not prominent or len(frame) > LONGEST_OPEN_TABLE
-    return [Table(frame, "Coefficients of the chosen model", folded=folded, remark=remark)]
+    return [Table(frame, "Coefficients of the chosen model", folded=folded, printed=prominent, remark=remark)]
 
 
 def coefficient_chart(result: Result[Any]) -> Chart:

@@ -44,7 +44,8 @@ def _two_lambdas(result: PenalisedResult) -> str:
     if curve.within_one_se == curve.lowest:
         return f"{least}, and no larger λ on the grid comes within one standard error of that."
     size = counted(int(np.count_nonzero(result.choice.models.slopes[curve.within_one_se])), "non-zero coefficient")
-    return f"{least}; the largest λ within one standard error of that is {number(result.lambda_1se)}, with {size}."
+    ending = f", with {size}" if result.selector.selects_terms else ""
+    return f"{least}; the largest λ within one standard error of that is {number(result.lambda_1se)}{ending}."
 
 
 def _objective(result: PenalisedResult) -> str:
@@ -147,7 +148,8 @@ def _path_chart(result: PenalisedResult) -> Chart:
         shown = path[points]
         _lambda_axis(ax, result, span)
         ax.axhline(0, color=MUTED, linewidth=0.8)
-        axes.curves(ax, x[points], shown[:, rest].T)
+        coarse = axes.spaced(len(points), 50)
+        axes.curves(ax, x[points[coarse]], shown[coarse][:, rest].T)
         axes.curves(ax, x[points], shown[:, leading].T, LABELLED, linewidths=1.7, alpha=1, zorder=2)
         ax.set(ylim=axes.padded(shown.min(initial=0), shown.max(initial=0)), ylabel=STANDARDISED)
         axes.label_ends(ax, shown[-1, leading], names, LABELLED[: len(names)])
@@ -163,7 +165,7 @@ def _path_chart(result: PenalisedResult) -> Chart:
     cuts += ["smaller λs, where some grow off this scale"] * (span.stop < len(x))
     caption += f" Not drawn: {', and '.join(cuts)}." * bool(cuts)
     alt = "Standardised coefficients against λ" + (f", led by {', '.join(names)}." if names else "; all are zero.")
-    panel = axes.Panel(draw, right=axes.room_for(names, 14) - 0.08, top=0.46, legend_rows=2)
+    panel = axes.Panel(draw, right=axes.room_for(names, axes.LONGEST_END_LABEL) - 0.1, top=0.46, legend_rows=2)
     return panel.chart("Coefficient path", caption, alt, HEIGHT, x[_stops(result)])
 
 

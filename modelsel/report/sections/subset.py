@@ -40,7 +40,9 @@ def evidence(result: SubsetResult) -> list[Block]:
             "Terms": sizes.astype(int),
             "RSS": [visit.rss for visit in visits],
             searches.criterion_label(result): searches.scores_of(result, visits),
-            "Model": [listed([names[t] for t in np.flatnonzero(v.model)], MOST_LISTED) or "no predictor" for v in visits],
+            "Model": [
+                listed([names[t] for t in np.flatnonzero(v.model)], MOST_LISTED) or "no predictor" for v in visits
+            ],
         }
     )
     caption = "The best model of each size" if result.proven else "The best model found at each size"

@@ -57,7 +57,8 @@ def draw_errors(ax: "Axes", x: Floats, curve: Curve, table: Mapping[str, Floats]
     rmse = np.sqrt(curve.mse)
     if len(curve.fold_mse) > 1:
         folds = curve.fold_mse[spaced(len(curve.fold_mse), MOST_FOLDS)]
-        curves(ax, x[points], np.sqrt(folds[:, points]), alpha=0.45)
+        coarse = spaced(len(x), MOST_POINTS // 3)
+        curves(ax, x[coarse], np.sqrt(folds[:, coarse]), alpha=0.45)
     bars = spaced(len(x), 36)
     low, high = np.sqrt(np.maximum(curve.mse - curve.se, 0)), np.sqrt(curve.mse + curve.se)
     strokes(ax, x[bars], low[bars], x[bars], high[bars], color=TUNING, linewidth=0.9)
@@ -71,11 +72,12 @@ def draw_errors(ax: "Axes", x: Floats, curve: Curve, table: Mapping[str, Floats]
     # Overfitted candidates can err a million times more than the best, and are let run off the top.
     needed = max(rmse[0], high[chosen], *(values[[0, chosen]].max() for values in others.values()))
     top = min(max(high.max(), needed), 2 * needed)
+    least = min(low.min(), *(values.min() for values in others.values()))
     if 1e-6 * top < rmse.min() < top / 4.5:
         ax.set_yscale("log")
-        least = min(rmse.min(), *(values.min() for values in others.values()))
         ax.set_ylim(max(0.8 * least, rmse.min() / 3), 1.3 * top)
         plain_log_ticks(ax.yaxis)
     else:
-        ax.set_ylim(0, padded(0, top, 0.1)[1])
+        bottom, top = padded(least, top, 0.14)
+        ax.set_ylim(max(bottom, 0), top)
     ax.set_ylabel(f"RMSE of {short(response, 22)}")
