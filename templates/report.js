@@ -18,7 +18,7 @@
   function valueOf(cell) {
     const text = cell.dataset.v ?? cell.textContent;
     if (text === "–") return "";
-    return cell.matches("th, .ms-text") ? text : text.replace("−", "-");
+    return cell.matches("th, .ms-text") ? text : text.replaceAll("−", "-");
   }
 
   // A bound such as "< 0.0001" sorts just below the number itself.

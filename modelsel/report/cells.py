@@ -45,7 +45,8 @@ def fixed(value: float, decimals: int) -> str:
 
 
 def _with_minus(text: str) -> str:
-    return f"−{text[1:]}" if text.startswith("-") else text
+    """A true minus reads better than a hyphen, and a line never breaks at it."""
+    return text.replace("-", "−")
 
 
 def with_index(frame: pd.DataFrame) -> pd.DataFrame:

@@ -23,7 +23,7 @@ _GROUP_ID = re.compile(r'<g id="[^"]*"')
 _REFERENCE = re.compile(r'( id="|url\(#|href="#)')
 _COLOUR = re.compile(r"(?<=: )#[0-9a-f]{6}")
 _SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+(?=[ \"\n])")
-_FONT = re.compile(r"font-family: 'DejaVu Sans'(; )?")
+_NEEDLESS = re.compile(r"""font-family: 'DejaVu Sans'(; )?| transform="rotate\(-0 [^"]*\)"(?=>)""")
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,15 @@ def _tidied(body: str) -> str:
     markup = _REFERENCE.sub(rf"\g<1>{_ID_PREFIX}", markup)
     markup = _COLOUR.sub(lambda m: f"var(--ms-{CSS_NAMES[m[0]]})" if m[0] in CSS_NAMES else m[0], markup)
     # Only coordinates are rounded: an image's transform has small factors that need all their digits.
-    markup = re.sub(r' (?:d|x|y)="[^"]*"', lambda m: _SPARE_DIGITS.sub("", m[0]), _FONT.sub("", markup))
+    markup = re.sub(r' (?:d|x|y)="[^"]*"', lambda m: _compact(m[0]), _NEEDLESS.sub("", markup))
     pieces[::2] = " ".join(markup.split()).replace("> <", "><").split("\0")
     return "".join(pieces)
+
+
+def _compact(coordinates: str) -> str:
+    """Two decimals, and no L where it is implied: after M or L, which is everywhere in a path with no curve."""
+    rounded = _SPARE_DIGITS.sub("", coordinates)
+    return rounded if "C" in rounded or "Q" in rounded else rounded.replace("L ", "")
 
 
 def _cursor(figure: Figure, chart: Chart, height: float) -> str:

@@ -68,7 +68,7 @@ def tecator_analysis():
     methods = ["stepwise", "ridge", "lasso", "pls"]
     data = ms.load_dataset("tecator")
     comparison = ms.compare(data, "Fat", predictors="Channel*", methods=methods, jobs=1)
-    stability = ms.stability(data, "Fat", predictors="Channel*", resamples=5, jobs=1)
+    stability = ms.stability(data, "Fat", predictors="Channel*", resamples=3, folds=3, jobs=1)
     return [comparison, *map(comparison.result, methods), stability]
 
 

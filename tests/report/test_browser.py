@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import modelsel as ms
-from modelsel.phrases import figure
 from modelsel.report import Chart, Section, Table, csv_safe
+from modelsel.report.cells import number
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
@@ -148,13 +148,13 @@ def test_the_lambda_slider_shows_that_models_terms_and_error(visit, tecator_anal
     lasso, section = tecator_analysis[0].result("lasso"), visit("tecator").locator("#lasso")
     readout, terms = section.locator(".ms-readout"), section.locator(".ms-terms li")
     assert {text.split()[0] for text in terms.all_text_contents()} == set(lasso.selected)
-    assert f"Tuning RMSE {figure(lasso.tuning_rmse)}" in readout.text_content()
+    assert f"Tuning RMSE {number(lasso.tuning_rmse)}" in readout.text_content()
     section.locator("input").press("Home")
-    assert f"λ = {figure(lasso.lambdas[0])}" in readout.text_content()
+    assert f"λ = {number(lasso.lambdas[0])}" in readout.text_content()
     assert terms.all_text_contents() == ["no predictor"]
     assert section.locator(".ms-cursor").first.evaluate("line => getComputedStyle(line).visibility") == "visible"
     section.get_by_text("Back to the chosen model").click()
-    assert f"λ = {figure(lasso.lambda_)} (chosen)" in readout.text_content()
+    assert f"λ = {number(lasso.lambda_)} (chosen)" in readout.text_content()
 
 
 def test_the_step_slider_walks_the_trace(visit, tecator_analysis):
@@ -162,7 +162,7 @@ def test_the_step_slider_walks_the_trace(visit, tecator_analysis):
     assert set(section.locator(".ms-terms li").all_text_contents()) == set(steps.selected)
     section.locator("input").press("ArrowLeft")
     assert set(section.locator(".ms-terms li").all_text_contents()) == {*steps.selected, steps.table["term"].iloc[-1]}
-    assert figure(steps.table["step_aic"].iloc[-2], 5) in section.locator(".ms-readout").text_content()
+    assert number(steps.table["step_aic"].iloc[-2], 5) in section.locator(".ms-readout").text_content()
 
 
 def test_tables_sort_with_blanks_last(visit):

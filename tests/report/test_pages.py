@@ -86,8 +86,8 @@ def test_the_equation_has_the_digits_to_predict_as_the_model_does(page_of):
     years = np.arange(1990.0, 2020)
     data = pd.DataFrame({"t": years, "y": (years - 2003) ** 3 / 100 + np.sin(7 * years)})
     result = ms.degree_sweep(data, "y", degrees=3)
-    written = re.search(r"predicted y = (.*?t\^3)", page_of(result).text)[1].replace(",", "").replace("− ", "-")
-    coefficients = [float(text) for text in re.findall(r"(?<!\^)-?\d[\d.]*(?:e-?\d+)?", written)]
+    written = re.search(r"predicted y = (.*?t³)", page_of(result).text)[1].replace(",", "").replace("− ", "-")
+    coefficients = [float(text) for text in re.findall(r"-?\d[\d.]*(?:e-?\d+)?", written)]
     assert np.polynomial.polynomial.polyval(years, coefficients) == pytest.approx(result.predict(data), abs=0.2)
 
 
@@ -198,8 +198,12 @@ def test_provenance(longley_steps, page_of):
 
 
 def test_the_full_tecator_report_is_under_2_mb(page_of):
-    methods = [name for name in EVERY_METHOD if name not in ("mean", "ols", "degree")]
-    results = analysis(ms.load_dataset("tecator"), "Fat", methods, predictors="Channel*", folds=2)
+    data, options = ms.load_dataset("tecator"), {"predictors": "Channel*", "folds": 2, "jobs": 1}
+    methods = [name for name in EVERY_METHOD if name not in ("mean", "ols", "degree", "subset")]
+    brief_subset = ms.best_subset(data, "Fat", effort=0.02, **options)
+    comparison = ms.compare(data, "Fat", methods=[*methods, brief_subset], **options)
+    stability = ms.stability(data, "Fat", resamples=2, **options)
+    results = [comparison, *map(comparison.result, [*methods, "subset"]), stability]
     # Two folds keep this quick; the margin is for the curves of the other eight.
     assert len(page_of(results).html.encode()) < 1.75e6
 

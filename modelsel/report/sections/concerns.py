@@ -70,7 +70,7 @@ def _about_rows(result: Result[Any]) -> list[Concern]:
     if found.cooks_distance is not None and (heavy := found.cooks_distance > LARGE_COOKS_DISTANCE).any():
         sentence = (
             f"Influential, with a Cook's distance above 1: {_named(result, heavy, found.cooks_distance)}. "
-            "Leaving out one such row would change the coefficients markedly."
+            "Leaving out one such row may change the coefficients markedly."
         )
         concerns.append(Concern(counted(int(heavy.sum()), "influential row"), sentence))
     if found.leverage is not None and (alone := found.leverage >= 1 - 1e-9).any():

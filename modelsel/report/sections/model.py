@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 LONGEST_EQUATION = 9
 LONGEST_OPEN_TABLE = 12
 MOST_BARS = 15
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 STANDARDISED = "Standardised coefficient"
 MEANING = "A standardised coefficient is the change in the prediction for one standard deviation of its column."
 
@@ -42,10 +43,17 @@ def equation(result: Result[Any]) -> list[Block]:
         return []
     digits = _digits_needed(result)
     parts = [
-        ("− " if value < 0 else "+ " * bool(place), number(abs(value), digits), "" if name == INTERCEPT else str(name))
+        ("− " if value < 0 else "+ " * bool(place), number(abs(value), digits), _as_written(result, str(name)))
         for place, (name, value) in enumerate(used.items())
     ]
     return [Equation(result.response, parts or [("", "0", "")])]
+
+
+def _as_written(result: Result[Any], name: str) -> str:
+    base, _, power = name.rpartition("^")
+    if isinstance(result, DegreeResult) and base == result.predictor:
+        return base + power.translate(SUPERSCRIPTS)
+    return "" if name == INTERCEPT else name
 
 
 def _digits_needed(result: Result[Any]) -> int:

@@ -131,7 +131,8 @@ def _readable_span(result: PenalisedResult, path: Floats) -> range:
     beyond = np.flatnonzero(sizes > limit)
     stop = max(int(beyond[0]), 2) if len(beyond) else len(sizes)
     flat = int(np.argmax(sizes > FLAT_SHARE * sizes[:stop].max()))
-    return range(max(min(flat - 1, curve.within_one_se - 5), 0) if flat > stop / 5 else 0, stop)
+    is_our_grid = result.selector.lambdas is None and result.selector.solver == "exact"
+    return range(max(min(flat - 1, curve.within_one_se - 5), 0) if is_our_grid and flat > stop / 5 else 0, stop)
 
 
 def _path_chart(result: PenalisedResult) -> Chart:

@@ -35,6 +35,10 @@ def section(leading: Mapping[Result[Any], str]) -> Section:
         blocks += [Note(note[1]) for note in about_data if note not in said]
         blocks += map(Note, [*result.own_notes, *_warnings(result)])
         said.update(about_data)
+    alone = [data.identity(result.study) for result in leading if not isinstance(result, Comparison | Stability)]
+    if len(set(alone)) < len(alone):
+        advice = "Overlapping intervals do not show that two methods are alike. To rank methods, use compare, which "
+        blocks.append(Paragraph(advice + "pairs their errors on the same folds."))
     return Section("The answer" if len(leading) == 1 else "The answers", blocks)
 
 

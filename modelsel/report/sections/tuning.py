@@ -80,4 +80,4 @@ def draw_errors(ax: "Axes", x: Floats, curve: Curve, table: Mapping[str, Floats]
     else:
         bottom, top = padded(least, top, 0.14)
         ax.set_ylim(max(bottom, 0), top)
-    ax.set_ylabel(f"RMSE of {short(response, 22)}")
+    ax.set_ylabel(f"RMSE of {short(response, 18)}" + " (log scale)" * (ax.get_yscale() == "log"))
