@@ -10,6 +10,7 @@ from modelsel.files import write_atomically
 from modelsel.report.blocks import Section, paragraphs
 from modelsel.report.outline import Item, default_title, outline, subtitle
 from modelsel.report.page import Templates, write_page
+from modelsel.resampling.parallel import one_blas_thread
 from modelsel.selection.result import Result
 
 
@@ -75,5 +76,7 @@ class Report:
         return self.title or default_title(self.results)
 
     def _render(self, whole: bool) -> str:
-        sections = outline(self.items, self.results, self.command)
+        # On small matrices BLAS's threads cost more than the drawing does, and they could change a last digit.
+        with one_blas_thread():
+            sections = outline(self.items, self.results, self.command)
         return write_page(self._templates, self._title, subtitle(self.items), paragraphs(self.text), sections, whole)

@@ -9,6 +9,7 @@ from modelsel.phrases import counted, listed
 from modelsel.report.axes import Panel
 from modelsel.report.blocks import Block, Chart, Heading, Note, Paragraph, Section
 from modelsel.report.sections import data, diagnostics, model, presenter_of, provenance, summary
+from modelsel.resampling.parallel import one_blas_thread
 from modelsel.selection.compare import Comparison
 from modelsel.selection.result import Result
 from modelsel.selection.stability import Stability
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 Item = Result[Any] | Section
 
 
+@one_blas_thread()
 def section_of(result: Result[Any], title: str | None = None, assess: bool = True) -> Section:
     """One result's own section. With `assess`, it has the prediction error and the diagnostics, which cost time."""
     blocks = _findings(result, assess, prominent=True)
