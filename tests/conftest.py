@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 
 import pytest
@@ -17,8 +16,3 @@ def public():
     if not folder.is_dir():
         pytest.skip("the third-party files in ../shared/public are absent")
     return folder
-
-
-@pytest.fixture(scope="session")
-def r_answers():
-    return json.loads((ROOT / "tests" / "reference" / "r.json").read_text())

@@ -17,7 +17,7 @@ from modelsel.design.formula import Specification
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.phrases import counted, listed
-from modelsel.tables import match_column, row_names, select_columns
+from modelsel.tables import match_column, row_phrase, select_columns
 
 MIN_ROWS = 4
 
@@ -89,9 +89,9 @@ def _vector(values: Any, table: pd.DataFrame, what: str) -> pd.Series:
     return values.set_axis(table.index).rename(name)
 
 
-def complete_rows(source: Source) -> CompleteRows:
+def complete_rows(source: Source, text: Sequence[str] | None = None) -> CompleteRows:
     table = source.table
-    predictors = clean(table, source.inputs)
+    predictors = clean(table, source.inputs, text)
     response = clean(table if source.vector is None else source.vector.to_frame(), source.response_inputs)
     roles = {}
     for role, given in source.roles.items():
@@ -116,7 +116,7 @@ def _role_values(role: str, holder: pd.DataFrame, name: str) -> pd.Series:
     if isinstance(column.dtype, pd.CategoricalDtype):
         raise InputError(f"--{role} needs {'numbers or dates' if role == 'time' else 'numbers'}, and {name!r} is text.")
     if role == "weights" and len(negative := np.flatnonzero(column < 0)):
-        raise InputError(f"The weight {name!r} is negative at {row_names(holder, negative[:1])[0]}.")
+        raise InputError(f"The weight {name!r} is negative at {row_phrase(holder, negative[0])}.")
     return column
 
 
@@ -177,7 +177,12 @@ def build_test_design(source: Source, design: Design, test: Any, notes: list[str
     if weights is not None and not weighted:
         notes.append("The test rows have no weights, so their errors are unweighted.")
     try:
-        table = aligned(test, list(dict.fromkeys([*names, *([weights] * weighted)])), [source.table.columns, names])
+        table = aligned(
+            test,
+            list(dict.fromkeys([*names, *[str(weights)] * weighted])),
+            [source.table.columns, names],
+            design.text_columns,
+        )
         rows = complete_rows(
             replace(source, table=table, vector=vector, roles={"weights": weights} if weighted else {})
         )

@@ -12,7 +12,7 @@ from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.summary import RowSummary, summarise
 from modelsel.numerics.terms import TermStructure
-from modelsel.tables import row_names
+from modelsel.tables import row_phrase
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +33,10 @@ class Design:
     @cached_property
     def structure(self) -> TermStructure:
         return self.encoder.structure(self.kept)
+
+    @property
+    def text_columns(self) -> list[str]:
+        return list(self.table.select_dtypes("category").columns)
 
     def summarise(self, rows: Indices | None = None) -> RowSummary:
         return summarise(self.x, self.y, self.weights, rows)
@@ -72,5 +76,5 @@ def response_values(response: Variable, table: pd.DataFrame) -> Floats:
 
 def _not_finite(label: str, table: pd.DataFrame, row: int) -> InputError:
     return InputError(
-        f"{label} is not a finite number at {row_names(table, [row])[0]}. Change the transform or mend that row."
+        f"{label} is not a finite number at {row_phrase(table, row)}. Change the transform or mend that row."
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, product
 from math import prod
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,12 @@ import pandas as pd
 from modelsel.design import expressions
 from modelsel.design.expressions import Expression
 from modelsel.design.formula import Specification
-from modelsel.design.functions import as_factor
+from modelsel.design.functions import as_factor, level_name
 from modelsel.errors import InputError
 from modelsel.limits import MAX_LEVELS, require_memory
 from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.numerics.terms import TermStructure
-from modelsel.tables import row_names
+from modelsel.tables import row_phrase
 
 INTERCEPT = "Intercept"
 
@@ -180,6 +181,7 @@ def learn_variable(label: str, expression: Expression, table: pd.DataFrame) -> V
     values = expressions.evaluate(fitted, table)
     if np.ndim(values) not in (1, 2) or len(values) != len(table):
         raise InputError(f"{label} does not give a value for each row.")
+    _require_constants_in_data(label, fitted, values)
     if not isinstance(values, pd.Categorical):
         return Variable(label, fitted, None, 1 if values.ndim == 1 else values.shape[1], written)
     levels = tuple(values.remove_unused_categories().categories)
@@ -189,6 +191,17 @@ def learn_variable(label: str, expression: Expression, table: pd.DataFrame) -> V
             "Merge its rare levels, leave it out with --exclude, or pass it as --group."
         )
     return Variable(label, fitted, levels, 1, written)
+
+
+def _require_constants_in_data(label: str, fitted: Expression, values: Any) -> None:
+    """A training fold may lack these and go on; the whole table may not."""
+    if 0.0 in fitted.get("keywords", {}).get("norms", ()):
+        raise InputError(f"{label} needs more distinct values than its degree.")
+    if isinstance(values, pd.Categorical) and "call" in fitted:
+        named = [fitted["keywords"].get("ref"), *(argument.get("value") for argument in fitted["arguments"][1:])]
+        for reference in named:
+            if reference is not None and level_name(reference) not in values.categories:
+                raise InputError(f"The reference level of {label} is not in the data.")
 
 
 def _distinct(label: str) -> str:
@@ -208,7 +221,7 @@ def _values(variable: Variable, table: pd.DataFrame) -> Floats:
     if len(unseen := np.flatnonzero((codes < 0) & (factor.codes >= 0))):
         known = ", ".join(map(repr, variable.levels[:12])) + (", …" if len(variable.levels) > 12 else "")
         raise InputError(
-            f"{variable.label!r} has the level {factor[unseen[0]]!r} at {row_names(table, unseen[:1])[0]}, "
+            f"{variable.label!r} has the level {factor[unseen[0]]!r} at {row_phrase(table, unseen[0])}, "
             f"which the model never saw. It knows {known}."
         )
     return np.asarray(codes[:, None], dtype=np.float64)

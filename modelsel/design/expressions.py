@@ -31,7 +31,8 @@ def columns_of(expression: Expression) -> list[str]:
 
 def learns(expression: Expression) -> bool:
     """Whether its values depend on which rows it was fitted on."""
-    return any("call" in part and FUNCTIONS[part["call"]].learn for part in parts(expression))
+    calls = (part for part in parts(expression) if "call" in part)
+    return any(FUNCTIONS[part["call"]].learn and not part["keywords"].get("raw") for part in calls)
 
 
 def fit(expression: Expression, table: pd.DataFrame) -> Expression:

@@ -50,13 +50,15 @@ def _degree(degree: Any) -> int:
 
 def _learn_poly(x: Floats, degree: float = 1, raw: bool = False) -> dict[str, Any]:
     if raw:
-        return {"degree": _degree(degree)}
+        return {"degree": _degree(degree), "raw": True}
     basis = PolynomialBasis.learn(x, _degree(degree))
     return {"degree": int(degree), "centre": basis.centre, "shifts": list(basis.shifts), "norms": list(basis.norms)}
 
 
-def _poly(x: Floats, degree: float, centre: float = 0.0, shifts: Any = None, norms: Any = None) -> Floats:
-    if shifts is None:
+def _poly(
+    x: Floats, degree: float, raw: bool = False, centre: float = 0.0, shifts: Any = (), norms: Any = ()
+) -> Floats:
+    if raw:
         return x[:, None] ** np.arange(1, _degree(degree) + 1)
     _degree(len(shifts))
     return PolynomialBasis(centre, tuple(shifts), tuple(norms))(x)

@@ -34,6 +34,7 @@ class Model:
     intercept: float
     slopes: Floats
     layouts: list[list[str]]
+    text_columns: list[str]
 
     @property
     def coefficients(self) -> pd.Series:
@@ -43,7 +44,7 @@ class Model:
 
     def predict(self, data: Any) -> pd.Series:
         """A prediction for every row, in order; NaN where a predictor that the model uses is missing."""
-        table = aligned(data, self.encoder.inputs, self.layouts)
+        table = aligned(data, self.encoder.inputs, self.layouts, self.text_columns)
         with np.errstate(all="ignore"):
             values = self.intercept + self.encoder.encode(table) @ self.slopes
         undefined = ~np.isfinite(values)
@@ -75,6 +76,7 @@ class Model:
                 for v in encoder.variables
             ],
             "layouts": self.layouts,
+            "text_columns": self.text_columns,
         }
         return write_atomically(path, json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False).encode())
 
@@ -122,4 +124,5 @@ def _from_document(document: dict[str, Any]) -> Model:
     layouts = [[str(name) for name in layout] for layout in document["layouts"]]
     if not layouts or not all(set(encoder.inputs) <= set(layout) for layout in layouts):
         raise ValueError("its layouts lack a predictor")
-    return Model(str(document["method"]), str(document["response"]), encoder, intercept, slopes, layouts)
+    text = [str(name) for name in document["text_columns"]]
+    return Model(str(document["method"]), str(document["response"]), encoder, intercept, slopes, layouts, text)

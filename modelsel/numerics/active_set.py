@@ -12,10 +12,10 @@ otherwise from an orthonormal `basis` of the columns [A; √l2·I].
 import numpy as np
 
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.jit import kernel
+from modelsel.numerics.jit import ZERO, inner_kernel, kernel
 
 
-@kernel
+@inner_kernel
 def _dot(first: Floats, second: Floats, count: int) -> float:
     total = 0.0
     for i in range(count):
@@ -23,20 +23,20 @@ def _dot(first: Floats, second: Floats, count: int) -> float:
     return total
 
 
-@kernel
+@inner_kernel
 def _subtract(target: Floats, factor: float, source: Floats, count: int) -> None:
     for i in range(count):
         target[i] -= factor * source[i]
 
 
-@kernel
+@inner_kernel
 def _back_substitute(lower: Floats, values: Floats, count: int) -> None:
     for i in range(count - 1, -1, -1):
         values[i] /= lower[i, i]
         _subtract(values, values[i], lower[i], i)
 
 
-@kernel
+@inner_kernel
 def _factor_from_gram(
     gram: Floats, products: Floats, l2: float, column: int, active: Indices, count: int, lower: Floats, reduced: Floats
 ) -> bool:
@@ -52,7 +52,7 @@ def _factor_from_gram(
     return True
 
 
-@kernel
+@inner_kernel
 def _factor_from_columns(
     columns: Floats, target: Floats, l2: float, column: int, basis: Floats, count: int, lower: Floats, reduced: Floats
 ) -> bool:
@@ -79,7 +79,7 @@ def _factor_from_columns(
     return True
 
 
-@kernel
+@inner_kernel
 def _remove(place: int, count: int, lower: Floats, basis: Floats, reduced: Floats, turns: Floats) -> None:
     """Take a column out of the factor, and restore its shape with Givens rotations."""
     for i in range(place, count - 1):
@@ -99,7 +99,7 @@ def _remove(place: int, count: int, lower: Floats, basis: Floats, reduced: Float
             upper[j], under[j] = cos * upper[j] + sin * under[j], cos * under[j] - sin * upper[j]
 
 
-@kernel
+@inner_kernel
 def _first_to_zero(slopes: Floats, signs: Floats, active: Indices, count: int, move: Floats) -> tuple[int, float]:
     """Which active slope `move` carries to zero first, and after what multiple of it."""
     place, distance = -1, np.inf
@@ -129,12 +129,12 @@ def solve_path(
     solutions, refits = np.zeros((len(l1s), width)), np.zeros((len(l1s), width))
     for j in range(width):
         slopes[j], signs[j] = start[j], np.sign(start[j])
-    count = known = queued = 0
+    count = known = queued = ZERO
 
     for point in range(len(l1s)):
         l1, l2 = l1s[point], l2s[point]
         if point == 0 or ridged:
-            count = known = 0
+            count = known = ZERO
             for j in range(width):
                 if signs[j] != 0:
                     queue[queued] = j
@@ -142,7 +142,7 @@ def solve_path(
         batch = 4
         for _ in range(100 * room + 1000):
             # Let the queued columns in.
-            leaving, swapping = -1, False
+            leaving, swapping = ZERO - 1, False
             for position in range(queued):
                 j = queue[position]
                 if from_gram:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from modelsel.numerics.arrays import Floats
+from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.summary import RowSummary
 
 
@@ -43,5 +43,5 @@ def likelihood_criterion(summary: RowSummary, rule: str, rss: ArrayLike, rank: A
     return criterion(rss, rank) + constant
 
 
-def fixed_variance_aic(count: int, log_weights: float, sigma2: float, rss: Floats, rank: Floats) -> Floats:
+def fixed_variance_aic(count: int, log_weights: float, sigma2: float, rss: Floats, rank: Indices) -> Floats:
     return count * np.log(2 * np.pi * sigma2) - log_weights + rss / sigma2 + 2 * (rank + 1)

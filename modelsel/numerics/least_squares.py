@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.summary import RowSummary
+from modelsel.numerics.summary import RowSummary, triangular_factor
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ def least_squares(summary: RowSummary, columns: Indices) -> LeastSquares:
 def _triangle(summary: RowSummary, basis: Indices) -> Floats:
     if summary.well_conditioned and np.array_equal(basis, np.arange(summary.width)):
         return summary.root
-    return np.linalg.qr(summary.root[:, np.append(basis, summary.width)], mode="r")
+    return triangular_factor(summary.root[:, np.append(basis, summary.width)])
 
 
 def _independent(summary: RowSummary, columns: Indices, most: int) -> Indices:

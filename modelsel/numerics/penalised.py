@@ -44,7 +44,7 @@ def exact_path(problem: Standardised, l1s: Floats, l2s: Floats, start: Floats | 
         block = slice(done, done + SCREENED_BLOCK if screened else _end_of_regime(problem, l2s, done))
         if screened:
             promise[start != 0] = np.inf
-            size = min(np.count_nonzero(start) + spare, problem.width)
+            size = min(int(np.count_nonzero(start)) + spare, problem.width)
             columns = np.sort(np.argpartition(-promise, size - 1)[:size])
         slopes, refits = _solve(problem, columns, l1s[block], l2s[block], start[columns])
         fitted = slopes @ problem.matrix(columns).T if screened else problem.times(slopes)
@@ -85,9 +85,13 @@ def _solve(problem: Standardised, columns: Indices, l1s: Floats, l2s: Floats, st
     if problem.summary.well_conditioned:
         return solve_path(problem.gram(), problem.correlations(problem.target), True, l1s, l2s, start, noise)
     matrix = problem.matrix(columns)
-    if len(columns) > 2 * len(matrix) and np.all(l2s > 1e-3 * l1s * norms.max() / np.linalg.norm(problem.target)):
+    if len(columns) > max(2 * len(matrix), 200) and np.all(
+        l2s > 1e-3 * l1s * norms.max() / np.linalg.norm(problem.target)
+    ):
         slopes = solve_dual_path(matrix, problem.target, l1s, l2s, start)
-        return slopes, slopes
+        gaps = violations((problem.target - slopes @ matrix.T) @ matrix, slopes, l1s, l2s)
+        if np.all(gaps <= allowed_violations(problem, l1s) / 2):  # on collinear columns Newton's steps can stall
+            return slopes, slopes
     if _gram_is_safe(problem, l2s, columns).all():
         return solve_path(matrix.T @ matrix, problem.target @ matrix, True, l1s, l2s, start, noise)
     return solve_path(np.ascontiguousarray(matrix.T), problem.target, False, l1s, l2s, start, noise)

@@ -16,7 +16,7 @@ from modelsel.numerics.terms import TermStructure
 from modelsel.numerics.updating import UpdatableFit
 
 PROVABLE_TERMS = 45
-PROOF_OPERATIONS = 4e9
+PROOF_OPERATIONS = 6e9
 # Local search holds a square matrix, so a wide design is first cut to about this many promising terms.
 POOL_TERMS = 250
 TABU_RUNS = 24
@@ -79,8 +79,9 @@ def best_subsets(
         found.offer(visit)
     found.largest = max(found.by_size)
 
-    few_models = comb(len(structure), min(found.largest, len(structure) // 2)) <= 2e5
-    provable = summary.width <= 200 and (len(structure) <= PROVABLE_TERMS or few_models)
+    # On a wide design every large model fits perfectly, so the bounds prune nothing.
+    few_models = comb(len(structure), min(found.largest, len(structure) // 2)) <= 5e6
+    provable = summary.width <= 200 and (few_models or (len(structure) <= PROVABLE_TERMS and not summary.is_wide))
     proven = provable and _prove(found, int(PROOF_OPERATIONS * effort))
     if not proven:
         _explore(found, max(round(TABU_RUNS * effort), 1), np.random.default_rng(seed))
@@ -103,11 +104,11 @@ def _prove(found: _Incumbents, budget: int) -> bool:
     for bounds in (size_rss, rank_rss):  # a perfect fit cannot be beaten, however the rounding falls
         bounds[(bounds >= 0) & (bounds <= summary.rss_floor)] = 0.0
     size_models, rank_models = (np.zeros((len(bounds), len(structure)), bool) for bounds in (size_rss, rank_rss))
-    links = (structure.outer, structure.inner, structure.kept)
-    root = np.ascontiguousarray(summary.root)
-    proven = branch_and_bound.search(
-        root, structure.starts, summary.alias_floors, *links, size_rss, size_models, rank_rss, rank_models, budget
+    problem = branch_and_bound.Problem(
+        structure.starts, summary.alias_floors, structure.outer, structure.inner, structure.kept
     )
+    records = branch_and_bound.Records(size_rss, size_models, rank_rss, rank_models)
+    proven = branch_and_bound.search(summary.root, problem, records, budget)
     for model in (*size_models, *rank_models):
         if model.any():
             found.offer(found.score(model))

@@ -100,7 +100,7 @@ class RowSummary:
         kept = np.append(columns, self.width)
         root = self.root[:, kept]
         if len(root) > len(kept):
-            root = np.linalg.qr(root, mode="r")
+            root = triangular_factor(root)
         return RowSummary(self.count, self.weight, self.log_weights, self.mean[kept], root, False, self.has_intercept)
 
     def with_intercepts(self, slopes: Floats, columns: Indices) -> Coefficients:
@@ -163,7 +163,7 @@ def summarise(x: Floats, y: Floats, weights: Floats | None = None, rows: Indices
         return RowSummary(count, total, log_weights, mean, factor[1:, 1:], True)
     factor = np.empty((0, width + 1))
     for block in chunks(max(step, 2 * width)):
-        factor = np.linalg.qr(np.vstack([factor, block]), mode="r")
+        factor = triangular_factor(np.vstack([factor, block]))
     return RowSummary(count, total, log_weights, mean, factor[1:, 1:])
 
 
@@ -179,13 +179,17 @@ def merge(parts: Sequence[RowSummary]) -> RowSummary:
     return RowSummary(count, float(weights.sum()), log_weights, parts[0].mean + shift, *_reduce(stacked))
 
 
+def triangular_factor(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 def _reduce(centred: Floats) -> tuple[Floats, bool]:
     height, width = centred.shape
     if height <= width:
         return centred, False
     if height * width**2 > CHEAP_QR and (factor := _trusted_cholesky(centred.T @ centred)) is not None:
         return factor, True
-    return np.linalg.qr(centred, mode="r"), False
+    return triangular_factor(centred), False
 
 
 def _trusted_cholesky(gram: Floats) -> Floats | None:

@@ -23,10 +23,13 @@ def row_hashes(x: Floats, y: Floats | None = None) -> Hashes:
     return hashes if y is None else pd.util.hash_array(hashes) + pd.util.hash_array(y + 0.0)
 
 
-def predictors_identify_rows(x: Floats, y: Floats) -> bool:
+def tells_rows_apart(distinct_predictors: int, distinct_rows: int) -> bool:
     """Whether the predictors alone tell the distinct rows apart, but for one accidental tie in a hundred."""
-    distinct = len(pd.unique(row_hashes(x, y)))
-    return distinct >= MIN_DISTINCT and len(pd.unique(row_hashes(x))) >= distinct - distinct // 100
+    return distinct_rows >= MIN_DISTINCT and distinct_predictors >= distinct_rows - distinct_rows // 100
+
+
+def predictors_identify_rows(x: Floats, y: Floats) -> bool:
+    return tells_rows_apart(len(pd.unique(row_hashes(x))), len(pd.unique(row_hashes(x, y))))
 
 
 def find_copies(x: Floats, y: Floats) -> Indices | None:

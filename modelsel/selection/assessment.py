@@ -93,7 +93,9 @@ def nested_assessments(study: Study, selectors: Sequence[Selector]) -> list[Asse
         rows = study.rows.for_assessment()
         numbers = range(len(rows.folds.splits))
         task = partial(_score_split, rows, pending)
-        splits = run_each(task, numbers, rows.jobs, "Rerunning each method inside the outer folds", cluster=True)
+        splits = run_each(
+            task, numbers, rows.jobs, "Rerunning each method inside the outer folds", cluster=not rows.is_sample
+        )
         for place, procedure in enumerate(pending):
             scores = [split[2][place] for split in splits]
             study.memory["nested", procedure] = _pooled(study, rows, scores, np.array([split[:2] for split in splits]))

@@ -61,7 +61,7 @@ class Components(Selector):
                 break
             most = min(2 * most, possible)
         models, chosen = self.path(Standardised(summary, self.standardize, kept), most), curve.pick(self.pick)
-        notes = ()
+        notes: tuple[str, ...] = ()
         if 0 < curve.lowest == most:
             notes = ("Cross-validation prefers every component allowed, so reducing the dimension does not help here.",)
         fields = path_fields(rows, models, chosen, curve.mse[chosen])

@@ -208,7 +208,7 @@ class DegreeResult(Result[DegreeChoice]):
         fixed = absent
         if self.sigma2 is not None:
             rss = everything.squared_errors(fits.models)
-            fixed = fixed_variance_aic(everything.count, everything.log_weights, self.sigma2, rss, fits.counts + 1.0)
+            fixed = fixed_variance_aic(everything.count, everything.log_weights, self.sigma2, rss, fits.counts + 1)
         return pd.DataFrame(
             {
                 "degree": choice.degrees,

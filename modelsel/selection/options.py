@@ -83,6 +83,19 @@ class Options:
         return self.folds if np.ndim(self.folds) else self.fold_column
 
     @property
+    def needing_memory(self) -> list[str]:
+        """The options in use that streamed rows cannot serve."""
+        in_use = {
+            "--time": self.time is not None,
+            "--train-fraction": self.train_fraction is not None,
+            "--repeats": self.repeats > 1,
+            "--rng": self.rng != "numpy",
+            "more than 100 folds": np.ndim(self.folds) == 0 and (self.folds == "loo" or (self.folds or 0) > 100),
+            "a vector in place of a column": not all(isinstance(role, str | None) for role in self.roles.values()),
+        }
+        return [name for name, used in in_use.items() if used]
+
+    @property
     def roles(self) -> dict[str, Any]:
         return {"weights": self.weights, "group": self.group, "time": self.time, "folds": self.given_folds}
 

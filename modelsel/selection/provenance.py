@@ -17,8 +17,8 @@ def checksum(study: Study) -> str:
     """SHA-256 of the file or, for data from memory, of the values that were modelled."""
     if study.origin.sha256:
         return study.origin.sha256
-    digest = hashlib.sha256(np.ascontiguousarray(study.design.y))
-    digest.update(np.ascontiguousarray(study.design.x))
+    digest = hashlib.sha256(np.ascontiguousarray(study.design.y).data)
+    digest.update(np.ascontiguousarray(study.design.x).data)
     return digest.hexdigest()
 
 
@@ -43,6 +43,8 @@ def _written(name: str, value: Any) -> str:
         file = Path(value).name if isinstance(value, str | os.PathLike) else None
         file = origin(value).name if isinstance(value, pd.DataFrame) else file
         return repr(file) if file else name
+    if name == "method" and not isinstance(value, str):
+        return str(value.call)
     if isinstance(value, np.generic):
         return repr(value.item())
     if isinstance(value, str | int | float):

@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import isfinite
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Generic, TypeVar
@@ -17,6 +16,7 @@ from modelsel.design.model import Model
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.summary import Coefficients
 from modelsel.phrases import counted, figure, listed
+from modelsel.plain_data import plain
 from modelsel.resampling.parallel import one_blas_thread
 from modelsel.selection import provenance
 from modelsel.selection.assessment import Assessment, holdout_assessment, nested_assessments
@@ -108,7 +108,7 @@ class Result(Generic[ChoiceType]):
 
     @cached_property
     def rss(self) -> float:
-        return float(self.choice.rows.summary.squared_errors(self.choice.coefficients)[0])
+        return float(self.choice.rows.totals.squared_errors(self.choice.coefficients)[0])
 
     @property
     def is_perfect(self) -> bool:
@@ -156,7 +156,9 @@ class Result(Generic[ChoiceType]):
         if self.choice.intercept and not encoder.intercept:
             encoder = replace(encoder, intercept=True)
         slopes = self.choice.slopes[design.structure.columns_in(chosen)]
-        return Model(self.method, self.response, encoder, self.choice.intercept, slopes, self.study.layouts)
+        return Model(
+            self.method, self.response, encoder, self.choice.intercept, slopes, self.study.layouts, design.text_columns
+        )
 
     @cached_property
     def fit(self) -> Any:
@@ -236,14 +238,3 @@ def _reports() -> ModuleType:
     from modelsel import report
 
     return report
-
-
-def plain(value: Any) -> Any:
-    if isinstance(value, pd.DataFrame):
-        return plain(value.to_dict("records"))
-    if isinstance(value, dict | pd.Series):
-        return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | np.ndarray):
-        return [plain(item) for item in value]
-    value = value.item() if isinstance(value, np.generic) else value
-    return None if isinstance(value, float) and not isfinite(value) else value

@@ -44,6 +44,10 @@ class SearchResult(Result[SearchChoiceType]):
         return float(likelihood_criterion(self.choice.rows.summary, "bic", self.rss, self.rank))
 
     @property
+    def score_phrase(self) -> str:
+        return "it fits perfectly" if self.is_perfect else f"it scores {self.step_aic:.4f} on stepAIC's scale"
+
+    @property
     def own_notes(self) -> list[str]:
         saturated = self.rank > max(0.8 * self.study.n_train, 5)
         return [SATURATION_NOTE, *self.choice.notes] if saturated else super().own_notes

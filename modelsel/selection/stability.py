@@ -85,7 +85,8 @@ class Stability(Result[Choice]):
 
     @property
     def call(self) -> str:
-        keywords = {"method": self.selector.name, "resamples": len(self.models) + len(self.failures)}
+        method = run(self.study, self.selector) if provenance.changed_fields(self.selector) else self.selector.name
+        keywords = {"method": method, "resamples": len(self.models) + len(self.failures)}
         return provenance.python_call("stability", self.study, keywords)
 
     def details(self) -> dict[str, Any]:
@@ -103,6 +104,8 @@ def _rerun(rows: Rows, selector: Selector, number: int) -> tuple[list[int], Floa
 def stability_on(study: Study, selector: Selector, resamples: int) -> Stability:
     if selector.name in ("degree", "mean") or isinstance(selector, External):
         raise InputError(f"Stability is about terms and their coefficients, so it does not suit {selector.name!r}.")
+    if study.rows.is_sample:
+        raise InputError("Stability resamples rows, so it needs them in memory.")
     rows, choice = study.rows, run(study, selector).choice
     outcomes = run_each(partial(_rerun, rows, selector), range(resamples), rows.jobs, "Resampling", cluster=True)
     finished = [outcome for outcome in outcomes if not isinstance(outcome, str)]

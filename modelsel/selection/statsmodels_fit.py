@@ -31,8 +31,8 @@ def statsmodels_fit(choice: Choice) -> Any:
         model = OLS(endog, exog, hasconst=has_intercept)
     else:
         model = WLS(endog, exog, design.weights, hasconst=has_intercept)
-    if choice.basis is None:
-        parameters = np.append([choice.intercept] * has_intercept, choice.slopes)
+    if choice.basis is None or choice.rows.is_sample:  # refitting a sample of the rows would give another model
+        parameters = np.append([choice.intercept] * has_intercept, choice.slopes[columns])
         return RegularizedResultsWrapper(RegularizedResults(model, parameters))
     if not len(columns):
         return model.fit()

@@ -84,7 +84,7 @@ class StepwiseResult(SearchResult[StepwiseChoice]):
         return (
             f"Stepwise search by {choice.criterion_name} chooses {self.terms_phrase}, after "
             f"{counted(len(choice.trace) - 1, 'step')} from the {choice.start} model; "
-            f"it scores {self.step_aic:.4f} on stepAIC's scale."
+            f"{self.score_phrase}."
         )
 
     @property

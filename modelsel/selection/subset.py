@@ -71,8 +71,7 @@ class SubsetResult(SearchResult[SubsetChoice]):
     def headline(self) -> str:
         standing = "Branch and bound proves it the best" if self.proven else "A local search found it, with no proof"
         return (
-            f"The best subset by {self.choice.criterion_name} has {self.terms_phrase}; "
-            f"it scores {self.step_aic:.4f} on stepAIC's scale. {standing}."
+            f"The best subset by {self.choice.criterion_name} has {self.terms_phrase}; {self.score_phrase}. {standing}."
         )
 
     @property

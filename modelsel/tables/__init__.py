@@ -3,7 +3,7 @@
 from modelsel.tables.bundled import DATASETS
 from modelsel.tables.columns import column_kinds, describe_columns, usable_column
 from modelsel.tables.names import match_column, select_columns
-from modelsel.tables.provenance import Origin, origin, row_names
+from modelsel.tables.provenance import Origin, origin, row_names, row_phrase
 from modelsel.tables.reader import load_dataset, read_cells, read_table
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "read_cells",
     "read_table",
     "row_names",
+    "row_phrase",
     "select_columns",
     "usable_column",
 ]

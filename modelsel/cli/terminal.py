@@ -1,0 +1,85 @@
+"""Everything that reaches the terminal. Users' text is shown as text, never obeyed as an escape code or markup."""
+
+import json
+import logging
+import re
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from modelsel import progress
+from modelsel.phrases import figure
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PROGRESS_DELAY = 1.0
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def inert(text: str) -> str:
+    return _CONTROLS.sub(lambda control: control[0].encode("unicode_escape").decode(), text)
+
+
+def say(line: str = "") -> None:
+    _write(sys.stdout, line)
+
+
+def warn(line: str) -> None:
+    _write(sys.stderr, line)
+
+
+def _write(stream: Any, line: str) -> None:
+    encoding = stream.encoding or "utf-8"
+    print(inert(line).encode(encoding, "backslashreplace").decode(encoding), file=stream)
+
+
+def say_json(document: Any) -> None:
+    print(json.dumps(document, allow_nan=False))
+
+
+def say_table(table: "pd.DataFrame", marked: Sequence[int] = (), digits: int = 5) -> None:
+    columns = []
+    for name, values in table.items():
+        numeric = values.dtype.kind in "fiu"
+        cells = [figure(v, digits) if values.dtype.kind == "f" else inert(str(v)) for v in values]
+        width = max(map(len, [str(name), *cells]))
+        columns.append([cell.rjust(width) if numeric else cell.ljust(width) for cell in [str(name), *cells]])
+    for number, row in enumerate(zip(*columns, strict=True), start=-1):
+        say(f"{'*' if number in marked else ' '} {'  '.join(row)}".rstrip())
+
+
+class NoteHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """A progress line on standard error, if that is a terminal and the work outlasts a moment."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
+    display = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task = display.add_task("Loading", total=None)
+
+    def update(activity: str, done: int, total: int) -> None:
+        # The bar is kept short of its end, where Rich would stop the spinner for good.
+        display.tasks[0].total = total + 0.01 if total else None
+        display.update(task, description=inert(activity) + (f" ({done}/{total})" if total else ""), completed=done)
+
+    timer = threading.Timer(PROGRESS_DELAY, display.start)
+    timer.start()
+    try:
+        with progress.listening(update):
+            yield
+    finally:
+        timer.cancel()
+        timer.join()
+        display.stop()

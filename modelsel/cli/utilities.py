@@ -1,0 +1,88 @@
+"""The commands that choose no model: inspect, predict and reproduce."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import modelsel as ms
+from modelsel.cli.analysing import reading_options
+from modelsel.cli.flags import Reading
+from modelsel.cli.paths import check_outputs
+from modelsel.cli.terminal import inert, say, say_json, say_table, showing_progress, warn
+from modelsel.errors import InputError
+from modelsel.files import write_atomically
+from modelsel.phrases import counted
+
+
+def inspect(data: list[str], reading: Reading, as_json: bool) -> None:
+    from modelsel.plain_data import plain
+    from modelsel.tables import describe_columns, origin
+
+    with showing_progress():
+        table = ms.read_table(data, **reading_options(reading))
+        source, columns = origin(table), describe_columns(table)
+    if as_json:
+        say_json(plain({"rows": len(table), "columns": columns, "format": source.format, "notes": source.notes}))
+        return
+    say(f"{source.name}: {source.format}; {counted(len(table), 'row')}, {counted(table.shape[1], 'column')}.")
+    for note in source.notes:
+        say(note)
+    say()
+    say_table(columns, digits=6)
+
+
+def predict(model_path: Path, data: list[str], reading: Reading, output: Path | None) -> None:
+    from modelsel.report import csv_safe
+    from modelsel.tables import origin, read_cells
+
+    check_outputs([output], [model_path, *data])
+    if output is not None and output.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet"):
+        raise InputError(f"predict writes CSV, so {output} should end in .csv.")
+    with showing_progress():
+        model = ms.load_model(model_path)
+        table, cells = read_cells(data, **reading_options(reading))
+        predictions = model.predict(table)
+        protect = inert if output is None and sys.stdout.isatty() else str
+        written = cells.map(lambda cell: protect(csv_safe(cell)) if isinstance(cell, str) else cell)
+        names = ["input_prediction" if name == "prediction" else protect(csv_safe(name)) for name in cells.columns]
+        written = written.set_axis(names, axis=1)
+        written["prediction"] = predictions.to_numpy()
+        content = written.to_csv(index=False, lineterminator="\n").encode()
+    for note in origin(table).notes:
+        warn(f"Note: {note}")
+    if empty := int(predictions.isna().sum()):
+        warn(f"Note: The prediction is empty in {counted(empty, 'row')}, for want of a usable predictor.")
+    if output is None:
+        sys.stdout.buffer.write(content)
+    else:
+        write_atomically(output, content)
+        say(f"Predictions of {model.response} for {counted(len(table), 'row')}: {output}")
+
+
+def reproduce(name: str | None, data: Path | None, output: Path | None, as_json: bool) -> bool:
+    """Whether no figure differs."""
+    from modelsel.assignments import names_from, run_assignment
+
+    folder = output or (None if as_json else Path("reports"))
+    pages = {name: folder and folder / f"{name}.html" for name in names_from(name, data)}
+    check_outputs(list(pages.values()), [])
+    checks = {}
+    with showing_progress():
+        for name, page in pages.items():
+            checks[name], report = run_assignment(name, data)
+            if page is not None:
+                report.write(page)
+    every = [check for found in checks.values() for check in found]
+    if as_json:
+        say_json({"checks": [asdict(check) for check in every]})
+        return all(check.status != "differs" for check in every)
+    for name, found in checks.items():
+        statuses = [check.status for check in found]
+        counts = ", ".join(f"{statuses.count(status)} {status}" for status in dict.fromkeys(statuses))
+        say(f"{name}: {counts}. Report: {pages[name]}")
+        for check in found:
+            if check.status == "differs":
+                say(f"  differs: {check.figure}: published {check.published}, computed {check.computed}")
+    if any(check.status == "needs-data" for check in every):
+        say("The figures that need data come from the course's four files: modelsel reproduce polynomial --data DIR")
+    return all(check.status != "differs" for check in every)

@@ -1,0 +1,69 @@
+"""Rows that exist only as a summary of each fold, with a sample of them for plots."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from modelsel.design.encoder import Encoder
+from modelsel.errors import InputError
+from modelsel.numerics.summary import RowSummary
+from modelsel.resampling.folds import Folds, numbered
+from modelsel.resampling.rows import Rows
+
+
+class FoldStore:
+    """Each fold's summary under an encoder. A new encoder costs one more pass over the data."""
+
+    def __init__(
+        self, digest: Callable[[Encoder], list[RowSummary]], encoder: Encoder, first: list[RowSummary]
+    ) -> None:
+        self._digest, self._known, self._lock = digest, {_key(encoder): first}, threading.Lock()
+
+    def summaries(self, encoder: Encoder) -> list[RowSummary]:
+        with self._lock:
+            if _key(encoder) not in self._known:
+                self._known[_key(encoder)] = self._digest(encoder)
+            return self._known[_key(encoder)]
+
+
+def _key(encoder: Encoder) -> str:
+    return repr((encoder.variables, encoder.terms))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StreamedRows(Rows):
+    """`members` are the store's folds that these rows cover. Inside a training set, the other folds do the tuning."""
+
+    store: FoldStore = field(repr=False)
+    members: tuple[int, ...]
+
+    is_sample = True
+
+    @cached_property
+    def blocks(self) -> list[list[RowSummary]]:
+        every = self.store.summaries(self.design.encoder)
+        return [[every[member] for member in self.members]]
+
+    def test_summary(self, number: int, trained: Rows) -> RowSummary:
+        return self.store.summaries(trained.design.encoder)[self.members[number]]
+
+    def training(self, number: int) -> Rows:
+        if len(self.members) < 3:
+            raise InputError("Out of core, nested cross-validation needs at least three folds.")
+        positions = self.folds.train(0, number)
+        return replace(
+            self,
+            index=self.index[positions],
+            folds=Folds(numbered(self.folds.labels[0, positions])[None]),
+            members=tuple(np.delete(self.members, number).tolist()),
+        )
+
+    def for_assessment(self) -> Rows:
+        return self
+
+    def encoded_by(self, encoder: Encoder) -> Rows:
+        # Least squares does not depend on the polynomial basis, so one basis serves every fold.
+        return replace(self, design=self.design.encoded_by(encoder.refitted(self.design.table)))

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from modelsel.numerics.least_squares import least_squares
+from modelsel.numerics.summary import Coefficients, merge, summarise
+from tests.support import refit, simulate
+
+
+@pytest.mark.parametrize("kind", ["random", "collinear", "duplicated", "scaled"])
+@pytest.mark.parametrize(("rows", "columns"), [(12, 30), (200, 8), (3000, 40), (40_000, 12)])
+def test_every_route_gives_the_weighted_cross_products(kind, rows, columns):
+    x, y = simulate(0, rows, columns, kind=kind)
+    weights = np.random.default_rng(1).uniform(0.1, 3, rows)
+    both = np.column_stack([x, y])
+    expected = np.cov(both.T, aweights=weights, bias=True) * weights.sum()
+    scale = np.sqrt(np.outer(np.diag(expected), np.diag(expected)))
+    parts = [summarise(x, y, weights, chosen) for chosen in np.array_split(np.arange(rows), 3)]
+    for summary in (summarise(x, y, weights), merge(parts)):
+        np.testing.assert_allclose(summary.root.T @ summary.root / scale, expected / scale, atol=1e-11)
+        np.testing.assert_allclose(summary.mean, np.average(both, axis=0, weights=weights), rtol=1e-9)
+
+
+def test_cross_products_are_not_used_where_they_would_lose_the_fit():
+    x, _ = simulate(0, 40_000, 12)
+    x[:, 1] = x[:, 0] + 1e-6 * x[:, 1]
+    summary = summarise(x, x @ np.arange(12.0))
+    np.testing.assert_allclose(least_squares(summary, np.arange(12)).slopes(), np.arange(12), atol=1e-7)
+
+
+@pytest.mark.parametrize("rows", [1000, 200_000])
+def test_a_constant_column_is_exactly_zero(rows):
+    x, y = simulate(0, rows, 3)
+    x[:, 1] = 14.62
+    halves = [summarise(x, y, None, half) for half in np.array_split(np.arange(rows), 2)]
+    assert summarise(x, y).norms[1] == merge(halves).norms[1] == 0
+
+
+@given(st.integers(0, 10**6), st.sampled_from(["random", "duplicated", "binary"]))
+def test_fits_and_errors_equal_those_from_the_rows(seed, kind):
+    x, y = simulate(seed, 25, 6, kind=kind)
+    summary = summarise(x, y)
+    fit = least_squares(summary, np.arange(6))
+    assert (fit.rss, len(fit.basis) + 1) == pytest.approx(refit(x, y))
+    slopes = np.random.default_rng(seed).normal(size=(1, 2))
+    model = Coefficients(np.array([0.7]), slopes, np.array([1, 4]))
+    assert summary.squared_errors(model)[0] == pytest.approx(np.sum((y - 0.7 - x[:, [1, 4]] @ slopes[0]) ** 2))

@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+import modelsel as ms
+from modelsel import estimators
+from tests.support import table
+
+EVERY = [getattr(estimators, name) for name in estimators.__all__]
+
+
+@pytest.mark.parametrize("kind", EVERY)
+def test_scikit_learns_own_checks(kind):
+    outcomes = check_estimator(kind(), on_fail=None, on_skip=None)
+    assert len(outcomes) > 40
+    assert [(o["check_name"], o["exception"]) for o in outcomes if o["status"] == "failed"] == []
+
+
+@pytest.mark.parametrize("kind", EVERY)
+def test_in_a_pipeline_under_cross_validation(kind):
+    swiss = table("swiss")
+    pipeline, folds = make_pipeline(StandardScaler(), kind()), KFold(3, shuffle=True, random_state=0)
+    assert cross_val_score(pipeline, swiss.iloc[:, 1:], swiss["Fertility"], cv=folds).mean() > 0.3
+
+
+def test_attributes_describe_the_functions_model():
+    cars = table("mtcars")
+    x = cars.iloc[:, 1:].assign(flat=1.0)
+    fitted = GridSearchCV(estimators.StepwiseRegressor(), {"criterion": ["aic"]}).fit(x, cars["mpg"]).best_estimator_
+    assert x.columns[fitted.support_].tolist() == ["wt", "qsec", "am"]
+    np.testing.assert_allclose(fitted.intercept_ + x @ fitted.coef_, ms.stepwise(cars, "mpg").predict(cars))

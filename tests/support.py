@@ -1,0 +1,76 @@
+"""Tables and independent calculations that several test files use."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import modelsel as ms
+
+TESTS = Path(__file__).parent
+R = json.loads((TESTS / "reference" / "r.json").read_text())
+R_EXTENDED = json.loads((TESTS / "reference" / "r_extended.json").read_text())
+
+
+def table(name):
+    if name.startswith("tecator"):
+        spectra = ms.load_dataset("tecator").filter(regex="Channel|Fat")
+        return (spectra - spectra.mean()) / spectra.std() if "scale()" in name else spectra
+    return pd.read_csv(TESTS / "fixtures" / f"{name}.csv")
+
+
+def simulate(seed, rows, columns, signals=3, noise=1.0, kind="random"):
+    """A design of the given kind, and a response that depends on its first `signals` columns."""
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(rows, columns))
+    if kind == "collinear":
+        x = x[:, :1] + np.cumsum(x, axis=1) * 1e-3
+    elif kind == "duplicated":
+        x[:, -1], x[:, columns // 2] = x[:, 0], x[:, 0] - 2 * x[:, 1]
+    elif kind == "binary":
+        x = (x > 0.3) * 1.0
+        x[0], x[1] = 0, 1
+    elif kind == "scaled":
+        x = (x + 5) * 10.0 ** rng.integers(-6, 7, columns)
+    y = (x[:, :signals] / x[:, :signals].std(axis=0)).sum(axis=1) + noise * rng.normal(size=rows)
+    return x, y
+
+
+def frame(x, y):
+    return pd.DataFrame(x, columns=[f"x{j + 1}" for j in range(x.shape[1])]).assign(y=y)
+
+
+def refit(x, y):
+    """RSS and rank of least squares with an intercept, by NumPy alone."""
+    design = np.column_stack([np.ones(len(y)), x])
+    design = design / np.where(design.any(axis=0), np.linalg.norm(design, axis=0), 1)
+    solution, _, rank, _ = np.linalg.lstsq(design, y, rcond=1e-10)
+    return float(np.sum((y - design @ solution) ** 2)), int(rank)
+
+
+def optimality_gaps(x, y, path, l1_ratio, weights=None, free=()):
+    """For each row of a path: its largest violation of the optimality conditions, over the violation allowed."""
+    shares = np.full(len(y), 1 / len(y)) if weights is None else weights / weights.sum()
+    centred, target = x - shares @ x, y - shares @ y
+    spread = np.sqrt(shares @ centred**2)
+    scaled = centred / spread
+    largest = np.abs((shares * target) @ scaled).max()
+    penalised = ~np.isin(np.arange(x.shape[1]), free)
+    gaps = []
+    for value, (intercept, *slopes) in zip(path.index, path.to_numpy(), strict=True):
+        assert np.isclose(intercept, shares @ y - shares @ x @ slopes, rtol=1e-6, atol=1e-6)
+        b, penalty = slopes * spread, value * penalised
+        pull = (shares * (target - scaled @ b)) @ scaled - penalty * (1 - l1_ratio) * b
+        gap = np.where(b == 0, np.abs(pull) - penalty * l1_ratio, np.abs(pull - penalty * l1_ratio * np.sign(b)))
+        gaps.append(gap.max() / (1e-6 * value + 1e-11 * largest))
+    return np.array(gaps)
+
+
+def nist_case(public, name):
+    """The data, with the response as V1, and the certified coefficients."""
+    lines = (public / "nist" / f"{name}.dat").read_text().splitlines()
+    certified = [float(line.split()[1]) for line in lines[:60] if re.match(r"\s*B\d+\s+-?\d", line)]
+    values = np.array([line.split() for line in lines[60:] if line.strip()], dtype=float)
+    return pd.DataFrame(values, columns=[f"V{j + 1}" for j in range(values.shape[1])]), certified
