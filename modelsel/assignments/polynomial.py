@@ -95,10 +95,8 @@ def _degrees(ledger: Ledger, train: pd.DataFrame, test: Any, shown: pd.DataFrame
         right = f"{every['validation_mse'].idxmin()}, on all rows"
     table = _check_table(ledger, "degree", DEGREE_FIGURES, dict(zip(DEGREE_COLUMNS, columns, strict=True)))
     best = ledger.check("Best degree on the test rows", "3", None if test is None else sweep.degree)
-    ledger.answer(
-        "Best degree", "3", best, right,
-        "The write-up reads each file's first value as a header, and so loses a row of each set.",
-    )  # fmt: skip
+    why = "The write-up reads each file's first value as a header, and so loses a row of each set."
+    ledger.answer("Best degree", "3", best, right, why)
     return Section(
         "Degrees 1 to 4",
         [
@@ -111,7 +109,7 @@ def _degrees(ledger: Ledger, train: pd.DataFrame, test: Any, shown: pd.DataFrame
 
 
 def flawed_error(least_squares: Any, rows: pd.DataFrame) -> pd.Series:
-    """The write-up's "error": ½(Σ|residual|)² + (λ/2)·Σw², at the unpenalised weights, exempting x⁴ and not the bias."""
+    """The write-up's "error": ½(Σ|residual|)² + (λ/2)·Σw² at the least-squares weights, leaving out x⁴'s."""
     lambdas, weights = np.array(list(RIDGE_FIGURES)), least_squares.coefficients.to_numpy()[:-1]
     residuals = np.abs(rows["y"] - least_squares.predict(rows)).sum()
     return pd.Series(residuals**2 / 2 + lambdas / 2 * (weights @ weights), lambdas)

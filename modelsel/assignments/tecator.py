@@ -43,9 +43,12 @@ def _degrees(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
     other = today.table.set_index("degree")["aic_fixed"]
     ledger.check("Degree with the least AIC under R 3.6's sampler", "3", other.idxmin(), reference=True)
     ledger.answer(
-        "Degree by AIC", "1", first, f"{ordinary.idxmin()}, narrowly ({ordinary.min():.3f} against {ordinary[1]:.3f})",
+        "Degree by AIC",
+        "1",
+        first,
+        f"{ordinary.idxmin()}, narrowly ({ordinary.min():.3f} against {ordinary[1]:.3f})",
         f"AIC assumes a fit to the rows that it sums over; the lab fits half. Another split gives {other.idxmin()}.",
-    )  # fmt: skip
+    )
     table = {"Degree": list(AICS), "As published": list(AICS.values()), "By the same recipe": computed}
     table["Ordinary AIC, all rows"] = [f"{value:.3f}" for value in ordinary]
     recipe = (
@@ -75,9 +78,12 @@ def _search(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
     size = ledger.check("Channels in the best subset found", "53", len(subset.selected), reference=True)
     lower = ledger.check("The best subset's AIC on stepAIC's scale", "88.5486", subset.step_aic, reference=True)
     ledger.answer(
-        "Channels by AIC", "63, AIC 95.5477", f"{kept}, AIC {score}", f"{size}, AIC {lower}, the best found",
+        "Channels by AIC",
+        "63, AIC 95.5477",
+        f"{kept}, AIC {score}",
+        f"{size}, AIC {lower}, the best found",
         "Stepwise search stops at a local optimum.",
-    )  # fmt: skip
+    )
     return [
         section_of(both, "Stepwise search for Fat", assess=False),
         section_of(subset, "A better subset", assess=False),
@@ -111,14 +117,20 @@ def _penalised(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
     least = ledger.check("CV RMSE there, in Fat's units", "2.2", exact.tuning_rmse * spread, reference=True)
     early = ledger.check("CV RMSE at today's glmnet's λ", "3.4", glmnet.tuning_rmse * spread, reference=True)
     ledger.answer(
-        "λ by cross-validation", "0.00257", value, f"{exact.lambda_min:.1e}, with CV RMSE {least}",
+        "λ by cross-validation",
+        "0.00257",
+        value,
+        f"{exact.lambda_min:.1e}, with CV RMSE {least}",
         f"The published λ is where the grid was cut. Today's glmnet stops at {glmnet.lambda_min:.3g}, "
         f"with CV RMSE {early}.",
-    )  # fmt: skip
+    )
     ledger.answer(
-        "Parameters at that λ", "14", count, f"{len(there.selected) + 1}: the intercept and channels {names}",
+        "Parameters at that λ",
+        "14",
+        count,
+        f"{len(there.selected) + 1}: the intercept and channels {names}",
         "glmnet's iteration stopped before it reached the LASSO's solution.",
-    )  # fmt: skip
+    )
     curves = Chart(
         partial(_curves, cut, glmnet.table, exact.table, spread),
         "Cross-validated error on the lab's folds. Both of glmnet's answers are the last point of a curve.",
@@ -141,10 +153,12 @@ def _prediction(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
     rmse = comparison.table.set_index("method")["rmse"]
     ledger.check("Prediction RMSE of stepwise search", "3", rmse["stepwise"], reference=True)
     ledger.answer(
-        "Which model predicts best", "not asked", "–",
+        "Which model predicts best",
+        "not asked",
+        "–",
         f"{comparison.best}: RMSE {rmse.min():.2f}, against {rmse['stepwise']:.2f} for stepwise search",
         "AIC is measured on the rows that chose the model; nested cross-validation is not.",
-    )  # fmt: skip
+    )
     return [section_of(comparison, "Which model predicts best", assess=False)]
 
 

@@ -16,7 +16,7 @@ from modelsel.numerics.echelon import drop_costs, echelon
 from modelsel.numerics.jit import ZERO, inner_kernel
 
 # Sorting a node pays for itself only if it has at least this many free terms.
-SORT_FROM = 12
+SORT_FROM = 10
 
 
 class Problem(NamedTuple):

@@ -15,6 +15,7 @@ def echelon(
     Returns the rows still in use and the operations spent. Zeros are skipped, so a dropped column costs little.
     """
     last, row, work = offsets[count], 0, 0
+    ranks[0] = 0
     for i in range(count):
         for column in range(offsets[i], offsets[i + 1]):
             for other in range(row + 1, height):

@@ -23,7 +23,8 @@ def kernel(function: Function) -> Function:
 
 def inner_kernel(function: Function) -> Function:
     """A kernel that allocates nothing, and so can skip the counting of references to its arrays."""
-    return cast(Function, numba.njit(**_OPTIONS | {"_nrt": False})(function))
+    options: dict[str, Any] = {**_OPTIONS, "_nrt": False}
+    return cast(Function, numba.njit(**options)(function))
 
 
 class _CompilationNotice(event.Listener):

@@ -1,15 +1,22 @@
 """Ridge and principal-component regression, each a filter on one singular value decomposition."""
 
 from collections.abc import Iterator
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 
 from modelsel.numerics.arrays import EPSILON, Floats
-from modelsel.numerics.standardised import Standardised, allowed_violations
+from modelsel.numerics.standardised import Standardised
 from modelsel.numerics.summary import MAX_GRAM_CONDITION, Coefficients
 
 # Below this many multiplications the SVD is too cheap to be worth avoiding.
 CHEAP_SVD = 2e7
+
+
+def ridge_range(squares: Floats) -> tuple[float, float]:
+    """The penalties at which ridge is, to four digits, the empty model and least squares."""
+    return (1e4 * squares[0], 1e-4 * squares[-1]) if len(squares) else (1.0, 1.0)
 
 
 class Spectrum:
@@ -23,11 +30,12 @@ class Spectrum:
             left, values, right = np.linalg.svd(problem.unscaled * problem.factors, full_matrices=False)
             real = values > values.max(initial=0.0) * EPSILON * max(height, width)
             self.left, self.values, self.right = left.T[real], values[real], right[real]
+        self.squares: Floats = self.values**2
         self.projections: Floats = self.left @ problem.target
 
     def _from_cross_products(self) -> bool:
         """Take U and D from the eigenvectors of A·Aᵀ, far more cheaply, if they keep their digits."""
-        squares, vectors = np.linalg.eigh(sum(block @ block.T for block in self._blocks()))
+        squares, vectors = np.linalg.eigh(reduce(iadd, (block @ block.T for block in self._blocks())))
         trusted = squares > squares[-1] / MAX_GRAM_CONDITION
         if np.linalg.norm(self.problem.correlations(vectors[:, ~trusted].T)) > 1e-11 * np.sqrt(squares[-1]):
             return False
@@ -48,35 +56,15 @@ class Spectrum:
         return along @ self.right
 
     def _ridge_shares(self, penalties: Floats) -> Floats:
-        return self.values**2 / (self.values**2 + penalties[:, None])
+        return self.squares / (self.squares + penalties[:, None])
 
     def ridge(self, penalties: Floats) -> Floats:
         """The minimisers of ‖t − A·b‖² + penalty·‖b‖²."""
         return self._scaled_slopes(self._ridge_shares(penalties))
 
-    def checked_ridge(self, penalties: Floats) -> Floats:
-        """The leading solutions that meet the optimality conditions."""
-        problem, slopes = self.problem, self.ridge(penalties)
-        allowed = allowed_violations(problem, penalties)
-        step = max(200_000 // problem.width, 1)
-        for start in range(0, len(penalties), step):
-            block = slice(start, start + step)
-            gaps = problem.correlations(problem.target - problem.times(slopes[block]))
-            gaps -= penalties[block, None] * slopes[block]
-            if len(failed := np.flatnonzero(np.abs(gaps).max(axis=1) > allowed[block])):
-                return slopes[: start + failed[0]]
-        return slopes
-
-    def degrees_of_freedom(self, penalties: Floats) -> Floats:
-        return self._ridge_shares(penalties).sum(axis=1)
-
-    def ridge_range(self) -> tuple[float, float]:
-        """Penalties beyond which ridge is the empty model, and least squares, to about four digits."""
-        return (1e4 * self.values[0] ** 2, 1e-4 * self.values[-1] ** 2) if len(self.values) else (1.0, 1.0)
-
     def ridge_by_gcv(self) -> Floats:
         """The scaled ridge slopes that generalised cross-validation prefers."""
-        penalties = np.geomspace(*self.ridge_range(), 120)
+        penalties = np.geomspace(*ridge_range(self.squares), 120)
         shares, summary = self._ridge_shares(penalties), self.problem.summary
         outside = np.sum((self.problem.target - self.projections @ self.left) ** 2)
         errors = outside + np.sum(((1 - shares) * self.projections) ** 2, axis=1)

@@ -16,6 +16,7 @@ MAX_GRAM_CONDITION = 1e7
 # Below this many multiplications a QR is too cheap to be worth avoiding.
 CHEAP_QR = 2e6
 CHUNK_CELLS = 300_000
+GRAM_BAND = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,8 +156,10 @@ def summarise(x: Floats, y: Floats, weights: Floats | None = None, rows: Indices
             yield block
 
     gram = np.zeros((width + 1, width + 1))
-    for block in chunks(max(step, width // 2)):
-        gram += block.T @ block
+    for block in chunks(step):
+        # By bands of the upper triangle, so that no second matrix of this size is needed.
+        for top in range(0, width + 1, GRAM_BAND):
+            gram[top : top + GRAM_BAND, top:] += block[:, top : top + GRAM_BAND].T @ block[:, top:]
     mean = centre + gram[0, 1:] / total
     factor = _trusted_cholesky(gram)
     if factor is not None:
@@ -193,13 +196,13 @@ def _reduce(centred: Floats) -> tuple[Floats, bool]:
 
 
 def _trusted_cholesky(gram: Floats) -> Floats | None:
-    """The upper Cholesky factor, written over `gram`, or None where cross-products would lose too many digits."""
+    """The Cholesky factor of `gram`'s upper triangle, written over it; None where it would lose too many digits."""
     norms = np.sqrt(np.diag(gram))
     divisors = np.where(norms > 0, norms, 1.0)
     gram /= divisors
     gram /= divisors[:, None]
     np.fill_diagonal(gram, 1.0)
-    size = lapack.dlange("1", gram.T)
+    size = max(np.abs(gram[j, j:]).sum() + np.abs(gram[:j, j]).sum() for j in range(len(gram)))
     lower, failed = lapack.dpotrf(gram.T, lower=True, overwrite_a=True)
     if failed or lapack.dpocon(lower, size, uplo="L")[0] * MAX_GRAM_CONDITION < 1:
         return None

@@ -36,24 +36,42 @@ class Rows:
     seed: int
     given: bool = False
     jobs: int | None = None
-    _pairs: dict[int, tuple[RowSummary, RowSummary]] = field(default_factory=dict, init=False, repr=False)
+    _summaries: dict[int | None, tuple[RowSummary, RowSummary]] = field(default_factory=dict, init=False, repr=False)
     # True where the design holds only a sample of the rows that the summaries cover.
     is_sample: ClassVar[bool] = False
 
-    @cached_property
+    @property
+    def width(self) -> int:
+        return int(self.design.x.shape[1])
+
+    @property
+    def is_wide(self) -> bool:
+        return not self.is_sample and self.width + self.design.encoder.intercept >= len(self.index)
+
+    @property
     def totals(self) -> RowSummary:
         """All these rows, about their means."""
-        return self.design.summarise(self.index) if self.blocks is None else merge(self.blocks[0])
+        return self._whole()[0]
 
-    @cached_property
+    @property
     def summary(self) -> RowSummary:
         """All these rows, ready to be fitted."""
-        return self._fittable(self.totals)
+        return self._whole()[1]
+
+    def _whole(self) -> tuple[RowSummary, RowSummary]:
+        if None in self._summaries:
+            return self._summaries[None]
+        totals = self.design.summarise(self.index) if self.blocks is None else merge(self.blocks[0])
+        both = totals, self._fittable(totals)
+        # A wide summary is only a centred copy of the data: cheap to make again, and too large to keep.
+        if not totals.is_wide or totals.root.size <= CACHED_CELLS:
+            self._summaries[None] = both
+        return both
 
     @cached_property
     def blocks(self) -> list[list[RowSummary]] | None:
         """Each fold of each repeat reduced once, where folds are tall enough for that to save work."""
-        folds, width = self.folds, self.design.x.shape[1]
+        folds, width = self.folds, self.width
         if self.design.encoder.learns or len(self.index) < max(4 * folds.blocks * width, 5000):
             return None
         cells = [self.index[folds.test(r, fold)] for r in range(folds.repeats) for fold in range(folds.blocks)]
@@ -67,8 +85,8 @@ class Rows:
         return run_each(lambda number: score(number, *self.pair(number)), numbers, self._jobs, "Cross-validating")
 
     def pair(self, number: int) -> tuple[RowSummary, RowSummary]:
-        if number in self._pairs:
-            return self._pairs[number]
+        if number in self._summaries:
+            return self._summaries[number]
         repeat, fold = self.folds.splits[number]
         if self.blocks is None:
             train = self.index[self.folds.train(repeat, fold)]
@@ -81,7 +99,7 @@ class Rows:
                 blocks[fold],
             )
         if pair[0].root.size * len(self.folds.splits) <= CACHED_CELLS:
-            self._pairs[number] = pair
+            self._summaries[number] = pair
         return pair
 
     def test_index(self, number: int) -> Indices:
@@ -123,6 +141,6 @@ class Rows:
 
     @property
     def _jobs(self) -> int | None:
-        count, width = len(self.index), self.design.x.shape[1]
+        count, width = len(self.index), self.width
         # A wide fold is as large as the data, so only one is held at a time.
         return self.jobs if count > width and count * width**2 >= THREADED_WORK else 1

@@ -153,8 +153,8 @@ def _simplest_like(best: Assessment, assessments: dict[str, Assessment]) -> str:
     rounding = 1e-9 * best.baseline_rmse or 1e-300
 
     def is_alike(found: Assessment) -> bool:
-        # One wild fold widens a method's own interval, and that must not pass for being close to the best.
-        close = found.difference_from(best)[1] <= 0 and found.rmse <= best.interval[1]
+        # A few wild rows widen the paired interval, and that alone must not pass for being close to the best.
+        close = found.difference_from(best)[1] <= 0 and found.rmse <= best.rmse + best.rmse_se
         return close or found.rmse <= best.rmse + rounding
 
     alike = {name: found for name, found in assessments.items() if is_alike(found)}

@@ -26,6 +26,9 @@ class Curve:
         variance = np.average((fold_mse - mse) ** 2, axis=0, weights=fold_weights)
         return Curve(fold_mse, mse, np.sqrt(variance / max(folds - 1, 1)), 1e3 * summary.rss_floor / summary.weight)
 
+    def first(self, count: int) -> "Curve":
+        return Curve(self.fold_mse[:, :count], self.mse[:count], self.se[:count], self.floor)
+
     @property
     def lowest(self) -> int:
         return first_lowest(self.mse, self.floor)

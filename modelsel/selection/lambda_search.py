@@ -54,62 +54,81 @@ class _FoldPaths:
         self.errors = np.concatenate([self.errors, [fold[:, :reached] for fold in errors]], axis=2)
 
     def curves(self) -> list[Curve]:
-        by_gamma = self.errors.transpose(1, 0, 2)
-        return [Curve.of(errors, self.weights, self.rows.folds.count, self.rows.summary) for errors in by_gamma]
+        summary, by_gamma = self.rows.summary, self.errors.transpose(1, 0, 2)
+        return [Curve.of(errors, self.weights, self.rows.folds.count, summary) for errors in by_gamma]
+
+
+class _WholePath:
+    """The path on all the rows. No solver is held between calls, since a wide one is as large as the data."""
+
+    def __init__(self, rows: Rows, penalty: Penalty) -> None:
+        self.rows, self.penalty = rows, penalty
+        summary = rows.summary
+        steps = np.arange(MOST_DECADES * POINTS_PER_DECADE) / POINTS_PER_DECADE
+        self.grid = PathSolver(penalty, summary).top * 10.0**-steps
+        self.limit = _rss_at_limit(summary)
+        self.parts: list[Stretch] = []
+        self.solved = 0
+        self.end: str | None = None
+
+    def extend(self, wanted: int) -> None:
+        summary = self.rows.summary
+        solver = PathSolver(self.penalty, summary)
+        while self.solved < wanted and self.end is None:
+            lambdas = self.grid[self.solved : min(self.solved + 4 * POINTS_PER_DECADE, wanted)]
+            stretch = solver.solve(lambdas, self.parts[-1].end if self.parts else None)
+            self.parts.append(stretch)
+            arrived = np.flatnonzero(summary.squared_errors(stretch.models) <= self.limit)
+            self.solved += int(arrived[0]) + 1 if len(arrived) else len(stretch)
+            if len(arrived):
+                self.end = _unpenalised(self.rows)
+            elif len(stretch) < len(lambdas) or self.solved == len(self.grid):
+                self.end = "precision"
 
 
 def search_lambdas(rows: Rows, penalty: Penalty, gammas: tuple[float, ...], given: Floats | None) -> Search:
     folds = _FoldPaths(rows, penalty, gammas)
-    solver = PathSolver(penalty, rows.summary)
-    if given is None and solver.spectrum is None:
-        return _grow(rows.summary, solver, folds)
-    lambdas = _ridge_grid(solver) if given is None else given
+    if given is None and penalty.l1_ratio:
+        return _grow(_WholePath(rows, penalty), folds)
+    lambdas = _ridge_grid(PathSolver(penalty, rows.summary)) if given is None else given
     folds.extend(lambdas)
+    curves = folds.curves()
+    solver = PathSolver(penalty, rows.summary)
     path = solver.solve(lambdas[: len(folds)])
     if given is not None and len(path) < len(given):
         raise InputError(
             f"At λ = {given[len(path)]:g} the predictors are too collinear for an exact solution in floating point. "
             "Give larger --lambdas, or let the grid be chosen."
         )
-    end = None if given is not None else "precision" if len(path) < len(lambdas) else _unpenalised(rows.summary)
-    lambdas, folds.errors = lambdas[: len(path)], folds.errors[..., : len(path)]
-    freedom = None if solver.spectrum is None else solver.spectrum.degrees_of_freedom(lambdas * solver.l2)
-    return Search(lambdas, path, folds.curves(), end, freedom)
+    end = None if given is not None else "precision" if len(path) < len(lambdas) else _unpenalised(rows)
+    lambdas = lambdas[: len(path)]
+    freedom = None if solver.ridge is None else solver.ridge.degrees_of_freedom(lambdas * solver.l2)
+    return Search(lambdas, path, [curve.first(len(path)) for curve in curves], end, freedom)
 
 
 def _ridge_grid(solver: PathSolver) -> Floats:
     """Ridge costs the same at any λ, so its grid spans everything from the empty model to least squares."""
-    assert solver.spectrum is not None
-    top, bottom = solver.spectrum.ridge_range()
+    assert solver.ridge is not None
+    top, bottom = solver.ridge.range
     density = 15 if solver.problem.width <= WHOLE_PATH_COLUMNS else 8
     return np.geomspace(top, bottom, round(density * np.log10(top / bottom)) + 1) / solver.l2
 
 
-def _grow(summary: RowSummary, solver: PathSolver, folds: _FoldPaths) -> Search:
-    grid = solver.top * 10.0 ** (-np.arange(MOST_DECADES * POINTS_PER_DECADE) / POINTS_PER_DECADE)
-    limit = _rss_at_limit(summary)
-    wanted = len(grid) if summary.width <= WHOLE_PATH_COLUMNS else (2 if summary.is_wide else 4) * POINTS_PER_DECADE
-    parts: list[Stretch] = []
-    solved, end = 0, None
+def _grow(whole: _WholePath, folds: _FoldPaths) -> Search:
+    rows = whole.rows
+    decades = MOST_DECADES if rows.width <= WHOLE_PATH_COLUMNS else 2 if rows.is_wide else 4
     while True:
-        while solved < wanted and end is None:
-            lambdas = grid[solved : min(solved + 4 * POINTS_PER_DECADE, wanted)]
-            parts.append(solver.solve(lambdas, parts[-1].end if parts else None))
-            arrived = np.flatnonzero(summary.squared_errors(parts[-1].models) <= limit)
-            solved += arrived[0] + 1 if len(arrived) else len(parts[-1])
-            if len(arrived):
-                end = _unpenalised(summary)
-            elif len(parts[-1]) < len(lambdas) or solved == len(grid):
-                end = "precision"
-        if solved > len(folds):
-            folds.extend(grid[len(folds) : solved])
-        end = "precision" if len(folds) < solved else end
-        curves = folds.curves()
-        best = min(curves, key=lambda curve: curve.mse.min())
-        if end is not None or best.lowest < len(folds) - MARGIN:
-            path, count = Stretch.join(parts), len(folds)
-            return Search(grid[:count], Stretch(path.models.first(count), path.refits.first(count), None), curves, end)
-        wanted += POINTS_PER_DECADE
+        whole.extend(decades * POINTS_PER_DECADE)
+        if whole.solved > len(folds):
+            folds.extend(whole.grid[len(folds) : whole.solved])
+        count, curves = len(folds), folds.curves()
+        end = "precision" if count < whole.solved else whole.end
+        if end is not None or min(curves, key=lambda curve: curve.mse.min()).lowest < count - MARGIN:
+            path = Stretch.join(whole.parts)
+            return Search(
+                whole.grid[:count], Stretch(path.models.first(count), path.refits.first(count), None), curves, end
+            )
+        decades += 1
 
 
 def _rss_at_limit(summary: RowSummary) -> float:
@@ -120,5 +139,5 @@ def _rss_at_limit(summary: RowSummary) -> float:
     return least * (1 + 1e-6) + (1e-6 if summary.is_wide else 1e-14) * summary.total_squares
 
 
-def _unpenalised(summary: RowSummary) -> str:
-    return "interpolation" if summary.is_wide else "least squares"
+def _unpenalised(rows: Rows) -> str:
+    return "interpolation" if rows.is_wide else "least squares"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.ridge import RidgePath
 from modelsel.numerics.spectral import Spectrum
 from modelsel.numerics.standardised import Standardised, largest_correlation
 from modelsel.numerics.summary import Coefficients, RowSummary
@@ -65,19 +66,17 @@ class PathSolver:
     def __init__(self, penalty: Penalty, summary: RowSummary) -> None:
         self.problem = penalty.problem(summary)
         self.l1, self.l2 = penalty.units(summary)
-        self.spectrum = None if self.l1 else Spectrum(self.problem)
+        self.ridge = None if self.l1 else RidgePath(self.problem)
 
     @property
     def top(self) -> float:
-        """The λ above which the model is empty or, for ridge, as good as empty."""
-        if self.spectrum is not None:
-            return self.spectrum.ridge_range()[0] / self.l2
+        """The λ above which a model with an l1 penalty is empty."""
         return largest_correlation(self.problem) / self.l1 or 1.0
 
     def solve(self, lambdas: Floats, start: Floats | None = None) -> Stretch:
         problem = self.problem
-        if self.spectrum is not None:
-            models = problem.in_data_units(self.spectrum.checked_ridge(lambdas * self.l2), np.arange(problem.width))
+        if self.ridge is not None:
+            models = problem.in_data_units(self.ridge.solve(lambdas * self.l2), np.arange(problem.width))
             return Stretch(models, models, None)
         from modelsel.numerics.penalised import exact_path  # Numba is slow to load, and ridge does without
 

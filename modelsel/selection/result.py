@@ -163,7 +163,8 @@ class Result(Generic[ChoiceType]):
     @cached_property
     def fit(self) -> Any:
         """The chosen model as a statsmodels result."""
-        return statsmodels_fit(self.choice)
+        with one_blas_thread():
+            return statsmodels_fit(self.choice)
 
     @cached_property
     def diagnostics(self) -> Diagnostics:

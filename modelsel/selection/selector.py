@@ -65,7 +65,7 @@ def least_squares_fields(rows: Rows, terms: list[int]) -> dict[str, Any]:
 
 def path_fields(rows: Rows, models: Coefficients, chosen: int, cv_mse: float) -> dict[str, Any]:
     """The fields of the `Choice` that takes one of a path's models by cross-validation."""
-    slopes = models.dense(chosen, rows.summary.width)
+    slopes = models.dense(chosen, rows.width)
     structure = rows.design.structure
     return {
         "rows": rows,

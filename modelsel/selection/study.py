@@ -49,7 +49,7 @@ class Study:
 
     @property
     def n_train(self) -> int:
-        return self.rows.totals.count
+        return self.rows.totals.count if self.rows.is_sample else len(self.design)
 
     @property
     def n_test(self) -> int:
@@ -197,8 +197,10 @@ def _absent_levels(rows: Rows) -> list[str]:
 
 
 def aliased_columns(rows: Rows) -> list[str]:
+    if rows.is_wide:
+        return []
     summary = rows.summary
-    if summary.is_wide or (summary.well_conditioned and summary.norms.all()):
+    if summary.well_conditioned and summary.norms.all():
         return []
     aliased = np.setdiff1d(np.arange(summary.width), least_squares(summary, np.arange(summary.width)).basis)
     if not len(aliased):

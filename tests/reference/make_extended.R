@@ -43,7 +43,7 @@ components <- function(name, data, model, method, scale, most) {
 }
 
 subsets <- function(data, model) {
-  best <- summary(regsubsets(model, data, nvmax = 9))
+  best <- summary(regsubsets(model, data, nvmax = ncol(data)))
   list(rss = best$rss, terms = unname(apply(best$which[, -1], 1, function(w) I(names(which(w))), simplify = FALSE)))
 }
 prostate <- read.table(textbook("prostate.data"))
@@ -73,6 +73,7 @@ write_json(list(
     components("tecator", spectra, Fat ~ ., "svdpc", TRUE, 40),
     components("swiss", swiss, Fertility ~ ., "svdpc", FALSE, 5)),
   best_subsets = list(
+    tecator = subsets(spectra[, c(seq(1, 100, by = 3), 101)], Fat ~ .),
     credit = subsets(read.csv(textbook("Credit.csv"))[, -1], Balance ~ . - Ethnicity),
     prostate = subsets(prostate[prostate$train, 1:9], lpsa ~ .))
 ), "r_extended.json", auto_unbox = TRUE, digits = NA, na = "null")

@@ -23,6 +23,11 @@ def test_equals_leaps(case):
     assert_equals_leaps(ms.best_subset(data, data.columns[0]), case["rss"], case["terms"].values())
 
 
+def test_thirty_four_collinear_channels_equal_leaps():
+    result = ms.best_subset(table("tecator"), "Fat", predictors=[f"Channel{k}" for k in range(1, 101, 3)])
+    assert_equals_leaps(result, **R_EXTENDED["best_subsets"]["tecator"])
+
+
 def test_credit_equals_leaps_and_the_textbook(public):
     credit = public / "textbook" / "Credit.csv"
     # leaps would split the three-level factor, which moves whole here.

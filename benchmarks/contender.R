@@ -1,0 +1,23 @@
+# Time R on one case that peers.py wrote to a folder: Rscript contender.R TASK FOLDER
+suppressMessages({library(MASS); library(glmnet); library(leaps); library(jsonlite)})
+task <- commandArgs(TRUE)[1]
+path <- function(name) file.path(commandArgs(TRUE)[2], name)
+numbers <- function(name) readBin(path(name), "double", file.size(path(name)) / 8)
+y <- numbers("y"); folds <- numbers("folds") + 1
+x <- matrix(numbers("x"), length(y), byrow = TRUE)
+data <- if (task == "stepwise") data.frame(x, y)
+
+fit <- switch(task,
+  stepwise = function() stepAIC(lm(y ~ ., data), direction = "both", trace = 0),
+  subset = function() regsubsets(x, y, nvmax = ncol(x)),
+  function() cv.glmnet(x, y, alpha = as.numeric(task == "lasso"), foldid = folds))
+times <- c()
+while (length(times) < 7 && sum(times) < 10) times <- c(times, system.time(result <- fit())[["elapsed"]])
+
+answer <- switch(task,
+  stepwise = deviance(result),
+  subset = sum(summary(result)$rss),
+  # glmnet divides its ridge penalty by the standard deviation of y.
+  rbind(result$lambda / if (task == "ridge") sqrt(mean((y - mean(y))^2)) else 1, as.matrix(result$glmnet.fit$beta))[, -1])
+writeBin(as.vector(answer), path("answer"))
+cat(toJSON(list(times = times), digits = NA))

@@ -1,0 +1,70 @@
+"""Time one Python tool on one case that peers.py wrote to a folder: contender.py TOOL TASK FOLDER"""
+
+import json
+import resource
+import sys
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+
+def with_modelsel(task, x, y, folds, lambdas):
+    import modelsel as ms
+
+    if task in ("stepwise", "subset"):
+        result = (ms.stepwise if task == "stepwise" else ms.best_subset)(x, y)
+        assert task == "stepwise" or result.proven
+        return lambda: [[result.rss if task == "stepwise" else result.table["rss"].sum()]]
+    result = getattr(ms, task)(x, y, folds=folds, lambdas=lambdas)
+    return lambda: np.column_stack([result.lambdas, result.path.iloc[:, 1:]])
+
+
+def with_sklearn(task, x, y, folds, lambdas):
+    from sklearn.linear_model import LassoCV, RidgeCV
+    from sklearn.model_selection import PredefinedSplit
+
+    spread = x.std(axis=0)
+    scaled, splits = (x - x.mean(axis=0)) / spread, PredefinedSplit(folds)
+    if task == "ridge":  # with its default of three λs
+        fit = RidgeCV(cv=splits, scoring="neg_mean_squared_error").fit(scaled, y)
+        return lambda: [[fit.alpha_ / len(y), *fit.coef_ / spread]]
+    fit = LassoCV(cv=splits, n_jobs=2, **({} if lambdas is None else {"alphas": lambdas})).fit(scaled, y)
+    return lambda: [[fit.alpha_, *fit.coef_ / spread]]
+
+
+def with_adelie(task, x, y, folds, lambdas):
+    import adelie
+
+    spread = x.std(axis=0)
+    scaled, response = np.asfortranarray((x - x.mean(axis=0)) / spread), adelie.glm.gaussian(y)
+    options = {"n_threads": 2, "progress_bar": False}
+    # It takes a number of folds, not the folds themselves.
+    state = adelie.cv_grpnet(scaled, response, n_folds=10, seed=0, **options).fit(scaled, response, **options)
+    return lambda: np.column_stack([state.lmdas, state.betas.toarray() / spread])
+
+
+def peak_mb():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+
+
+def main(tool, task, folder):
+    warnings.simplefilter("ignore")
+    contender, rng = globals()[f"with_{tool}"], np.random.default_rng(0)
+    contender(task, rng.normal(size=(200, 20)), rng.normal(size=200), np.arange(200) % 10, None)
+    libraries = peak_mb()
+    y, folds, lambdas = (np.fromfile(folder / name) for name in ("y", "folds", "lambdas"))
+    x = np.fromfile(folder / "x").reshape(len(y), -1)
+    times, peak = [], None
+    while len(times) < 7 and sum(times) < 10:
+        answer, start = None, time.perf_counter()
+        answer = contender(task, x, y, folds.astype(int), lambdas if len(lambdas) else None)
+        times.append(time.perf_counter() - start)
+        peak = peak or peak_mb()
+    np.asarray(answer(), dtype=float).tofile(folder / "answer")
+    print(json.dumps({"times": times, "libraries_mb": libraries, "peak_mb": peak}))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], sys.argv[2], Path(sys.argv[3]))

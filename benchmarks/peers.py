@@ -1,0 +1,120 @@
+"""modelsel beside R, scikit-learn and adelie, each in its own process, on the same data and folds.
+
+    python benchmarks/peers.py [--adelie PYTHON] [--only TEXT] [--alone]
+
+Needs GNU time, and R with MASS, glmnet, leaps and jsonlite. adelie pins an old NumPy, so it runs from an environment
+of its own. A time is the median of up to seven runs, which stop once they have taken ten seconds.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from measuring import machine, run, synthetic
+
+import modelsel as ms
+
+HERE = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Case:
+    task: str
+    label: str
+    data: Callable[[], tuple[np.ndarray, np.ndarray]]
+    target: float
+    peers: tuple[str, ...] = ("R",)
+    on_glmnets_grid: bool = False
+
+
+def tecator() -> tuple[np.ndarray, np.ndarray]:
+    table = ms.load_dataset("tecator")
+    return np.ascontiguousarray(table.filter(like="Channel")), table["Fat"].to_numpy()
+
+
+def shaped(task: str, rows: int, columns: int, rho: float, target: float, *peers: str) -> Case:
+    return Case(
+        task, f"{rows:,} x {columns:,}, rho {rho}", partial(synthetic, rows, columns, rho), target, ("R", *peers)
+    )
+
+
+SHAPES = [(100_000, 200, 0.5), (5_000, 1_000, 0.9), (200, 20_000, 0.5)]
+CASES = [
+    Case("stepwise", "tecator", tecator, 100),
+    shaped("stepwise", 2_000, 150, 0.5, 500),
+    Case("lasso", "tecator, glmnet's grid", tecator, 3, ("R", "sklearn"), on_glmnets_grid=True),
+    *(shaped("lasso", *shape, target, "sklearn", "adelie") for shape, target in zip(SHAPES, (4, 2, 1.5), strict=True)),
+    *(shaped("ridge", *shape, 2, "sklearn") for shape in SHAPES),
+    shaped("subset", 500, 35, 0.5, 1),
+]
+
+
+def violation(task: str, x: np.ndarray, y: np.ndarray, path: np.ndarray) -> tuple[float, bool]:
+    """The largest violation of the optimality conditions in units of λ, and whether modelsel's bound is met."""
+    spread, lambdas = x.std(axis=0), path[:, :1]
+    scaled, slopes, target = (x - x.mean(axis=0)) / spread, path[:, 1:] * spread, y - y.mean()
+    pulls = (target - slopes @ scaled.T) @ scaled / len(y)
+    if task == "ridge":
+        gaps = np.abs(pulls - lambdas * slopes)
+    else:
+        gaps = np.where(slopes == 0, np.maximum(np.abs(pulls) - lambdas, 0), np.abs(pulls - lambdas * np.sign(slopes)))
+    return (gaps / lambdas).max(), bool(np.all(gaps <= 1e-6 * lambdas + 1e-11 * np.abs(target @ scaled).max() / len(y)))
+
+
+def race(case: Case, commands: dict[str, list[str]], folder: Path) -> None:
+    x, y = case.data()
+    folds = np.random.default_rng(1).permutation(len(y)) % 10
+    lambdas = ms.lasso(x, y, folds=folds, solver="glmnet").lambdas if case.on_glmnets_grid else np.empty(0)
+    for name, values in {"x": x, "y": y, "folds": folds, "lambdas": lambdas}.items():
+        values.astype(float).tofile(folder / name)
+    print(f"\n{case.task}, {case.label} (input {x.nbytes / 1e6:.0f} MB)")
+    medians = {}
+    for tool in filter(commands.get, ("modelsel", *case.peers)):
+        process = run([*commands[tool], case.task, str(folder)])
+        found, answer = json.loads(process.output), np.fromfile(folder / "answer")
+        medians[tool], peak = np.median(found["times"]), found.get("peak_mb", process.peak_mb)
+        if len(answer) == 1:
+            check = f"RSS {answer[0]:.8g}"
+        else:
+            worst, exact = violation(case.task, x, y, answer.reshape(-1, x.shape[1] + 1))
+            check = f"violation {worst:.1e} lambda" + (", exact" if exact else "")
+            assert exact or tool != "modelsel"
+        if tool == "modelsel" and x.nbytes > 1e7:
+            check += (
+                f"; memory beyond the libraries is {(peak - found['libraries_mb']) * 1e6 / x.nbytes:.1f} x the input"
+            )
+        print(f"  {tool:9}{medians[tool]:9.3f} s ({len(found['times'])} runs){peak:7.0f} MB  {check}", flush=True)
+    ours = medians.pop("modelsel")
+    if medians:
+        ratio = min(medians.values()) / ours
+        verdict = "met" if ratio >= case.target else "MISSED"
+        print(f"  {ratio:.1f} times as fast as the fastest peer; the target of {case.target} is {verdict}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--adelie", metavar="PYTHON", help="a Python that has adelie")
+    parser.add_argument("--only", default="", metavar="TEXT", help="run the cases whose heading holds this")
+    parser.add_argument("--alone", action="store_true", help="leave the peers out")
+    options = parser.parse_args()
+    pythons = {"modelsel": sys.executable} | (
+        {} if options.alone else {"sklearn": sys.executable, "adelie": options.adelie}
+    )
+    commands = {tool: [python, str(HERE / "contender.py"), tool] for tool, python in pythons.items() if python}
+    if not options.alone:
+        commands["R"] = ["Rscript", str(HERE / "contender.R")]
+    print(machine())
+    with tempfile.TemporaryDirectory() as folder:
+        for case in CASES:
+            if options.only in f"{case.task}, {case.label}":
+                race(case, commands, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
