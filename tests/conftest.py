@@ -1,12 +1,30 @@
+import json
+import os
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from modelsel.cli import main
+
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs everything that a test can need, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("MODELSEL_FORBID_SKIPS"):
+        report.outcome = "failed"
+    return report
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.get_closest_marker("long"))  # so that parallel workers end together
 
 
 @pytest.fixture(scope="session")
@@ -16,3 +34,31 @@ def public():
     if not folder.is_dir():
         pytest.skip("the third-party files in ../shared/public are absent")
     return folder
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        def refuse(constant):
+            raise AssertionError(f"{constant} is not strict JSON")
+
+        assert self.status in (0, 1), self.err
+        return json.loads(self.out, parse_constant=refuse)
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Runs the command line in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Outcome(stop.value.code, *capsys.readouterr())
+
+    return run

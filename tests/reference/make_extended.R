@@ -44,7 +44,10 @@ components <- function(name, data, model, method, scale, most) {
 
 subsets <- function(data, model) {
   best <- summary(regsubsets(model, data, nvmax = ncol(data)))
-  list(rss = best$rss, terms = unname(apply(best$which[, -1], 1, function(w) I(names(which(w))), simplify = FALSE)))
+  # On collinear columns leaps' own RSS drifts in the sixth digit, so its subsets are refitted.
+  design <- model.matrix(model, data); response <- model.response(model.frame(model, data))
+  rss <- unname(apply(best$which, 1, function(w) sum(lm.fit(design[, w], response)$residuals^2)))
+  list(rss = rss, terms = unname(apply(best$which[, -1], 1, function(w) I(names(which(w))), simplify = FALSE)))
 }
 prostate <- read.table(textbook("prostate.data"))
 

@@ -9,6 +9,7 @@ import modelsel as ms
 from tests.support import frame, simulate, table
 
 
+@pytest.mark.long
 def test_on_noise_the_baseline_is_recommended():
     results = [ms.compare(*simulate(seed, 60, 40, signals=0), seed=seed) for seed in range(20)]
     assert sum(result.recommended == "mean" for result in results) >= 18
