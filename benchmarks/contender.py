@@ -34,15 +34,27 @@ def with_sklearn(task, x, y, folds, lambdas):
     return lambda: [[fit.alpha_, *fit.coef_ / spread]]
 
 
-def with_adelie(task, x, y, folds, lambdas):
+def with_adelie(task, x, y, folds, lambdas, depth=0.1):
     import adelie
 
     spread = x.std(axis=0)
     scaled, response = np.asfortranarray((x - x.mean(axis=0)) / spread), adelie.glm.gaussian(y)
     options = {"n_threads": 2, "progress_bar": False}
     # It takes a number of folds, not the folds themselves.
-    state = adelie.cv_grpnet(scaled, response, n_folds=10, seed=0, **options).fit(scaled, response, **options)
-    return lambda: np.column_stack([state.lmdas, state.betas.toarray() / spread])
+    curve = adelie.cv_grpnet(scaled, response, n_folds=10, seed=0, min_ratio=depth, **options)
+    state = curve.fit(scaled, response, **options)
+    stopped_short = curve.best_idx == len(curve.lmdas) - 1
+
+    def answer():
+        print("its best lambda is its grid's end" * int(stopped_short))
+        return np.column_stack([state.lmdas, state.betas.toarray() / spread])
+
+    return answer
+
+
+def with_adelie_deep(*case):
+    """Its default grid covers one decade; this covers two."""
+    return with_adelie(*case, depth=0.01)
 
 
 def peak_mb():

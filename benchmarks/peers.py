@@ -49,7 +49,10 @@ CASES = [
     Case("stepwise", "tecator", tecator, 100),
     shaped("stepwise", 2_000, 150, 0.5, 500),
     Case("lasso", "tecator, glmnet's grid", tecator, 3, ("R", "sklearn"), on_glmnets_grid=True),
-    *(shaped("lasso", *shape, target, "sklearn", "adelie") for shape, target in zip(SHAPES, (4, 2, 1.5), strict=True)),
+    *(
+        shaped("lasso", *shape, target, "sklearn", "adelie", "adelie_deep")
+        for shape, target in zip(SHAPES, (4, 2, 1.5), strict=True)
+    ),
     *(shaped("ridge", *shape, 2, "sklearn") for shape in SHAPES),
     shaped("subset", 500, 35, 0.5, 1),
 ]
@@ -77,7 +80,8 @@ def race(case: Case, commands: dict[str, list[str]], folder: Path) -> None:
     medians = {}
     for tool in filter(commands.get, ("modelsel", *case.peers)):
         process = run([*commands[tool], case.task, str(folder)])
-        found, answer = json.loads(process.output), np.fromfile(folder / "answer")
+        *remarks, figures = filter(None, process.output.splitlines())
+        found, answer = json.loads(figures), np.fromfile(folder / "answer")
         medians[tool], peak = np.median(found["times"]), found.get("peak_mb", process.peak_mb)
         if len(answer) == 1:
             check = f"RSS {answer[0]:.8g}"
@@ -85,11 +89,12 @@ def race(case: Case, commands: dict[str, list[str]], folder: Path) -> None:
             worst, exact = violation(case.task, x, y, answer.reshape(-1, x.shape[1] + 1))
             check = f"violation {worst:.1e} lambda" + (", exact" if exact else "")
             assert exact or tool != "modelsel"
+        check = "; ".join([check, *remarks])
         if tool == "modelsel" and x.nbytes > 1e7:
             check += (
                 f"; memory beyond the libraries is {(peak - found['libraries_mb']) * 1e6 / x.nbytes:.1f} x the input"
             )
-        print(f"  {tool:9}{medians[tool]:9.3f} s ({len(found['times'])} runs){peak:7.0f} MB  {check}", flush=True)
+        print(f"  {tool:12}{medians[tool]:9.3f} s ({len(found['times'])} runs){peak:7.0f} MB  {check}", flush=True)
     ours = medians.pop("modelsel")
     if medians:
         ratio = min(medians.values()) / ours
@@ -103,9 +108,9 @@ def main() -> None:
     parser.add_argument("--only", default="", metavar="TEXT", help="run the cases whose heading holds this")
     parser.add_argument("--alone", action="store_true", help="leave the peers out")
     options = parser.parse_args()
-    pythons = {"modelsel": sys.executable} | (
-        {} if options.alone else {"sklearn": sys.executable, "adelie": options.adelie}
-    )
+    pythons = {"modelsel": sys.executable}
+    if not options.alone:
+        pythons |= {"sklearn": sys.executable, "adelie": options.adelie, "adelie_deep": options.adelie}
     commands = {tool: [python, str(HERE / "contender.py"), tool] for tool, python in pythons.items() if python}
     if not options.alone:
         commands["R"] = ["Rscript", str(HERE / "contender.R")]

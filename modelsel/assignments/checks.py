@@ -7,8 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 import modelsel as ms
-from modelsel.phrases import counted
 from modelsel.report import Note, Paragraph, Section, Table
+
+NO_DATA = "needs the course files"
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Ledger:
         """Compare to the printed digits, or `within` a wider distance; return the computed value in those digits."""
         published: float | str = printed
         if computed is None or isinstance(computed, str):
-            shown, agrees = computed or "needs the course files", computed == printed
+            shown, agrees = computed or NO_DATA, computed == printed
         else:
             places = -int(Decimal(printed).as_tuple().exponent)
             published, computed = float(printed), float(computed)
@@ -54,26 +55,24 @@ class Ledger:
 
     def summary(self) -> Section:
         statuses = [check.status for check in self.checks]
-        blocks: list[Paragraph | Note | Table] = [
-            Paragraph(
-                f"{statuses.count('match')} of the {counted(len(statuses), 'figure')} checked here match.", lead=True
-            )
-        ]
+        matching, checked = statuses.count("match"), len(statuses) - statuses.count("needs-data")
+        share = f"All {checked}" if matching == checked else f"Only {matching} of the {checked}"
+        blocks: list[Paragraph | Note | Table] = [Paragraph(f"{share} figures that were recomputed match.", lead=True)]
         if differing := [check.figure for check in self.checks if check.status == "differs"]:
             blocks.append(
                 Note(f"These differ, so the comments below may not hold for this data: {'; '.join(differing)}.")
             )
         if waiting := statuses.count("needs-data"):
             blocks.append(
-                Note(f"{waiting} need the course's own files: modelsel reproduce {self.assignment} --data DIR")
+                Note(f"{waiting} more need the course's own files: modelsel reproduce {self.assignment} --data DIR")
             )
         columns = ["Question", "As published", "By the same recipe", "The right answer", "Why"]
-        blocks.append(Table(pd.DataFrame(self._answers, columns=columns), "The answers, side by side."))
+        blocks.append(Table(pd.DataFrame(self._answers, columns=columns), "The answers, side by side"))
         rows = [(c.figure, c.source, *shown, c.status) for c, shown in zip(self.checks, self._shown, strict=True)]
         blocks.append(
             Table(
                 pd.DataFrame(rows, columns=["Figure", "Source", "Printed", "Computed", "Status"]),
-                "Every check.",
+                "Every check",
                 folded=True,
                 remark="A reference figure is not in the write-up; it was worked out apart from this program.",
             )

@@ -52,7 +52,7 @@ def reproduce(ledger: Ledger, folder: Path | None) -> list[Section]:
         "between 300 and 2000",
         f"λ = {local_at}, score {local_score}",
         f"λ = {best_at}, score {best_score}",
-        "The curve has two dips. The write-up found the shallower, having never tried a λ below 1.",
+        "The curve has two dips. The write-up found the shallower; the deeper lies below its grid.",
     )
 
     wide = scores(np.geomspace(1e-4, 1e5, 200))
@@ -84,9 +84,13 @@ def reproduce(ledger: Ledger, folder: Path | None) -> list[Section]:
                 ),
                 Table(
                     pd.DataFrame(
-                        {"λ": list(SCORES), "As published": list(SCORES.values()), "By the same recipe": computed}
+                        {
+                            "λ": list(SCORES),
+                            "Behind the published plot": list(SCORES.values()),
+                            "By the same recipe": computed,
+                        }
                     ),
-                    "The seven scores.",
+                    "The seven scores",
                     marked_row=int(lab.argmin()),
                     mark="least",
                 ),

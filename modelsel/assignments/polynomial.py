@@ -9,7 +9,7 @@ import pandas as pd
 
 import modelsel as ms
 from modelsel.assignments import polynomial_plots as plots
-from modelsel.assignments.checks import Ledger, read
+from modelsel.assignments.checks import NO_DATA, Ledger, read
 from modelsel.errors import InputError
 from modelsel.report import Note, Paragraph, Section, Table
 
@@ -35,7 +35,6 @@ RIDGE_FIGURES = {
     1e6: ("1.335857e8", "1.335856e8", "17.814815", "29.729644", "20.229031"),
 }
 QUARTIC = "y ~ x + I(x^2) + I(x^3) + I(x^4)"
-NO_DATA = "needs the course files"
 
 
 def reproduce(ledger: Ledger, folder: Path | None) -> list[Section]:
@@ -102,8 +101,8 @@ def _degrees(ledger: Ledger, train: pd.DataFrame, test: Any, shown: pd.DataFrame
         [
             Paragraph(sweep.headline),
             *plots.degree_charts(sweep, train, shown),
-            Table(table.iloc[:, :5], "Errors on the rows that the write-up reads.", marked_row=sweep.choice.chosen),
-            Table(table.iloc[:, [0, 5, 6, 7, 8]], "Errors on all rows.", marked_row=sweep.choice.chosen),
+            Table(table.iloc[:, :5], "Errors on the rows that the write-up reads", marked_row=sweep.choice.chosen),
+            Table(table.iloc[:, [0, 5, 6, 7, 8]], "Errors on all rows", marked_row=sweep.choice.chosen),
         ],
     )
 
@@ -130,6 +129,7 @@ def _ridge(ledger: Ledger, train: pd.DataFrame, test: Any, shown: pd.DataFrame) 
     for label, wrong, right, printed in (("training", 0, 2, "0.01"), ("test", 1, 3, "0.10")):
         recomputed = ledger.check(f"Best λ by the flawed {label} error", "0.01", best(columns[wrong]))
         answer = ledger.check(f"Best λ by {label} MSE", printed, best(columns[right]), reference=True)
+        answer = f"{printed} by the reference figures" if answer == NO_DATA else answer
         ledger.answer(f"Best λ on the {label} rows", "0.01", recomputed, answer, why)
     chosen = ledger.check("Best λ by five-fold cross-validation", "0.01", best(errors["cv_mse"]))
     ledger.answer("Best λ by cross-validation", "0.01", "–", chosen, "Its cross-validation has the same flaws.")
@@ -141,13 +141,14 @@ def _ridge(ledger: Ledger, train: pd.DataFrame, test: Any, shown: pd.DataFrame) 
                 "The published errors are ½(Σ|residual|)² + (λ/2)·Σw² at the least-squares weights. Nothing is "
                 "refitted; R's norm() defaults to the 1-norm; and the weight left out of the sum is x⁴'s, not the bias."
             ),
-            Table(table.iloc[:, :5], "The write-up's errors, and the same formula recomputed."),
+            Table(table.iloc[:, :5], "The write-up's errors, and the same formula recomputed"),
             Table(
                 table[["λ", *RIDGE_COLUMNS[2:]]],
-                "The right errors, with ridge refitted at each λ.",
+                "The right errors, with ridge refitted at each λ",
                 marked_row=int(errors["cv_mse"].argmin()),
             ),
             *plots.ridge_charts(result, errors, None if test is None else ridge(test), shown),
-            Table(result.path.sort_index().reset_index().rename(columns={"lambda": "λ"}), "The weights at each λ."),
+            Table(result.path.sort_index().reset_index().rename(columns={"lambda": "λ"}), "The weights at each λ"),
         ],
+        [result],
     )

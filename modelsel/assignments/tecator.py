@@ -61,7 +61,7 @@ def _degrees(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
         section_of(lab, "Degrees 1 to 6 on the lab's split", assess=False),
         Section(
             "AIC with a fixed σ²",
-            [Paragraph(recipe), Table(pd.DataFrame(table), "AIC by degree.", marked_row=int(aic.argmin()))],
+            [Paragraph(recipe), Table(pd.DataFrame(table), "AIC by degree", marked_row=int(aic.argmin()))],
         ),
     ]
 
@@ -137,10 +137,16 @@ def _penalised(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
         "The exact curve goes on falling long after glmnet's curves end.",
         (9.5, 3.8),
     )
+    story = (
+        f"The glmnet of 2015 kept only the λs that every fold's path reached: {len(cut)} points, of which the last, "
+        f"λ = {value}, scored best. The exact solution there has {len(there.selected)} channels ({names}), where "
+        f"glmnet's unfinished iteration has {point['nonzero']:.0f}. The exact curve goes on falling until "
+        f"λ = {exact.lambda_min:.1e}."
+    )
     return [
         section_of(ridge, "The ridge path, as glmnet gives it", assess=False),
         section_of(glmnet, "The LASSO path, as glmnet gives it", assess=False),
-        Section("Where the published λ comes from", [curves]),
+        Section("Where the published λ comes from", [Paragraph(story), curves]),
         section_of(exact, "The exact LASSO path", assess=False),
     ]
 

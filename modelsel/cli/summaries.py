@@ -13,7 +13,7 @@ MOST_ROWS = 15
 
 def summarise(result: "Result[Any]", verdict: str) -> None:
     from modelsel.selection.compare import Comparison
-    from modelsel.selection.degree import DegreeResult
+    from modelsel.selection.degree_result import DegreeResult
     from modelsel.selection.penalised import PenalisedResult
     from modelsel.selection.stability import Stability
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,14 +33,13 @@ class Source:
     roles: Mapping[str, Any]
     notes: list[str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def inputs(self) -> list[str]:
-        found = (e.get("column") or expressions.columns_of(e) for _, e in self.specification.variables)
-        return list(dict.fromkeys(name for f in found for name in ([f] if isinstance(f, str) else f)))
+        return expressions.columns_of(*(expression for _, expression in self.specification.variables))
 
     @property
     def response_inputs(self) -> list[str]:
-        return list(dict.fromkeys(expressions.columns_of(self.specification.response[1])))
+        return expressions.columns_of(self.specification.response[1])
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from modelsel.design.formula import Specification, parse_formula
@@ -52,7 +53,7 @@ def other_columns(table: pd.DataFrame, taken: set[str], notes: list[str]) -> lis
 
 def match_terms(names: Sequence[str], patterns: Sequence[str]) -> tuple[str, ...]:
     """The terms that `--keep` names, by name, glob or range, with an interaction's parts in any order."""
-    listing = pd.DataFrame(columns=list(names))
+    listing = pd.DataFrame(np.empty((0, len(names))), columns=list(names))
     kept: list[str] = []
     for pattern in patterns:
         spelling = sorted(pattern.replace(" ", "").replace("`", "").split(":"))

@@ -66,6 +66,9 @@ class Encoder:
         present = {*specification.terms, *([()] if specification.intercept else [])}
         terms = []
         for members in specification.terms:
+            if len(members) == 1 and variables[members[0]].levels is None:
+                terms.append(Term(variables[members[0]].label, members))
+                continue
             # R's rule: a factor needs every level when the term without it is absent from the model.
             every_level = tuple(
                 variables[member].levels is not None and tuple(m for m in members if m != member) not in present
@@ -98,7 +101,7 @@ class Encoder:
         """The table's columns that the terms read."""
         if self.is_plain:
             return [self.variables[term.variables[0]].expression["column"] for term in self.terms]
-        return list(dict.fromkeys(name for v in self.variables for name in expressions.columns_of(v.expression)))
+        return expressions.columns_of(*(variable.expression for variable in self.variables))
 
     @cached_property
     def is_plain(self) -> bool:

@@ -25,8 +25,9 @@ def parts(expression: Expression) -> Iterator[Expression]:
         yield from parts(argument)
 
 
-def columns_of(expression: Expression) -> list[str]:
-    return [part["column"] for part in parts(expression) if "column" in part]
+def columns_of(*expressions: Expression) -> list[str]:
+    """The columns that they read, each once."""
+    return list(dict.fromkeys(part["column"] for whole in expressions for part in parts(whole) if "column" in part))
 
 
 def learns(expression: Expression) -> bool:

@@ -59,7 +59,7 @@ class RidgePath:
         """The leading solutions that meet the optimality conditions."""
         problem, slopes = self.problem, self.decomposition.ridge(penalties)
         allowed = allowed_violations(problem, penalties)
-        step = max(200_000 // problem.width, 1)
+        step = max(400_000 // problem.width, 1)
         for start in range(0, len(penalties), step):
             block = slice(start, start + step)
             gaps = problem.correlations(problem.target - problem.times(slopes[block]))

@@ -182,6 +182,26 @@ def merge(parts: Sequence[RowSummary]) -> RowSummary:
     return RowSummary(count, float(weights.sum()), log_weights, parts[0].mean + shift, *_reduce(stacked))
 
 
+def without(whole: RowSummary, part: RowSummary) -> RowSummary | None:
+    """The summary of the other rows, by subtracting cross-products; None where that would cancel digits."""
+    weight = whole.weight - part.weight
+    if not whole.well_conditioned or 2 * weight < whole.weight:
+        return None
+    offset = part.mean - whole.mean
+    removed = np.vstack([part.root, np.sqrt(part.weight * whole.weight / weight) * offset])
+    if np.any(2 * np.einsum("ij,ij->j", removed, removed) > whole.norms**2):
+        return None
+    gram = np.zeros((len(offset), len(offset)))
+    for top in range(0, len(gram), GRAM_BAND):
+        band = slice(top, top + GRAM_BAND)
+        gram[band, top:] = whole.root[: band.stop, band].T @ whole.root[: band.stop, top:]
+        gram[band, top:] -= removed[:, band].T @ removed[:, top:]
+    if (root := _trusted_cholesky(gram)) is None:
+        return None
+    mean = whole.mean - offset * part.weight / weight
+    return RowSummary(whole.count - part.count, weight, whole.log_weights - part.log_weights, mean, root, True)
+
+
 def triangular_factor(matrix: Floats) -> Floats:
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
@@ -202,9 +222,13 @@ def _trusted_cholesky(gram: Floats) -> Floats | None:
     gram /= divisors
     gram /= divisors[:, None]
     np.fill_diagonal(gram, 1.0)
-    size = max(np.abs(gram[j, j:]).sum() + np.abs(gram[:j, j]).sum() for j in range(len(gram)))
+    sums = np.full(len(gram), -1.0)  # of each column of the symmetric matrix, whose diagonal is met twice
+    for top in range(0, len(gram), GRAM_BAND):
+        band = np.abs(np.triu(gram[top : top + GRAM_BAND, top:]))
+        sums[top:] += band.sum(axis=0)
+        sums[top : top + GRAM_BAND] += band.sum(axis=1)
     lower, failed = lapack.dpotrf(gram.T, lower=True, overwrite_a=True)
-    if failed or lapack.dpocon(lower, size, uplo="L")[0] * MAX_GRAM_CONDITION < 1:
+    if failed or lapack.dpocon(lower, sums.max(), uplo="L")[0] * MAX_GRAM_CONDITION < 1:
         return None
     upper: Floats = lower.T
     upper *= norms

@@ -10,7 +10,7 @@ import numpy as np
 from modelsel.design.design import Design
 from modelsel.design.encoder import Encoder
 from modelsel.numerics.arrays import Indices
-from modelsel.numerics.summary import RowSummary, merge
+from modelsel.numerics.summary import RowSummary, merge, without
 from modelsel.resampling.folds import DEFAULT_FOLDS, MOST_NESTED_FOLDS, Dependence, Folds, numbered
 from modelsel.resampling.parallel import run_each
 
@@ -20,6 +20,7 @@ Outcome = TypeVar("Outcome")
 CACHED_CELLS = 2_000_000
 # Below this many multiplications a fold is over before a thread would pay for itself.
 THREADED_WORK = 1e8
+SUBTRACT_FROM = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +92,9 @@ class Rows:
         if self.blocks is None:
             train = self.index[self.folds.train(repeat, fold)]
             design = self.design.learnt_from(train)
-            pair = self._fittable(design.summarise(train)), design.summarise(self.test_index(number))
+            test = design.summarise(self.test_index(number))
+            rest = without(self.totals, test) if self._subtracts else None
+            pair = self._fittable(rest or design.summarise(train)), test
         else:
             blocks = self.blocks[repeat]
             pair = (
@@ -138,6 +141,11 @@ class Rows:
 
     def _fittable(self, summary: RowSummary) -> RowSummary:
         return summary if self.design.encoder.intercept else summary.through_origin()
+
+    @property
+    def _subtracts(self) -> bool:
+        """Whether taking a fold out of the whole is worth trying, in place of summarising the other folds."""
+        return self.width > SUBTRACT_FROM and not (self.is_wide or self.folds.ordered or self.design.encoder.learns)
 
     @property
     def _jobs(self) -> int | None:

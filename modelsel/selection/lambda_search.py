@@ -85,6 +85,18 @@ class _WholePath:
             elif len(stretch) < len(lambdas) or self.solved == len(self.grid):
                 self.end = "precision"
 
+    def may_improve(self) -> bool:
+        """Whether, by generalised cross-validation, any later model could still beat the best so far.
+
+        None has less RSS than least squares, and they seldom have fewer columns than the last.
+        """
+        if self.end is not None:
+            return False
+        summary, models = self.rows.summary, Stretch.join(self.parts).models
+        spare = summary.count - summary.has_intercept - np.count_nonzero(models.slopes, axis=1)
+        scores = summary.squared_errors(models) / spare**2
+        return bool(self.limit / spare[-1] ** 2 < scores.min() or scores.argmin() >= len(scores) - MARGIN)
+
 
 def search_lambdas(rows: Rows, penalty: Penalty, gammas: tuple[float, ...], given: Floats | None) -> Search:
     folds = _FoldPaths(rows, penalty, gammas)
@@ -116,9 +128,10 @@ def _ridge_grid(solver: PathSolver) -> Floats:
 
 def _grow(whole: _WholePath, folds: _FoldPaths) -> Search:
     rows = whole.rows
-    decades = MOST_DECADES if rows.width <= WHOLE_PATH_COLUMNS else 2 if rows.is_wide else 4
+    whole.extend(len(whole.grid) if rows.width <= WHOLE_PATH_COLUMNS else 2 * POINTS_PER_DECADE)
+    while not rows.is_wide and whole.may_improve():
+        whole.extend(whole.solved + MARGIN)
     while True:
-        whole.extend(decades * POINTS_PER_DECADE)
         if whole.solved > len(folds):
             folds.extend(whole.grid[len(folds) : whole.solved])
         count, curves = len(folds), folds.curves()
@@ -128,7 +141,7 @@ def _grow(whole: _WholePath, folds: _FoldPaths) -> Search:
             return Search(
                 whole.grid[:count], Stretch(path.models.first(count), path.refits.first(count), None), curves, end
             )
-        decades += 1
+        whole.extend(whole.solved + POINTS_PER_DECADE)
 
 
 def _rss_at_limit(summary: RowSummary) -> float:

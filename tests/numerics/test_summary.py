@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modelsel.numerics.least_squares import least_squares
-from modelsel.numerics.summary import Coefficients, merge, summarise
+from modelsel.numerics.summary import Coefficients, merge, summarise, without
 from tests.support import refit, simulate
 
 
@@ -20,6 +20,17 @@ def test_every_route_gives_the_weighted_cross_products(kind, rows, columns):
     for summary in (summarise(x, y, weights), merge(parts)):
         np.testing.assert_allclose(summary.root.T @ summary.root / scale, expected / scale, atol=1e-11)
         np.testing.assert_allclose(summary.mean, np.average(both, axis=0, weights=weights), rtol=1e-9)
+
+
+def test_a_fold_is_subtracted_only_where_no_digits_cancel():
+    x, y = simulate(0, 1500, 300)
+    weights, fold, rest = np.random.default_rng(1).uniform(0.1, 3, 1500), np.arange(200), np.arange(200, 1500)
+    found = without(summarise(x, y, weights), summarise(x, y, weights, fold))
+    expected = np.cov(np.column_stack([x, y])[rest].T, aweights=weights[rest], bias=True) * weights[rest].sum()
+    np.testing.assert_allclose(found.root.T @ found.root, expected, atol=1e-9)
+    np.testing.assert_allclose(found.mean[:-1], np.average(x[rest], axis=0, weights=weights[rest]), atol=1e-13)
+    x[0, 5] = 1e6
+    assert without(summarise(x, y), summarise(x, y, None, fold)) is None
 
 
 def test_cross_products_are_not_used_where_they_would_lose_the_fit():

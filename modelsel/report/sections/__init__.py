@@ -6,7 +6,7 @@ from modelsel.report.blocks import Block, Chart
 from modelsel.report.sections import compare, components, degree, penalised, plain, stability, stepwise, subset
 from modelsel.selection.compare import Comparison
 from modelsel.selection.components import ComponentsResult
-from modelsel.selection.degree import DegreeResult
+from modelsel.selection.degree_result import DegreeResult
 from modelsel.selection.penalised import PenalisedResult
 from modelsel.selection.result import Result
 from modelsel.selection.stability import Stability

@@ -29,7 +29,7 @@ def evidence(result: Comparison) -> list[Block]:
     how = (
         f"Each method was rerun whole, tuning included, inside the same folds of {scheme}, and scored on the rows "
         "that it had not seen. The recommendation is the method with the fewest terms among those whose paired "
-        "interval reaches zero and whose error lies inside the best's own interval."
+        "interval reaches zero and whose error is within one standard error of the best's."
     )
     return [Paragraph(how), *_flattery(result), _errors(result), main_chart(result), _table(result)]
 

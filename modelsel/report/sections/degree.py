@@ -12,7 +12,7 @@ from modelsel.report.cells import number
 from modelsel.report.palette import BLUE, CHOSEN, GOLD, GREEN, INK, MUTED, PURPLE, RULE, SKY, TEST
 from modelsel.report.sections.agreement import rows_remark
 from modelsel.report.sections.tuning import HEADINGS, TUNING_REMARK, curve_caption, draw_errors, headed
-from modelsel.selection.degree import DegreeResult
+from modelsel.selection.degree_result import DegreeResult
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -11,7 +11,7 @@ from modelsel.report.blocks import Block, Chart, Equation, Paragraph, Table
 from modelsel.report.cells import MOST_ROWS, number
 from modelsel.report.channels import channels_of, spreads
 from modelsel.report.palette import BLUE, MUTED
-from modelsel.selection.degree import DegreeResult
+from modelsel.selection.degree_result import DegreeResult
 from modelsel.selection.external import ExternalResult
 from modelsel.selection.result import Result
 
