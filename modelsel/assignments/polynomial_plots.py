@@ -57,8 +57,8 @@ def degree_charts(sweep: Any, train: pd.DataFrame, test: pd.DataFrame) -> list[C
 
 def _weights(path: pd.DataFrame, figure: Any) -> None:
     ax = figure.subplots()
-    for (name, values), colour in zip(path.items(), SERIES, strict=False):
-        ax.plot(np.log10(path.index), values, "o-", markersize=3, color=colour, label=name)
+    for (name, values), colour, marker in zip(path.items(), SERIES, "os^Dx", strict=False):
+        ax.plot(np.log10(path.index), values, marker=marker, markersize=4.5, color=colour, label=name)
     ax.set(xlabel="log10 λ", ylabel="Weight")
     ax.legend(ncols=2)
 

@@ -92,11 +92,11 @@ def _search(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
 
 def _penalised(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
     columns = data.filter(regex="^(Channel|Fat)")
-    scaled = (columns - columns.mean()) / columns.std()
+    scaled = ((columns - columns.mean()) / columns.std()).rename(columns={"Fat": "scaled Fat"})
     sampler, rows = ms.RSampler(SEED, rounding=True), len(data)
     sampler.sample(rows, rows // 2)  # the lab draws its folds from the stream that drew its split
     folds = sampler.sample(rows, rows) % 10
-    ridge, glmnet = (fit(scaled, "Fat", folds=folds, solver="glmnet") for fit in (ms.ridge, ms.lasso))
+    ridge, glmnet = (fit(scaled, "scaled Fat", folds=folds, solver="glmnet") for fit in (ms.ridge, ms.lasso))
     ledger.check("Fewest channels on the ridge path", "100", ridge.table["nonzero"].min())
 
     # The glmnet of 2015 kept only the λs that every fold's own grid reached.
@@ -109,7 +109,10 @@ def _penalised(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
     ledger.check("λ by today's glmnet", "0.000842", glmnet.lambda_min, reference=True)
     ledger.check("Channels by today's glmnet", "22", len(glmnet.selected), reference=True)
 
-    there, exact = ms.lasso(scaled, "Fat", folds=folds, lambdas=point["lambda"]), ms.lasso(scaled, "Fat", folds=folds)
+    there, exact = (
+        ms.lasso(scaled, "scaled Fat", folds=folds, lambdas=point["lambda"]),
+        ms.lasso(scaled, "scaled Fat", folds=folds),
+    )
     names = ", ".join(name.removeprefix("Channel") for name in there.selected)
     ledger.check("Channels of the exact solution at that λ", "18, 41, 51, 99", names, reference=True)
     spread = float(columns["Fat"].std())
@@ -143,7 +146,12 @@ def _penalised(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
         f"glmnet's unfinished iteration has {point['nonzero']:.0f}. The exact curve goes on falling until "
         f"λ = {exact.lambda_min:.1e}."
     )
+    units = (
+        f"As in the lab, the channels and Fat are now standardised with scale(). In the next four sections λ, the "
+        f"coefficients and the errors are in those units; an RMSE times {spread:.2f} is in Fat's own."
+    )
     return [
+        Section("Scaling for ridge and the LASSO", [Paragraph(units)]),
         section_of(ridge, "The ridge path, as glmnet gives it", assess=False),
         section_of(glmnet, "The LASSO path, as glmnet gives it", assess=False),
         Section("Where the published λ comes from", [Paragraph(story), curves]),

@@ -9,7 +9,7 @@ from typing import Any
 import modelsel as ms
 from modelsel import progress
 from modelsel.cli.flags import Analysis, Reading, given
-from modelsel.cli.paths import check_outputs
+from modelsel.cli.paths import check_ending, check_outputs
 from modelsel.cli.summaries import summarise
 from modelsel.cli.terminal import say, say_json, showing_progress, warn
 from modelsel.errors import InputError
@@ -45,6 +45,8 @@ def analyse(function: str, analysis: Analysis, **keywords: Any) -> None:
         stem = "stdin" if analysis.data[0] == "-" else Path(analysis.data[0]).resolve().stem
         page = Path("reports", f"{stem}-{analysis.context.info_name}.html")
     check_outputs([page, output.xlsx, output.save], [*analysis.data, *tests])
+    for path, ending in ((page, ".html"), (output.xlsx, ".xlsx"), (output.save, ".json")):
+        check_ending(path, ending)
     shared = given(analysis.modelling) | given(analysis.resampling)
     if "folds" in shared:
         shared["folds"] = number_or_text(shared["folds"].lower())

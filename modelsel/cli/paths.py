@@ -6,6 +6,14 @@ from pathlib import Path
 
 from modelsel.errors import InputError
 
+_ENDINGS = (".csv", ".docx", ".html", ".json", ".ods", ".parquet", ".pdf", ".xls", ".xlsx")
+
+
+def check_ending(path: Path | None, ending: str) -> None:
+    """A name that promises another format is a mistake, and often that of a file which should not be replaced."""
+    if path is not None and path.suffix.lower() in _ENDINGS and path.suffix.lower() != ending:
+        raise InputError(f"{path} would hold {ending[1:].upper()}, so its name should end in {ending}.")
+
 
 def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[str | Path]) -> None:
     targets = [path for path in outputs if path is not None]

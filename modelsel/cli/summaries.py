@@ -19,7 +19,8 @@ def summarise(result: "Result[Any]", verdict: str) -> None:
 
     say(result.headline)
     say(verdict)
-    say(f"{counted(result.n, 'row')} used.")
+    study = result.study
+    say(f"{counted(study.n_train, 'row')} " + (f"fitted, {study.n_test:,} held out." if study.n_test else "used."))
     if isinstance(result, Stability):
         say()
         table = result.table.sort_values("frequency", ascending=False, kind="stable")

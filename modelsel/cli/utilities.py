@@ -7,9 +7,8 @@ from pathlib import Path
 import modelsel as ms
 from modelsel.cli.analysing import reading_options
 from modelsel.cli.flags import Reading
-from modelsel.cli.paths import check_outputs
+from modelsel.cli.paths import check_ending, check_outputs
 from modelsel.cli.terminal import inert, say, say_json, say_table, showing_progress, warn
-from modelsel.errors import InputError
 from modelsel.files import write_atomically
 from modelsel.phrases import counted
 
@@ -36,8 +35,7 @@ def predict(model_path: Path, data: list[str], reading: Reading, output: Path | 
     from modelsel.tables import origin, read_cells
 
     check_outputs([output], [model_path, *data])
-    if output is not None and output.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet"):
-        raise InputError(f"predict writes CSV, so {output} should end in .csv.")
+    check_ending(output, ".csv")
     with showing_progress():
         model = ms.load_model(model_path)
         table, cells = read_cells(data, **reading_options(reading))
@@ -50,6 +48,8 @@ def predict(model_path: Path, data: list[str], reading: Reading, output: Path | 
         content = written.to_csv(index=False, lineterminator="\n").encode()
     for note in origin(table).notes:
         warn(f"Note: {note}")
+    if "(" in model.response and model.response not in model.layouts[-1]:
+        warn(f"Note: The predictions are of {model.response}, on that scale.")
     if empty := int(predictions.isna().sum()):
         warn(f"Note: The prediction is empty in {counted(empty, 'row')}, for want of a usable predictor.")
     if output is None:

@@ -187,7 +187,8 @@ def build_test_design(source: Source, design: Design, test: Any, notes: list[str
             replace(source, table=table, vector=vector, roles={"weights": weights} if weighted else {})
         )
         if not len(rows.response):
-            raise InputError("None is complete.")
+            lacking = listed(rows.missing.index[rows.missing > 0].tolist())
+            raise InputError(f"no row is complete in every candidate predictor. Values are missing in: {lacking}.")
         x, y = finite_matrix(design.encoder, rows.predictors), response_values(design.response, rows.response)
     except InputError as error:
         raise InputError(f"In the test rows: {error}") from error

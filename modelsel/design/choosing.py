@@ -1,5 +1,6 @@
 """Decide which columns are the response and the predictors, and say which were left out."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +11,7 @@ from modelsel.errors import InputError
 from modelsel.phrases import listed
 from modelsel.tables import column_kinds, match_column, select_columns
 
-_NOT_PREDICTORS = {"id": "an identifier", "label": "a label for each row", "date": "a date", "empty": "empty"}
+_NOT_PREDICTORS = {"id": "an identifier", "label": "a label of rows", "date": "a date", "empty": "empty"}
 
 
 def specify(
@@ -26,6 +27,10 @@ def specify(
     if "~" in response and response not in table.columns:
         if predictors:
             raise InputError("A formula names the predictors itself, so it cannot be combined with -x.")
+        if squared := re.search(r"[~+]\s*([\w.]*\w)\s*\^\s*(\d+)\s*(?:[+-]|$)(?![^(]*\))", response):
+            notes.append(
+                f"As in R, {squared[1]}^{squared[2]} is only {squared[1]}. The power is I({squared[1]}^{squared[2]})."
+            )
         return parse_formula(response, table, lambda used: other_columns(table, {*used, *reserved, *excluded}, notes))
     name = match_column(table, response)
     if predictors:

@@ -20,7 +20,7 @@ def as_table(data: Any) -> pd.DataFrame:
     if isinstance(data, pd.Series):
         data = data.to_frame("x1" if data.name is None else data.name)
     if isinstance(data, dict):
-        data = pd.DataFrame(data)
+        data = pd.DataFrame(data if any(map(np.ndim, data.values())) else [data])
     if isinstance(data, pd.DataFrame):
         return data if data.columns.inferred_type == "string" else data.set_axis(list(map(str, data.columns)), axis=1)
     try:

@@ -69,7 +69,7 @@ class Encoder:
             if len(members) == 1 and variables[members[0]].levels is None:
                 terms.append(Term(variables[members[0]].label, members))
                 continue
-            # R's rule: a factor needs every level when the term without it is absent from the model.
+            # A factor needs every level when the term without it is absent from the model.
             every_level = tuple(
                 variables[member].levels is not None and tuple(m for m in members if m != member) not in present
                 for member in members
@@ -220,7 +220,7 @@ def _values(variable: Variable, table: pd.DataFrame) -> Floats:
             raise InputError(f"{variable.label!r} held numbers when the model was fitted, and here it holds text.")
         return np.asarray(values, dtype=np.float64).reshape(len(table), variable.width)
     factor = as_factor(values)
-    codes = np.append(pd.Index(variable.levels).get_indexer(factor.categories), -1)[factor.codes]
+    codes = np.array([*_places(variable.levels, factor.categories), -1])[factor.codes]
     if len(unseen := np.flatnonzero((codes < 0) & (factor.codes >= 0))):
         known = ", ".join(map(repr, variable.levels[:12])) + (", …" if len(variable.levels) > 12 else "")
         raise InputError(
@@ -228,3 +228,11 @@ def _values(variable: Variable, table: pd.DataFrame) -> Floats:
             f"which the model never saw. It knows {known}."
         )
     return np.asarray(codes[:, None], dtype=np.float64)
+
+
+def _places(levels: Sequence[str], names: Sequence[str]) -> list[int]:
+    """Each name's level, or −1. A column of only "01" and "02" is read as numbers, and so arrives as "1" and "2"."""
+    numbers = pd.to_numeric(pd.Series(levels), errors="coerce").dropna().drop_duplicates(keep=False)
+    places = {level_name(number): place for place, number in numbers.items()}
+    places |= {level: place for place, level in enumerate(levels)}
+    return [places.get(name, -1) for name in names]

@@ -4,7 +4,8 @@ import ast
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import comb
+from functools import partial, reduce
+from math import comb, pi
 from typing import Any
 
 import pandas as pd
@@ -17,11 +18,21 @@ from modelsel.tables import match_column
 
 _TOKEN = re.compile(
     r"""`(?P<quoted>[^`]*)` | (?P<text>"[^"]*"|'[^']*') | (?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)
-    | (?P<nesting>%in%) | (?P<name>(?:[^\W\d]|\.)[\w.]*) (?P<role>\s*\( | \s*=(?!=))? | (?P<other>\S)""",
+    | (?P<special>%\w*%) | (?P<name>(?:[^\W\d]|\.)[\w.]*) (?P<role>\s*\( | \s*=(?!=))? | (?P<other>\S)""",
     re.VERBOSE,
 )
-_LITERALS = {"TRUE": "True", "FALSE": "False", "T": "True", "F": "False", "True": "True", "False": "False"}
-_BINARY = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
+_LITERALS = {
+    "TRUE": "True",
+    "FALSE": "False",
+    "T": "True",
+    "F": "False",
+    "True": "True",
+    "False": "False",
+    "pi": repr(pi),
+}
+# Python binds & and | before comparisons, and R after them, as Python does with its words.
+_SPELLINGS = {"^": "**", "&": " and ", "|": " or "}
+_BINARY = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^", ast.Mod: "%%"}
 _COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 _DOT = "all_others"
 MAX_LENGTH = 200_000
@@ -48,7 +59,7 @@ def parse_formula(formula: str, table: pd.DataFrame, others: Callable[[list[str]
     except (FormulaicError, SyntaxError, RecursionError) as error:
         raise InputError(
             f"Cannot read the formula {formula[:200]!r}. It should look like 'y ~ a * b + log(c)', "
-            "with backticks around names that hold spaces or signs."
+            "with arithmetic and comparisons inside I(), and backticks around names that hold spaces or signs."
         ) from error
 
 
@@ -84,7 +95,9 @@ class _Reader:
         terms = sorted((tuple(sorted(position[text] for text in term)) for term in expanded if term != ["1"]), key=len)
         if any(variables[text][1] == response[1] for text in order):
             raise InputError(f"The response {response[0]!r} cannot also be a predictor.")
-        return Specification(response, [variables[text] for text in order], terms, ["1"] in expanded)
+        return Specification(
+            response, [(variables[t][0], _truth_as_factor(variables[t][1])) for t in order], terms, ["1"] in expanded
+        )
 
     def _placeholder(self, name: str) -> str:
         placeholder = self.placeholders.setdefault(name, f"c{len(self.placeholders)}_")
@@ -97,10 +110,14 @@ class _Reader:
             return self._placeholder(match_column(self.table, token["quoted"]))
         if token["text"]:
             return f"'{token['text'][1:-1].encode().hex()}'"
-        if token["other"] and token["other"] not in "~+-*/:^(),<>=!":
+        if token["special"]:
+            if token["special"] != "%%":
+                raise InputError(f"A formula may not use {token['special']}. Write nesting as a:b or a/b.")
+            return "%"
+        if token["other"] and token["other"] not in "~+-*/:^(),<>=!&|":
             raise SyntaxError
         if name is None:
-            return token[0].replace("^", "**")
+            return _SPELLINGS.get(token[0], token[0])
         if role == "(":
             name = name.removeprefix("np.")
             if name not in NAMED:
@@ -119,7 +136,8 @@ class _Reader:
         expression = self._expression(tree)
         if not columns_of(expression):
             raise SyntaxError
-        label = ast.unparse(tree).replace(" ** ", "^").replace("as_factor", "as.factor")
+        label = ast.unparse(tree).replace(" ** ", "^").replace("as_", "as.").replace(repr(pi), "pi")
+        label = label.replace(" and ", " & ").replace(" or ", " | ").replace(" % ", "%%")
         label = label.replace("True", "TRUE").replace("False", "FALSE")
         label = re.sub(
             r"'([0-9a-f]*)'|c\d+_", lambda m: self.names.get(m[0]) or f'"{bytes.fromhex(m[1]).decode()}"', label
@@ -142,6 +160,8 @@ class _Reader:
                 return {"value": -inner["value"]} if is_number else call("-", {"value": 0.0}, inner)
             case ast.BinOp(left=left, op=op, right=right) if type(op) in _BINARY:
                 return call(_BINARY[type(op)], self._expression(left), self._expression(right))
+            case ast.BoolOp(op=op, values=operands):
+                return reduce(partial(call, "&" if isinstance(op, ast.And) else "|"), map(self._expression, operands))
             case ast.Compare(left=left, ops=[op], comparators=[right]) if type(op) in _COMPARISONS:
                 return call(_COMPARISONS[type(op)], self._expression(left), self._expression(right))
             case ast.Call(func=ast.Name(id=name), args=arguments, keywords=keywords) if name.replace("_", ".") in NAMED:
@@ -149,6 +169,12 @@ class _Reader:
                 if None not in constants and None not in constants.values():
                     return {**call(name.replace("_", "."), *map(self._expression, arguments)), "keywords": constants}
         raise SyntaxError
+
+
+def _truth_as_factor(expression: Expression) -> Expression:
+    """In R a comparison that is a whole variable is a factor, which matters in interactions."""
+    inner = expression["arguments"][0] if expression.get("call") == "I" and expression["arguments"] else expression
+    return call("truth", expression) if inner.get("call") in ("&", "|", *_COMPARISONS.values()) else expression
 
 
 def _balanced_sum(members: list[str]) -> str:

@@ -177,11 +177,11 @@ def _ceiling(records: Records, stack: Stack, depth: int, child: int) -> float:
     smallest = stack.fixed_sizes[depth] + child + added
     largest = min(stack.fixed_sizes[depth] + count - 1, len(records.size_rss) - 1)
     rank = stack.fixed_ranks[depth] + stack.ranks[depth, child]
-    if stack.ranks[depth, count] == offsets[count] or added == 2:
-        rank += added  # a term that adds no rank gives a model that has been scored without it
-    if smallest > largest:
+    if stack.ranks[depth, count] == offsets[count]:  # no column is aliased, so every term adds rank
+        rank += added
+    if smallest > largest or rank >= len(records.rank_rss):
         return 0.0
-    ceiling = records.rank_rss[rank] if rank < len(records.rank_rss) else 0.0
+    ceiling = records.rank_rss[rank]
     for size in range(smallest, largest + 1):
         ceiling = max(ceiling, records.size_rss[size])
     return ceiling

@@ -86,7 +86,7 @@ def _solve(problem: Standardised, columns: Indices, l1s: Floats, l2s: Floats, st
         return solve_path(problem.gram(), problem.correlations(problem.target), True, l1s, l2s, start, noise)
     matrix = problem.matrix(columns)
     if len(columns) > max(2 * len(matrix), 200) and np.all(
-        l2s > 1e-3 * l1s * norms.max() / np.linalg.norm(problem.target)
+        l2s * np.linalg.norm(problem.target) > 1e-3 * l1s * norms.max()
     ):
         slopes = solve_dual_path(matrix, problem.target, l1s, l2s, start)
         gaps = violations((problem.target - slopes @ matrix.T) @ matrix, slopes, l1s, l2s)

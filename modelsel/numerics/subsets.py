@@ -77,7 +77,9 @@ def best_subsets(
         visits += step(summary, structure, criterion, everything, True, True)
     for visit in visits:
         found.offer(visit)
-    found.largest = max(found.by_size)
+    # The greedy paths may spend the rows on wide factors, where more terms of fewer columns would have fitted.
+    reachable = int(structure.kept.sum()) + _most_rank(found)
+    found.largest = max(max(found.by_size), min(max_size, reachable))
 
     # On a wide design every large model fits perfectly, so the bounds prune nothing.
     few_models = comb(len(structure), min(found.largest, len(structure) // 2)) <= 5e6

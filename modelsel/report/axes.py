@@ -68,7 +68,7 @@ class Panel:
 
 
 def tick_text(value: float, _: Any = None) -> str:
-    text = f"{value:,.10g}" if 1e-3 <= abs(value) < 1e5 or value == 0 else f"{value:.4e}"
+    text = f"{value:,.10g}" if 1e-3 <= abs(value) < 1e6 or value == 0 else f"{value:.4e}"
     if "e" in text:
         mantissa, exponent = text.split("e")
         text = f"{float(mantissa):g}e{int(exponent)}"

@@ -65,13 +65,15 @@ class Dependence:
 
     @property
     def most_folds(self) -> int:
-        return self.count - self.ordered
+        return self.count - self.count // 2 if self.ordered else self.count
 
     def folds(self, count: int, repeats: int, sampler: Sampler) -> Folds:
-        if count < 2 - self.ordered:
+        if self.count < 2:
             raise InputError("Too few distinct rows, groups or times are left to cross-validate.")
         if self.ordered:
-            return Folds((self.units * (count + 1) // self.count)[None], ordered=True)
+            # The first half only trains: a fit to a handful of rows would otherwise decide the tuning.
+            later = self.units - self.count // 2
+            return Folds(np.where(later < 0, 0, 1 + later * count // self.most_folds)[None], ordered=True)
         if count == self.count:
             return Folds(self.units[None])
         return Folds(np.array([draw_folds(sampler, self.count, count)[self.units] for _ in range(repeats)]))
@@ -80,13 +82,16 @@ class Dependence:
         wanted = count if count <= MOST_NESTED_FOLDS else DEFAULT_FOLDS
         return self.folds(min(wanted, self.most_folds), 1, NumpySampler(seed))
 
-    def holdout(self, fraction: float, sampler: Sampler) -> tuple[Indices, Indices]:
-        """Training rows, as near to `fraction` of all as whole units allow, and the rest."""
+    def holdout(self, fraction: float, sampler: Sampler, as_drawn: bool) -> tuple[Indices, Indices]:
+        """Training rows, as near to `fraction` of all as whole units allow, and the rest.
+
+        `as_drawn`, for rows that are each their own unit, keeps them in the order of R's x[sample(...), ].
+        """
         wanted = floor(len(self.units) * fraction + 1e-9)
         order = np.arange(self.count) if self.ordered else sampler.sample(self.count, min(wanted, self.count))
         taken = order[np.cumsum(np.bincount(self.units)[order]) <= wanted]
         training = np.isin(self.units, taken)
-        return np.flatnonzero(training), np.flatnonzero(~training)
+        return taken if as_drawn else np.flatnonzero(training), np.flatnonzero(~training)
 
     def bootstrap(self, generator: np.random.Generator) -> Indices:
         """Rows drawn with replacement a unit at a time or, in time order, a run of units at a time."""

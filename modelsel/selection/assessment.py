@@ -46,7 +46,7 @@ class Assessment:
     @property
     def r2(self) -> float:
         """The share of the intercept-only model's squared error that is removed."""
-        return 1 - (self.rmse / self.baseline_rmse) ** 2 if self.baseline_rmse else float("nan")
+        return round(1 - (self.rmse / self.baseline_rmse) ** 2, 13) + 0.0 if self.baseline_rmse else float("nan")
 
     @property
     def influence(self) -> Floats:
@@ -140,7 +140,7 @@ def _pooled(study: Study, rows: Rows, scores: list[_Score], weights_and_baseline
     index, predicted = np.concatenate(indices), np.concatenate([score.predicted for score in scores])
     once = sum(map(len, indices[: folds.count]))
     # Nadeau and Bengio: training sets overlap, so the variance shrinks by 1/J + test/train, not by 1/J.
-    test_to_train = 2 / (folds.count + 1) if folds.ordered else 1 / (folds.count - 1)
+    test_to_train = 2 / (3 * folds.count) if folds.ordered else 1 / (folds.count - 1)
     return Assessment(
         nested=True,
         scheme=describe_folds(rows, study.options),

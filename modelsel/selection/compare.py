@@ -54,13 +54,14 @@ class Comparison(Result[Choice]):
     def headline(self) -> str:
         ours, best = self.assessments[self.recommended], self.assessments[self.best]
         if self.recommended == self.best:
-            reason = f"it has the least prediction error of the {len(self.selectors)} methods compared"
+            among = "with the kept terms" if self.study.design.kept else "compared"
+            reason = f"it has the least prediction error of the methods {among}"
         elif ours.rmse <= best.rmse + 1e-9 * ours.baseline_rmse:
             reason = "it is the simplest of the methods that share the least prediction error"
         else:
             reason = (
-                f"it is the simplest method that cannot be told from the best, {self.selectors[self.best].title} "
-                f"(RMSE {figure(ours.rmse)} against {figure(best.rmse)})"
+                f"it is the simplest method whose error is close to that of the best, "
+                f"{self.selectors[self.best].title} (RMSE {figure(ours.rmse)} against {figure(best.rmse)})"
             )
         return f"{self.selector.title} is recommended: {reason}."
 
@@ -76,7 +77,17 @@ class Comparison(Result[Choice]):
             for name, found in self.assessments.items()
             if found.failures
         ]
-        return [*self.remarks, *failures, *self.chosen.own_notes]
+        return [*self.remarks, *failures, *self._doubts, *self.chosen.own_notes]
+
+    @property
+    def _doubts(self) -> list[str]:
+        gain, low, high = self.assessments["mean"].difference_from(self.assessments[self.recommended])
+        if self.recommended == "mean" or not low <= 0:
+            return []
+        return [
+            f"These rows do not show beyond doubt that the model beats the mean alone: it lowers the RMSE by "
+            f"{figure(gain)}, with a 95% interval of {figure(low)} to {figure(high)}."
+        ]
 
     @property
     def selected(self) -> list[str]:
@@ -140,6 +151,8 @@ def compare_on(study: Study, methods: Methods = None) -> Comparison:
     selectors = {selector.name: selector for selector in (METHODS["mean"], METHODS["ols"], *chosen)}
     assessments = dict(zip(selectors, nested_assessments(study, list(selectors.values())), strict=True))
     finished = {name: found for name, found in assessments.items() if not found.failures}
+    if study.design.kept and len(finished) > 1:  # the intercept alone lacks the kept terms, so it is only a yardstick
+        finished.pop("mean", None)
     if not finished:
         raise InputError(f"No method could be compared ({assessments['mean'].failures[0].rstrip('.')}).")
     best = min(finished, key=lambda name: finished[name].rmse)

@@ -103,7 +103,8 @@ def require_sweepable(design: Design) -> None:
 
 def _supported_degree(rows: Rows) -> int:
     """The highest degree that leaves every training fold some rows to spare."""
-    smallest = len(rows.index) - int(np.bincount(rows.folds.labels[0]).max())
+    sizes = np.bincount(rows.folds.labels[0])
+    smallest = int(sizes[0] if rows.folds.ordered else sizes.sum() - sizes.max())
     distinct = len(np.unique(rows.design.x[rows.index, 0]))
     return max(min(distinct - 1, smallest - rows.design.x.shape[1] - 1), 1)
 
@@ -117,7 +118,9 @@ def parse_degrees(degrees: int | str | Iterable[int] | None) -> tuple[int, ...] 
         degrees.split(",") if isinstance(degrees, str) else degrees if isinstance(degrees, Iterable) else [degrees]
     ):
         ends = (
-            [int(e) if e.strip().isdecimal() else part for e in part.split("-", 1)] if isinstance(part, str) else [part]
+            [int(e) if e.strip().isdecimal() else part for e in part.replace(":", "-").split("-", 1)]
+            if isinstance(part, str)
+            else [part]
         )
         for end in ends:
             require_whole("degrees", end, 0, MAX_DEGREE, ", a range such as 1-6, or a list")

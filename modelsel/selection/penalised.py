@@ -22,7 +22,7 @@ from modelsel.selection.selector import Choice, Selector, path_fields
 
 MOST_LAMBDAS = 10_000
 LIMIT_NOTES = {
-    "empty model": "Cross-validation prefers the top of the path, where no predictor has any weight to speak of.",
+    "empty model": "Cross-validation prefers the top of the path, where no penalised predictor has any weight.",
     "least squares": "Cross-validation prefers the end of the path, which is least squares: shrinkage does not help.",
     "interpolation": "Cross-validation prefers the end of the path, where the model passes through every training row.",
     "precision": "Cross-validation prefers the smallest λ that floating point can solve exactly.",
@@ -104,7 +104,7 @@ class Penalised(Selector):
         if 0 < curve.lowest < last:
             return None
         if self.lambdas is not None:
-            return "grid" if last else None
+            return "grid" if last and search.lambdas[curve.lowest] > 0 else None
         return "empty model" if curve.lowest == 0 else search.end or "grid"
 
     @property

@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import numpy as np
+
+from modelsel.errors import InputError
 from modelsel.numerics.criteria import Criterion, likelihood_criterion
+from modelsel.resampling.rows import Rows
 from modelsel.selection.result import Result
 from modelsel.selection.selector import Choice
 
@@ -11,6 +15,16 @@ SATURATION_NOTE = (
     "The search ended with almost as many coefficients as rows. Information criteria reward that, and such a "
     "model mostly fits noise: compare it with the LASSO or ridge."
 )
+
+
+def criterion_for(rows: Rows, rule: str | float) -> Criterion:
+    summary, structure = rows.summary, rows.design.structure
+    criterion = Criterion.of(summary, rule)
+    if not np.isfinite(criterion.charge(len(structure.columns_in(structure.kept)) + summary.has_intercept)):
+        raise InputError(
+            f"AICc needs three more rows than coefficients, and there are {summary.count}. Use aic or bic."
+        )
+    return criterion
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

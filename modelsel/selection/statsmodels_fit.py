@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import solve_triangular
 
 from modelsel.design.encoder import INTERCEPT
 from modelsel.numerics.arrays import Floats, Indices
@@ -15,7 +16,7 @@ from modelsel.selection.selector import Choice
 def statsmodels_fit(choice: Choice) -> Any:
     """OLS or WLS results; for a shrunken model, the class that `fit_regularized` returns, at our exact solution."""
     from statsmodels.base.elastic_net import RegularizedResults, RegularizedResultsWrapper
-    from statsmodels.regression.linear_model import OLS, WLS
+    from statsmodels.regression.linear_model import OLS, WLS, OLSResults, RegressionResults, RegressionResultsWrapper
 
     design = choice.rows.design
     columns = np.arange(design.x.shape[1]) if choice.basis is None else choice.basis
@@ -31,14 +32,19 @@ def statsmodels_fit(choice: Choice) -> Any:
         model = OLS(endog, exog, hasconst=has_intercept)
     else:
         model = WLS(endog, exog, design.weights, hasconst=has_intercept)
-    if choice.basis is None or choice.rows.is_sample:  # refitting a sample of the rows would give another model
-        parameters = np.append([choice.intercept] * has_intercept, choice.slopes[columns])
+    parameters = np.append([choice.intercept] * has_intercept, choice.slopes[columns])
+    if choice.basis is None or choice.rows.is_sample:  # a sample of the rows would give the wrong standard errors
         return RegularizedResultsWrapper(RegularizedResults(model, parameters))
-    if not len(columns):
+    if not len(parameters):
         return model.fit()
-    # statsmodels would judge rank on unscaled columns, and take a very small one for zero.
-    model.df_model, model.df_resid = float(len(columns)), float(len(endog) - exog.shape[1])
-    return model.fit(method="qr")
+    # These are the last steps of model.fit(). Its own first steps take a very small column for zero, or invert
+    # cross-products, which timestamps and raw powers do not survive.
+    directions, triangle = np.linalg.qr(model.wexog)
+    inverse = solve_triangular(triangle, np.eye(len(triangle)))
+    model.pinv_wexog, model.normalized_cov_params = inverse @ directions.T, inverse @ inverse.T
+    model.rank, model.wexog_singular_values = len(triangle), np.linalg.svd(triangle, compute_uv=False)
+    results = OLSResults if design.weights is None else RegressionResults
+    return RegressionResultsWrapper(results(model, parameters, normalized_cov_params=model.normalized_cov_params))
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.numerics.criteria import Criterion
 from modelsel.numerics.stepwise import Visit, step, supports_full_start
 from modelsel.phrases import counted
 from modelsel.resampling.rows import Rows
 from modelsel.selection.options import Shared, criterion_name, require_choice, require_criterion
 from modelsel.selection.preparing import prepare
 from modelsel.selection.result import Result, run
-from modelsel.selection.searched import SearchChoice, SearchResult
+from modelsel.selection.searched import SearchChoice, SearchResult, criterion_for
 from modelsel.selection.selector import Selector, least_squares_fields
 
 
@@ -43,7 +42,7 @@ class Stepwise(Selector):
 
     def choose(self, rows: Rows) -> StepwiseChoice:
         summary, structure = rows.summary, rows.design.structure
-        criterion = Criterion.of(summary, self.criterion)
+        criterion = criterion_for(rows, self.criterion)
         start = self.start or ("empty" if self.direction == "forward" else "full")
         notes = []
         if start == "full" and not supports_full_start(summary, criterion):

@@ -97,14 +97,16 @@ def study_in_memory(data: Any, response: Any, options: Options) -> Study:
     labels, holdout = complete.roles.get("folds"), None
     sampler = make_sampler(options.rng, int(options.seed))
     if options.train_fraction is not None:
-        train, test = dependence.holdout(options.train_fraction, sampler)
+        as_r = options.rng != "numpy" and options.group is None and options.time is None
+        train, test = dependence.holdout(options.train_fraction, sampler, as_r)
         if len(train) < MIN_ROWS or not len(test):
             raise InputError(
                 f"--train-fraction {options.train_fraction} leaves {counted(len(train), 'row')} to train on and "
                 f"{len(test)} to hold out; at least {MIN_ROWS} and 1 are needed."
             )
         whole = design.learnt_from(train)
-        design, holdout, dependence = whole.take(train), whole.take(test), dependence.of(train)
+        design, holdout = whole.take(train), whole.take(test)
+        dependence = Dependence(np.arange(len(train))) if as_r else dependence.of(train)
         labels = None if labels is None else labels[train]
     elif options.test is not None:
         holdout = build_test_design(source, design, options.test, notes)

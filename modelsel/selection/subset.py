@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.numerics.criteria import Criterion
 from modelsel.numerics.stepwise import Visit
 from modelsel.resampling.rows import Rows
 from modelsel.selection.options import Shared, criterion_name, is_number, require_criterion, require_whole
 from modelsel.selection.preparing import prepare
 from modelsel.selection.result import Result, run
-from modelsel.selection.searched import SearchChoice, SearchResult
+from modelsel.selection.searched import SearchChoice, SearchResult, criterion_for
 from modelsel.selection.selector import Selector, least_squares_fields
 
 
@@ -47,7 +46,7 @@ class BestSubset(Selector):
         largest = len(structure) if self.max_size is None else min(self.max_size, len(structure))
         if largest < structure.kept.sum():
             raise InputError(f"--max-size {largest} is less than the {structure.kept.sum()} terms that --keep holds.")
-        criterion = Criterion.of(rows.summary, self.criterion)
+        criterion = criterion_for(rows, self.criterion)
         found = best_subsets(rows.summary, structure, criterion, largest, self.effort, rows.seed % 2**64)
         return SubsetChoice(
             **least_squares_fields(rows, np.flatnonzero(found.best.model).tolist()),

@@ -84,7 +84,9 @@ class DistinctCells:
             return "mixed"
         if all(isinstance(cell, str) and (cell in MISSING_MARKS or is_date(cell)) for cell in self.cells):
             return "date"
-        return "label" if self.counts.max() == 1 else "factor"
+        # Where most rows have a text of their own, as with car models, new rows would bring new ones.
+        names_rows = self.counts.max() == 1 or len(self.counts) > max(self.counts.sum() / 2, 20)
+        return "label" if names_rows else "factor"
 
     def _has_stray_words(self, is_number: np.ndarray, is_word: np.ndarray) -> bool:
         """Tell numbers with some words among them from a factor with levels such as 1, 2 and 3+."""

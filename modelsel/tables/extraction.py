@@ -33,7 +33,8 @@ def extract_table(grid: Grid, options: ReadOptions, keep_written: bool) -> Table
     empty = layout.empty_rows
     if keep_written:
         is_record = grid.widths[empty] >= grid.widths[rows].min()
-        is_record &= grid.row_word == "row" or len(columns) > 1
+        if len(columns) == 1:  # here an empty line is an empty field, unless the file is double-spaced
+            is_record[:] = grid.row_word == "row" or len(empty) < len(rows) - 1 or len(rows) <= 2
         rows, empty = np.union1d(rows, empty[is_record]), empty[~is_record]
     if len(empty):
         notes.append(f"Skipped the empty {grid.place(empty)}.")

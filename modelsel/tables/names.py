@@ -62,6 +62,8 @@ def _expand(names: list[str], pattern: str) -> list[str]:
             return matched
         if "*" in pattern:
             raise InputError(f'No column matches "{pattern}". {_suggestion(names, pattern.replace("*", ""))}')
+    if "," in pattern.strip(", "):
+        return [name for part in pattern.split(",") if part.strip() for name in _expand(names, part.strip())]
     for end in pattern.split("..", 1):
         if end and _find(names, end) is None:
             raise _no_such_column(names, end)

@@ -78,7 +78,11 @@ def open_partitions(data: Any) -> Partitions:
     if is_dask_frame(data):
         return _from_dask(data, Origin(format="a Dask DataFrame"))
     if not isinstance(data, TableSource) or not (files := data.files):
-        named = f"{data.paths[0]} is none of these" if isinstance(data, TableSource) else "this is none of these"
+        named = (
+            f"{' with '.join(map(str, data.paths))} is none of these"
+            if isinstance(data, TableSource)
+            else "this is none of these"
+        )
         raise InputError(
             "Out of core, modelsel reads a Dask DataFrame, one CSV or Parquet file, or a folder that holds only "
             f"CSV or only Parquet files; {named}."
@@ -151,8 +155,8 @@ def _from_text(files: list[Path], reading: dict[str, Any], origin: Origin) -> Pa
         Path(folder, files[0].name).write_bytes(b"".join(lines))
         first = read_table(Path(folder, files[0].name), **reading)
     encoding, names = reading.get("encoding", "utf-8"), first.columns.tolist()
-    header = lines[0].decode(encoding, "replace").lstrip("\ufeff")
-    splits = {sep: [name.strip() for name in next(csv.reader([header], delimiter=sep))] for sep in ",;\t|"}
+    header = lines[0].splitlines()[0].decode(encoding, "replace").lstrip("\ufeff")
+    splits = {sep: [name.strip() for name in next(csv.reader([header], delimiter=sep), [])] for sep in ",;\t|"}
     separator = next((sep for sep, found in splits.items() if found[-len(names) :] == names), None)
     if separator is None or len(first) != sum(bool(line.strip()) for line in lines) - 1:
         raise InputError(

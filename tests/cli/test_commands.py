@@ -92,6 +92,7 @@ def test_files_without_names_sit_side_by_side_and_match_by_position(cli, public)
         ("ridge longley -y Employed -o same --save same", "Two outputs"),
         ("ridge longley -y Employed -o text.csv/page.html", "not a folder"),
         ("ridge longley -y Employed -o .", "is a folder"),
+        ("ridge longley -y Employed -o text.csv", "should end in .html"),
         ("predict text.csv text.csv", "not JSON"),
         ("reproduce iris", "polynomial, longley, tecator"),
     ],
@@ -151,3 +152,11 @@ def test_names_cannot_steer_the_terminal(cli):
     outcome = cli("stepwise", "cars.parquet", "-y", "mpg")
     assert "\x1b" not in outcome.out + outcome.err
     assert "[red]w" in outcome.out
+
+
+def test_an_empty_line_in_one_column_is_a_row_and_the_scale_is_said(cli):
+    cli("stepwise", CARS, "--formula", "log(mpg) ~ wt", "--save", "model.json", "--json")
+    Path("new.csv").write_text("wt\n2\n\n3\n")
+    outcome = cli("predict", "model.json", "new.csv")
+    assert [line.partition(",")[0] for line in outcome.out.splitlines()] == ["wt", "2", "", "3"]
+    assert "of log(mpg)" in outcome.err

@@ -50,6 +50,8 @@ def test_a_column_called_intercept_keeps_its_own_coefficient():
         ("mpg ~ (wt", "Cannot read"),
         ("mpg ~ wt hp", "Cannot read"),
         ("~ wt", "Cannot read"),
+        ("mpg ~ wt %in% cyl", "may not use %in%"),
+        ("mpg ~ wt | cyl", "Cannot read"),
         ("mpg ~ 2", "Cannot read"),
         ("mpg ~ 1", "no predictor"),
         ("mpg ~ wtt", "wt"),
@@ -86,3 +88,8 @@ def test_a_learning_transform_sees_the_training_rows_alone():
 def test_levels_that_differ_by_spaces_are_one():
     data = pd.DataFrame({"sex": [" Male", "Male", "Female", "Female "] * 3, "y": [3, 5, 1, 1.5] * 3})
     assert full_fit(data, "y").coefficients.to_dict() == pytest.approx({"Intercept": 1.25, "sex[T.Male]": 2.75})
+
+
+def test_a_power_outside_i_is_pointed_out():
+    assert "I(hp^2)" in " ".join(full_fit(table("mtcars"), "mpg ~ hp + hp^2").notes)
+    assert not full_fit(table("mtcars"), "mpg ~ I(wt + hp^2) + (wt + qsec)^2").notes

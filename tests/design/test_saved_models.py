@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import modelsel as ms
@@ -64,3 +65,9 @@ def test_a_saved_model_holds_no_training_rows(tmp_path):
     ]
     assert len(saved[0].splitlines()) == len(saved[1].splitlines())
     assert json.loads(saved[0])["version"] == 1
+
+
+def test_levels_that_look_like_numbers_are_found_in_new_rows(tmp_path):
+    data = pd.DataFrame({"code": ["01", "02", "A3", "B4"] * 3, "y": [1.0, 2, 3, 4] * 3})
+    (tmp_path / "new.csv").write_text("code,other\n02,0\n01,0\n")
+    assert ms.stepwise(data, "y", keep="*").predict(tmp_path / "new.csv").tolist() == pytest.approx([2, 1])

@@ -138,3 +138,16 @@ for formula in ("y ~ C(a) * C(b)", "y ~ C(a) + C(b)"):
     ).stdout.splitlines()
     assert ["89,699 columns" in lines[0], "597 columns" in lines[1]] == [True, True]
     assert "fewer predictors" in lines[0]
+
+
+def test_standard_errors_survive_timestamps(data):
+    shifted, plain = (ms.stepwise(data.assign(x1=data["x1"] * 10 + at), "y", keep="*").fit for at in (1.7e9, 0))
+    np.testing.assert_allclose(shifted.bse[1:], plain.bse[1:], rtol=1e-6)
+    np.testing.assert_allclose(shifted.params[1:], plain.params[1:], atol=1e-6)
+    assert shifted.df_resid == 55
+
+
+def test_text_that_is_nearly_all_distinct_is_a_label(data):
+    result = ms.ridge(data.assign(model=[f"m{i % 45}" for i in range(60)]), "y")
+    assert result.selected == ["x1", "x2", "x3", "x4"]
+    assert "label of rows: model" in said(result)

@@ -33,6 +33,11 @@ penalised <- function(label, ..., foldid = folds) {
        coefficients = t(unname(as.matrix(coef(cv$glmnet.fit)))))
 }
 
+split_then_cv <- function() {
+  set.seed(3); train <- sample(47, floor(47 * 0.8))
+  cv.glmnet(x[train, ], y[train])$cvm
+}
+
 converged <- function(...) t(unname(as.matrix(coef(glmnet(x, y, lambda = c(2, 0.5), thresh = 1e-20, ...)))))
 
 components <- function(name, data, model, method, scale, most) {
@@ -60,8 +65,11 @@ write_json(list(
     linear("mtcars", cars, "mpg ~ factor(cyl) / wt"),
     linear("mtcars", cars, "mpg ~ . - disp"),
     linear("mtcars", cars, "I(1/mpg) ~ poly(wt, 2, raw = TRUE) + I(hp > 120) + sqrt(abs(-qsec^2 + 1))"),
+    linear("mtcars", cars, "mpg ~ I(hp > 120 & wt < 4 | gear == 5):qsec + sin(2*pi*carb/8) + I(hp %% 7)"),
+    linear("mtcars", cars, "mpg ~ 0 + I(wt > 3) + ifelse(hp > 100, hp, 0)"),
     linear("quine", quine, "log(Days + 2.5) ~ Eth * Sex + Age * Lrn"),
     linear("quine", quine, "Days ~ relevel(Age, ref = \"F2\") + Sex")),
+  split_then_cv = split_then_cv(),
   weighted_step = weighted_step(),
   weighted_degrees = weighted_degrees(),
   glmnet = list(

@@ -55,6 +55,17 @@ def test_a_cluster_gives_the_in_memory_answer(cluster, data, name):
 
 
 @pytest.mark.xdist_group("cluster")
+def test_the_scheduler_flag(cluster, data, cli):
+    data.to_parquet("rows.parquet", row_group_size=2000)
+    arguments = ("stepwise", "rows.parquet", "-y", "y", "--fold-column", "fold", "--json")
+    before = cluster.scheduler.n_tasks
+    streamed = cli(*arguments, "--out-of-core", "--scheduler", cluster.scheduler_address, "-o", "page.html").json
+    assert cluster.scheduler.n_tasks >= before + 12
+    assert streamed["coefficients"] == pytest.approx(cli(*arguments).json["coefficients"], rel=1e-8)
+    assert "sample of 5,000 rows" in Path("page.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.xdist_group("cluster")
 def test_resamples_run_on_the_cluster(cluster, data):
     def both():
         small = data[:80].drop(columns=["fold", "w"])
@@ -136,5 +147,7 @@ def test_what_streaming_cannot_do_is_refused(data, tmp_path):
         with pytest.raises(ms.InputError, match=message):
             ms.ridge(partitioned, **options)
     (tmp_path / "titled.csv").write_text("Export of Monday\n\n" + data[:50].to_csv(index=False))
-    with pytest.raises(ms.InputError, match="plain UTF-8 table"):
-        ms.ridge(tmp_path / "titled.csv", "y", out_of_core=True)
+    data[:50].to_csv(tmp_path / "old-mac.csv", index=False, lineterminator="\r")
+    for name in ("titled.csv", "old-mac.csv"):
+        with pytest.raises(ms.InputError, match="plain UTF-8 table"):
+            ms.ridge(tmp_path / name, "y", out_of_core=True)

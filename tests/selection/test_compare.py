@@ -111,3 +111,21 @@ def test_stability_separates_signal_from_noise_and_spreads_like_the_standard_err
     assert found["frequency"][:2].tolist() == [1, 1]
     assert found["frequency"][2:].mean() < 0.25
     np.testing.assert_allclose(found["sd"][:2], search.fit.bse[["x1", "x2"]], rtol=0.25)
+
+
+def test_kept_terms_are_in_the_recommended_model_even_on_noise():
+    assert "x1" in ms.compare(*simulate(0, 60, 4, signals=0), keep="x1").selected
+
+
+def test_a_model_that_may_not_beat_the_mean_says_so(public):
+    result = ms.compare(public / "as-saved" / "Home Market Value.xlsx", "Market Value")
+    assert "Square Feet" in result.selected
+    assert "beats the mean alone" in " ".join(result.notes)
+
+
+@pytest.mark.parametrize("columns", [10, 300])
+def test_time_order_does_not_let_tiny_first_folds_decide(columns):
+    x, y = simulate(0, 100, columns)
+    scores = ms.compare(x, y, time=np.arange(100), methods="lasso,pcr", keep="x5").table.set_index("method")["rmse"]
+    assert scores["lasso"] < 1.5
+    assert columns > 100 or scores[["pcr", "ols"]].max(skipna=False) < 1.5

@@ -36,3 +36,8 @@ def test_options_equal_glmnet(case):
     )
     assert_same_curve(result, case)
     np.testing.assert_allclose(result.path, case["coefficients"], atol=1e-8)
+
+
+def test_a_holdout_and_then_folds_from_one_seed_equal_r():
+    result = ms.lasso(table("swiss"), "Fertility", train_fraction=0.8, seed=3, rng="r", solver="glmnet")
+    np.testing.assert_allclose(result.table["cv_mse"], R_EXTENDED["split_then_cv"], rtol=1e-8)

@@ -114,3 +114,17 @@ def test_the_local_search_is_never_worse_than_stepwise(shape):
     assert (
         ms.best_subset(x, y, criterion="bic", effort=0.1).step_aic <= ms.stepwise(x, y, criterion="bic").step_aic + 1e-6
     )
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_wide_factors_do_not_hide_larger_models_of_fewer_columns(seed):
+    numeric = frame(*simulate(seed, 16, 8, signals=8, noise=0.05))
+    data = numeric.assign(f=list("abcdefgh") * 2, g=[*"abcdefg", *"cdefgab", "a", "b"])
+    result = ms.best_subset(data, "y", criterion="bic")
+    assert result.proven
+    assert result.step_aic <= ms.stepwise(numeric, "y", criterion="bic").step_aic + 1e-6
+
+
+def test_aicc_without_the_rows_for_it_is_refused():
+    with pytest.raises(ms.InputError, match="AICc needs"):
+        ms.best_subset(*simulate(0, 5, 3), criterion="aicc", keep="x1,x2")

@@ -85,7 +85,7 @@ def _coefficient_table(result: Result[Any], prominent: bool) -> list[Block]:
     # Least squares gives a zero only to an aliased column, which should stay in sight.
     if result.choice.basis is None and (zeros := int((coefficients == 0).sum())):
         frame = frame[frame["Coefficient"] != 0]
-        remark += f" Left out as exactly zero: {zeros:,}."
+        remark += f" Coefficients that are exactly zero ({zeros:,}) are not listed."
     if len(frame) > MOST_ROWS and "Standardised" in frame:
         frame = frame.sort_values("Standardised", key=abs, ascending=False, na_position="first", kind="stable")
         remark += " The largest come first."
