@@ -38,6 +38,11 @@ SearchChoiceType = TypeVar("SearchChoiceType", bound=SearchChoice, covariant=Tru
 
 class SearchResult(Result[SearchChoiceType]):
     @property
+    def rss(self) -> float:
+        """From the search's own QR, which a huge intercept cannot blur."""
+        return self.choice.tuning_mse * self.choice.rows.totals.weight
+
+    @property
     def rank(self) -> int:
         assert self.choice.basis is not None
         return len(self.choice.basis) + self.choice.rows.summary.has_intercept

@@ -27,7 +27,7 @@ def entries(results: Sequence[Result[Any]]) -> list[tuple[str, str]]:
         origin, options = study.origin, study.options
         about = {
             "Data": origin.name or origin.format,
-            "SHA-256": checksum_of(study) + (" (of the file as read)" if origin.sha256 else " (of the values that were modelled)"),
+            "SHA-256": checksum_of(study) + ("" if origin.sha256 else " (of the values that were modelled)"),
             "Read with": ", ".join(f"{name}={value!r}" for name, value in origin.options.items()),
             "Credit": origin.credit or "",
         }
