@@ -17,7 +17,7 @@ from modelsel.errors import InputError
 from modelsel.limits import MAX_LEVELS
 from modelsel.numerics.summary import RowSummary, merge, summarise
 from modelsel.resampling.copies import Hashes
-from modelsel.resampling.parallel import one_blas_thread
+from modelsel.resampling.parallel import active_client, one_blas_thread
 from modelsel.tables.partitioned import Chunks, Partitions
 
 SKETCH_ROWS = 2_000
@@ -35,6 +35,7 @@ class Reader:
     chunks: Chunks
     columns: list[str]
     factors: list[str]
+    jobs: int | None
 
     def rows(self, part: Any, offset: int) -> Iterator[tuple[CompleteRows, int]]:
         for chunk in self.chunks(part, self.columns):
@@ -116,7 +117,7 @@ def take_census(partitions: Partitions, reader: Reader, factor_inputs: list[list
             census = join(census, piece)
         return replace(census, lengths=[sum(census.lengths)])
 
-    return _reduce_partitions(partitions.parts(reader.columns), count, join, "Counting rows and levels")
+    return _reduce_partitions(partitions, reader, count, join, "Counting rows and levels")
 
 
 def _least_pairs(rows: CompleteRows) -> Hashes:
@@ -192,11 +193,15 @@ def digest_folds(
             digests = join(digests, pieces)
         return digests
 
-    return _reduce_partitions(partitions.parts(reader.columns), digest, join, "Reducing each fold's rows")
+    return _reduce_partitions(partitions, reader, digest, join, "Reducing each fold's rows")
 
 
 def _reduce_partitions(
-    parts: list[Any], task: Callable[[Any, int], Piece], join: Callable[[Piece, Piece], Piece], activity: str
+    partitions: Partitions,
+    reader: Reader,
+    task: Callable[[Any, int], Piece],
+    join: Callable[[Piece, Piece], Piece],
+    activity: str,
 ) -> Piece:
     """On the active Dask cluster if there is one, else on Dask's threads."""
     from dask import delayed
@@ -210,11 +215,13 @@ def _reduce_partitions(
             return reduce(join, pieces)
 
     progress.announce(activity)
-    level = [delayed(run)(part, number) for number, part in enumerate(parts)]
+    level = [delayed(run)(part, number) for number, part in enumerate(partitions.parts(reader.columns))]
     while len(level) > 1:
         level = [delayed(join_all)(*level[start : start + FAN_IN]) for start in range(0, len(level), FAN_IN)]
     try:
-        result: Piece = level[0].compute()
+        result: Piece = level[0].compute(
+            **({"num_workers": reader.jobs} if reader.jobs and not active_client() else {})
+        )
     except InputError:
         raise
     except (ValueError, OSError) as error:

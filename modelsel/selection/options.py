@@ -79,6 +79,11 @@ class Options:
             raise InputError("--repeats needs random folds; these would be the same each time.")
 
     @property
+    def workers(self) -> int | None:
+        """None for every core, which joblib's users write as −1."""
+        return None if self.jobs == -1 else self.jobs
+
+    @property
     def given_folds(self) -> Any:
         return self.folds if np.ndim(self.folds) else self.fold_column
 

@@ -34,7 +34,7 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
     roles = list(source.roles.values())
     factors = head.select_dtypes("category").columns.tolist()
     columns = list(dict.fromkeys([*source.inputs, *source.response_inputs, *roles]))
-    reader = Reader(replace(source, table=pd.DataFrame()), partitions.chunks, columns, factors)
+    reader = Reader(replace(source, table=pd.DataFrame()), partitions.chunks, columns, factors, options.workers)
 
     census = take_census(partitions, reader, _factor_inputs(source, head))
     missing = census.missing[0] if census.missing else pd.Series()
@@ -60,7 +60,7 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
     labels = np.repeat(np.arange(len(folds)), [len(fold.facts) for fold in folds])
     index, given = np.arange(len(labels)), dealer.by == "folds"
     rows = StreamedRows(
-        design, index, Dependence(index), Folds(labels[None]), options.seed, given, options.jobs,
+        design, index, Dependence(index), Folds(labels[None]), options.seed, given, options.workers,
         store=store, members=tuple(range(len(folds))),
     )  # fmt: skip
     if not rows.totals.total_squares:

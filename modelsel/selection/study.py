@@ -113,8 +113,9 @@ def study_in_memory(data: Any, response: Any, options: Options) -> Study:
     if holdout is not None:
         notes += _copied_test_rows(design, holdout)
     folds = _draw_folds(dependence, options, sampler) if labels is None else _given_folds(labels)
-    jobs = None if options.jobs == -1 else options.jobs
-    rows = Rows(design, np.arange(len(design)), dependence, folds, int(options.seed), labels is not None, jobs)
+    rows = Rows(
+        design, np.arange(len(design)), dependence, folds, int(options.seed), labels is not None, options.workers
+    )
     return Study(
         rows,
         holdout,

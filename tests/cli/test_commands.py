@@ -93,6 +93,7 @@ def test_files_without_names_sit_side_by_side_and_match_by_position(cli, public)
         ("ridge longley -y Employed -o text.csv/page.html", "not a folder"),
         ("ridge longley -y Employed -o .", "is a folder"),
         ("ridge longley -y Employed -o text.csv", "should end in .html"),
+        ("ridge longley -y Employed -o /proc/page.html", "Cannot write"),
         ("predict text.csv text.csv", "not JSON"),
         ("reproduce iris", "polynomial, longley, tecator"),
     ],

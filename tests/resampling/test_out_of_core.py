@@ -111,7 +111,7 @@ def test_folds_do_not_depend_on_the_partitions(data, options):
 
 def test_copies_share_a_fold(data):
     twice = dd.from_pandas(pd.concat([data[:500]] * 2, ignore_index=True), npartitions=3)
-    assert [block.count % 2 for block in ms.ridge(twice, "y ~ x1 + x2").study.rows.blocks[0]] == [0] * 10
+    assert [block.count % 2 for block in ms.ridge(twice, "y ~ x1 + x2", jobs=1).study.rows.blocks[0]] == [0] * 10
 
 
 def test_tuning_and_nested_assessment_take_two_passes(data, tmp_path):
