@@ -62,8 +62,16 @@ class RidgePath:
         step = max(400_000 // problem.width, 1)
         for start in range(0, len(penalties), step):
             block = slice(start, start + step)
-            gaps = problem.correlations(problem.target - problem.times(slopes[block]))
-            gaps -= penalties[block, None] * slopes[block]
+            gaps = self._gaps(slopes[block], penalties[block])
+            if isinstance(self.decomposition, Spectrum) and np.any(np.abs(gaps).max(axis=1) > allowed[block] / 4):
+                # Near least squares on collinear columns, the SVD's own rounding shows; one Newton step removes it.
+                slopes[block] += self.decomposition.newton_step(gaps, penalties[block])
+                gaps = self._gaps(slopes[block], penalties[block])
             if len(failed := np.flatnonzero(np.abs(gaps).max(axis=1) > allowed[block])):
                 return slopes[: start + failed[0]]
         return slopes
+
+    def _gaps(self, slopes: Floats, penalties: Floats) -> Floats:
+        gaps = self.problem.correlations(self.problem.target - self.problem.times(slopes))
+        gaps -= penalties[:, None] * slopes
+        return gaps

@@ -62,6 +62,11 @@ class Spectrum:
         """The minimisers of ‖t − A·b‖² + penalty·‖b‖²."""
         return self._scaled_slopes(self._ridge_shares(penalties))
 
+    def newton_step(self, gradients: Floats, penalties: Floats) -> Floats:
+        """(AᵀA + penalty·I)⁻¹ of each row, within the span of A's rows."""
+        right = self.problem.correlations(self.left / self.values[:, None]) if self.right is None else self.right
+        return (gradients @ right.T / (self.squares + penalties[:, None])) @ right
+
     def ridge_by_gcv(self) -> Floats:
         """The scaled ridge slopes that generalised cross-validation prefers."""
         penalties = np.geomspace(*ridge_range(self.squares), 120)

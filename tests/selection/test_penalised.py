@@ -49,6 +49,7 @@ def test_the_tecator_minimum_is_inside_the_grid(analysis, l1_ratio):
     result = analysis(data, "Fat")
     assert result.lambdas[-1] < result.lambda_min <= result.lambda_1se < result.lambdas[0]
     assert result.tuning_rmse < 2.5
+    assert result.choice.search.end == "least squares"
     assert optimality_gaps(data.iloc[:, :100].to_numpy(), data["Fat"].to_numpy(), result.path, l1_ratio).max() <= 1
 
 
