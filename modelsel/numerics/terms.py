@@ -17,11 +17,6 @@ class TermStructure:
     inner: Indices
     kept: Mask
 
-    @staticmethod
-    def plain(width: int) -> "TermStructure":
-        none = np.empty(0, dtype=np.intp)
-        return TermStructure(np.arange(width + 1), none, none, np.zeros(width, dtype=bool))
-
     def __len__(self) -> int:
         return len(self.kept)
 

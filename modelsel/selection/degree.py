@@ -71,7 +71,6 @@ class DegreeSweep(Selector):
             slopes=fits.models.slopes[chosen],
             terms=list(range(len(rows.design.structure) - (degrees[chosen] == 0))),
             tuning_mse=float(scores[chosen]),
-            cross_validated=True,
             basis=fits.fit.basis[: fits.counts[chosen]],
             notes=tuple(notes),
             degrees=degrees,

@@ -21,7 +21,7 @@ class Choice:
     """A model over the columns of `rows.design`, in the data's units.
 
     `terms` are the chosen ones, in the order to show. `tuning_mse` is the score by which the procedure chose: its
-    cross-validated error if `cross_validated`, else its error on the rows that it was fitted to.
+    cross-validated or validation error if it has one, else its error on the rows that it was fitted to.
     `basis` holds the fitted columns if the model is ordinary least squares on them.
     """
 
@@ -30,7 +30,6 @@ class Choice:
     slopes: Floats
     terms: list[int]
     tuning_mse: float
-    cross_validated: bool = False
     basis: Indices | None = None
     notes: tuple[str, ...] = ()
 
@@ -73,7 +72,6 @@ def path_fields(rows: Rows, models: Coefficients, chosen: int, cv_mse: float) ->
         "slopes": slopes,
         "terms": np.flatnonzero(structure.owning(np.flatnonzero(slopes)) | structure.kept).tolist(),
         "tuning_mse": float(cv_mse),
-        "cross_validated": True,
     }
 
 
