@@ -4,6 +4,7 @@ Each name loads its module on first use, so that importing modelsel, and `models
 """
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -30,6 +31,10 @@ if TYPE_CHECKING:
     from modelsel.tables import read_table as read_table
 
 __version__ = "0.1.0"
+
+# Imported straight from a checkout, data/ and templates/ lie beside this package and not inside it.
+if not (Path(__file__).parent / "data").is_dir():
+    __path__.append(str(Path(__file__).parent.parent))
 
 _HOMES = {
     "InputError": "errors",

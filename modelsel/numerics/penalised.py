@@ -39,7 +39,7 @@ def exact_path(problem: Standardised, l1s: Floats, l2s: Floats, start: Floats | 
     columns = np.arange(problem.width)
     promise = np.abs(problem.correlations(problem.target - problem.times(start)))
     pieces: list[ScaledPath] = []
-    done, spare = 0, 2 * height
+    done, retried, spare = 0, -1, 2 * height
     while done < len(l1s):
         block = slice(done, done + SCREENED_BLOCK if screened else _end_of_regime(problem, l2s, done))
         if screened:
@@ -61,7 +61,11 @@ def exact_path(problem: Standardised, l1s: Floats, l2s: Floats, start: Floats | 
             pieces.append(ScaledPath(columns[used], slopes[:good, used], refits[:good, used]))
             start, done = pieces[-1].last(problem.width), done + good
         if good < len(optimal) and not inside[good]:
-            break
+            if retried == done:
+                break
+            # Hundreds of updates leave rounding in the factor; starting again from this point builds a fresh one.
+            retried, start = done, np.zeros(problem.width)
+            start[columns] = np.nan_to_num(slopes[good])
         if screened:
             ahead = slice(min(good, len(optimal) - 1), None)
             promise = (pulls[ahead] / (l1s + slack + 1e-300)[block][ahead, None]).max(axis=0)

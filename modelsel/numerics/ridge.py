@@ -63,9 +63,12 @@ class RidgePath:
         for start in range(0, len(penalties), step):
             block = slice(start, start + step)
             gaps = self._gaps(slopes[block], penalties[block])
-            if isinstance(self.decomposition, Spectrum) and np.any(np.abs(gaps).max(axis=1) > allowed[block] / 4):
-                # Near least squares on collinear columns, the SVD's own rounding shows; one Newton step removes it.
-                slopes[block] += self.decomposition.newton_step(gaps, penalties[block])
+            # Near least squares on collinear columns the SVD's own rounding shows, and Newton steps remove it.
+            for _ in range(4):
+                rough = np.abs(gaps).max(axis=1) > allowed[block] / 4
+                if not (rough.any() and isinstance(self.decomposition, Spectrum)):
+                    break
+                slopes[block][rough] += self.decomposition.newton_step(gaps[rough], penalties[block][rough])
                 gaps = self._gaps(slopes[block], penalties[block])
             if len(failed := np.flatnonzero(np.abs(gaps).max(axis=1) > allowed[block])):
                 return slopes[: start + failed[0]]

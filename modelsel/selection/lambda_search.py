@@ -122,7 +122,7 @@ def _ridge_grid(solver: PathSolver) -> Floats:
     """Ridge costs the same at any λ, so its grid spans everything from the empty model to least squares."""
     assert solver.ridge is not None
     top, bottom = solver.ridge.range
-    density = 15 if solver.problem.width <= WHOLE_PATH_COLUMNS else 8
+    density = 15 if solver.problem.width <= WHOLE_PATH_COLUMNS else 6
     return np.geomspace(top, bottom, round(density * np.log10(top / bottom)) + 1) / solver.l2
 
 

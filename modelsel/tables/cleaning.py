@@ -113,7 +113,7 @@ def _as_dates(distinct: DistinctCells) -> tuple[np.ndarray, str | None] | None:
     if any(distinct.cells[cell] not in MISSING_MARKS for cell in np.flatnonzero(dates.isna())):
         return None
     remark = f"dates were read with the {'day' if day_first else 'month'} first"
-    values = distinct.per_row(dates.to_numpy(), np.datetime64("NaT"))
+    values = distinct.per_row(dates.to_numpy(), np.datetime64("NaT", "s"))
     return values, remark if any(map(is_year_last, distinct.cells)) else None
 
 

@@ -194,4 +194,4 @@ def _dates(frame: pd.DataFrame, name: str, distinct: DistinctCells) -> np.ndarra
     for cell in np.flatnonzero(dates.isna()).tolist():
         if distinct.cells[cell] not in MISSING_MARKS:
             raise _bad_cell(frame, name, distinct.first_row(cell), distinct.cells[cell], "is not a date. Correct it")
-    return distinct.per_row(dates.to_numpy(), np.datetime64("NaT"))
+    return distinct.per_row(dates.to_numpy(), np.datetime64("NaT", "s"))

@@ -67,3 +67,13 @@ def test_an_interrupted_write_leaves_the_earlier_file(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         write_atomically(tmp_path / "page.html", b"new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_checkout_finds_its_data_and_templates_without_being_installed():
+    script = """
+import sys
+sys.meta_path[:] = [finder for finder in sys.meta_path if "editable" not in getattr(finder, "__module__", "")]
+import modelsel as ms
+print(ms.stepwise("longley", "Employed").to_html().count("<h1"))
+"""
+    assert subprocess.run([sys.executable, "-c", script], cwd=TESTS.parent, capture_output=True).stdout.strip() == b"1"
