@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from modelsel.tables.grid import DATE, EMPTY, NUMBER, WORD, Grid
+from modelsel.tables.grid import DATE, EMPTY, MISSING, NUMBER, WORD, Grid
 
 _DENSE_SHARE = 0.7
 
@@ -16,7 +16,8 @@ class Body:
         self.grid = grid
         sample = grid.sample(rows)
         numbered = [row for row in sample if NUMBER in grid.shape(row) or DATE in grid.shape(row)]
-        if numbered and (4 * len(numbered) >= len(sample) or numbered[-1] == sample[-1]):
+        telling = [row for row in sample if grid.shape(row).strip(MISSING + EMPTY)]
+        if numbered and (4 * len(numbered) >= len(telling) or numbered[-1] == telling[-1]):
             sample = numbered
         self.width: int = Counter(grid.widths[sample[::-1]].tolist()).most_common(1)[0][0]
         shapes = [grid.shape(row).ljust(self.width) for row in sample if grid.widths[row] >= self.width]
@@ -27,7 +28,7 @@ class Body:
         self.numeric = {
             at
             for at, column in enumerate(columns)
-            if column.count(NUMBER) + column.count(DATE) >= max(1, column.count(WORD))
+            if (NUMBER in column or DATE in column) and 2 * column.count(WORD) <= filled[at]
         }
         self._dense_numeric = [at for at in self.dense if at in self.numeric]
         self._has_quoted_labels = grid.starts_with_quote(sample[-1])

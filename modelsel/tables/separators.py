@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from modelsel.tables.grid import DATE, EMPTY, NUMBER, WORD, shape_of
+from modelsel.tables.numerals import MISSING_MARKS
 from modelsel.tables.options import SPACES
 from modelsel.tables.records import Records, csv_reader
 
@@ -27,6 +28,7 @@ class _Trial(NamedTuple):
     is_even: bool  # whether all lines with numbers have that count
     number_share: float
     header_fit: int  # 2 if the line above the data has that count too, 1 if it is one short as R writes it, else 0
+    splits_header: bool  # False if the nearest line of words above the data stays whole
 
 
 def with_tabs(lines: Iterable[str], sep: str) -> list[str]:
@@ -44,6 +46,8 @@ def detect_separator(lines: Records, first: int, decimal: str | None) -> str:
     # Tabs that only align columns, one here and two there, are white space like any other.
     if any(trial.sep == SPACES and trial.is_even and trial.number_share and trial.header_fit == 2 for trial in trials):
         trials = [trial for trial in trials if trial.sep != "\t" or trial.is_even]
+        # Commas that the header lacks, or whose number varies from row to row, are decimal marks.
+        trials = [trial for trial in trials if trial.sep != "," or (trial.splits_header and trial.is_even)]
     # Spaces also occur inside text, so they must bring out more numbers than any delimiter does.
     to_beat = max((trial.number_share for trial in trials if trial.sep in _DELIMITERS and trial.header_fit), default=0)
     trials = [trial for trial in trials if trial.sep in _DELIMITERS or trial.number_share > to_beat]
@@ -93,7 +97,7 @@ def _try(sample: list[str], sep: str) -> _Trial | None:
     header_fit = max((fit_of_width.get(len(shape), 0) for shape in above), default=2)
     if sep in _FIELD_BETWEEN and header_fit == 0 and number_share <= 0.5:
         return None  # names such as "Model 3"
-    return _Trial(sep, len(usual) / len(shapes), is_even, number_share, header_fit)
+    return _Trial(sep, len(usual) / len(shapes), is_even, number_share, header_fit, not above or len(above[-1]) > 1)
 
 
 def split_line(line: str, delimiter: str) -> list[str]:
@@ -107,12 +111,15 @@ def split_line(line: str, delimiter: str) -> list[str]:
 
 def _is_one_column_with_commas(sample: list[str], decimal: str | None) -> bool:
     """Whether lines such as 1,5 are single numbers and not pairs of whole numbers."""
+    sample = [line for line in sample if line.strip(' "') not in MISSING_MARKS]
     numbers = [line.strip() for line in sample if _COMMA_NUMBER.fullmatch(line)]
-    if 2 * len(numbers) < len(sample) or not any("," in number for number in numbers):
+    if 2 * len(numbers) < len(sample) - 1 or not any("," in number for number in numbers):
         return False
     if decimal == ",":
         return True
     first = next(at for at, line in enumerate(sample) if _COMMA_NUMBER.fullmatch(line))
     if first > 0:
-        return all(len(split_line(line, ",")) == 1 for line in sample[max(0, first - 2) : first])
+        *higher, nearest = (split_line(line, ",") for line in sample[max(0, first - 2) : first])
+        # A line further up may be the real header, unless its commas are those of a sentence.
+        return len(nearest) == 1 and all(field.startswith(" ") for line in higher for field in line[1:])
     return any("," not in number or re.search(r",0\d", number) for number in numbers)

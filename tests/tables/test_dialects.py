@@ -82,6 +82,8 @@ def test_the_format_is_described(read):
         ("Title\na,b\n1,5\n2,25\n", {"a": [1, 2], "b": [5, 25]}),
         ("1,5;2,5\n3,5;1,5\n", {"V1": [1.5, 3.5], "V2": [2.5, 1.5]}),
         ("1,5 2,5\n3,5 1,5\n", {"V1": [1.5, 3.5], "V2": [2.5, 1.5]}),
+        ("Trial, as run\n\nx\n0,25\n3,5\n", {"x": [0.25, 3.5]}),
+        ('Trial, as run\n\nx k\n0,5 a\n2,5 "b c"\n', {"x": [0.5, 2.5], "k": ["a", "b c"]}),
         ("Sprout Length\n1.5\n2\n", {"Sprout Length": [1.5, 2]}),
         ("City\nNew York\nSan Jose\nLas Vegas\n", {"City": ["New York", "San Jose", "Las Vegas"]}),
         ("car\tmpg\nModel 3\t5\nMazda 6\t7\n", {"car": ["Model 3", "Mazda 6"], "mpg": [5, 7]}),
@@ -96,6 +98,11 @@ def test_the_format_is_described(read):
 )
 def test_separators_that_also_occur_inside_values(read, text, expected):
     assert read(text).to_dict("list") == expected
+
+
+@pytest.mark.parametrize("text", ["x\n0,25\n-244,0\nNA\nNA\n", "Trial results\n\nx\n0.25\n-244\n" + "NaN\n" * 9])
+def test_one_column_that_is_mostly_missing(read, text):
+    assert read(text).dropna().to_dict("list") == {"x": [0.25, -244]}
 
 
 def test_standard_input(monkeypatch):
