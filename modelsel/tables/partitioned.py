@@ -15,6 +15,7 @@ from modelsel.errors import InputError
 from modelsel.limits import usable_memory
 from modelsel.tables.bundled import DATASETS
 from modelsel.tables.columns import column_kinds
+from modelsel.tables.numerals import MISSING_MARKS
 from modelsel.tables.provenance import Origin, decimal_mark
 from modelsel.tables.reader import read_table
 
@@ -170,7 +171,7 @@ def _from_text(files: list[Path], reading: dict[str, Any], origin: Origin) -> Pa
     kinds = zip(names, column_kinds(first), first.dtypes, strict=True)
     text = {name: object for name, kind, dtype in kinds if dtype.kind not in "fiu" or kind == "empty"}
     labels = [f"row label {k}" for k in range(len(splits[separator]) - len(names))]
-    missing = ["", "NA", "NaN", "nan", "n/a", "N/A", "?", ".", "#N/A", "#DIV/0!", *reading.get("na", ())]
+    missing = [*sorted(MISSING_MARKS), *reading.get("na", ())]
     frame = dd.read_csv(
         [str(file.resolve()) for file in files],
         blocksize="32MB",

@@ -138,6 +138,11 @@ def test_files_and_folders(data, tmp_path, form):
     assert "missing values, in x3 (2)" in " ".join(streamed.notes)
 
 
+def test_streamed_text_has_the_same_missing_marks(data, tmp_path):
+    data[:200].to_csv(tmp_path / "rows.csv", index=False, na_rep="null")
+    assert ms.ridge(tmp_path / "rows.csv", "y ~ x3", out_of_core=True).n == 199
+
+
 def test_what_streaming_cannot_do_is_refused(data, tmp_path):
     partitioned = dd.from_pandas(data, npartitions=2)
     for options, message in (
