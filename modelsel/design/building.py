@@ -146,11 +146,15 @@ def build_design(source: Source, rows: CompleteRows, keep: Sequence[str], notes:
     x = finite_matrix(encoder, table)
     varying = _varying_terms(encoder, x)
     if not varying.all():
-        notes.append(f"Left out as constant: {listed([encoder.term_names[t] for t in np.flatnonzero(~varying)])}.")
+        notes.append(constant_terms_note(encoder, varying))
         x, encoder = x[:, np.repeat(varying, np.diff(encoder.starts))], encoder.restricted_to(varying)
     if not encoder.terms:
         raise InputError(" ".join(["There is no predictor to choose from.", *notes]))
     return Design(table, encoder, response, x, y, rows.roles.get("weights"), match_terms(encoder.term_names, keep))
+
+
+def constant_terms_note(encoder: Encoder, varying: Mask) -> str:
+    return f"Left out as constant: {listed([encoder.term_names[t] for t in np.flatnonzero(~varying)])}."
 
 
 def _varying_terms(encoder: Encoder, x: Floats) -> Mask:

@@ -112,21 +112,22 @@ def parse_degrees(degrees: int | str | Iterable[int] | None) -> tuple[int, ...] 
     """From one degree, several, or text such as "1-6" or "1,3,5"."""
     if degrees is None:
         return None
+    parts: Iterable[Any] = degrees if isinstance(degrees, Iterable) else [degrees]
     found: set[int] = set()
-    for part in (
-        degrees.split(",") if isinstance(degrees, str) else degrees if isinstance(degrees, Iterable) else [degrees]
-    ):
-        ends = (
-            [int(e) if e.strip().isdecimal() else part for e in part.replace(":", "-").split("-", 1)]
-            if isinstance(part, str)
-            else [part]
-        )
+    for part in degrees.split(",") if isinstance(degrees, str) else parts:
+        ends = _ends_of_range(part) if isinstance(part, str) else [part]
         for end in ends:
             require_whole("degrees", end, 0, MAX_DEGREE, ", a range such as 1-6, or a list")
         found.update(range(int(min(ends)), int(max(ends)) + 1))
     if not found:
         raise InputError("--degrees names no degree.")
     return tuple(sorted(found))
+
+
+def _ends_of_range(text: str) -> list[Any]:
+    """Of "3", "1-6" or "1:6". Other text comes back whole, to be quoted in the refusal."""
+    ends = text.replace(":", "-").split("-", 1)
+    return [int(end) if end.strip().isdecimal() else text for end in ends]
 
 
 def _require_one_to_sweep(study: Study, ordered: bool) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import expressions
-from modelsel.design.building import Source, build_test_design, row_notes
+from modelsel.design.building import Source, build_test_design, constant_terms_note, row_notes
 from modelsel.design.choosing import match_terms
 from modelsel.design.cleaning import clean
 from modelsel.design.design import Design, finite_matrix
@@ -41,7 +41,7 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
     notes = source.notes + row_notes(census.used, census.incomplete, census.weightless, missing)
     encoder = Encoder.learn(source.specification, census.witnesses[0], set())
     if not (varying := np.diff(encoder.starts) > 0).all():
-        notes.append(f"Left out as constant: {listed([encoder.term_names[t] for t in np.flatnonzero(~varying)])}.")
+        notes.append(constant_terms_note(encoder, varying))
         encoder = encoder.restricted_to(varying)
     if not encoder.terms:
         raise InputError("There is no predictor to choose from.")
