@@ -148,7 +148,7 @@ def _penalised(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
     )
     units = (
         f"As in the lab, the channels and Fat are now standardised with scale(). In the next four sections λ, the "
-        f"coefficients and the errors are in those units; an RMSE times {spread:.2f} is in Fat's own."
+        f"coefficients and the errors are in those units unless marked; an RMSE times {spread:.2f} is in Fat's own."
     )
     return [
         Section("Scaling for ridge and the LASSO", [Paragraph(units)]),
