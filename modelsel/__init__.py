@@ -11,22 +11,22 @@ if TYPE_CHECKING:
     from modelsel.design.model import Model as Model
     from modelsel.design.model import load_model as load_model
     from modelsel.errors import InputError as InputError
+    from modelsel.evaluation.compare import compare as compare
+    from modelsel.evaluation.overview import analyse as analyse
+    from modelsel.evaluation.stability import stability as stability
+    from modelsel.methods.components import pcr as pcr
+    from modelsel.methods.components import pls as pls
+    from modelsel.methods.degree.sweep import degree_sweep as degree_sweep
+    from modelsel.methods.penalised.elastic_net import elastic_net as elastic_net
+    from modelsel.methods.penalised.elastic_net import lasso as lasso
+    from modelsel.methods.penalised.elastic_net import ridge as ridge
+    from modelsel.methods.penalised.lasso_variants import adaptive_lasso as adaptive_lasso
+    from modelsel.methods.penalised.lasso_variants import relaxed_lasso as relaxed_lasso
+    from modelsel.methods.stepwise import stepwise as stepwise
+    from modelsel.methods.subset import best_subset as best_subset
     from modelsel.report import Report as Report
     from modelsel.resampling.samplers import RSampler as RSampler
-    from modelsel.selection.compare import compare as compare
-    from modelsel.selection.components import pcr as pcr
-    from modelsel.selection.components import pls as pls
-    from modelsel.selection.degree import degree_sweep as degree_sweep
-    from modelsel.selection.elastic_net import elastic_net as elastic_net
-    from modelsel.selection.elastic_net import lasso as lasso
-    from modelsel.selection.elastic_net import ridge as ridge
-    from modelsel.selection.lasso_variants import adaptive_lasso as adaptive_lasso
-    from modelsel.selection.lasso_variants import relaxed_lasso as relaxed_lasso
-    from modelsel.selection.overview import analyse as analyse
-    from modelsel.selection.result import Result as Result
-    from modelsel.selection.stability import stability as stability
-    from modelsel.selection.stepwise import stepwise as stepwise
-    from modelsel.selection.subset import best_subset as best_subset
+    from modelsel.study.result import Result as Result
     from modelsel.tables import load_dataset as load_dataset
     from modelsel.tables import read_table as read_table
 
@@ -41,23 +41,23 @@ _HOMES = {
     "Model": "design.model",
     "RSampler": "resampling.samplers",
     "Report": "report",
-    "Result": "selection.result",
-    "adaptive_lasso": "selection.lasso_variants",
-    "analyse": "selection.overview",
-    "best_subset": "selection.subset",
-    "compare": "selection.compare",
-    "degree_sweep": "selection.degree",
-    "elastic_net": "selection.elastic_net",
-    "lasso": "selection.elastic_net",
+    "Result": "study.result",
+    "adaptive_lasso": "methods.penalised.lasso_variants",
+    "analyse": "evaluation.overview",
+    "best_subset": "methods.subset",
+    "compare": "evaluation.compare",
+    "degree_sweep": "methods.degree.sweep",
+    "elastic_net": "methods.penalised.elastic_net",
+    "lasso": "methods.penalised.elastic_net",
     "load_dataset": "tables",
     "load_model": "design.model",
-    "pcr": "selection.components",
-    "pls": "selection.components",
+    "pcr": "methods.components",
+    "pls": "methods.components",
     "read_table": "tables",
-    "relaxed_lasso": "selection.lasso_variants",
-    "ridge": "selection.elastic_net",
-    "stability": "selection.stability",
-    "stepwise": "selection.stepwise",
+    "relaxed_lasso": "methods.penalised.lasso_variants",
+    "ridge": "methods.penalised.elastic_net",
+    "stability": "evaluation.stability",
+    "stepwise": "methods.stepwise",
 }
 __all__ = list(_HOMES)
 

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 import modelsel as ms
 from modelsel.design.building import MIN_ROWS
 from modelsel.numerics.arrays import Floats
-from modelsel.selection.options import DEFAULT_SEED
+from modelsel.study.options import DEFAULT_SEED
 
 __all__ = [
     "BestSubsetRegressor",

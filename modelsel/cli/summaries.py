@@ -6,16 +6,16 @@ from modelsel.cli.terminal import say, say_table
 from modelsel.phrases import counted, figure
 
 if TYPE_CHECKING:
-    from modelsel.selection.result import Result
+    from modelsel.study.result import Result
 
 MOST_ROWS = 15
 
 
 def summarise(result: "Result[Any]", verdict: str) -> None:
-    from modelsel.selection.compare import Comparison
-    from modelsel.selection.degree_result import DegreeResult
-    from modelsel.selection.penalised import PenalisedResult
-    from modelsel.selection.stability import Stability
+    from modelsel.evaluation.compare import Comparison
+    from modelsel.evaluation.stability import Stability
+    from modelsel.methods.degree.result import DegreeResult
+    from modelsel.methods.penalised.procedure import PenalisedResult
 
     say(result.headline)
     say(verdict)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from modelsel.numerics.arrays import Floats
-from modelsel.selection.study import Study
+from modelsel.study.study import Study
 
 FEWEST_CHANNELS = 20
 # Numbered names alone prove nothing: x1 to x500 may be in any order. Neighbouring channels move together.

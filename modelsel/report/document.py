@@ -11,7 +11,7 @@ from modelsel.report.blocks import Section, paragraphs
 from modelsel.report.outline import Item, default_title, outline, subtitle
 from modelsel.report.page import Templates, write_page
 from modelsel.resampling.parallel import one_blas_thread
-from modelsel.selection.result import Result
+from modelsel.study.result import Result
 
 
 class Report:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
+from modelsel.evaluation.compare import Comparison
+from modelsel.evaluation.stability import Stability
 from modelsel.phrases import counted, listed
 from modelsel.report.axes import Panel
 from modelsel.report.blocks import Block, Chart, Heading, Note, Paragraph, Section
 from modelsel.report.sections import data, diagnostics, model, presenter_of, provenance, summary
 from modelsel.resampling.parallel import one_blas_thread
-from modelsel.selection.compare import Comparison
-from modelsel.selection.result import Result
-from modelsel.selection.stability import Stability
+from modelsel.study.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,7 +6,18 @@ from tests.support import TESTS
 
 PACKAGE = TESTS.parent / "modelsel"
 # A layer may import those after it, and the plain modules at the top of the package.
-LAYERS = ["cli", "assignments", "report", "selection", "resampling", "design", "tables", "numerics"]
+LAYERS = [
+    "cli",
+    "assignments",
+    "report",
+    "evaluation",
+    "methods",
+    "study",
+    "resampling",
+    "design",
+    "tables",
+    "numerics",
+]
 
 
 def imports(path):
@@ -17,7 +28,7 @@ def imports(path):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def test_imports_point_down_but_for_one():
+def test_imports_point_down_but_for_a_results_assessment_and_page():
     upward = [
         (path.name, name)
         for place, layer in enumerate(LAYERS)
@@ -25,11 +36,14 @@ def test_imports_point_down_but_for_one():
         for name in imports(path)
         if name.startswith(tuple(f"modelsel.{above}" for above in LAYERS[:place]))
     ]
-    assert upward == [("result.py", "modelsel.report")]
+    assert {(file, name.split(".")[1]) for file, name in upward} == {
+        ("result.py", "evaluation"),
+        ("result.py", "report"),
+    }
 
 
 @pytest.mark.parametrize("library", ["pandas", "pathlib", "matplotlib", "statsmodels"])
 def test_numerics_takes_arrays_only(library):
     assert not [
-        name for path in (PACKAGE / "numerics").glob("*.py") for name in imports(path) if name.startswith(library)
+        name for path in (PACKAGE / "numerics").rglob("*.py") for name in imports(path) if name.startswith(library)
     ]

@@ -9,8 +9,8 @@ import pytest
 from sklearn.neighbors import KNeighborsRegressor
 
 import modelsel as ms
+from modelsel.evaluation.candidates import METHODS as EVERY_METHOD
 from modelsel.phrases import figure
-from modelsel.selection.methods import METHODS as EVERY_METHOD
 
 METHODS = ["stepwise", "subset", "ridge", "lasso", "pls"]
 

@@ -2,16 +2,16 @@
 
 from typing import Any, Protocol
 
+from modelsel.evaluation.compare import Comparison
+from modelsel.evaluation.stability import Stability
+from modelsel.methods.components import ComponentsResult
+from modelsel.methods.degree.result import DegreeResult
+from modelsel.methods.penalised.procedure import PenalisedResult
+from modelsel.methods.stepwise import StepwiseResult
+from modelsel.methods.subset import SubsetResult
 from modelsel.report.blocks import Block, Chart
 from modelsel.report.sections import compare, components, degree, penalised, plain, stability, stepwise, subset
-from modelsel.selection.compare import Comparison
-from modelsel.selection.components import ComponentsResult
-from modelsel.selection.degree_result import DegreeResult
-from modelsel.selection.penalised import PenalisedResult
-from modelsel.selection.result import Result
-from modelsel.selection.stability import Stability
-from modelsel.selection.stepwise import StepwiseResult
-from modelsel.selection.subset import SubsetResult
+from modelsel.study.result import Result
 
 
 class Presenter(Protocol):

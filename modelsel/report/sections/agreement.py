@@ -6,8 +6,8 @@ from modelsel.numerics.arrays import Floats
 from modelsel.report.axes import MOST_POINTS, Panel, dots, padded, short, some_rows
 from modelsel.report.blocks import Chart
 from modelsel.report.palette import MUTED
-from modelsel.selection.result import Result
-from modelsel.selection.study import Study
+from modelsel.study.result import Result
+from modelsel.study.study import Study
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

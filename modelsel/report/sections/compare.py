@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from modelsel.evaluation.candidates import METHODS
+from modelsel.evaluation.compare import Comparison
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import listed
 from modelsel.report import axes
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.cells import fixed, number
 from modelsel.report.palette import BLUE, CHOSEN, MUTED, PAPER, TEST
-from modelsel.selection.compare import Comparison
-from modelsel.selection.methods import METHODS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

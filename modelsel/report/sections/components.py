@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from modelsel.methods.components import ComponentsResult
 from modelsel.phrases import counted
 from modelsel.report.axes import Panel, mark_chosen, padded, whole_ticks
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.cells import number
 from modelsel.report.sections.model import coefficient_chart
 from modelsel.report.sections.tuning import TUNING_REMARK, curve_caption, draw_errors, headed
-from modelsel.selection.components import ComponentsResult
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
+from modelsel.methods.external import ExternalResult
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.phrases import counted, listed
 from modelsel.report.cells import number
-from modelsel.selection.external import ExternalResult
-from modelsel.selection.result import Result
+from modelsel.study.result import Result
 from modelsel.tables import row_names
 
 # Several checks are made at once, so each is held to a stricter level than the customary 5%.

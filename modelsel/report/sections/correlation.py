@@ -12,7 +12,7 @@ from modelsel.report.blocks import Chart
 from modelsel.report.cells import fixed, number
 from modelsel.report.channels import Channels
 from modelsel.report.palette import BLUE, GOLD, INK, MUTED
-from modelsel.selection.study import Study
+from modelsel.study.study import Study
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -15,8 +15,8 @@ from modelsel.report.channels import Channels, channels_of, spreads, standard_de
 from modelsel.report.palette import BLUE, GOLD, GREY
 from modelsel.report.sections import correlation
 from modelsel.report.sections.agreement import sample_remark
-from modelsel.selection.provenance import checksum
-from modelsel.selection.study import Study
+from modelsel.study.provenance import checksum
+from modelsel.study.study import Study
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from modelsel.methods.degree.result import DegreeResult
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import listed
 from modelsel.report import axes
@@ -12,7 +13,6 @@ from modelsel.report.cells import number
 from modelsel.report.palette import BLUE, CHOSEN, GOLD, GREEN, INK, MUTED, PURPLE, RULE, SKY, TEST
 from modelsel.report.sections.agreement import rows_remark
 from modelsel.report.sections.tuning import HEADINGS, TUNING_REMARK, curve_caption, draw_errors, headed
-from modelsel.selection.degree_result import DegreeResult
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

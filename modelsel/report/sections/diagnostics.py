@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from modelsel.methods.external import ExternalResult
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import listed
 from modelsel.report.axes import MOST_POINTS, Panel, dots, padded, short, some_rows, spaced
@@ -13,8 +14,7 @@ from modelsel.report.blocks import Block, Chart, Note, Paragraph, Table
 from modelsel.report.palette import GREY, INK, MUTED, ORANGE
 from modelsel.report.sections.agreement import agreement_chart, rows_remark, sample_remark
 from modelsel.report.sections.concerns import LEVEL, concerns_about, p_text
-from modelsel.selection.external import ExternalResult
-from modelsel.selection.result import Result
+from modelsel.study.result import Result
 from modelsel.tables import row_names
 
 if TYPE_CHECKING:

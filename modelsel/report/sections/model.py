@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design.encoder import INTERCEPT
+from modelsel.methods.degree.result import DegreeResult
+from modelsel.methods.external import ExternalResult
 from modelsel.report.axes import Panel, across, boxes, name_rows, padded, room_for, short, strokes
 from modelsel.report.blocks import Block, Chart, Equation, Paragraph, Table
 from modelsel.report.cells import MOST_ROWS, number
 from modelsel.report.channels import channels_of, spreads
 from modelsel.report.palette import BLUE, MUTED
-from modelsel.selection.degree_result import DegreeResult
-from modelsel.selection.external import ExternalResult
-from modelsel.selection.result import Result
+from modelsel.study.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

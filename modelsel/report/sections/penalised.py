@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from modelsel.methods.penalised.procedure import PenalisedResult
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted
 from modelsel.report import axes
@@ -13,7 +14,6 @@ from modelsel.report.channels import spreads
 from modelsel.report.palette import BLUE, CHOSEN, GOLD, GREEN, MUTED, PURPLE, SKY
 from modelsel.report.sections.model import STANDARDISED
 from modelsel.report.sections.tuning import TUNING_REMARK, curve_caption, draw_errors, headed
-from modelsel.selection.penalised import PenalisedResult
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,7 +9,7 @@ from typing import Any
 from modelsel import __version__
 from modelsel.report.blocks import Block, Code, Folded, Listing, Paragraph, Section
 from modelsel.report.sections.data import checksum_of
-from modelsel.selection.result import Result
+from modelsel.study.result import Result
 
 LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "matplotlib")
 

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from modelsel.methods.searched import SearchResult
 from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.numerics.stepwise import Visit
 from modelsel.report import axes
 from modelsel.report.blocks import Chart, Explorer
 from modelsel.report.cells import number
 from modelsel.report.palette import BLUE, CHOSEN, GREY
-from modelsel.selection.searched import SearchResult
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

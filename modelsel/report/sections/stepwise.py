@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from modelsel.methods.stepwise import StepwiseResult
 from modelsel.report.axes import Panel, along_top, spaced
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.cells import number
 from modelsel.report.sections import searches
-from modelsel.selection.stepwise import StepwiseResult
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from modelsel.methods.subset import SubsetResult
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.stepwise import Visit
 from modelsel.phrases import counted, listed
 from modelsel.report.axes import Panel
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.sections import searches
-from modelsel.selection.subset import SubsetResult
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from modelsel.evaluation.compare import Comparison
+from modelsel.evaluation.stability import Stability
 from modelsel.phrases import counted, listed
 from modelsel.report.blocks import Block, Facts, Heading, Note, Paragraph, Section
 from modelsel.report.cells import fixed, number
 from modelsel.report.sections import data, model
 from modelsel.report.sections.concerns import concerns_about
-from modelsel.selection.compare import Comparison
-from modelsel.selection.result import Result
-from modelsel.selection.stability import Stability
+from modelsel.study.result import Result
 
 # An in-sample error below this share of the prediction error would mislead a reader who took it at its word.
 FLATTERING_SHARE = 2 / 3

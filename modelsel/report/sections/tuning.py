@@ -9,7 +9,7 @@ import pandas as pd
 from modelsel.numerics.arrays import Floats
 from modelsel.report.axes import curves, padded, plain_log_ticks, short, spaced, strokes
 from modelsel.report.palette import TEST, TRAIN, TUNING
-from modelsel.selection.curve import Curve
+from modelsel.study.curve import Curve
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

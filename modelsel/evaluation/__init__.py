@@ -1,0 +1,1 @@
+"""Judging whole procedures: nested errors, comparison, recommendation, stability and intervals."""

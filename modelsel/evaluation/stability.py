@@ -1,0 +1,130 @@
+"""How much of a selection is luck: rerun the selector on bootstrap resamples."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from modelsel.errors import InputError
+from modelsel.evaluation.candidates import resolve
+from modelsel.methods.external import External
+from modelsel.numerics.arrays import Floats, Mask
+from modelsel.phrases import counted, listed
+from modelsel.resampling.parallel import run_each
+from modelsel.resampling.rows import Rows
+from modelsel.study import provenance
+from modelsel.study.options import Shared, require_whole
+from modelsel.study.preparing import prepare
+from modelsel.study.result import Result, run
+from modelsel.study.selector import Choice, Selector
+from modelsel.study.study import Study
+
+DEFAULT_RESAMPLES = 100
+STABLE_SHARE = 0.8
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Stability(Result[Choice]):
+    """`models` and `slopes` have a row for each resample that finished. The inherited model is that of all rows."""
+
+    models: Mask
+    slopes: Floats
+    failures: tuple[str, ...]
+
+    @property
+    def method(self) -> str:
+        return "stability"
+
+    @property
+    def title(self) -> str:
+        return f"Stability: {self.selector.title}"
+
+    @property
+    def frequencies(self) -> pd.Series:
+        """The share of resamples that chose each term."""
+        return pd.Series(self.models.mean(axis=0), self.study.design.encoder.term_names, name="frequency")
+
+    @property
+    def headline(self) -> str:
+        frequencies, sizes = self.frequencies, self.models.sum(axis=1)
+        stable = frequencies[frequencies >= STABLE_SHARE].sort_values(ascending=False, kind="stable").index.tolist()
+        names = f" ({listed(stable, most=6)})" if stable else ""
+        span = f"{sizes.min():,} to " * int(sizes.min() < sizes.max()) + counted(int(sizes.max()), "term")
+        return (
+            f"Over {counted(len(sizes), 'bootstrap resample')} the method chose {span}; {len(stable):,} of the "
+            f"{len(frequencies):,}{names} {'was' if len(stable) == 1 else 'were'} chosen at least {STABLE_SHARE:.0%} "
+            "of the time."
+        )
+
+    @property
+    def own_notes(self) -> list[str]:
+        if not self.failures:
+            return super().own_notes
+        return [f"{counted(len(self.failures), 'resample')} failed and are not counted: {self.failures[0]}"]
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each column of the design. `low` and `high` are the 5% and 95% points, zeros included."""
+        design = self.study.design
+        owners = design.structure.term_of_column
+        low, median, high = np.quantile(self.slopes, [0.05, 0.5, 0.95], axis=0)
+        return pd.DataFrame(
+            {
+                "term": np.array(design.encoder.term_names, dtype=object)[owners],
+                "column": design.encoder.column_names,
+                "frequency": self.models.mean(axis=0)[owners],
+                "coefficient": self.choice.slopes,
+                "median": median,
+                "sd": self.slopes.std(axis=0),
+                "low": low,
+                "high": high,
+            }
+        )
+
+    @property
+    def call(self) -> str:
+        method = run(self.study, self.selector) if provenance.changed_fields(self.selector) else self.selector.name
+        keywords = {"method": method, "resamples": len(self.models) + len(self.failures)}
+        return provenance.python_call("stability", self.study, keywords)
+
+    def details(self) -> dict[str, Any]:
+        return {"selector": self.selector.name, "resamples": len(self.models)}
+
+
+def _rerun(rows: Rows, selector: Selector, number: int) -> tuple[list[int], Floats] | str:
+    try:
+        choice = selector.choose(rows.bootstrap(number))
+    except InputError as error:
+        return str(error)
+    return choice.terms, choice.slopes
+
+
+def stability_on(study: Study, selector: Selector, resamples: int) -> Stability:
+    if selector.name in ("degree", "mean") or isinstance(selector, External):
+        raise InputError(f"Stability is about terms and their coefficients, so it does not suit {selector.name!r}.")
+    if study.rows.is_sample:
+        raise InputError("Stability resamples rows, so it needs them in memory.")
+    rows, choice = study.rows, run(study, selector).choice
+    outcomes = run_each(partial(_rerun, rows, selector), range(resamples), rows.jobs, "Resampling", cluster=True)
+    finished = [outcome for outcome in outcomes if not isinstance(outcome, str)]
+    if not finished:
+        raise InputError(f"Every resample failed: {outcomes[0]}")
+    models = np.array([np.isin(np.arange(len(study.design.structure)), terms) for terms, _ in finished])
+    failures = tuple(outcome for outcome in outcomes if isinstance(outcome, str))
+    return Stability(study, selector, choice, models, np.array([slopes for _, slopes in finished]), failures)
+
+
+def stability(
+    data: Any,
+    response: Any = None,
+    *,
+    method: Any = "lasso",
+    resamples: int = DEFAULT_RESAMPLES,
+    **shared: Unpack[Shared],
+) -> Stability:
+    """Rerun `method`, tuning included, on bootstrap resamples. It is a name, or a result whose settings are reused."""
+    require_whole("resamples", resamples, 2, 100_000)
+    [selector] = resolve([method])
+    return stability_on(prepare(data, response, shared), selector, resamples)

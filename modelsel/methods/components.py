@@ -1,0 +1,146 @@
+"""Partial least squares and principal-component regression, with the number of components by cross-validation."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.pls import partial_least_squares
+from modelsel.numerics.spectral import Spectrum
+from modelsel.numerics.standardised import Standardised
+from modelsel.numerics.summary import Coefficients, RowSummary
+from modelsel.phrases import counted
+from modelsel.resampling.rows import Rows
+from modelsel.study.curve import PICKS, Curve, mean_squared_errors
+from modelsel.study.options import Shared, require_choice, require_whole
+from modelsel.study.preparing import prepare
+from modelsel.study.result import Result, run
+from modelsel.study.selector import Choice, Selector, path_fields
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ComponentsChoice(Choice):
+    """Model k of `models` has k components."""
+
+    models: Coefficients
+    curve: Curve
+    chosen: int
+
+
+@dataclass(frozen=True)
+class Components(Selector):
+    max_components: int | None = None
+    pick: str = "min"
+    standardize: bool = True
+
+    selects_terms = False
+    first_reach = 40
+
+    def __post_init__(self) -> None:
+        require_choice("pick", self.pick, PICKS)
+        if self.max_components is not None:
+            require_whole("max-components", self.max_components, 1, 10**6)
+
+    @abstractmethod
+    def path(self, problem: Standardised, most: int) -> Coefficients: ...
+
+    def choose(self, rows: Rows) -> ComponentsChoice:
+        summary, structure = rows.summary, rows.design.structure
+        kept = structure.columns_in(structure.kept)
+        possible = max(min(summary.width, summary.count - summary.has_intercept) - len(kept), 0)
+        possible = min(possible, self.max_components or possible)
+        most = possible if self.max_components else min(possible, self.first_reach)
+        while True:
+            errors, weights = zip(*rows.across_folds(partial(self._score, kept, most)), strict=True)
+            curve = Curve.of(np.array(errors), np.array(weights), rows.folds.count, summary)
+            if most == possible or curve.lowest <= 0.75 * most:
+                break
+            most = min(2 * most, possible)
+        models, chosen = self.path(Standardised(summary, self.standardize, kept), most), curve.pick(self.pick)
+        notes: tuple[str, ...] = ()
+        if 0 < curve.lowest == most:
+            notes = ("Cross-validation prefers every component allowed, so reducing the dimension does not help here.",)
+        fields = path_fields(rows, models, chosen, curve.mse[chosen])
+        return ComponentsChoice(**fields, notes=notes, models=models, curve=curve, chosen=chosen)
+
+    def _score(self, kept: Indices, most: int, _: int, train: RowSummary, test: RowSummary) -> tuple[Floats, float]:
+        return mean_squared_errors(test, self.path(Standardised(train, self.standardize, kept), most)), test.weight
+
+    @property
+    def result_type(self) -> type[Result[Any]]:
+        return ComponentsResult
+
+
+@dataclass(frozen=True)
+class PartialLeastSquares(Components):
+    name = "pls"
+    title = "Partial least squares"
+    function = "pls"
+
+    def path(self, problem: Standardised, most: int) -> Coefficients:
+        return partial_least_squares(problem, most)
+
+
+@dataclass(frozen=True)
+class PrincipalComponents(Components):
+    name = "pcr"
+    title = "Principal-component regression"
+    function = "pcr"
+    # The components ignore the response, so a late one can matter; one SVD gives them all.
+    first_reach = 300
+
+    def path(self, problem: Standardised, most: int) -> Coefficients:
+        return Spectrum(problem).principal_components(most)
+
+
+class ComponentsResult(Result[ComponentsChoice]):
+    @property
+    def components(self) -> int:
+        return self.choice.chosen
+
+    @property
+    def headline(self) -> str:
+        if not self.components:
+            return f"{self.title} finds no component worth keeping."
+        return f"{self.title} keeps {counted(self.components, 'component')}, built from {self.terms_phrase}."
+
+    @property
+    def table(self) -> pd.DataFrame:
+        curve = self.choice.curve
+        columns = {"components": range(len(curve.mse)), "cv_mse": curve.mse, "cv_se": curve.se}
+        return pd.DataFrame(columns | self.path_errors(self.choice.models))
+
+    def details(self) -> dict[str, Any]:
+        return {"components": self.components}
+
+
+def pls(
+    data: Any,
+    response: Any = None,
+    *,
+    max_components: int | None = None,
+    pick: str = "min",
+    standardize: bool = True,
+    **shared: Unpack[Shared],
+) -> ComponentsResult:
+    """Regress on the combinations of predictors that covary most with the response."""
+    selector = PartialLeastSquares(max_components, pick, standardize)
+    return run(prepare(data, response, shared), selector)
+
+
+def pcr(
+    data: Any,
+    response: Any = None,
+    *,
+    max_components: int | None = None,
+    pick: str = "min",
+    standardize: bool = True,
+    **shared: Unpack[Shared],
+) -> ComponentsResult:
+    """Regress on the predictors' leading principal components."""
+    selector = PrincipalComponents(max_components, pick, standardize)
+    return run(prepare(data, response, shared), selector)

@@ -1,0 +1,133 @@
+"""The result of a degree sweep: its table of errors and criteria, and its polynomials in raw powers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from modelsel.design.design import Design
+from modelsel.design.encoder import INTERCEPT
+from modelsel.evaluation.assessment import Assessment
+from modelsel.methods.degree.fits import NestedFits, basis_of
+from modelsel.numerics.arrays import Floats
+from modelsel.numerics.criteria import fixed_variance_aic, likelihood_criterion
+from modelsel.numerics.summary import RowSummary, merge
+from modelsel.phrases import counted, listed
+from modelsel.study.curve import Curve, mean_squared_errors
+from modelsel.study.result import Result
+from modelsel.study.selector import Choice
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DegreeChoice(Choice):
+    degrees: tuple[int, ...]
+    fits: NestedFits
+    curve: Curve
+    validation: RowSummary | None
+    chosen: int
+    sigma2_rule: str | float | None
+
+
+class DegreeResult(Result[DegreeChoice]):
+    @property
+    def degree(self) -> int:
+        return self.choice.degrees[self.choice.chosen]
+
+    @property
+    def predictor(self) -> str:
+        return self.study.design.encoder.term_names[0]
+
+    @property
+    def adjusted_for(self) -> list[str]:
+        return self.study.design.encoder.term_names[1:]
+
+    @property
+    def selected(self) -> list[str]:
+        return [*self._powers[: self.degree], *self.adjusted_for]
+
+    @property
+    def _powers(self) -> list[str]:
+        return [self.predictor, *(f"{self.predictor}^{power}" for power in range(2, max(self.choice.degrees) + 1))]
+
+    @property
+    def headline(self) -> str:
+        rule = "cross-validated" if self.choice.validation is None else "validation"
+        adjusted = f", adjusted for {listed(self.adjusted_for)}," if self.adjusted_for else ""
+        shape = {0: " (no trend)", 1: " (a straight line)"}.get(self.degree, "")
+        opening = f"Degree {self.degree}{shape} in {self.predictor}{adjusted}"
+        if len(self.choice.degrees) == 1:
+            return f"{opening} was the only one asked for."
+        return f"{opening} has the least {rule} error of the {counted(len(self.choice.degrees), 'degree')} tried."
+
+    @cached_property
+    def test(self) -> Assessment | None:
+        """None where the held-out rows chose the degree."""
+        return super().test if self.choice.validation is None or len(self.choice.degrees) == 1 else None
+
+    def coefficients_of(self, degree: int) -> pd.Series:
+        """The fit of one swept degree in rising raw powers, followed by the adjusting columns."""
+        models, place = self.choice.fits.models, self.choice.degrees.index(degree)
+        encoder = self.choice.rows.design.encoder
+        first = int(encoder.starts[-2])
+        raw = basis_of(encoder).raw_powers(models.intercepts[place], models.slopes[place, first : first + degree])
+        names = [INTERCEPT, *self._powers[:degree], *encoder.column_names[:first]]
+        return pd.Series(np.append(raw, models.slopes[place, :first]), names, name="coefficient")
+
+    @property
+    def coefficients(self) -> pd.Series:
+        return self.coefficients_of(self.degree)
+
+    def curves(self, x: Floats) -> pd.DataFrame:
+        """Each degree's fitted values at `x`, with the adjusting columns at their means: a column for each degree."""
+        rows, models = self.choice.rows, self.choice.fits.models
+        first = int(rows.design.encoder.starts[-2])
+        level = models.intercepts + models.slopes[:, :first] @ rows.summary.mean[:first]
+        return pd.DataFrame(
+            level + basis_of(rows.design.encoder)(x) @ models.slopes[:, first:].T, x, self.choice.degrees
+        )
+
+    def points(self, design: Design) -> tuple[Floats, Floats]:
+        """The study's training or held-out rows as (x, y), with y moved to the adjusting columns' means."""
+        others = design.x.shape[1] - 1
+        shift = (design.x[:, 1:] - self.choice.rows.summary.mean[:others]) @ self.choice.slopes[:others]
+        return design.x[:, 0], design.y - shift
+
+    @cached_property
+    def _all_rows(self) -> RowSummary:
+        """The rows that the fixed-σ² AIC sums over: the whole table, its holdout included."""
+        validation, summary = self.choice.validation, self.choice.rows.summary
+        return merge([summary, validation]) if validation and self.study.options.train_fraction else summary
+
+    @cached_property
+    def sigma2(self) -> float | None:
+        rule, choice = self.choice.sigma2_rule, self.choice
+        if rule is None or not isinstance(rule, str):
+            return rule
+        most = max(*choice.degrees, 1)
+        models = NestedFits(choice.rows.summary, (1 if rule == "linear" else max(choice.degrees),), most).models
+        return max(float(self._all_rows.squared_errors(models)[0]), self._all_rows.rss_floor) / self._all_rows.count
+
+    @property
+    def table(self) -> pd.DataFrame:
+        choice, absent = self.choice, np.full(len(self.choice.degrees), np.nan)
+        fits, summary, everything = choice.fits, choice.rows.summary, self._all_rows
+        fixed = absent
+        if self.sigma2 is not None:
+            rss = everything.squared_errors(fits.models)
+            fixed = fixed_variance_aic(everything.count, everything.log_weights, self.sigma2, rss, fits.counts + 1)
+        return pd.DataFrame(
+            {
+                "degree": choice.degrees,
+                "train_mse": fits.rss / summary.weight,
+                "validation_mse": mean_squared_errors(choice.validation, fits.models) if choice.validation else absent,
+                "cv_mse": choice.curve.mse,
+                "cv_se": choice.curve.se,
+                **{r: likelihood_criterion(summary, r, fits.rss, fits.counts + 1) for r in ("aic", "aicc", "bic")},
+                "aic_fixed": fixed,
+            }
+        ).replace(np.inf, np.nan)
+
+    def details(self) -> dict[str, Any]:
+        return {"degree": self.degree, "sigma2": self.sigma2}

@@ -1,0 +1,177 @@
+"""The polynomial degree sweep."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Unpack
+
+import numpy as np
+
+from modelsel.design.design import Design
+from modelsel.errors import InputError
+from modelsel.limits import MAX_DEGREE
+from modelsel.methods.degree.fits import NestedFits, polynomial_encoder
+from modelsel.methods.degree.result import DegreeChoice, DegreeResult
+from modelsel.numerics.arrays import Floats
+from modelsel.numerics.summary import RowSummary
+from modelsel.phrases import listed
+from modelsel.resampling.rows import Rows
+from modelsel.study.curve import Curve, first_lowest, mean_squared_errors
+from modelsel.study.options import Shared, as_list, is_number, require_whole
+from modelsel.study.preparing import prepare
+from modelsel.study.result import Result, run
+from modelsel.study.selector import Selector
+from modelsel.study.study import Study
+
+DEFAULT_HIGHEST = 8
+
+
+@dataclass(frozen=True)
+class DegreeSweep(Selector):
+    """Sweeps the design's first term and adjusts for the others. `validation` rows, if given, make the choice."""
+
+    degrees: tuple[int, ...] | None = None
+    sigma2: str | float | None = None
+    validation: Design | None = field(default=None, repr=False)
+
+    name = "degree"
+    title = "Polynomial degree"
+    function = "degree_sweep"
+    selects_terms = False
+
+    def __post_init__(self) -> None:
+        if self.sigma2 not in (None, "linear", "largest") and not (
+            is_number(self.sigma2) and float(self.sigma2 or 0) > 0
+        ):
+            raise InputError(f"--sigma2 must be a positive number, linear or largest; not {self.sigma2!r}.")
+
+    def for_resampling(self) -> Selector:
+        return replace(self, sigma2=None, validation=None)
+
+    def choose(self, rows: Rows) -> DegreeChoice:
+        require_sweepable(rows.design)
+        degrees = self.degrees or tuple(range(min(DEFAULT_HIGHEST, _supported_degree(rows)) + 1))
+        most = max(*degrees, 1)
+        rows = rows.encoded_by(polynomial_encoder(rows.design.encoder, most))
+        fits = NestedFits(rows.summary, degrees, most)
+
+        def score(_: int, train: RowSummary, test: RowSummary) -> tuple[Floats, float]:
+            return mean_squared_errors(test, NestedFits(train, degrees, most).models), test.weight
+
+        errors, weights = fits.leave_one_out(rows) or map(np.array, zip(*rows.across_folds(score), strict=True))
+        curve = Curve.of(errors, weights, rows.folds.count, rows.summary)
+        validation = None if self.validation is None else self.validation.encoded_by(rows.design.encoder).summarise()
+        scores = curve.mse if validation is None else mean_squared_errors(validation, fits.models)
+        chosen = first_lowest(scores, curve.floor)
+        notes = []
+        if degrees[chosen] == degrees[-1] > 1 and len(degrees) > 1 and scores[chosen] > curve.floor:
+            notes.append(f"Degree {degrees[-1]} is the highest that was tried, so a higher one may do better.")
+        return DegreeChoice(
+            rows=rows,
+            intercept=float(fits.models.intercepts[chosen]),
+            slopes=fits.models.slopes[chosen],
+            terms=list(range(len(rows.design.structure) - (degrees[chosen] == 0))),
+            tuning_mse=float(scores[chosen]),
+            basis=fits.fit.basis[: fits.counts[chosen]],
+            notes=tuple(notes),
+            degrees=degrees,
+            fits=fits,
+            curve=curve,
+            validation=validation,
+            chosen=chosen,
+            sigma2_rule=self.sigma2,
+        )
+
+    @property
+    def result_type(self) -> type[Result[Any]]:
+        return DegreeResult
+
+
+def is_sweepable(design: Design) -> bool:
+    first = design.encoder.terms[0]
+    variable = design.encoder.variables[first.variables[0]]
+    return design.encoder.intercept and len(first.variables) == 1 and variable.levels is None and variable.width == 1
+
+
+def require_sweepable(design: Design) -> None:
+    if not is_sweepable(design):
+        raise InputError(
+            "The degree sweep needs an intercept, and a numeric column as its first predictor; "
+            f"here the first is {design.encoder.terms[0].name!r}."
+        )
+
+
+def _supported_degree(rows: Rows) -> int:
+    """The highest degree that leaves every training fold some rows to spare."""
+    sizes = np.bincount(rows.folds.labels[0])
+    smallest = int(sizes[0] if rows.folds.ordered else sizes.sum() - sizes.max())
+    distinct = len(np.unique(rows.design.x[rows.index, 0]))
+    return max(min(distinct - 1, smallest - rows.design.x.shape[1] - 1), 1)
+
+
+def parse_degrees(degrees: int | str | Iterable[int] | None) -> tuple[int, ...] | None:
+    """From one degree, several, or text such as "1-6" or "1,3,5"."""
+    if degrees is None:
+        return None
+    parts: Iterable[Any] = degrees if isinstance(degrees, Iterable) else [degrees]
+    found: set[int] = set()
+    for part in degrees.split(",") if isinstance(degrees, str) else parts:
+        ends = _ends_of_range(part) if isinstance(part, str) else [part]
+        for end in ends:
+            require_whole("degrees", end, 0, MAX_DEGREE, ", a range such as 1-6, or a list")
+        found.update(range(int(min(ends)), int(max(ends)) + 1))
+    if not found:
+        raise InputError("--degrees names no degree.")
+    return tuple(sorted(found))
+
+
+def _ends_of_range(text: str) -> list[Any]:
+    """Of "3", "1-6" or "1:6". Other text comes back whole, to be quoted in the refusal."""
+    ends = text.replace(":", "-").split("-", 1)
+    return [int(end) if end.strip().isdecimal() else text for end in ends]
+
+
+def _require_one_to_sweep(study: Study, ordered: bool) -> None:
+    """`ordered` says that the user put the predictors in order, with -x, a formula or an array."""
+    encoder, first = study.design.encoder, study.layouts[0][0]
+    if not ordered and len(encoder.terms) > 1:
+        raise InputError(f"Say with -x which predictor to sweep: the table has {listed(encoder.term_names)}.")
+    if ordered and first not in encoder.inputs:
+        raise InputError(f"The predictor to sweep, {first!r}, is constant.")
+    require_sweepable(study.design)
+
+
+def _require_support(study: Study, degree: int) -> None:
+    design = study.design
+    distinct = len(np.unique(design.x[:, 0]))
+    if degree >= distinct:
+        raise InputError(
+            f"Degree {degree} needs more than {degree} distinct values of {design.encoder.term_names[0]}, and the "
+            f"training rows have {distinct}. Lower --degrees."
+        )
+
+
+def degree_sweep(
+    data: Any,
+    response: Any = None,
+    *,
+    degrees: int | str | Iterable[int] | None = None,
+    sigma2: str | float | None = None,
+    adjust: str | Sequence[str] | None = None,
+    **shared: Unpack[Shared],
+) -> DegreeResult:
+    """Fit polynomials in the first predictor, adjusting linearly for the others and for `adjust`.
+
+    The degree with the least error on held-out rows is chosen, or by cross-validation if there are none. `degrees`
+    defaults to 0 to 8, as far as the rows allow. `sigma2` adds the AIC with that fixed variance: a number, or
+    RSS/n of the "linear" or the "largest" fit.
+    """
+    selector = DegreeSweep(parse_degrees(degrees), sigma2)
+    named = as_list(shared.get("predictors"))
+    if adjust is not None:
+        if not named:
+            raise InputError("--adjust needs -x, to say which predictor to sweep.")
+        shared["predictors"] = [*named, *as_list(adjust)]
+    study = prepare(data, response, shared)
+    _require_one_to_sweep(study, ordered=bool(named) or study.response is None or "~" in study.response)
+    _require_support(study, max(selector.degrees or (1,)))
+    return run(study, replace(selector, validation=study.holdout))

@@ -1,0 +1,1 @@
+"""Ridge, the LASSO and their relatives, with λ by cross-validation."""

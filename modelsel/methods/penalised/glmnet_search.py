@@ -1,0 +1,48 @@
+"""Cross-validate as R's cv.glmnet does."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from modelsel.errors import InputError
+from modelsel.methods.penalised.lambda_search import Search
+from modelsel.methods.penalised.penalty import Penalty, Stretch
+from modelsel.numerics.arrays import Floats
+from modelsel.numerics.glmnet import GlmnetPath, glmnet_path
+from modelsel.numerics.summary import Coefficients, RowSummary
+from modelsel.resampling.rows import Rows
+from modelsel.study.curve import Curve, mean_squared_errors
+
+
+def search_as_glmnet(rows: Rows, penalty: Penalty, given: Floats | None) -> tuple[Search, int, Floats]:
+    """The search, the passes that the whole data's path took, and the last λ of each fold's own grid."""
+    if len(penalty.unpenalised) or not rows.summary.has_intercept:
+        raise InputError("--solver glmnet covers models with an intercept and without --keep. Use the exact solver.")
+
+    def fit(summary: RowSummary) -> GlmnetPath:
+        path = glmnet_path(penalty.problem(summary), penalty.l1_ratio, given)
+        if not len(path.lambdas):
+            raise InputError("glmnet's iteration does not converge at the first λ. Use the exact solver.")
+        return path
+
+    def score(_: int, train: RowSummary, test: RowSummary) -> tuple[Floats, float, float, Coefficients]:
+        path = fit(train)
+        models = path.at(whole.lambdas)
+        return mean_squared_errors(test, models), test.weight, path.lambdas[-1], models
+
+    whole = fit(rows.summary)
+    errors, weights, ends, models = zip(*rows.across_folds(score), strict=True)
+    curve = Curve.of(np.array(errors), np.array(weights), rows.folds.count, rows.summary)
+    if rows.summary.count < 3 * rows.folds.count:
+        curve = replace(curve, se=_standard_error_by_row(rows, models))
+    return Search(whole.lambdas, Stretch(whole.models, whole.models, None), [curve], None), whole.passes, np.array(ends)
+
+
+def _standard_error_by_row(rows: Rows, fold_models: tuple[Coefficients, ...]) -> Floats:
+    errors, weights = [], []
+    for number, models in enumerate(fold_models):
+        train = rows.index[rows.folds.train(*rows.folds.splits[number])]
+        test = rows.design.learnt_from(train).take(rows.test_index(number))
+        errors.append((test.y[:, None] - models.intercepts - test.x[:, models.columns] @ models.slopes.T) ** 2)
+        weights.append(np.ones(len(test)) if test.weights is None else test.weights)
+    return Curve.of(np.vstack(errors), np.concatenate(weights), rows.summary.count, rows.summary).se

@@ -1,0 +1,199 @@
+"""The procedure and the result that all penalised methods share."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from modelsel.design.encoder import INTERCEPT
+from modelsel.errors import InputError
+from modelsel.methods.penalised.lambda_search import Search, search_lambdas
+from modelsel.methods.penalised.penalty import Penalty
+from modelsel.numerics.arrays import Floats
+from modelsel.numerics.summary import Coefficients
+from modelsel.phrases import figure
+from modelsel.resampling.rows import Rows
+from modelsel.study.curve import PICKS, Curve
+from modelsel.study.options import require_choice
+from modelsel.study.result import Result
+from modelsel.study.selector import Choice, Selector, path_fields
+
+MOST_LAMBDAS = 10_000
+LIMIT_NOTES = {
+    "empty model": "Cross-validation prefers the top of the path, where no penalised predictor has any weight.",
+    "least squares": "Cross-validation prefers the end of the path, which is least squares: shrinkage does not help.",
+    "interpolation": "Cross-validation prefers the end of the path, where the model passes through every training row.",
+    "precision": "Cross-validation prefers the smallest λ that floating point can solve exactly.",
+    "grid": "The least cross-validated error is at an end of this grid of λs, so a better λ may lie beyond it.",
+}
+GLMNET_NOTE = (
+    "These are glmnet's numbers: its iteration stops at a threshold, and on collinear data can be far from the exact "
+    "solution that the default solver gives."
+)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PenalisedChoice(Choice):
+    """`models` and `curve` are those of the chosen `gamma`; `limit` is a key of `LIMIT_NOTES`, or None."""
+
+    search: Search
+    models: Coefficients
+    curve: Curve
+    chosen: int
+    gamma: float
+    limit: str | None
+    glmnet_passes: int | None = None
+    glmnet_fold_ends: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Penalised(Selector):
+    lambdas: tuple[float, ...] | None = None
+    pick: str = "min"
+    scale: str = "mean"
+    standardize: bool = True
+    solver: str = "exact"
+
+    subject: ClassVar[str]  # opens the headline
+    gammas: ClassVar[tuple[float, ...]] = (1.0,)
+    adaptive: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        require_choice("pick", self.pick, PICKS)
+        require_choice("scale", self.scale, ("mean", "sum"))
+        require_choice("solver", self.solver, ("exact", "glmnet"))
+        if self.solver == "glmnet" and self.scale == "sum":
+            raise InputError("--solver glmnet has glmnet's own λ scale, so it cannot be combined with --scale sum.")
+
+    @property
+    def l1_share(self) -> float:
+        return 1.0
+
+    def choose(self, rows: Rows) -> PenalisedChoice:
+        structure = rows.design.structure
+        penalty = Penalty(
+            self.l1_share, self.scale, self.standardize, structure.columns_in(structure.kept), self.adaptive
+        )
+        given = None if self.lambdas is None else np.array(self.lambdas)
+        passes = fold_ends = None
+        if self.solver == "glmnet":
+            from modelsel.methods.penalised.glmnet_search import search_as_glmnet  # Numba is slow to load
+
+            search, passes, fold_ends = search_as_glmnet(rows, penalty, given)
+        else:
+            search = search_lambdas(rows, penalty, self.gammas, given)
+        gamma, curve = min(zip(self.gammas, search.curves, strict=True), key=lambda pair: pair[1].mse.min())
+        models, chosen, limit = search.path.blend(gamma), curve.pick(self.pick), self._limit(search, curve)
+        return PenalisedChoice(
+            **path_fields(rows, models, chosen, curve.mse[chosen]),
+            notes=(*([LIMIT_NOTES[limit]] if limit else []), *[GLMNET_NOTE] * (passes is not None)),
+            search=search,
+            models=models,
+            curve=curve,
+            chosen=chosen,
+            gamma=gamma,
+            limit=limit,
+            glmnet_passes=passes,
+            glmnet_fold_ends=fold_ends,
+        )
+
+    def _limit(self, search: Search, curve: Curve) -> str | None:
+        last = len(search.lambdas) - 1
+        if 0 < curve.lowest < last:
+            return None
+        if self.lambdas is not None:
+            return "grid" if last and search.lambdas[curve.lowest] > 0 else None
+        return "empty model" if curve.lowest == 0 else search.end or "grid"
+
+    @property
+    def result_type(self) -> type[Result[Any]]:
+        return PenalisedResult
+
+
+class PenalisedResult(Result[PenalisedChoice]):
+    selector: Penalised
+
+    @property
+    def lambdas(self) -> Floats:
+        return self.choice.search.lambdas
+
+    @property
+    def lambda_(self) -> float:
+        """The λ of the chosen model."""
+        return float(self.lambdas[self.choice.chosen])
+
+    @property
+    def lambda_min(self) -> float:
+        return float(self.lambdas[self.choice.curve.lowest])
+
+    @property
+    def lambda_1se(self) -> float:
+        """The largest λ whose error is within one standard error of the least."""
+        return float(self.lambdas[self.choice.curve.within_one_se])
+
+    @property
+    def headline(self) -> str:
+        relaxation = f" and γ = {self.choice.gamma:g}" if len(self.selector.gammas) > 1 else ""
+        return f"{self.selector.subject} at λ = {figure(self.lambda_)}{relaxation} keeps {self.terms_phrase}."
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """By falling λ. `nonzero` leaves the intercept out; `df` is ridge's effective degrees of freedom."""
+        choice = self.choice
+        freedom = choice.search.degrees_of_freedom
+        return pd.DataFrame(
+            {"lambda": self.lambdas, "nonzero": np.count_nonzero(choice.models.slopes, axis=1)}
+            | ({} if freedom is None else {"df": freedom})
+            | {"cv_mse": choice.curve.mse, "cv_se": choice.curve.se}
+            | self.path_errors(choice.models)
+        )
+
+    @property
+    def path(self) -> pd.DataFrame:
+        """The coefficients in the data's units: a row for each λ, a column for each coefficient."""
+        models, encoder = self.choice.models, self.study.design.encoder
+        values = np.zeros((len(self.lambdas), len(encoder.column_names) + 1))
+        values[:, 0], values[:, models.columns + 1] = models.intercepts, models.slopes
+        path = pd.DataFrame(values, pd.Index(self.lambdas, name="lambda"), [INTERCEPT, *encoder.column_names])
+        return path.iloc[:, int(not encoder.intercept) :]
+
+    @property
+    def fold_errors(self) -> pd.DataFrame:
+        """Each fold's mean squared error: a row for each λ."""
+        errors = self.choice.curve.fold_mse.T
+        return pd.DataFrame(
+            errors, pd.Index(self.lambdas, name="lambda"), [f"fold {k + 1}" for k in range(errors.shape[1])]
+        )
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        path, folds = (table.reset_index(allow_duplicates=True) for table in (self.path, self.fold_errors))
+        return super().tables() | {"path": path, "fold errors": folds}
+
+    def details(self) -> dict[str, Any]:
+        path = self.path
+        return {
+            "lambda": self.lambda_,
+            "lambda_min": self.lambda_min,
+            "lambda_1se": self.lambda_1se,
+            "l1_ratio": self.selector.l1_share,
+            "scale": self.selector.scale,
+            "limit": self.choice.limit,
+            "path": [
+                {"lambda": value, "coefficients": dict(zip(path.columns, row, strict=True))}
+                for value, row in zip(self.lambdas, path.to_numpy().tolist(), strict=True)
+            ],
+        } | ({"gamma": self.choice.gamma} if len(self.selector.gammas) > 1 else {})
+
+
+def falling(lambdas: ArrayLike | None) -> tuple[float, ...] | None:
+    if lambdas is None:
+        return None
+    try:
+        values = np.unique(np.asarray(lambdas, dtype=np.float64))[::-1]
+    except (TypeError, ValueError):
+        values = np.array([])
+    if not 0 < len(values) <= MOST_LAMBDAS or not np.all((values >= 0) & (values < 1e150)):
+        raise InputError(f"--lambdas must be from 1 to {MOST_LAMBDAS:,} finite numbers, none of them negative.")
+    return tuple(values.tolist())

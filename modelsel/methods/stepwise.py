@@ -1,0 +1,129 @@
+"""Stepwise search."""
+
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from modelsel.errors import InputError
+from modelsel.methods.searched import SearchChoice, SearchResult, criterion_for
+from modelsel.numerics.stepwise import Visit, step, supports_full_start
+from modelsel.phrases import counted
+from modelsel.resampling.rows import Rows
+from modelsel.study.options import Shared, criterion_name, require_choice, require_criterion
+from modelsel.study.preparing import prepare
+from modelsel.study.result import Result, run
+from modelsel.study.selector import Selector, least_squares_fields
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StepwiseChoice(SearchChoice):
+    trace: list[Visit]
+    start: str
+
+
+@dataclass(frozen=True)
+class Stepwise(Selector):
+    direction: str = "both"
+    start: str | None = None
+    criterion: str | float = "aic"
+
+    name = "stepwise"
+    title = "Stepwise search"
+    function = "stepwise"
+
+    def __post_init__(self) -> None:
+        require_choice("direction", self.direction, ("both", "backward", "forward"))
+        require_choice("start", self.start or "full", ("full", "empty"))
+        require_criterion(self.criterion)
+        if (self.direction, self.start) in (("forward", "full"), ("backward", "empty")):
+            raise InputError(f"A {self.direction} search from the {self.start} model has no step to take.")
+
+    def choose(self, rows: Rows) -> StepwiseChoice:
+        summary, structure = rows.summary, rows.design.structure
+        criterion = criterion_for(rows, self.criterion)
+        start = self.start or ("empty" if self.direction == "forward" else "full")
+        notes = []
+        if start == "full" and not supports_full_start(summary, criterion):
+            reason = (
+                f"{counted(summary.count, 'row')} cannot support the full model's {counted(summary.width, 'column')}"
+            )
+            if self.start or self.direction == "backward":
+                raise InputError(f"{reason}. Use --start empty, with --direction both or forward.")
+            start = "empty"
+            notes.append(f"The search starts from the empty model, since {reason}.")
+        first = np.ones(len(structure), dtype=bool) if start == "full" else structure.kept
+        trace = step(summary, structure, criterion, first, self.direction != "backward", self.direction != "forward")
+        return StepwiseChoice(
+            **least_squares_fields(rows, _in_order_of_entry(trace, rows)),
+            notes=tuple(notes),
+            criterion=criterion,
+            criterion_name=criterion_name(self.criterion),
+            trace=trace,
+            start=start,
+        )
+
+    @property
+    def result_type(self) -> type[Result[Any]]:
+        return StepwiseResult
+
+
+def _in_order_of_entry(trace: list[Visit], rows: Rows) -> list[int]:
+    """As R lists them: by when they last entered, with interactions after the terms of lower order."""
+    entered = {visit.term: place for place, visit in enumerate(trace)}
+    terms = rows.design.encoder.terms
+    return sorted(np.flatnonzero(trace[-1].model).tolist(), key=lambda t: (len(terms[t].variables), entered.get(t, 0)))
+
+
+class StepwiseResult(SearchResult[StepwiseChoice]):
+    @property
+    def headline(self) -> str:
+        choice = self.choice
+        return (
+            f"Stepwise search by {choice.criterion_name} chooses {self.terms_phrase}, after "
+            f"{counted(len(choice.trace) - 1, 'step')} from the {choice.start} model; "
+            f"{self.score_phrase}."
+        )
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The whole trace; step 0 is the start."""
+        trace, names = self.choice.trace, self.study.design.encoder.term_names
+        rss, ranks = np.array([visit.rss for visit in trace]), [visit.rank for visit in trace]
+        return pd.DataFrame(
+            {
+                "step": range(len(trace)),
+                "action": ["start" if v.term is None else "add" if v.model[v.term] else "drop" for v in trace],
+                "term": ["" if visit.term is None else names[visit.term] for visit in trace],
+                "size": [int(visit.model.sum()) for visit in trace],
+                "rss": rss,
+                "train_mse": rss / self.choice.rows.summary.weight,
+                "step_aic": self.choice.criterion(rss, ranks),
+            }
+        )
+
+    @property
+    def steps(self) -> pd.DataFrame:
+        return self.table.loc[1:, ["action", "term", "step_aic"]]
+
+    def details(self) -> dict[str, Any]:
+        return super().details() | {"start": self.choice.start, "steps": self.steps}
+
+
+def stepwise(
+    data: Any,
+    response: Any = None,
+    *,
+    direction: str = "both",
+    start: str | None = None,
+    criterion: str | float = "aic",
+    **shared: Unpack[Shared],
+) -> StepwiseResult:
+    """Add or drop one term at a time, taking the move that lowers n·log(RSS/n) + k·rank most, as R's stepAIC does.
+
+    `start` is "full" where the rows support it and the search may go backward, else "empty".
+    `criterion` is "aic", "aicc", "bic" or the penalty k.
+    """
+    selector = Stepwise(direction, start, criterion)
+    return run(prepare(data, response, shared), selector)

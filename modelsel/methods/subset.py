@@ -1,0 +1,113 @@
+"""Best-subset search."""
+
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from modelsel.errors import InputError
+from modelsel.methods.searched import SearchChoice, SearchResult, criterion_for
+from modelsel.numerics.stepwise import Visit
+from modelsel.resampling.rows import Rows
+from modelsel.study.options import Shared, criterion_name, is_number, require_criterion, require_whole
+from modelsel.study.preparing import prepare
+from modelsel.study.result import Result, run
+from modelsel.study.selector import Selector, least_squares_fields
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SubsetChoice(SearchChoice):
+    by_size: list[Visit]
+    proven: bool
+
+
+@dataclass(frozen=True)
+class BestSubset(Selector):
+    criterion: str | float = "aic"
+    max_size: int | None = None
+    effort: float = 1.0
+
+    name = "subset"
+    title = "Best subset"
+    function = "best_subset"
+
+    def __post_init__(self) -> None:
+        require_criterion(self.criterion)
+        if self.max_size is not None:
+            require_whole("max-size", self.max_size, 0, 10**6)
+        if not is_number(self.effort) or not 0 < self.effort <= 1e6:
+            raise InputError(f"--effort must be above 0 and at most 1e6, not {self.effort!r}.")
+
+    def choose(self, rows: Rows) -> SubsetChoice:
+        from modelsel.numerics.subsets import best_subsets  # Numba is slow to load
+
+        structure = rows.design.structure
+        largest = len(structure) if self.max_size is None else min(self.max_size, len(structure))
+        if largest < structure.kept.sum():
+            raise InputError(f"--max-size {largest} is less than the {structure.kept.sum()} terms that --keep holds.")
+        criterion = criterion_for(rows, self.criterion)
+        found = best_subsets(rows.summary, structure, criterion, largest, self.effort, rows.seed % 2**64)
+        return SubsetChoice(
+            **least_squares_fields(rows, np.flatnonzero(found.best.model).tolist()),
+            criterion=criterion,
+            criterion_name=criterion_name(self.criterion),
+            by_size=found.by_size,
+            proven=found.proven,
+        )
+
+    @property
+    def result_type(self) -> type[Result[Any]]:
+        return SubsetResult
+
+
+class SubsetResult(SearchResult[SubsetChoice]):
+    @property
+    def proven(self) -> bool:
+        return self.choice.proven
+
+    @property
+    def headline(self) -> str:
+        standing = "Branch and bound proves it the best" if self.proven else "A local search found it, with no proof"
+        return (
+            f"The best subset by {self.choice.criterion_name} has {self.terms_phrase}; {self.score_phrase}. {standing}."
+        )
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The model with the least RSS at each size, which counts terms.
+
+        Where factors make terms unequal in width, the chosen model may be another of its size.
+        """
+        visits, names = self.choice.by_size, self.study.design.encoder.term_names
+        visits = [visit for visit in visits if visit.model.any()] or visits
+        rss = np.array([visit.rss for visit in visits])
+        return pd.DataFrame(
+            {
+                "size": [int(visit.model.sum()) for visit in visits],
+                "terms": [[names[term] for term in np.flatnonzero(visit.model)] for visit in visits],
+                "rss": rss,
+                "step_aic": self.choice.criterion(rss, [visit.rank for visit in visits]),
+            }
+        )
+
+    def details(self) -> dict[str, Any]:
+        return super().details() | {"proven": self.proven}
+
+
+def best_subset(
+    data: Any,
+    response: Any = None,
+    *,
+    criterion: str | float = "aic",
+    max_size: int | None = None,
+    effort: float = 1.0,
+    **shared: Unpack[Shared],
+) -> SubsetResult:
+    """The model of each size with the least RSS, and the best model by `criterion`.
+
+    Up to about 40 terms the answer is proven. Beyond that it comes from a seeded local search that is never worse
+    than stepwise. `effort` multiplies the work allowed to both.
+    """
+    selector = BestSubset(criterion, max_size, effort)
+    return run(prepare(data, response, shared), selector)

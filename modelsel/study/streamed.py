@@ -1,0 +1,111 @@
+"""A study of partitioned rows, in two passes: a census, then a small factor for each fold."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from modelsel.design import expressions
+from modelsel.design.building import Source, build_test_design, constant_terms_note, row_notes
+from modelsel.design.choosing import match_terms
+from modelsel.design.cleaning import clean
+from modelsel.design.design import Design, finite_matrix
+from modelsel.design.encoder import Encoder, Variable
+from modelsel.errors import InputError
+from modelsel.numerics.summary import RowSummary
+from modelsel.phrases import counted, listed
+from modelsel.resampling.copies import tells_rows_apart
+from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds
+from modelsel.resampling.passes import Census, Dealer, FoldDigest, Reader, digest_folds, stacked, take_census
+from modelsel.resampling.streamed import FoldStore, StreamedRows
+from modelsel.study.options import Options, as_list
+from modelsel.study.study import Study, aliased_columns, source_of
+from modelsel.tables.partitioned import open_partitions
+
+
+def streamed_study(data: Any, response: Any, options: Options) -> Study:
+    if unsupported := options.needing_memory + ["a vector as the response"] * (not isinstance(response, str | None)):
+        raise InputError(f"Out of core, these are not available: {listed(unsupported)}.")
+    partitions = open_partitions(data)
+    source = source_of(partitions.head, response, options)
+    head = clean(partitions.head, source.inputs)
+    roles = list(source.roles.values())
+    factors = head.select_dtypes("category").columns.tolist()
+    columns = list(dict.fromkeys([*source.inputs, *source.response_inputs, *roles]))
+    reader = Reader(replace(source, table=pd.DataFrame()), partitions.chunks, columns, factors, options.workers)
+
+    census = take_census(partitions, reader, _factor_inputs(source, head))
+    missing = census.missing[0] if census.missing else pd.Series()
+    notes = source.notes + row_notes(census.used, census.incomplete, census.weightless, missing)
+    encoder = Encoder.learn(source.specification, census.witnesses[0], set())
+    if not (varying := np.diff(encoder.starts) > 0).all():
+        notes.append(constant_terms_note(encoder, varying))
+        encoder = encoder.restricted_to(varying)
+    if not encoder.terms:
+        raise InputError("There is no predictor to choose from.")
+    kept = match_terms(encoder.term_names, as_list(options.keep))
+    target = Variable(*source.specification.response)
+
+    dealer = _dealer(source, census, options)
+    digest = partial(digest_folds, partitions, reader, dealer, census.lengths, response=target)
+    folds = _in_order(digest(encoder))
+    if len(folds) < 2:
+        raise InputError("Every row fell into one fold; at least two are needed.")
+    store = FoldStore(lambda other: _summaries(_in_order(digest(other))), encoder, _summaries(folds))
+    table, facts = stacked([fold.predictors for fold in folds]), pd.concat([fold.facts for fold in folds])
+    weights = facts["weight"].to_numpy() if "weights" in source.roles else None
+    design = Design(table, encoder, target, finite_matrix(encoder, table), facts["y"].to_numpy(), weights, kept)
+    labels = np.repeat(np.arange(len(folds)), [len(fold.facts) for fold in folds])
+    index, given = np.arange(len(labels)), dealer.by == "folds"
+    rows = StreamedRows(
+        design, index, Dependence(index), Folds(labels[None]), options.seed, given, options.workers,
+        store=store, members=tuple(range(len(folds))),
+    )  # fmt: skip
+    if not rows.totals.total_squares:
+        raise InputError(f"The response {target.label!r} is constant, so there is nothing to predict.")
+    notes.append(
+        f"The rows were streamed. Fits and errors cover all {census.used:,}; plots, diagnostics and MAE use a sample "
+        f"of {counted(len(design), 'row')}."
+    )
+    return Study(
+        rows,
+        None if options.test is None else build_test_design(source, design, options.test, notes),
+        options,
+        response,
+        partitions.origin,
+        (sum(census.lengths), partitions.head.shape[1]),
+        [source.inputs, partitions.head.columns.tolist()],
+        (*notes, *aliased_columns(rows)),
+    )
+
+
+def _factor_inputs(source: Source, head: pd.DataFrame) -> list[list[str]]:
+    """The columns behind each factor, whose levels the census has to find."""
+    specification = source.specification
+    for label, expression in [specification.response, *specification.variables]:
+        if expressions.learns(expression):
+            raise InputError(
+                f"Out of core, {label} would have to learn from every training fold. Use raw powers, the degree "
+                "sweep, or columns that are already scaled."
+            )
+    found = [(e, expressions.evaluate(e, head)) for _, e in specification.variables]
+    return [expressions.columns_of(e) for e, values in found if isinstance(values, pd.Categorical)]
+
+
+def _dealer(source: Source, census: Census, options: Options) -> Dealer:
+    if "folds" in source.roles:
+        labels = tuple(sorted(census.fold_labels, key=lambda label: (len(label), label)))
+        return Dealer("folds", len(labels), options.seed, labels)
+    identified = tells_rows_apart(len(np.unique(census.sketch[:, 0])), len(census.sketch))
+    by = "group" if "group" in source.roles else "content" if identified else "position"
+    return Dealer(by, options.folds or DEFAULT_FOLDS, options.seed)
+
+
+def _in_order(digests: dict[int, FoldDigest]) -> list[FoldDigest]:
+    return [digests[fold] for fold in sorted(digests)]
+
+
+def _summaries(folds: list[FoldDigest]) -> list[RowSummary]:
+    return [fold.summary for fold in folds]
