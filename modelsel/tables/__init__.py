@@ -1,8 +1,8 @@
 """Files in, DataFrames out; and what each column of a DataFrame is."""
 
-from modelsel.tables.bundled import DATASETS
-from modelsel.tables.columns import column_kinds, describe_columns, usable_column
-from modelsel.tables.names import match_column, select_columns
+from modelsel.tables.columns.kinds import column_kinds, describe_columns, usable_column
+from modelsel.tables.columns.names import match_column, select_columns
+from modelsel.tables.formats.bundled import DATASETS
 from modelsel.tables.provenance import Origin, origin, row_names, row_phrase
 from modelsel.tables.reader import load_dataset, read_cells, read_table
 

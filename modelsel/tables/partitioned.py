@@ -13,11 +13,11 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.limits import usable_memory
-from modelsel.tables.bundled import DATASETS
-from modelsel.tables.columns import column_kinds
-from modelsel.tables.numerals import MISSING_MARKS
+from modelsel.tables.columns.kinds import column_kinds
+from modelsel.tables.formats.bundled import DATASETS
 from modelsel.tables.provenance import Origin, decimal_mark
 from modelsel.tables.reader import read_table
+from modelsel.tables.values.numerals import MISSING_MARKS
 
 LARGEST_IN_MEMORY = 1e9
 HEAD_ROWS = 10_000

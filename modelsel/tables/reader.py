@@ -9,16 +9,16 @@ from typing import Any
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.tables.assembly import assemble
-from modelsel.tables.bundled import DATASETS, bundled_file, credits_by_checksum
-from modelsel.tables.delimited import TextGrid
-from modelsel.tables.extraction import Table, extract_table
+from modelsel.tables.formats.bundled import DATASETS, bundled_file, credits_by_checksum
+from modelsel.tables.formats.delimited import TextGrid
+from modelsel.tables.formats.parquet import read_parquet
+from modelsel.tables.formats.sources import fetch, file_type
+from modelsel.tables.formats.workbook import read_workbook
+from modelsel.tables.formats.workbook_limits import damaged
+from modelsel.tables.layout.assembly import assemble
+from modelsel.tables.layout.extraction import Table, extract_table
 from modelsel.tables.options import ReadOptions, checked_options
-from modelsel.tables.parquet import read_parquet
 from modelsel.tables.provenance import Origin, record_origin
-from modelsel.tables.sources import fetch, file_type
-from modelsel.tables.workbook import read_workbook
-from modelsel.tables.workbook_limits import damaged
 
 Source = str | os.PathLike[str]
 

@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 from modelsel.errors import InputError
-from modelsel.tables import read_table, workbook_limits
+from modelsel.tables import read_table
+from modelsel.tables.formats import workbook_limits
 
 # Each file is read with 100 MB to spare. Allocating for one before refusing it would end in a MemoryError or an abort.
 CAPPED_READER = """

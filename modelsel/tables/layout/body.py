@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from modelsel.tables.grid import DATE, EMPTY, MISSING, NUMBER, WORD, Grid
+from modelsel.tables.formats.grid import DATE, EMPTY, MISSING, NUMBER, WORD, Grid
 
 _DENSE_SHARE = 0.7
 

@@ -5,11 +5,11 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
-from modelsel.tables.cleaning import clean_columns
-from modelsel.tables.distinct import cell_text, tidy_text
-from modelsel.tables.extraction import Table
+from modelsel.tables.columns.cleaning import clean_columns
+from modelsel.tables.formats.sources import OUT_OF_CORE
+from modelsel.tables.layout.extraction import Table
 from modelsel.tables.options import ReadOptions
-from modelsel.tables.sources import OUT_OF_CORE
+from modelsel.tables.values.distinct import cell_text, tidy_text
 
 
 def read_parquet(name: str, data: bytes, options: ReadOptions, keep_written: bool) -> Table:

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.tables.dates import day_comes_first, is_year_last, read_dates
-from modelsel.tables.distinct import DistinctCells, cell_text, tidy_text
-from modelsel.tables.names import match_column
-from modelsel.tables.numerals import MISSING_MARKS
+from modelsel.tables.columns.names import match_column
 from modelsel.tables.provenance import decimal_mark, row_phrase
+from modelsel.tables.values.dates import day_comes_first, is_year_last, read_dates
+from modelsel.tables.values.distinct import DistinctCells, cell_text, tidy_text
+from modelsel.tables.values.numerals import MISSING_MARKS
 
 _UNNAMED = re.compile(r"\s*|Unnamed: \d+|\.\.\.\d+")
 _ID_NAME = re.compile(

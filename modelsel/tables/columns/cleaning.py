@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.tables.dates import day_comes_first, is_year_last, read_dates
-from modelsel.tables.distinct import DistinctCells, cell_text
-from modelsel.tables.numerals import MISSING_MARKS, read_numbers
+from modelsel.tables.values.dates import day_comes_first, is_year_last, read_dates
+from modelsel.tables.values.distinct import DistinctCells, cell_text
+from modelsel.tables.values.numerals import MISSING_MARKS, read_numbers
 
 _CODE = re.compile(r"[A-Z]{2,5}")
 _NOT_CODES = {"YES", "NO", "TRUE", "FALSE", "MALE", "LOW", "HIGH"}

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.tables.dates import is_date
-from modelsel.tables.numerals import MISSING_MARKS, NumberReading, read_numbers
+from modelsel.tables.values.dates import is_date
+from modelsel.tables.values.numerals import MISSING_MARKS, NumberReading, read_numbers
 
 _MOST_NUMBERED_LEVELS = 12
 _BAND = re.compile(r"\d+ ?(?:\+|plus|(?:or |and )?(?:more|less|over|under))|[<>≤≥]=? ?\d+|\d+ ?(?:-|–|to) ?\d+", re.I)

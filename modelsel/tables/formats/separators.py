@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from modelsel.tables.grid import DATE, EMPTY, NUMBER, WORD, shape_of
-from modelsel.tables.numerals import MISSING_MARKS
+from modelsel.tables.formats.grid import DATE, EMPTY, NUMBER, WORD, shape_of
+from modelsel.tables.formats.records import Records, csv_reader
 from modelsel.tables.options import SPACES
-from modelsel.tables.records import Records, csv_reader
+from modelsel.tables.values.numerals import MISSING_MARKS
 
 WIDE_GAPS = "  "
 ONE_COLUMN = "\x1f"

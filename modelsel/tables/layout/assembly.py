@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.tables.distinct import cell_text
-from modelsel.tables.extraction import Table
-from modelsel.tables.sources import STANDARD_INPUT
+from modelsel.tables.formats.sources import STANDARD_INPUT
+from modelsel.tables.layout.extraction import Table
+from modelsel.tables.values.distinct import cell_text
 
 
 def assemble(files: list[str], tables: list[Table]) -> tuple[pd.DataFrame, pd.DataFrame | None]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.tables.distinct import DistinctCells
+from modelsel.tables.values.distinct import DistinctCells
 
 _STATISTICS: dict[str, tuple[str, tuple[Callable[..., Any], ...]]] = {
     "total": (r"(?:grand |sub-? ?)?totals?|sum(?:me|a)?|somme|gesamt|insgesamt|totale|totaal", (np.sum, np.mean)),

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from modelsel.tables.body import Body
-from modelsel.tables.grid import DATE, EMPTY, NUMBER, WORD
-from modelsel.tables.summaries import SUMMARY_LABEL
+from modelsel.tables.formats.grid import DATE, EMPTY, NUMBER, WORD
+from modelsel.tables.layout.body import Body
+from modelsel.tables.layout.summaries import SUMMARY_LABEL
 
 _GAPS_EXAMINED, _LONGEST_FOOT = 100, 40
 _REMARK = re.compile(r"(?:sources?|notes?|end of|exported|generated|printed)\b|[*†©(]|.*:(?: |$)|(?:\S+ ){5}", re.I)

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.tables.dates import is_date
-from modelsel.tables.numerals import MISSING_MARKS, PLAIN_NUMBER, read_numeral
+from modelsel.tables.values.dates import is_date
+from modelsel.tables.values.numerals import MISSING_MARKS, PLAIN_NUMBER, read_numeral
 
 EMPTY, MISSING, NUMBER, DATE, WORD = " ", "?", "n", "d", "w"
 

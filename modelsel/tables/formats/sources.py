@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
-from modelsel.tables.bundled import DATASETS, bundled_file
+from modelsel.tables.formats.bundled import DATASETS, bundled_file
 
 STANDARD_INPUT = "standard input"
 OUT_OF_CORE = "Give --out-of-core, which reads a CSV or Parquet file in parts and needs the extra modelsel[dask]."

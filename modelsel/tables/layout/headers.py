@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from modelsel.tables.body import Body
-from modelsel.tables.grid import DATE, NUMBER, WORD, shape_of
-from modelsel.tables.numerals import read_numeral
+from modelsel.tables.formats.grid import DATE, NUMBER, WORD, shape_of
+from modelsel.tables.layout.body import Body
+from modelsel.tables.values.numerals import read_numeral
 
 _ROWS_SEARCHED, _CELLS_SEARCHED = 150, 2000
 _LONGEST_DETAILS = 20

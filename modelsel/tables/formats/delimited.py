@@ -11,13 +11,13 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
-from modelsel.tables.distinct import tidy_text
-from modelsel.tables.grid import Grid, NoTableError
-from modelsel.tables.numerals import MISSING_MARKS, decimal_evidence, read_numeral
+from modelsel.tables.formats.grid import Grid, NoTableError
+from modelsel.tables.formats.records import OpenQuoteError, Records
+from modelsel.tables.formats.separators import ONE_COLUMN, WIDE_GAPS, detect_separator, split_line, with_tabs
+from modelsel.tables.formats.sources import OUT_OF_CORE, not_a_table
 from modelsel.tables.options import SPACES, ReadOptions
-from modelsel.tables.records import OpenQuoteError, Records
-from modelsel.tables.separators import ONE_COLUMN, WIDE_GAPS, detect_separator, split_line, with_tabs
-from modelsel.tables.sources import OUT_OF_CORE, not_a_table
+from modelsel.tables.values.distinct import tidy_text
+from modelsel.tables.values.numerals import MISSING_MARKS, decimal_evidence, read_numeral
 
 _FORMATS = {
     ",": "comma-separated text",

@@ -7,11 +7,11 @@ from itertools import groupby
 import numpy as np
 
 from modelsel.errors import InputError
-from modelsel.tables.body import Body
-from modelsel.tables.footers import count_data_rows
-from modelsel.tables.grid import EMPTY, NUMBER, WORD, Grid, NoTableError
-from modelsel.tables.headers import find_top, is_header, is_subheader, is_units, names_in_comment
-from modelsel.tables.numerals import SPREADSHEET_ERRORS
+from modelsel.tables.formats.grid import EMPTY, NUMBER, WORD, Grid, NoTableError
+from modelsel.tables.layout.body import Body
+from modelsel.tables.layout.footers import count_data_rows
+from modelsel.tables.layout.headers import find_top, is_header, is_subheader, is_units, names_in_comment
+from modelsel.tables.values.numerals import SPREADSHEET_ERRORS
 
 _MOST_SUBHEADERS = 3
 _NO_HEADER = "If that is data, give --header 0."

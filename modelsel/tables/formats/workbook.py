@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.tables.distinct import cell_text, tidy_text
-from modelsel.tables.extraction import Table, extract_table
-from modelsel.tables.grid import Grid, NoTableError
-from modelsel.tables.numerals import decimal_evidence
+from modelsel.tables.formats.grid import Grid, NoTableError
+from modelsel.tables.formats.workbook_limits import Package, column_letters, damaged
+from modelsel.tables.layout.extraction import Table, extract_table
 from modelsel.tables.options import ReadOptions
-from modelsel.tables.workbook_limits import Package, column_letters, damaged
+from modelsel.tables.values.distinct import cell_text, tidy_text
+from modelsel.tables.values.numerals import decimal_evidence
 
 
 class SheetGrid(Grid):

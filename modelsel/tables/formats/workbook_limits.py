@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
-from modelsel.tables.sources import not_a_table
+from modelsel.tables.formats.sources import not_a_table
 
 MAX_UNPACKED_BYTES = 4_000_000_000
 MAX_SHEET_CELLS = 100_000_000

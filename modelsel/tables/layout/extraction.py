@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from modelsel.tables.cleaning import clean_columns
-from modelsel.tables.grid import Grid
-from modelsel.tables.layout import find_layout
+from modelsel.tables.columns.cleaning import clean_columns
+from modelsel.tables.formats.grid import Grid
+from modelsel.tables.layout.locating import find_layout
+from modelsel.tables.layout.summaries import find_summaries
 from modelsel.tables.options import ReadOptions
-from modelsel.tables.summaries import find_summaries
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""Second: the table is found among titles, units, notes and totals."""

@@ -1,0 +1,1 @@
+"""Third: cells become numbers, dates and text."""
