@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial, reduce
 from math import comb, pi
 from typing import Any
@@ -46,6 +46,7 @@ class Specification:
     variables: list[tuple[str, Expression]]
     terms: list[tuple[int, ...]]
     intercept: bool = True
+    offsets: list[Expression] = field(default_factory=list)
 
 
 def parse_formula(formula: str, table: pd.DataFrame, others: Callable[[list[str]], list[str]]) -> Specification:
