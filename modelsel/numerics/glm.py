@@ -1,6 +1,6 @@
 """Generalised linear models by Newton's method, with Firth's estimates where the likelihood has no maximum."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.linalg import solve_triangular
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.least_squares import least_squares
 from modelsel.numerics.likelihoods import Likelihood, NegativeBinomial, best_theta
-from modelsel.numerics.summary import summarise
+from modelsel.numerics.summary import CHUNK_CELLS, RowSummary, summarise
 
 MOST_STEPS = 200
 MOST_FIRTH_STEPS = 2000
@@ -74,6 +74,69 @@ class GlmFit:
     separated: bool
 
 
+@dataclass(frozen=True, eq=False)
+class Span:
+    """Orthonormal `columns`, the intercept last, that span x's columns `basis`; `whitening` turns theirs to slopes.
+
+    On these only the working weights can spoil the conditioning of cross-products.
+    """
+
+    basis: Indices
+    whitening: Floats
+    columns: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class GlmProblem:
+    """Rows on which any choice of x's columns can be fitted. `summary` is theirs, and tells which are aliased."""
+
+    likelihood: Likelihood
+    x: Floats
+    outcomes: Outcomes
+    summary: RowSummary
+
+    def span(self, columns: Indices) -> Span:
+        summary, independent = self.summary, least_squares(self.summary, columns)
+        basis, size = independent.basis, len(independent.basis)
+        whitening = solve_triangular(independent.triangle[:size, :size], np.eye(size)) * np.sqrt(summary.weight)
+        whitened = np.ones((len(self.x), size + summary.has_intercept), order="F")
+        for rows in _chunks(whitened):
+            whitened[rows, :size] = (self.x[rows, basis] - summary.mean[basis]) @ whitening
+        return Span(basis, whitening, whitened)
+
+    def maximum(self, span: Span, near: Maximum | None = None) -> Maximum:
+        """The likelihood's own maximum, climbed to from that of a similar model if there is one."""
+        if near is None or near.separated:
+            return maximise(self.likelihood, span.columns, self.outcomes, self._projected(span, None))
+        return maximise(near.likelihood, span.columns, self.outcomes, self._projected(span, near.eta))
+
+    def fit(self, columns: Indices, start: Floats | None = None, fixed_theta: bool = False) -> GlmFit:
+        """Aliased columns are left out in order, as R does. `start` is an eta near the answer."""
+        span, outcomes, summary = self.span(columns), self.outcomes, self.summary
+        climb = newton if fixed_theta else maximise
+        best = found = climb(self.likelihood, span.columns, outcomes, self._projected(span, start))
+        if best.separated:
+            found = firth(best.likelihood, span.columns, outcomes, self._projected(span, None))
+        slopes = np.zeros(summary.width)
+        slopes[span.basis] = span.whitening @ found.coefficients[: len(span.basis)]
+        return GlmFit(
+            likelihood=best.likelihood,
+            intercept=float(found.coefficients[-1] - slopes @ summary.mean[:-1]) if summary.has_intercept else 0.0,
+            slopes=slopes,
+            basis=span.basis,
+            rank=span.columns.shape[1],
+            eta=found.eta,
+            log_likelihood=outcomes.log_likelihood(best.likelihood, best.eta),
+            deviance=outcomes.deviance(best.likelihood, best.eta),
+            separated=best.separated,
+        )
+
+    def _projected(self, span: Span, eta: Floats | None) -> Floats:
+        outcomes = self.outcomes
+        eta = flat_start(self.likelihood, outcomes) if eta is None else eta
+        return (outcomes.weights * (eta - outcomes.offset)) @ span.columns / self.summary.weight
+
+
 def fit_glm(
     likelihood: Likelihood,
     x: Floats,
@@ -83,38 +146,10 @@ def fit_glm(
     start: Floats | None = None,
     fixed_theta: bool = False,
 ) -> GlmFit:
-    """Fit y on x's columns, leaving aliased ones out in order, as R does. `start` is an eta near the answer."""
+    """Fit y on all of x's columns."""
     summary = summarise(x, outcomes.y, outcomes.weights)
-    summary = summary if intercept else summary.through_origin()
-    independent = least_squares(summary, np.arange(x.shape[1]))
-    basis, size = independent.basis, len(independent.basis)
-    # On orthonormal columns only the working weights can spoil the conditioning of cross-products.
-    whitening = solve_triangular(independent.triangle[:size, :size], np.eye(size)) * np.sqrt(summary.weight)
-    columns = (x[:, basis] - summary.mean[basis]) @ whitening
-    if intercept:
-        columns = np.column_stack([columns, np.ones(len(x))])
-
-    def projected(eta: Floats) -> Floats:
-        return (outcomes.weights * (eta - outcomes.offset)) @ columns / summary.weight
-
-    flat = flat_start(likelihood, outcomes)
-    climb = newton if fixed_theta else maximise
-    best = found = climb(likelihood, columns, outcomes, projected(flat if start is None else start))
-    if best.separated:
-        found = firth(best.likelihood, columns, outcomes, projected(flat))
-    slopes = np.zeros(x.shape[1])
-    slopes[basis] = whitening @ found.coefficients[:size]
-    return GlmFit(
-        likelihood=best.likelihood,
-        intercept=float(found.coefficients[-1] - slopes @ summary.mean[:-1]) if intercept else 0.0,
-        slopes=slopes,
-        basis=basis,
-        rank=size + intercept,
-        eta=found.eta,
-        log_likelihood=outcomes.log_likelihood(best.likelihood, best.eta),
-        deviance=outcomes.deviance(best.likelihood, best.eta),
-        separated=best.separated,
-    )
+    problem = GlmProblem(likelihood, x, outcomes, summary if intercept else summary.through_origin())
+    return problem.fit(np.arange(x.shape[1]), start, fixed_theta)
 
 
 def flat_start(likelihood: Likelihood, outcomes: Outcomes) -> Floats:
@@ -185,10 +220,18 @@ def firth(likelihood: Likelihood, columns: Floats, outcomes: Outcomes, start: Fl
 
 def information(columns: Floats, weights: Floats) -> Floats:
     """The weighted cross-products, kept invertible where separation takes some rows' weights to zero."""
-    rooted = columns * np.sqrt(weights)[:, None]
-    matrix = rooted.T @ rooted
+    matrix = np.zeros((columns.shape[1],) * 2)
+    for rows in _chunks(columns):
+        rooted = columns[rows] * np.sqrt(weights[rows, None])
+        matrix += rooted.T @ rooted
     matrix.flat[:: len(matrix) + 1] += 1e-15 * matrix.trace() + 1e-200
     return matrix
+
+
+def _chunks(matrix: Floats) -> Iterator[slice]:
+    """A few rows at a time, so that no copy is as large as the data."""
+    size = CHUNK_CELLS // (matrix.shape[1] + 1) + 1
+    return (slice(start, start + size) for start in range(0, len(matrix), size))
 
 
 def _gaining_share(height: Callable[[Floats], float], eta: Floats, move: Floats, safe: float) -> float:
