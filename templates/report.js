@@ -21,18 +21,19 @@
     return cell.matches("th, .ms-text") ? text : text.replaceAll("−", "-");
   }
 
-  // A bound such as "< 0.0001" sorts just below the number itself.
-  const numberOf = (text) => parseFloat(text.replace(/[,<>≈ ]/g, "")) * (text.startsWith("<") ? 0.999 : 1);
+  // Numbers come before words, and blanks last. A bound such as "< 0.0001" sorts just below the number itself.
+  function sortKey(cell) {
+    const text = valueOf(cell);
+    if (/^[–—-]?$/.test(text)) return [2, ""];
+    const number = Number(text.replace(/[,<>≈% ]/g, "").replaceAll("−", "-")) * (text.startsWith("<") ? 0.999 : 1);
+    return Number.isNaN(number) ? [1, text] : [0, number];
+  }
 
   function sortBy(table, header) {
     const sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-    const isText = header.classList.contains("ms-text");
     const collator = new Intl.Collator("en", { numeric: true });
-    const keyed = Array.from(table.tBodies[0].rows, (row) => [valueOf(row.cells[header.cellIndex]), row]);
-    keyed.sort(([a], [b]) => {
-      if (a === "" || b === "") return (a === "") - (b === "");
-      return sign * (isText ? collator.compare(a, b) : numberOf(a) - numberOf(b));
-    });
+    const keyed = Array.from(table.tBodies[0].rows, (row) => [sortKey(row.cells[header.cellIndex]), row]);
+    keyed.sort(([[kind, a]], [[other, b]]) => kind - other || sign * (kind ? collator.compare(a, b) : a - b));
     table.tBodies[0].append(...keyed.map(([, row]) => row));
     for (const other of header.parentNode.cells) other.removeAttribute("aria-sort");
     header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");

@@ -1,7 +1,9 @@
 """Small drawing tools that the sections share. They load Matplotlib only when called."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -75,19 +77,26 @@ def tick_text(value: float, _: Any = None) -> str:
     return text.replace("-", "−") if value else "0"
 
 
-def _few_ticks(axis: "Axis") -> None:
-    from matplotlib.ticker import MaxNLocator
+@dataclass(frozen=True)
+class TickLabels:
+    """Marks an axis whose ticks are plain numbers, which a page can write without Matplotlib's tick objects."""
 
-    def label(value: float, _: Any) -> str:
-        low, high = axis.get_view_interval()
+    axis: "Axis"
+
+    def __call__(self, value: float, _: Any = None) -> str:
+        low, high = self.axis.get_view_interval()
         span = abs(high - low)
-        if abs(value) < 1e-9 * span:
+        if self.axis.get_scale() == "linear" and abs(value) < 1e-9 * span:
             return "0"
         # Far from zero, a short exponent form would give every tick the same label.
         return f"{value:.12g}".replace("-", "−") if span < 1e-3 * abs(value) else tick_text(value)
 
+
+def _few_ticks(axis: "Axis") -> None:
+    from matplotlib.ticker import MaxNLocator
+
     axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], min_n_ticks=3))
-    axis.set_major_formatter(label)
+    axis.set_major_formatter(TickLabels(axis))
 
 
 def whole_ticks(axis: "Axis") -> None:
@@ -109,7 +118,7 @@ def plain_log_ticks(axis: "Axis") -> None:
     ticks = [tick for tick in ticks if low <= tick <= high]
     axis.set_major_locator(FixedLocator(ticks) if len(ticks) > 2 else MaxNLocator(4))
     axis.set_minor_locator(NullLocator())
-    axis.set_major_formatter(tick_text)
+    axis.set_major_formatter(TickLabels(axis))
 
 
 def short(label: str, most: int = LONGEST_LABEL) -> str:
@@ -117,6 +126,27 @@ def short(label: str, most: int = LONGEST_LABEL) -> str:
     label = "".join(letter if letter.isprintable() else " " for letter in label)
     label = label if len(label) <= most else label.replace("[T.", "[")
     return label if len(label) <= most else f"{label[: most // 2]}…{label[-((most - 1) // 2) :]}"
+
+
+def told_apart(labels: Sequence[str], most: int = LONGEST_LABEL) -> list[str]:
+    """`short` labels. Those that it would make alike keep the part where they differ, or else get a number."""
+    cut = [short(label, most) for label in labels]
+    for twins in _alike(cut):
+        letters = zip_longest(*(labels[place] for place in twins))
+        differ = next((at for at, column in enumerate(letters) if len(set(column)) > 1), 0)
+        start = differ - (most - 6) // 3
+        for place in twins if start > 5 else ():
+            rest = labels[place][start:]
+            cut[place] = short(f"{labels[place][:4]}…{rest if len(rest) <= most - 5 else rest[: most - 6] + '…'}", most)
+    for twins in _alike(cut):
+        for place in twins:
+            cut[place] = f"{short(labels[place], most - 4)} #{place + 1}"
+    return cut
+
+
+def _alike(labels: Sequence[str]) -> list[list[int]]:
+    repeated = [label for label, count in Counter(labels).items() if count > 1]
+    return [[place for place, label in enumerate(labels) if label == twin] for twin in repeated]
 
 
 def room_for(labels: Sequence[str], most: int = LONGEST_LABEL) -> float:
@@ -183,7 +213,7 @@ def mark_chosen(ax: "Axes", x: float, y: float | None = None, label: str | None 
 
 def name_rows(ax: "Axes", names: Sequence[str], marked: int | None = None, most: int = LONGEST_LABEL) -> None:
     """Name the rows at 0, 1, … from the top down."""
-    ax.set_yticks(range(len(names)), [short(name, most) for name in names], parse_math=False)
+    ax.set_yticks(range(len(names)), told_apart(names, most), parse_math=False)
     ax.set_ylim(len(names) - 0.4, -0.6)
     if marked is not None:
         ax.get_yticklabels()[marked].set(color=CHOSEN, fontweight="bold")
@@ -214,8 +244,8 @@ def label_ends(
     """Name curves in the right margin, beside where they end. The limits must be set."""
     low, high = ax.get_ylim()
     heights = apart((np.asarray(values) - low) / (high - low), 0.072)
-    for height, label, colour in zip(heights, labels, colours, strict=True):
-        ax.text(1.015, height, short(label, most), transform=ax.transAxes, color=colour, va="center", fontsize=9.5)
+    for height, label, colour in zip(heights, told_apart(labels, most), colours, strict=True):
+        ax.text(1.015, height, label, transform=ax.transAxes, color=colour, va="center", fontsize=9.5)
 
 
 def padded(low: float, high: float, share: float = 0.06) -> tuple[float, float]:

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from math import floor, isfinite, log10
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from modelsel.phrases import figure
+from modelsel.phrases import figure, listed
 from modelsel.report.blocks import Table
 
 MOST_ROWS = 400
@@ -18,8 +18,15 @@ LONGEST_UNWRAPPED = 30
 BLANK = "–"
 _LOOKS_NUMERIC = re.compile(r"[<>≈]? ?[+\-−]?[\d.,]+(e[+\-−]?\d+)?%?|[–—-]?")
 
-# What is shown, and the full number behind it for sorting and download.
-Cell = tuple[str, str]
+MOST_LISTED = 12
+# A column is written with exponents throughout if any of its numbers lies outside this range.
+PLAIN_RANGE = (1e-6, 1e12)
+
+
+class Cell(NamedTuple):
+    text: str
+    whole: str = ""  # what is sorted and downloaded, where the text is rounded or cut
+    pad: str = ""  # hidden after the text, to bring the decimal points into line
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,12 @@ class Cells:
 def number(value: float, digits: int = 3) -> str:
     """`figure`, with a true minus sign."""
     return _with_minus(figure(float(value), digits))
+
+
+def rounded(value: float, digits: int = 3) -> str:
+    """At most `digits` significant figures, and no zero after the point that only pads."""
+    text = number(float(f"{value:.{digits - 1}e}"), digits)
+    return re.sub(r"\.?0*(?=e|$)", "", text, count=1) if "." in text else text
 
 
 def fixed(value: float, decimals: int) -> str:
@@ -66,8 +79,9 @@ def cells_of(table: Table) -> Cells:
     first = min(max((marked or 0) - MOST_ROWS // 2, 0), max(height - MOST_ROWS, 0))
     shown = frame.iloc[first : first + MOST_ROWS, :MOST_COLUMNS]
     columns = [_column(shown.iloc[:, place].tolist(), table.digits) for place in range(shown.shape[1])]
-    cuts = [f"rows {first + 1:,} to {first + len(shown):,} of {height:,}"] * (height > MOST_ROWS)
-    cuts += [f"the first {MOST_COLUMNS} of {width:,} columns"] * (width > MOST_COLUMNS)
+    cuts = [f"rows {first + 1:,} to {first + len(shown):,} of {height:,}"] if height > MOST_ROWS else []
+    if width > MOST_COLUMNS:
+        cuts.append(f"the first {MOST_COLUMNS} of {width:,} columns")
     return Cells(
         headers=[str(name) for name in shown.columns],
         kinds=[_kind(column) for column in columns],
@@ -79,43 +93,57 @@ def cells_of(table: Table) -> Cells:
 
 
 def _kind(column: list[Cell]) -> str:
-    if all(value or _LOOKS_NUMERIC.fullmatch(text) for text, value in column):
+    if all(_LOOKS_NUMERIC.fullmatch(cell.text) for cell in column):
         return "number"
-    return "prose" if any(len(text) > LONGEST_UNWRAPPED for text, _ in column) else "text"
+    return "prose" if any(len(cell.text) > LONGEST_UNWRAPPED for cell in column) else "text"
 
 
 def _column(values: list[Any], digits: int) -> list[Cell]:
-    decimals = _shared_decimals([abs(v) for v in values if isinstance(v, float) and isfinite(v) and v], digits)
-    return [_cell(value, digits, decimals) for value in values]
+    numbers = {
+        place: value + 0  # adding zero turns −0 into 0
+        for place, value in enumerate(values)
+        if isinstance(value, Real) and not isinstance(value, bool) and isfinite(value)
+    }
+    texts = dict(zip(numbers, _in_one_style(list(numbers.values()), digits), strict=True))
+    tails = {place: len(text) - len(text.partition(".")[0]) for place, text in texts.items() if "e" not in text}
+    padding = ".".ljust(20, "0")[: max(tails.values(), default=0)]
+    return [
+        Cell(_with_minus(texts[place]), _in_full(value), padding[tails.get(place, len(padding)) :])
+        if place in texts
+        else _words(value)
+        for place, value in enumerate(values)
+    ]
 
 
-def _shared_decimals(sizes: list[float], digits: int) -> int | None:
-    """One number of decimals for a column, unless its values are too far apart for that to read well."""
-    if not sizes or max(sizes) >= 1e7:
-        return None
-    if all(size.is_integer() for size in sizes):
-        return 0
-    if min(sizes) < 1e-3 or max(sizes) > 300 * min(sizes):
-        return None
-    decimals = max(digits - 1 - floor(log10(min(sizes))), int(max(sizes) < 1e4))
+def _in_full(value: Any) -> str:
+    return str(value) if isinstance(value, Integral) else f"{value + 0.0:.12g}"
+
+
+def _in_one_style(values: list[Any], digits: int) -> list[str]:
+    """Each to `digits` figures, and never to more decimals than the column's values have."""
+    sizes = [abs(value) for value in values if value] or [1]
+    least, most = min(sizes), max(sizes)
+    if all(isinstance(value, Integral) for value in values):
+        return [f"{value:,}" if most >= 10_000 else str(value) for value in values]
     # Large values that differ little, as criteria do, need more digits for the differences to show.
-    spread = max(sizes) - min(sizes)
-    return max(decimals, 1 - floor(log10(spread))) if spread > 1e-7 * max(sizes) else decimals
+    if most - least > 1e-7 * most:
+        digits = max(digits, floor(log10(most)) - floor(log10(most - least)) + 2)
+    if least < PLAIN_RANGE[0] or most >= PLAIN_RANGE[1]:
+        return [re.sub(r"e\+?(-?)0?", r"e\1", f"{value:.{digits - 1}e}") if value else "0" for value in values]
+    held = next((d for d in range(12) if all(abs(round(size, d) - size) <= 1e-13 * size for size in sizes)), 12)
+
+    def decimals(value: float) -> int:
+        """Values of much the same size share their decimals."""
+        size = least if most < 10 * least else abs(value)
+        return max(min(digits - 1 - floor(log10(size)), held), 0) if size else 0
+
+    return [f"{value:{',' if most >= 10_000 else ''}.{decimals(value)}f}" for value in values]
 
 
-def _cell(value: Any, digits: int, decimals: int | None) -> Cell:
-    if isinstance(value, str):
-        return value, ""
+def _words(value: Any) -> Cell:
     if isinstance(value, list | tuple):
-        return ", ".join(map(str, value)), ""
+        items = list(map(str, value))
+        return Cell(listed(items, MOST_LISTED) if len(items) > MOST_LISTED else ", ".join(items), ", ".join(items))
     if isinstance(value, bool | np.bool_):
-        return "yes" if value else "no", ""
-    if isinstance(value, Integral):
-        return f"{value:{',' if abs(int(value)) >= 10_000 else ''}}".replace("-", "−"), str(value)
-    if isinstance(value, Real):
-        real = float(value) + 0.0  # adding zero turns −0 into 0
-        if not isfinite(real):
-            return BLANK, ""
-        text = figure(real, digits) if decimals is None else f"{real:,.{decimals}f}"
-        return _with_minus(text), f"{real:.12g}"
-    return BLANK if value is None or value is pd.NA or value is pd.NaT else str(value), ""
+        return Cell("yes" if value else "no")
+    return Cell(BLANK if value is None or value is pd.NA or value is pd.NaT or isinstance(value, Real) else str(value))

@@ -6,11 +6,12 @@ from html import escape
 from io import StringIO
 
 import numpy as np
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatterMathtext
 
-from modelsel.report.axes import plain_log_ticks
+from modelsel.report.axes import Panel, TickLabels, plain_log_ticks
 from modelsel.report.blocks import Chart
 from modelsel.report.palette import CSS_NAMES
 
@@ -44,13 +45,15 @@ def render(chart: Chart) -> Drawing:
     is_grid = bool(figure.axes) and all(ax.get_subplotspec() for ax in figure.axes)
     if is_grid and figure.get_layout_engine() is None and vars(figure.subplotpars) == margins:
         figure.set_layout_engine("constrained")  # slow, so our own charts place their axes themselves
+    width, height = figure.get_size_inches() * POINTS_PER_INCH
+    panels = figure.axes[:1] if isinstance(chart.draw, Panel) else []
+    ticks = "".join(_ticks(axis, height) for ax in panels if ax.axison for axis in (ax.xaxis, ax.yaxis))
     written = StringIO()
     canvas.print_svg(written, metadata=_NO_METADATA)
-    width, height = figure.get_size_inches() * POINTS_PER_INCH
     source = written.getvalue()
     body = _tidied(source[source.index("</defs>") + len("</defs>") : source.rindex("</svg>")])
     opening = f'<svg viewBox="0 0 {width:g} {height:g}" role="img" aria-label="{escape(chart.alt)}">'
-    return Drawing(f"{opening}{body}{_cursor(figure, chart, height)}</svg>", float(width))
+    return Drawing(f"{opening}{ticks}{body}{_cursor(figure, chart, height)}</svg>", float(width))
 
 
 def _replace_mathtext(figure: Figure) -> None:
@@ -58,6 +61,31 @@ def _replace_mathtext(figure: Figure) -> None:
         for axis in (ax.xaxis, ax.yaxis):
             if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
                 plain_log_ticks(axis)
+
+
+def _ticks(axis: Axis, height: float) -> str:
+    """Write a plain axis's ticks and grid here, and hide Matplotlib's, which take a third of a chart's time."""
+    label, ax = getattr(axis.get_major_formatter(), "func", None), axis.axes
+    if not isinstance(label, TickLabels) or not axis.get_visible():
+        return ""
+    axis.set_visible(False)
+    ax.figure.add_artist(axis.label)
+    box, values, across = ax.get_window_extent(), np.asarray(axis.get_majorticklocs(), float), axis is ax.xaxis
+    left, top, bottom = box.x0, height - box.y1, height - box.y0
+    to_page = ax.get_xaxis_transform() if across else ax.get_yaxis_transform()
+    marks, grid, texts = "", "", ""
+    for value, (x, y) in zip(values, to_page.transform(np.column_stack([values, values])), strict=True):
+        if across and left - 0.01 <= x <= box.x1 + 0.01:
+            marks += f"M{x:.2f} {bottom:.2f}v3.5"
+            grid += f"M{x:.2f} {top:.2f}V{bottom:.2f}"
+            texts += f'<text x="{x:.2f}" y="{bottom + 14.2:.2f}">{label(value)}</text>'
+        elif not across and box.y0 - 0.01 <= y <= box.y1 + 0.01:
+            grid += f"M{left:.2f} {height - y:.2f}H{box.x1:.2f}"
+            texts += f'<text x="{left - 5:.2f}" y="{height - y + 3.6:.2f}">{label(value)}</text>'
+    lines = {"grey": marks, "rule": grid if axis.get_tick_params()["gridOn"] else ""}
+    paths = "".join(f'<path d="{d}" style="stroke: var(--ms-{colour})"/>' for colour, d in lines.items() if d)
+    look = f"font-size: 9.5px; fill: var(--ms-muted); stroke-width: 0.8; text-anchor: {'middle' if across else 'end'}"
+    return f'<g style="{look}">{paths}{texts}</g>'
 
 
 def _tidied(body: str) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+import subprocess
 from pathlib import Path
 
 import pandas as pd
@@ -37,6 +38,11 @@ def pages(tmp_path_factory, tecator_analysis, hostile_table, longley_steps):
     ms.Report().add(tecator_analysis).write(folder / "tecator.html")
     ms.Report(response).add(hostile, [hostile.result(m) for m in methods], stability, own).write(
         folder / "hostile.html"
+    )
+    long = pd.DataFrame({"Score": ["10", "–", "−2.5", "none", "9"] * 24, "Model": [list("abcdefghijklmnop")] * 120})
+    wordy = pd.DataFrame({"Question": ["Which?"], "Answer": ["many words " * 9], "Why": ["more words " * 9]})
+    ms.Report().add(Section("Tables", [Table(long, "Long", printed=True), Table(wordy, "Wordy")])).write(
+        folder / "tables.html"
     )
     host = "<!DOCTYPE html><meta charset=utf-8><div id=host><h1>Notebook</h1><p>Text</p><table><td>1</table></div>"
     (folder / "host.html").write_text(host)
@@ -174,6 +180,30 @@ def test_tables_sort_with_blanks_last(visit):
     assert names.all_text_contents() == ["=1+1", "-1.5", "b10", 'b2, "x"']
     table.get_by_role("button", name="name").click()
     assert names.all_text_contents()[2:] == ['b2, "x"', "b10"]
+
+
+def test_numbers_among_dashes_and_words_sort_by_value_and_lists_download_whole(visit):
+    page = visit("tables")
+    page.evaluate(UNFOLD)
+    page.get_by_role("button", name="Score").click()
+    scores = page.get_by_role("table", name="Long").locator("td:first-child").all_text_contents()
+    assert scores[::24] == ["−2.5", "9", "10", "none", "–"]
+    with page.expect_download() as started:
+        page.get_by_text("Download CSV").first.click()
+    assert ", ".join("abcdefghijklmnop") in Path(started.value.path()).read_text(encoding="utf-8-sig")
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="Poppler is not installed")
+def test_a_printed_table_has_its_headings_on_every_page(visit):
+    text = subprocess.run(["pdftotext", "-", "-"], input=visit("tables").pdf(), capture_output=True, check=True).stdout
+    sheets = [sheet for sheet in text.decode().split("\f") if "a, b, c" in sheet]
+    assert len(sheets) > 1
+    assert all("Score" in sheet for sheet in sheets)
+
+
+def test_on_a_phone_a_table_of_sentences_is_read_without_scrolling(visit):
+    table = visit("tables", width=380).get_by_role("table", name="Wordy")
+    assert table.evaluate("table => table.parentNode.scrollWidth <= table.parentNode.clientWidth")
 
 
 def test_a_download_has_full_numbers_and_no_formula(visit):

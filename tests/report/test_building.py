@@ -1,6 +1,7 @@
 """Putting reports together: items, own text, templates, plots, and leaving everything else alone."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -8,12 +9,14 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 import modelsel as ms
 from modelsel import progress
 from modelsel.report import BLUE, Chart, Note, Paragraph, Section, Table, section_of
-from modelsel.report.axes import apart
+from modelsel.report.axes import Panel, apart, told_apart
 from modelsel.report.cells import MOST_ROWS, cells_of
 
 
@@ -154,16 +157,49 @@ def test_a_missing_templates_folder_is_refused_at_once(tmp_path):
 @pytest.mark.parametrize(
     ("values", "expected"),
     [
-        ([0.5, 12.25, np.nan], ["0.5000", "12.2500", "–"]),
-        ([1e-7, -250.0, np.inf], ["1.000e−7", "−250.0", "–"]),
+        ([0.5, 12.25, np.nan], ["0.50", "12.25", "–"]),
+        ([0.0123456, 2.345678, 1234.5678, 0.0], ["0.01235", "2.346", "1235", "0"]),
+        ([0.987654, 1.234567], ["0.9877", "1.2346"]),
+        ([1e-7, -250.0, np.inf], ["1.000e−7", "−2.500e2", "–"]),
         ([1.0, 2.0, -0.0], ["1", "2", "0"]),
-        ([1947, 120_000], ["1947", "120,000"]),
+        ([1947, 120_000], ["1,947", "120,000"]),
+        ([1947, 1948], ["1947", "1948"]),
         ([51_000.26, 51_000.51], ["51,000.26", "51,000.51"]),
         (["0.10", None, ["a", "b"]], ["0.10", "–", "a, b"]),
     ],
 )
 def test_cells(values, expected):
     assert shown(values) == expected
+
+
+def test_decimal_points_are_brought_into_line():
+    cells = cells_of(Table(pd.DataFrame({"a": [0.0123456, 2.345678, 1234.5678]}), ""))
+    assert [cell.text + cell.pad for (cell,) in cells.rows] == ["0.01235", "2.34600", "1235.00000"]
+
+
+@given(st.lists(st.text("ab_", max_size=12), unique=True, max_size=8), st.integers(0, 30), st.integers(0, 30))
+@settings(derandomize=True, deadline=None)
+def test_shortened_names_stay_distinct(middles, before, after):
+    names = told_apart(["p" * before + middle + "s" * after for middle in middles], 18)
+    assert len(set(names)) == len(middles)
+    assert all(len(name) <= 18 for name in names)
+
+
+def test_shortened_names_keep_the_part_that_differs():
+    names = told_apart([f"mean_household_income_{place}_in_thousand_dollars" for place in ("north", "south")])
+    assert ["north" in names[0], "south" in names[1]] == [True, True]
+
+
+def test_the_pages_ticks_are_where_matplotlib_puts_its_own():
+    def labels(draw):
+        html = ms.Report().add(Section("", [Chart(draw, "", "")])).to_html()
+        found = re.findall(r'<text[^>]* x="([\d.]+)" y="([\d.]+)"[^>]*>([^<]+)', html)
+        return {text: (float(x), float(y)) for x, y, text in found}
+
+    panel = Panel(lambda ax: ax.plot([-3, 7], [1000, 1900]))
+    ours, theirs = labels(panel), labels(lambda figure: panel(figure))
+    assert len(ours) > 8
+    assert ours == {text: pytest.approx(place, abs=0.5) for text, place in theirs.items()}
 
 
 def test_a_long_table_is_cut_around_its_marked_row():
