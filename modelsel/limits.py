@@ -7,6 +7,7 @@ from modelsel.errors import InputError
 MAX_TERMS = 50_000
 MAX_LEVELS = 2_000
 MAX_DEGREE = 30
+MAX_SPLINE_COLUMNS = 100
 
 
 def usable_memory() -> int:

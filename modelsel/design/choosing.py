@@ -1,6 +1,5 @@
 """Decide which columns are the response and the predictors, and say which were left out."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -27,11 +26,8 @@ def specify(
     if "~" in response and response not in table.columns:
         if predictors:
             raise InputError("A formula names the predictors itself, so it cannot be combined with -x.")
-        if squared := re.search(r"[~+]\s*([\w.]*\w)\s*\^\s*(\d+)\s*(?:[+-]|$)(?![^(]*\))", response):
-            notes.append(
-                f"As in R, {squared[1]}^{squared[2]} is only {squared[1]}. The power is I({squared[1]}^{squared[2]})."
-            )
-        return parse_formula(response, table, lambda used: other_columns(table, {*used, *reserved, *excluded}, notes))
+        taken = {*reserved, *excluded}
+        return parse_formula(response, table, lambda used: other_columns(table, {*used, *taken}, notes), notes)
     name = match_column(table, response)
     if predictors:
         spoken_for = {name, *excluded, *(column for column in reserved if column not in predictors)}

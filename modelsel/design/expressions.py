@@ -4,6 +4,7 @@ An expression is {"column": name}, {"value": literal} or {"call": name, "argumen
 """
 
 from collections.abc import Iterator
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -32,8 +33,13 @@ def columns_of(*expressions: Expression) -> list[str]:
 
 def learns(expression: Expression) -> bool:
     """Whether its values depend on which rows it was fitted on."""
-    calls = (part for part in parts(expression) if "call" in part)
-    return any(FUNCTIONS[part["call"]].learn and not part["keywords"].get("raw") for part in calls)
+    for part in parts(expression):
+        if "call" in part and (function := FUNCTIONS[part["call"]]).learn:
+            constants = (argument.get("value") for argument in part["arguments"])
+            given = dict(zip(signature(function.learn).parameters, constants, strict=False))
+            if not function.is_fixed(given | part["keywords"]):
+                return True
+    return False
 
 
 def fit(expression: Expression, table: pd.DataFrame) -> Expression:
@@ -45,8 +51,8 @@ def fit(expression: Expression, table: pd.DataFrame) -> Expression:
     if learn is None:
         return {**expression, "arguments": arguments}
     values = _arguments({**expression, "arguments": arguments}, table)
-    if np.ndim(values[0] if values else 0) != 1:
-        raise InputError(f"{expression['call']}() takes one column first.")
+    if not values or not isinstance(values[0], np.ndarray) or values[0].ndim != 1 or columns_of(*arguments[1:]):
+        raise InputError(f"{expression['call']}() takes one column first, and then only constants.")
     values[0] = values[0][np.isfinite(values[0])]
     if not len(values[0]):
         raise InputError(f"{expression['call']}() was given no finite values.")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.errors import InputError
+from modelsel.design import piecewise
 from modelsel.limits import MAX_DEGREE
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.polynomials import PolynomialBasis
@@ -15,11 +15,15 @@ from modelsel.numerics.polynomials import PolynomialBasis
 
 @dataclass(frozen=True)
 class Function:
-    """`learn`, where there is one, turns training values into the keywords that fix `apply` for any later rows."""
+    """`learn`, where there is one, turns training values into the keywords that fix `apply` for any later rows.
+
+    `is_fixed` says, from the constants that were written for `learn`, that they leave nothing to the rows.
+    """
 
     apply: Callable[..., Any]
     learn: Callable[..., dict[str, Any]] | None = None
     takes_text: bool = False
+    is_fixed: Callable[[dict[str, Any]], bool] = lambda given: False
 
 
 def level_name(value: Any) -> str:
@@ -43,9 +47,7 @@ def as_factor(values: Any, ref: Any = None) -> pd.Categorical:
 
 
 def _degree(degree: Any) -> int:
-    if degree != int(degree) or not 1 <= degree <= MAX_DEGREE:
-        raise InputError(f"A polynomial's degree must be a whole number from 1 to {MAX_DEGREE}, not {degree:g}.")
-    return int(degree)
+    return piecewise.whole("A polynomial's degree", degree, 1, MAX_DEGREE)
 
 
 def _learn_poly(x: Floats, degree: float = 1, raw: bool = False) -> dict[str, Any]:
@@ -84,15 +86,21 @@ def _unary(function: Callable[[Floats], Floats]) -> Function:
     return Function(lambda x: function(x))  # not the ufunc itself, whose second argument is an output
 
 
+def _has_all_knots(given: dict[str, Any]) -> bool:
+    return "boundary_knots" in given and ("knots" in given or "df" not in given)
+
+
 _FACTOR = Function(as_factor, takes_text=True)
 _SCALE = Function(lambda x, center, scale: (x - center) / scale, _learn_scale)
 
 NAMED: dict[str, Function] = {
     "abs": _unary(np.abs),
     "as.factor": _FACTOR,
+    "bs": Function(piecewise.bs, piecewise.learn_bs, is_fixed=_has_all_knots),
     "C": _FACTOR,
     "center": Function(_SCALE.apply, lambda x: _learn_scale(x, scale=False)),
     "cos": _unary(np.cos),
+    "cut": Function(piecewise.cut, piecewise.learn_cut, is_fixed=lambda given: np.size(given.get("breaks", 0)) > 1),
     "exp": _unary(np.exp),
     "factor": _FACTOR,
     "I": Function(lambda x: x, takes_text=True),
@@ -101,7 +109,9 @@ NAMED: dict[str, Function] = {
     "log10": _unary(np.log10),
     "log1p": _unary(np.log1p),
     "log2": _unary(np.log2),
-    "poly": Function(_poly, _learn_poly),
+    "ns": Function(piecewise.ns, piecewise.learn_ns, is_fixed=_has_all_knots),
+    "offset": Function(lambda x: x),
+    "poly": Function(_poly, _learn_poly, is_fixed=lambda given: bool(given.get("raw"))),
     "relevel": _FACTOR,
     "scale": _SCALE,
     "sin": _unary(np.sin),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Indices
-from modelsel.resampling.samplers import NumpySampler, Sampler, draw_folds
+from modelsel.resampling.samplers import NumpySampler, RSampler, Sampler, draw_folds
 
 DEFAULT_FOLDS = 10
 # Nested work grows with the square of the folds, so beyond this many it falls back on the default.
@@ -87,7 +87,8 @@ class Dependence:
 
         `as_drawn`, for rows that are each their own unit, keeps them in the order of R's x[sample(...), ].
         """
-        wanted = floor(len(self.units) * fraction + 1e-9)
+        # 90 * 0.7 falls just short of 63, and R's floor() takes it as it is.
+        wanted = floor(len(self.units) * fraction + (0 if isinstance(sampler, RSampler) else 1e-9))
         order = np.arange(self.count) if self.ordered else sampler.sample(self.count, min(wanted, self.count))
         taken = order[np.cumsum(np.bincount(self.units)[order]) <= wanted]
         training = np.isin(self.units, taken)

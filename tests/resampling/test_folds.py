@@ -38,6 +38,11 @@ def test_r_folds_are_used_as_they_are():
     assert "may part copies" in " ".join(ms.stepwise(table("tecator"), "Fat", rng="r").notes)
 
 
+@pytest.mark.parametrize(("rng", "rows"), [("r", 62), ("r-3.5", 62), ("numpy", 63)])
+def test_the_training_share_is_rounded_as_each_generators_users_expect(rng, rows):
+    assert ms.stepwise(*simulate(0, 90, 3), train_fraction=0.7, rng=rng).study.n_train == rows
+
+
 @pytest.mark.parametrize("option", ["group", "fold_column"])
 def test_groups_stay_whole_inside_and_out(option):
     data = frame(*simulate(0, 72, 3)).assign(site=[f"s{i % 12}" for i in range(72)])
