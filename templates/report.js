@@ -1,4 +1,4 @@
-// Sorting, CSV download and sliders. The page is complete without them. Text only ever enters through textContent.
+// Sorting, CSV download, sliders and trying a model. The page is complete without them. Text only ever enters through textContent.
 (() => {
   "use strict";
 
@@ -109,6 +109,48 @@
     panel.hidden = false;
   }
 
+  function tryOut(form) {
+    const { model, multiples, inputs, scale } = JSON.parse(form.querySelector("script").textContent);
+    const fields = form.querySelectorAll("input, select");
+    const isChance = model.family.name === "binomial";
+
+    // The place of the last digit is that of the response's own `scale`, or finer for a small number.
+    function shown(value) {
+      const digits = 4 + Math.max(Math.floor(Math.log10(Math.abs(value) / scale)), 0);
+      const style = isChance ? { style: "percent", maximumSignificantDigits: 3 } : { maximumSignificantDigits: Math.min(digits, 15) };
+      return value.toLocaleString("en", style).replace("-", "−");
+    }
+
+    function answer(label, { prediction, lower, upper }) {
+      const made = pair("p", label, shown(prediction));
+      if (!Number.isNaN(lower)) made.append(" ", element("span", `95% interval ${shown(lower)} to ${shown(upper)}`));
+      Object.assign(made.dataset, { prediction, lower, upper });
+      return made;
+    }
+
+    function show() {
+      const read = ({ levels }, field) => (levels ? (levels[field.selectedIndex] ?? null) : field.valueAsNumber);
+      const row = new Map(inputs.map((input, k) => [input.name, read(input, fields[k])]));
+      const found = modelselModel.predict(model, row, multiples);
+      const blank = [...row.keys()].filter((name) => modelselModel.isMissing(row.get(name))).join(", ");
+      const lines = [];
+      if (Number.isFinite(found.prediction)) {
+        lines.push(answer(form.dataset.label, found));
+        if (found.original) lines.push(answer(form.dataset.original, found.original));
+        if (blank) lines.push(element("em", `Filled in by the model: ${blank}.`));
+        if (found.outside.length) lines.push(element("em", `Outside the training range, so this may be far off: ${found.outside.join(", ")}.`));
+        if (found.unusual) lines.push(element("em", "The training data had no such combination, so this may be far off."));
+      } else {
+        lines.push(element("em", blank ? `The model needs a value for ${blank}.` : "The model has no prediction for these values."));
+      }
+      form.querySelector("[role=status]").replaceChildren(...lines);
+    }
+
+    form.addEventListener("input", show);
+    show();
+    form.hidden = false;
+  }
+
   function followReader(report) {
     const links = Array.from(report.querySelectorAll(".ms-contents a"));
     for (const link of links) {
@@ -129,6 +171,7 @@
     report.dataset.live = "";
     report.querySelectorAll(".ms-table").forEach(enliven);
     report.querySelectorAll(".ms-explorer").forEach(explore);
+    report.querySelectorAll(".ms-trial").forEach(tryOut);
     followReader(report);
     report.querySelectorAll("details[data-printed]").forEach(unfoldForPrint);
   }

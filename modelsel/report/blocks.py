@@ -53,10 +53,12 @@ class Code(Block):
 
 @dataclass(frozen=True)
 class Equation(Block):
-    """`parts` are (sign, coefficient, term)."""
+    """`parts` are (sign, coefficient, term). Their sum stands between `opening` and `closing`."""
 
     response: str
     parts: Sequence[tuple[str, str, str]]
+    opening: str = ""
+    closing: str = ""
 
     kind = "equation"
 
@@ -77,6 +79,12 @@ class Listing(Block):
     entries: Sequence[tuple[str, str]]
 
     kind = "listing"
+
+
+class Points(Listing):
+    """A list whose entries each open with their subject in bold."""
+
+    kind = "points"
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,12 +152,33 @@ class Folded(Block):
 
 
 @dataclass(frozen=True, eq=False)
+class Beside(Block):
+    """Text, with the chart that ends `blocks` at its side."""
+
+    blocks: Sequence[Block]
+
+    kind = "beside"
+
+
+@dataclass(frozen=True, eq=False)
+class Trial(Block):
+    """Fields in which to try a model. `setup` is what the page's script needs, and the rest label its answers."""
+
+    label: str
+    original: str
+    setup: dict[str, Any]
+
+    kind = "trial"
+
+
+@dataclass(frozen=True, eq=False)
 class Section:
     """`results` are those that it shows, which the provenance and the workbook then cover."""
 
     title: str
     blocks: Sequence[Block]
     results: "Sequence[Result[Any]]" = ()
+    folded: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "blocks", list(self.blocks))
@@ -164,4 +193,4 @@ def paragraphs(text: str | None) -> list[Block]:
 
 
 def flattened(blocks: Sequence[Block]) -> list[Block]:
-    return [inner for block in blocks for inner in (flattened(block.blocks) if isinstance(block, Folded) else [block])]
+    return [inner for b in blocks for inner in (flattened(b.blocks) if isinstance(b, Folded | Beside) else [b])]
