@@ -53,7 +53,8 @@ class _SelectingRegressor(RegressorMixin, BaseEstimator, ABC):
         return pd.DataFrame(X, columns=list(names), copy=False)
 
     def _keywords(self, names: list[str]) -> dict[str, Any]:
-        return {**self.get_params(), "predictors": names}  # named, so that a column called "id" stays in
+        # The predictors are named, so that a column called "id" stays in.
+        return {**self.get_params(), "predictors": names, "family": "gaussian"}
 
     def _describe(self, names: pd.Index) -> None:
         choice = self.result_.choice

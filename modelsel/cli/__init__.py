@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 
-from modelsel.errors import InputError
+from modelsel.errors import InputError, naming_flags
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -13,14 +13,26 @@ INTERRUPTED = 130
 def main(arguments: list[str] | None = None) -> None:
     # Work is shared out by fold, so BLAS threads would only cost start-up time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from modelsel.cli.commands import app
+    from modelsel.cli.commands import application
     from modelsel.cli.terminal import NoteHandler, warn
 
     logging.getLogger("modelsel").handlers = [NoteHandler()]
+    arguments = sys.argv[1:] if arguments is None else arguments
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        app(arguments, prog_name="modelsel")
+        with naming_flags():
+            try:
+                # Given the arguments, Click does not expand `-x 'Channel*'` against the files, as on Windows it would.
+                application(arguments)(arguments, prog_name="modelsel")
+            finally:
+                sys.stdout.flush()
     except InputError as error:
-        warn(f"Error: {error}")
+        warn(f"Error: {error.args[0]}")
+        sys.exit(BAD_INPUT)
+    except OSError as error:
+        warn(f"Error: cannot write {error.filename or 'the output'}: {error.strerror}.")
+        sys.stdout = None  # or Python would try the same write again as it exits
         sys.exit(BAD_INPUT)
     except MemoryError:
         warn("Error: the memory ran out. Use fewer predictors, --jobs 1, or --out-of-core with the dask extra.")

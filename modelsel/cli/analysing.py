@@ -1,32 +1,25 @@
 """What every analysis command does: read, analyse, write the files, and print."""
 
+import inspect
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import modelsel as ms
 from modelsel import progress
-from modelsel.cli.flags import Analysis, Reading, given
+from modelsel.catalogue import Entry
+from modelsel.cli.flags import Invocation, Reading, flag_of, given, number_or_text, value_of
 from modelsel.cli.paths import check_ending, check_outputs
-from modelsel.cli.summaries import summarise
-from modelsel.cli.terminal import say, say_json, showing_progress, warn
+from modelsel.cli.terminal import say, say_json, say_table, showing_progress, warn
 from modelsel.errors import InputError
+from modelsel.phrases import counted
 
 # These change where the answer goes, or how fast it comes, and not the answer.
 _UNRECORDED = {"output", "as_json", "xlsx", "save", "jobs", "scheduler"}
+_ABSENT: tuple[Any, ...] = (None, False, [], ())
 _PATHS = {"data", "test", "templates"}
-
-
-def number_or_text(text: str) -> Any:
-    """Flags such as --folds take a number or a word; the analysis says which are valid."""
-    for kind in (int, float):
-        try:
-            return kind(text)
-        except ValueError:
-            continue
-    return text.strip()
 
 
 def reading_options(reading: Reading) -> dict[str, Any]:
@@ -38,8 +31,23 @@ def reading_options(reading: Reading) -> dict[str, Any]:
     return options
 
 
-def analyse(function: str, analysis: Analysis, **keywords: Any) -> None:
-    output, tests = analysis.output, analysis.resampling.test or []
+def command_of(entry: Entry) -> Callable[..., None]:
+    from modelsel.study.calling import keywords_of
+    from modelsel.study.options import Options
+
+    options = {option.name: option for option in (*keywords_of(entry.load()), *keywords_of(Options))}
+
+    def command(analysis: Invocation, **typed: Any) -> None:
+        keywords = {name: value_of(options[name], text) for name, text in typed.items() if text not in _ABSENT}
+        analyse(entry.function, analysis, keywords)
+
+    first = inspect.Parameter("analysis", inspect.Parameter.KEYWORD_ONLY, annotation=Invocation)
+    command.__signature__ = inspect.Signature([first, *map(flag_of, options.values())])  # type: ignore[attr-defined]
+    return command
+
+
+def analyse(function: str, analysis: Invocation, keywords: dict[str, Any]) -> None:
+    output, tests = analysis.output, keywords.get("test", [])
     page = output.output
     if page is None and not output.as_json:
         stem = "stdin" if analysis.data[0] == "-" else Path(analysis.data[0]).resolve().stem
@@ -47,19 +55,16 @@ def analyse(function: str, analysis: Analysis, **keywords: Any) -> None:
     check_outputs([page, output.xlsx, output.save], [*analysis.data, *tests])
     for path, ending in ((page, ".html"), (output.xlsx, ".xlsx"), (output.save, ".json")):
         check_ending(path, ending)
-    shared = given(analysis.modelling) | given(analysis.resampling)
-    if "folds" in shared:
-        shared["folds"] = number_or_text(shared["folds"].lower())
 
-    with showing_progress(), _cluster(shared.pop("scheduler", None)):
+    with showing_progress(), _cluster(analysis.scheduler):
         from modelsel.tables.partitioned import TableSource
 
         reading = reading_options(analysis.reading)
         if tests:
             same_kind = Path(tests[0]).suffix == Path(analysis.data[0]).suffix
-            shared["test"] = ms.read_table(tests, **(reading if same_kind else {}))
+            keywords["test"] = ms.read_table(tests, **(reading if same_kind else {}))
         report = ms.Report(output.title, output.text, templates=output.templates, command=_command_line(analysis))
-        found = getattr(ms, function)(TableSource(analysis.data, reading), **shared, **keywords)
+        found = getattr(ms, function)(TableSource(analysis.data, reading), analysis.response, **keywords)
         results = found if isinstance(found, list) else [found]
         report.add(results)
         verdict = None if output.as_json else results[0].verdict
@@ -77,14 +82,27 @@ def analyse(function: str, analysis: Analysis, **keywords: Any) -> None:
         others = {"analyses": [result.to_dict() for result in results[1:]]} if isinstance(found, list) else {}
         say_json(results[0].to_dict() | others)
         return
-    summarise(results[0], verdict)
+    _summarise(results[0], verdict)
     say()
     for label, path in (("Report", page), ("Workbook", output.xlsx), ("Model", output.save)):
         if path is not None:
             say(f"{label}: {path}")
 
 
-def _command_line(analysis: Analysis) -> str:
+def _summarise(result: Any, verdict: str) -> None:
+    say(result.headline)
+    say(verdict)
+    study = result.study
+    say(f"{counted(study.n_train, 'row')} " + (f"fitted, {study.n_test:,} held out." if study.n_test else "used."))
+    for excerpt in result.excerpts():
+        say()
+        if isinstance(excerpt, str):
+            say(excerpt)
+        else:
+            say_table(excerpt.table, excerpt.marked, excerpt.digits)
+
+
+def _command_line(analysis: Invocation) -> str:
     """The command that makes the same report, with files named but not located."""
     context = analysis.context
     words = ["modelsel", str(context.info_name), *(Path(source).name or "." for source in analysis.data)]

@@ -1,11 +1,11 @@
-"""The flags that commands share, as dataclasses that a command takes whole."""
+"""Flags: those of files and output, as dataclasses that a command takes whole, and those of declared options."""
 
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import Field, dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
@@ -17,7 +17,6 @@ def _flag(panel: str) -> Callable[..., Any]:
     return option
 
 
-method = _flag("Method")
 _reading, _model, _resampling, _output = map(_flag, ("Reading the file", "Model", "Resampling", "Output"))
 
 Data = Annotated[
@@ -28,8 +27,6 @@ Data = Annotated[
         show_default=False,
     ),
 ]
-Pick = Annotated[str, method(help="The least error, or the simplest within one SE of it.", metavar="min|1se")]
-NoStandardize = Annotated[bool, method("--no-standardize", help="Leave predictors in their units.")]
 AsJson = Annotated[bool, _output("--json", help="Print strict JSON, and nothing else, on standard output.")]
 
 
@@ -41,35 +38,6 @@ class Reading:
     encoding: Annotated[str | None, _reading(help="The text encoding.", metavar="NAME")] = None
     sheet: Annotated[str | None, _reading(help="The sheet's name or number.", metavar="SHEET")] = None
     na: Annotated[list[str] | None, _reading(help="A value that means missing. Repeats.", metavar="TEXT")] = None
-
-
-@dataclass
-class Modelling:
-    response: Annotated[str | None, _model("-y", "--response", help="The column to predict.", metavar="COLUMN")] = None
-    predictors: Annotated[
-        list[str] | None,
-        _model("-x", "--predictors", help="A name, glob or range a..b. Repeats. Default: the rest.", metavar="COLUMNS"),
-    ] = None
-    exclude: Annotated[list[str] | None, _model(help="Columns to leave out. Repeats.", metavar="COLUMNS")] = None
-    formula: Annotated[str | None, _model(help="'y ~ a * b + log(c)', in place of -y and -x.", metavar="TEXT")] = None
-    keep: Annotated[list[str] | None, _model(help="A term never dropped or penalised. Repeats.", metavar="TERM")] = None
-    weights: Annotated[str | None, _model(help="Weights, as in R's lm.", metavar="COLUMN")] = None
-
-
-@dataclass
-class Resampling:
-    folds: Annotated[str | None, _resampling(help="How many folds. Default: 10.", metavar="K|loo")] = None
-    fold_column: Annotated[str | None, _resampling(help="Each row's fold.", metavar="COLUMN")] = None
-    group: Annotated[str | None, _resampling(help="Keep each group in one fold.", metavar="COLUMN")] = None
-    time: Annotated[str | None, _resampling(help="Predict each fold from earlier rows.", metavar="COLUMN")] = None
-    repeats: Annotated[int | None, _resampling(help="Draw the folds this many times.", metavar="R")] = None
-    train_fraction: Annotated[float | None, _resampling(help="Hold out the rest of the rows.", metavar="F")] = None
-    test: Annotated[list[str] | None, _resampling(help="Held-out rows. Repeats, side by side.", metavar="FILE")] = None
-    seed: Annotated[int | None, _resampling(help="Default: 1.", metavar="N")] = None
-    rng: Annotated[str | None, _resampling(help="Whose random numbers.", metavar="numpy|r|r-3.5")] = None
-    jobs: Annotated[int | None, _resampling(help="Cores to use. Default: all.", metavar="N")] = None
-    out_of_core: Annotated[bool, _resampling("--out-of-core", help="Stream the rows through Dask.")] = False
-    scheduler: Annotated[str | None, _resampling(help="Run on this Dask cluster.", metavar="ADDRESS")] = None
 
 
 @dataclass
@@ -86,23 +54,47 @@ class Output:
 
 
 @dataclass
-class Analysis:
-    """What every analysis command takes."""
+class Invocation:
+    """What every analysis command takes besides its declared options."""
 
     context: typer.Context
     data: Data
-    modelling: Modelling
-    resampling: Resampling
     reading: Reading
     output: Output
+    response: Annotated[str | None, _model("-y", "--response", help="The column to predict.", metavar="COLUMN")] = None
+    scheduler: Annotated[str | None, _resampling(help="Run on this Dask cluster.", metavar="ADDRESS")] = None
 
 
-@dataclass
-class Shrinking:
-    lambdas: Annotated[str | None, method(help="Solve these λs. Default: a growing grid.", metavar="1,2,3")] = None
-    pick: Pick = "min"
-    scale: Annotated[str, method(help="λ against RSS/2n, or against RSS.", metavar="mean|sum")] = "mean"
-    no_standardize: NoStandardize = False
+def flag_of(option: Field[Any]) -> inspect.Parameter:
+    """A declared option as Typer's parameter. Values arrive as text, and the analysis says which are valid."""
+    flag, name = option.metadata["flag"], "--" + option.name.replace("_", "-")
+    names, help = flag.names or [name], flag.help + (" Repeats." if flag.repeats else "")
+    kind: Any = list[str] | None if flag.repeats else str | None
+    if option.type is bool:
+        kind = bool
+        if option.default:
+            names, help = [f"--no-{name[2:]}"], f"Do not {help[0].lower()}{help[1:]}"
+    shown = _flag(flag.panel)(*names, help=help, metavar=flag.metavar or "|".join(flag.choices) or None)
+    default = False if kind is bool else None
+    return inspect.Parameter(
+        option.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, shown]
+    )
+
+
+def value_of(option: Field[Any], typed: Any) -> Any:
+    if option.type is bool:
+        return not option.default
+    takes_numbers = {int, float} & {option.type, *get_args(option.type)}
+    return number_or_text(typed.lower()) if takes_numbers else typed
+
+
+def number_or_text(text: str) -> Any:
+    for kind in (int, float):
+        try:
+            return kind(text)
+        except ValueError:
+            continue
+    return text.strip()
 
 
 def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:

@@ -24,16 +24,11 @@ def inert(text: str) -> str:
 
 
 def say(line: str = "") -> None:
-    _write(sys.stdout, line)
+    print(inert(line))
 
 
 def warn(line: str) -> None:
-    _write(sys.stderr, line)
-
-
-def _write(stream: Any, line: str) -> None:
-    encoding = stream.encoding or "utf-8"
-    print(inert(line).encode(encoding, "backslashreplace").decode(encoding), file=stream)
+    print(inert(line), file=sys.stderr)
 
 
 def say_json(document: Any) -> None:
@@ -41,19 +36,22 @@ def say_json(document: Any) -> None:
 
 
 def say_table(table: "pd.DataFrame", marked: Sequence[int] = (), digits: int = 5) -> None:
-    columns = []
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    shown, columns = Table("", box=None, pad_edge=False), []
     for name, values in table.items():
-        numeric = values.dtype.kind in "fiu"
-        cells = [figure(v, digits) if values.dtype.kind == "f" else inert(str(v)) for v in values]
-        width = max(map(len, [str(name), *cells]))
-        columns.append([cell.rjust(width) if numeric else cell.ljust(width) for cell in [str(name), *cells]])
-    for number, row in enumerate(zip(*columns, strict=True), start=-1):
-        say(f"{'*' if number in marked else ' '} {'  '.join(row)}".rstrip())
+        shown.add_column(Text(inert(str(name))), justify="right" if values.dtype.kind in "fiu" else "left")
+        columns.append([Text(figure(v, digits) if values.dtype.kind == "f" else inert(str(v))) for v in values])
+    for number, row in enumerate(zip(*columns, strict=True)):
+        shown.add_row("*" if number in marked else " ", *row)
+    Console(width=10_000).print(shown)  # never wrapped or cut, so that a script can read it
 
 
 class NoteHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        warn(record.getMessage())
+        warn(f"Note: {record.getMessage()}")
 
 
 @contextmanager

@@ -1,14 +1,16 @@
 """The commands that choose no model: inspect, predict and reproduce."""
 
 import sys
+from collections.abc import Container
 from dataclasses import asdict
 from pathlib import Path
 
 import modelsel as ms
 from modelsel.cli.analysing import reading_options
-from modelsel.cli.flags import Reading
+from modelsel.cli.flags import Reading, number_or_text
 from modelsel.cli.paths import check_ending, check_outputs
 from modelsel.cli.terminal import inert, say, say_json, say_table, showing_progress, warn
+from modelsel.errors import InputError
 from modelsel.files import write_atomically
 from modelsel.phrases import counted
 
@@ -30,33 +32,47 @@ def inspect(data: list[str], reading: Reading, as_json: bool) -> None:
     say_table(columns, digits=6)
 
 
-def predict(model_path: Path, data: list[str], reading: Reading, output: Path | None) -> None:
-    from modelsel.report import csv_safe
+def predict(model_path: Path, data: list[str], reading: Reading, interval: str, output: Path | None) -> None:
+    import numpy as np
+
+    from modelsel.report.spreadsheet import csv_safe
     from modelsel.tables import origin, read_cells
 
+    level = None if interval.lower() == "none" else number_or_text(interval)
+    if level is not None and not (isinstance(level, float) and 0 < level < 1):
+        raise InputError(f"--interval must lie between 0 and 1, as 0.95 does, or be none; not {interval!r}.")
     check_outputs([output], [model_path, *data])
     check_ending(output, ".csv")
     with showing_progress():
         model = ms.load_model(model_path)
         table, cells = read_cells(data, **reading_options(reading))
-        predictions = model.predict(table)
+        added = model.predict_interval(table, level)
         protect = inert if output is None and sys.stdout.isatty() else str
-        written = cells.map(lambda cell: protect(csv_safe(cell)) if isinstance(cell, str) else cell)
-        names = ["input_prediction" if name == "prediction" else protect(csv_safe(name)) for name in cells.columns]
-        written = written.set_axis(names, axis=1)
-        written["prediction"] = predictions.to_numpy()
-        content = written.to_csv(index=False, lineterminator="\n").encode()
+        written = cells.set_axis([_unlike(name, added, cells) for name in cells.columns], axis=1)
+        written = written.assign(**{name: values.to_numpy() for name, values in added.items()})
+        for place in np.flatnonzero(written.dtypes != np.float64):
+            texts = written.iloc[:, place].map(lambda cell: protect(csv_safe(cell)) if isinstance(cell, str) else cell)
+            written.isetitem(place, texts)
+        names = [protect(csv_safe(name)) for name in written.columns]
+        content = written.to_csv(index=False, header=names, lineterminator="\n").encode()
     for note in origin(table).notes:
         warn(f"Note: {note}")
     if "(" in model.response and model.response not in model.layouts[-1]:
-        warn(f"Note: The predictions are of {model.response}, on that scale.")
-    if empty := int(predictions.isna().sum()):
-        warn(f"Note: The prediction is empty in {counted(empty, 'row')}, for want of a usable predictor.")
+        original = "" if model.back is None else f"; the column original is in the units of {model.back.column}"
+        warn(f"Note: The predictions are of {model.response}, on that scale{original}.")
     if output is None:
         sys.stdout.buffer.write(content)
     else:
         write_atomically(output, content)
         say(f"Predictions of {model.response} for {counted(len(table), 'row')}: {output}")
+
+
+def _unlike(name: str, added: Container[str], cells: Container[str]) -> str:
+    """An input column's name, prefixed where one of our columns has it."""
+    if name in added:
+        while name in added or name in cells:
+            name = f"input_{name}"
+    return name
 
 
 def reproduce(name: str | None, data: Path | None, output: Path | None, as_json: bool) -> bool:

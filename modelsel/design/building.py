@@ -14,6 +14,7 @@ from modelsel.design.choosing import match_terms, other_columns, plain_specifica
 from modelsel.design.cleaning import aligned, as_table, clean, has_names
 from modelsel.design.design import Design, finite_matrix, response_values
 from modelsel.design.encoder import Encoder, Variable, require_design_memory
+from modelsel.design.families import Family
 from modelsel.design.formula import Specification
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Mask
@@ -35,7 +36,8 @@ class Source:
 
     @cached_property
     def inputs(self) -> list[str]:
-        return expressions.columns_of(*(expression for _, expression in self.specification.variables))
+        variables = (expression for _, expression in self.specification.variables)
+        return expressions.columns_of(*variables, *self.specification.offsets)
 
     @property
     def response_inputs(self) -> list[str]:
@@ -133,12 +135,18 @@ def row_notes(used: int, incomplete: int, weightless: int, missing: pd.Series) -
     return notes
 
 
-def build_design(source: Source, rows: CompleteRows, keep: Sequence[str], notes: list[str]) -> Design:
+def learn_response(source: Source, rows: CompleteRows) -> Variable:
+    label, written = source.specification.response
+    return Variable(
+        label, expressions.fit(written, rows.response), written=written if expressions.learns(written) else None
+    )
+
+
+def build_design(source: Source, rows: CompleteRows, family: Family, keep: Sequence[str], notes: list[str]) -> Design:
     table = rows.predictors
     require_design_memory(*table.shape)
-    label, expression = source.specification.response
-    response = Variable(label, expressions.fit(expression, rows.response))
-    y = response_values(response, rows.response)
+    response = learn_response(source, rows)
+    y = response_values(response, rows.response, family)
     if np.ptp(y) == 0:
         raise InputError(f"The response {response.label!r} is {y[0]:g} in every row, so there is nothing to predict.")
     numeric = set(table.columns[(table.dtypes == np.float64).to_numpy()].tolist())
@@ -150,7 +158,8 @@ def build_design(source: Source, rows: CompleteRows, keep: Sequence[str], notes:
         x, encoder = x[:, np.repeat(varying, np.diff(encoder.starts))], encoder.restricted_to(varying)
     if not encoder.terms:
         raise InputError(" ".join(["There is no predictor to choose from.", *notes]))
-    return Design(table, encoder, response, x, y, rows.roles.get("weights"), match_terms(encoder.term_names, keep))
+    kept = match_terms(encoder.term_names, keep)
+    return Design(table, rows.response, encoder, response, x, y, rows.roles.get("weights"), kept, family)
 
 
 def constant_terms_note(encoder: Encoder, varying: Mask) -> str:
@@ -193,9 +202,10 @@ def build_test_design(source: Source, design: Design, test: Any, notes: list[str
         if not len(rows.response):
             lacking = listed(rows.missing.index[rows.missing > 0].tolist())
             raise InputError(f"no row is complete in every candidate predictor. Values are missing in: {lacking}.")
-        x, y = finite_matrix(design.encoder, rows.predictors), response_values(design.response, rows.response)
+        x = finite_matrix(design.encoder, rows.predictors)
+        y = response_values(design.response, rows.response, design.family)
     except InputError as error:
         raise InputError(f"In the test rows: {error}") from error
     if left_out := rows.incomplete + rows.weightless:
         notes.append(f"Left out {counted(left_out, 'test row')} with missing values or no weight.")
-    return replace(design, table=rows.predictors, x=x, y=y, weights=rows.roles.get("weights"))
+    return replace(design, table=rows.predictors, observed=rows.response, x=x, y=y, weights=rows.roles.get("weights"))

@@ -8,24 +8,29 @@ import pandas as pd
 
 from modelsel.design import expressions
 from modelsel.design.encoder import Encoder, Variable
+from modelsel.design.families import GAUSSIAN, Family
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.summary import RowSummary, summarise
 from modelsel.numerics.terms import TermStructure
+from modelsel.phrases import listed
 from modelsel.tables import row_phrase
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """`table` holds the cleaned columns that `encoder` reads, row for row with `x`, `y` and `weights`."""
+    """`table` holds the cleaned columns that `encoder` reads, and `observed` those that `response` reads, row for row
+    with `x`, `y` and `weights`."""
 
     table: pd.DataFrame
+    observed: pd.DataFrame
     encoder: Encoder
     response: Variable
     x: Floats
     y: Floats
     weights: Floats | None = None
     kept: tuple[str, ...] = ()
+    family: Family = GAUSSIAN
 
     def __len__(self) -> int:
         return len(self.y)
@@ -34,44 +39,92 @@ class Design:
     def structure(self) -> TermStructure:
         return self.encoder.structure(self.kept)
 
+    @cached_property
+    def offset(self) -> Floats | None:
+        return finite_offset(self.encoder, self.table)
+
+    @cached_property
+    def target(self) -> Floats:
+        """What least squares fits."""
+        return self.y if self.offset is None or not self.family.is_gaussian else self.y - self.offset
+
     @property
     def text_columns(self) -> list[str]:
         return list(self.table.select_dtypes("category").columns)
 
+    @property
+    def learns(self) -> bool:
+        """Whether a transform or step has to be learnt again in each fold."""
+        return self.encoder.learns or self.response.written is not None
+
+    def weights_of(self, rows: Indices | slice) -> Floats | None:
+        return None if self.weights is None else self.weights[rows]
+
+    def offset_of(self, rows: Indices | slice) -> Floats | None:
+        return None if self.offset is None else self.offset[rows]
+
     def summarise(self, rows: Indices | None = None) -> RowSummary:
-        return summarise(self.x, self.y, self.weights, rows)
+        return summarise(self.x, self.target, self.weights, rows)
 
     def take(self, rows: Indices) -> "Design":
-        weights = None if self.weights is None else self.weights[rows]
-        return replace(self, table=self.table.iloc[rows], x=self.x[rows], y=self.y[rows], weights=weights)
+        table, observed = self.table.iloc[rows], self.observed.iloc[rows]
+        return replace(
+            self, table=table, observed=observed, x=self.x[rows], y=self.y[rows], weights=self.weights_of(rows)
+        )
 
-    def encoded_by(self, encoder: Encoder) -> "Design":
-        if encoder is self.encoder:
+    def encoded_by(self, encoder: Encoder, rows: Indices | None = None) -> "Design":
+        """With other terms, whose steps and transforms first learn from `rows`, if those are given."""
+        if rows is not None and encoder.learns:
+            encoder = encoder.refitted(self.table.iloc[rows], self.y[rows], self.weights_of(rows))
+        return self if encoder is self.encoder else replace(self, encoder=encoder, x=finite_matrix(encoder, self.table))
+
+    def with_response(self, response: Variable, rows: Indices | None = None) -> "Design":
+        """With another transform of the same columns, which first learns from `rows`, if those are given."""
+        if rows is not None:
+            response = response.refitted(self.observed.iloc[rows])
+        if response is self.response:
             return self
-        return replace(self, encoder=encoder, x=finite_matrix(encoder, self.table))
+        return replace(self, response=response, y=response_values(response, self.observed, self.family))
 
     def learnt_from(self, rows: Indices) -> "Design":
-        """Every row, encoded by transforms that have seen only `rows`."""
-        return self.encoded_by(self.encoder.refitted(self.table.iloc[rows])) if self.encoder.learns else self
+        """Every row, under steps and transforms that have seen only `rows`."""
+        return self.with_response(self.response, rows).encoded_by(self.encoder, rows)
+
+    def like(self, trained: "Design") -> "Design":
+        """These rows, under the terms and the response of `trained`."""
+        return self.with_response(trained.response).encoded_by(trained.encoder)
 
 
 def finite_matrix(encoder: Encoder, table: pd.DataFrame) -> Floats:
     matrix = encoder.encode(table)
     if not encoder.is_plain and len(bad := np.argwhere(~(np.abs(matrix) < 1e150))[:1]):
+        for variable, rows, levels in encoder.unseen_levels(table):
+            raise InputError(
+                f"{variable.label!r} has the level {levels[0]!r} at {row_phrase(table, rows[0])}, which the model "
+                f"never saw. It knows {listed([repr(level) for level in variable.levels or ()], 12)}."
+            )
         raise _not_finite(encoder.column_names[bad[0, 1]], table, bad[0, 0])
     return matrix
 
 
-def response_values(response: Variable, table: pd.DataFrame) -> Floats:
-    values = expressions.evaluate(response.expression, table)
+def finite_offset(encoder: Encoder, table: pd.DataFrame) -> Floats | None:
+    offset = encoder.offset_at(table)
+    if offset is not None and len(bad := np.flatnonzero(~np.isfinite(offset))):
+        raise _not_finite("The offset", table, bad[0])
+    return offset
+
+
+def response_values(response: Variable, table: pd.DataFrame, family: Family) -> Floats:
+    values = family.coded(expressions.evaluate(response.expression, table), response.label)
     if isinstance(values, pd.Categorical):
         examples = ", ".join(map(repr, values.categories[:3]))
         raise InputError(f"The response {response.label!r} is text ({examples}), and regression needs numbers.")
     if values.ndim != 1:
         raise InputError(f"The response {response.label} has more than one column.")
+    values = np.ascontiguousarray(values, dtype=np.float64)
     if len(bad := np.flatnonzero(~(np.abs(values) < 1e150))):
         raise _not_finite(response.label, table, bad[0])
-    return np.ascontiguousarray(values, dtype=np.float64)
+    return values
 
 
 def _not_finite(label: str, table: pd.DataFrame, row: int) -> InputError:

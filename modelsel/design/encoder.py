@@ -1,6 +1,6 @@
 """Turn a table into a model matrix, the same way for training rows, new rows and saved models."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, product
@@ -14,24 +14,29 @@ from modelsel.design import expressions
 from modelsel.design.expressions import Expression
 from modelsel.design.formula import Specification
 from modelsel.design.functions import as_factor, level_name
+from modelsel.design.steps.step import Step
 from modelsel.errors import InputError
 from modelsel.limits import MAX_LEVELS, require_memory
 from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.numerics.terms import TermStructure
-from modelsel.tables import row_phrase
 
 INTERCEPT = "Intercept"
 
 
 @dataclass(slots=True)
 class Variable:
-    """A factor has `levels`. `written` is the expression before fitting, kept where it learns from rows."""
+    """A factor has `levels`, of which the training rows lack the `unseen`. `written` is the expression before
+    fitting, kept where it learns from rows."""
 
     label: str
     expression: Expression
     levels: tuple[str, ...] | None = None
     width: int = 1
     written: Expression | None = None
+    unseen: tuple[str, ...] = ()
+
+    def refitted(self, table: pd.DataFrame) -> "Variable":
+        return replace(self, expression=expressions.fit(self.written, table)) if self.written else self
 
     def suffixes(self, every_level: bool) -> list[str]:
         if self.levels is not None:
@@ -50,9 +55,13 @@ class Term:
 
 @dataclass(frozen=True, eq=False)
 class Encoder:
+    """`steps` treat the table, in order, before the variables read it. The `offsets` are summed, with no slope."""
+
     variables: Sequence[Variable]
     terms: Sequence[Term]
     intercept: bool
+    steps: Sequence[Step] = ()
+    offsets: Sequence[Expression] = ()
 
     @staticmethod
     def learn(specification: Specification, table: pd.DataFrame, numeric: set[str]) -> "Encoder":
@@ -77,41 +86,61 @@ class Encoder:
             if every_level == (True,):
                 present.add(())
             terms.append(Term(":".join(variables[member].label for member in members), members, every_level))
-        return Encoder(variables, terms, specification.intercept)
+        offsets = [expressions.fit(offset, table) for offset in specification.offsets]
+        return Encoder(variables, terms, specification.intercept, (), offsets)
 
     @cached_property
     def learns(self) -> bool:
-        return any(variable.written for variable in self.variables)
+        return any(step.learns for step in self.steps) or any(variable.written for variable in self.variables)
 
-    def refitted(self, table: pd.DataFrame) -> "Encoder":
-        """The same columns, with transforms learnt from `table` alone."""
-        variables = [
-            replace(v, expression=expressions.fit(v.written, table)) if v.written else v for v in self.variables
-        ]
-        return replace(self, variables=variables)
+    def refitted(self, table: pd.DataFrame, y: Floats, weights: Floats | None) -> "Encoder":
+        """The same columns, with steps and transforms learnt from these rows alone."""
+        steps = []
+        for step in self.steps:
+            steps.append(step.learn(table, y, weights))
+            table = steps[-1].apply(table)
+        return replace(self, steps=steps, variables=[variable.refitted(table) for variable in self.variables])
 
     def restricted_to(self, model: Mask) -> "Encoder":
         terms = [term for term, chosen in zip(self.terms, model, strict=True) if chosen]
         used = {member: place for place, member in enumerate(sorted({m for term in terms for m in term.variables}))}
         terms = [replace(term, variables=tuple(used[member] for member in term.variables)) for term in terms]
-        return Encoder([self.variables[member] for member in used], terms, self.intercept)
+        variables, steps = [self.variables[member] for member in used], list[Step]()
+        needed = set(expressions.columns_of(*(variable.expression for variable in variables)))
+        for step in reversed(self.steps):
+            if needed.intersection(step.writes):
+                steps.insert(0, step.narrowed(needed))
+                needed = needed.difference(steps[0].writes).union(steps[0].reads)
+        return replace(self, variables=variables, terms=terms, steps=steps)
 
     @cached_property
     def inputs(self) -> list[str]:
-        """The table's columns that the terms read."""
-        if self.is_plain:
+        """The table's columns that the steps, terms and offsets read."""
+        names = self._read_by_terms
+        for step in reversed(self.steps):
+            made = set(step.writes).difference(step.reads)
+            names = [*(name for name in names if name not in made), *step.reads]
+        return list(dict.fromkeys([*names, *expressions.columns_of(*self.offsets)]))
+
+    @cached_property
+    def _read_by_terms(self) -> list[str]:
+        if self._has_plain_terms:
             return [self.variables[term.variables[0]].expression["column"] for term in self.terms]
         return expressions.columns_of(*(variable.expression for variable in self.variables))
 
     @cached_property
-    def is_plain(self) -> bool:
-        """Whether each term is one numeric column of the table."""
+    def _has_plain_terms(self) -> bool:
         simple = all(v.levels is None and "column" in v.expression for v in self.variables)
         return simple and all(len(term.variables) == 1 for term in self.terms)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether each term is one numeric column of the table, as it stands."""
+        return self._has_plain_terms and not self.steps
+
     @cached_property
     def starts(self) -> Indices:
-        if self.is_plain:
+        if self._has_plain_terms:
             return np.arange(len(self.terms) + 1)
         widths = [prod(len(suffixes) for suffixes in self._suffixes(term)) for term in self.terms]
         require_memory(200.0 * sum(widths), f"A design of {sum(widths):,} columns", "Name fewer interactions.")
@@ -123,7 +152,7 @@ class Encoder:
 
     @cached_property
     def column_names(self) -> list[str]:
-        if self.is_plain:
+        if self._has_plain_terms:
             return self.term_names
         names = []
         for term in self.terms:
@@ -147,11 +176,33 @@ class Encoder:
         named = TermStructure(self.starts, outer, inner_terms, np.array([n in wanted for n in self.term_names], bool))
         return replace(named, kept=named.completed(named.kept))
 
+    def treated(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table as the variables see it."""
+        for step in self.steps:
+            table = step.apply(table)
+        return table
+
+    def offset_at(self, table: pd.DataFrame) -> Floats | None:
+        if not self.offsets:
+            return None
+        return sum((_numbers("The offset", offset, table, 1)[:, 0] for offset in self.offsets), np.zeros(len(table)))
+
+    def unseen_levels(self, table: pd.DataFrame) -> Iterator[tuple[Variable, Indices, Any]]:
+        """Each factor with levels that the model never saw, the rows that hold them, and those levels."""
+        factors = [variable for variable in self.variables if variable.levels is not None]
+        table = self.treated(table) if factors else table
+        for variable in factors:
+            factor, codes = _level_numbers(variable, table)
+            if len(rows := np.flatnonzero((codes < 0) & (factor.codes >= 0))):
+                yield variable, rows, factor[rows]
+
     def encode(self, table: pd.DataFrame) -> Floats:
-        """The matrix for a cleaned table; a row with a missing value holds NaN."""
-        if self.is_plain:
-            same = len(self.inputs) == table.shape[1] and self.inputs == table.columns.tolist()
-            return np.asarray((table if same else table[self.inputs]).to_numpy(dtype=np.float64))
+        """The matrix for a cleaned table; a row with a missing value or an unseen level holds NaN."""
+        table = self.treated(table)
+        if self._has_plain_terms:
+            names = self._read_by_terms
+            same = len(names) == table.shape[1] and names == table.columns.tolist()
+            return np.asarray((table if same else table[names]).to_numpy(dtype=np.float64))
         require_design_memory(len(table), int(self.starts[-1]))
         values = [_values(variable, table) for variable in self.variables]
         matrix = np.empty((len(table), int(self.starts[-1])))
@@ -214,20 +265,24 @@ def _distinct(label: str) -> str:
 
 def _values(variable: Variable, table: pd.DataFrame) -> Floats:
     """A variable's columns or, for a factor, one column of level numbers with −1 for missing."""
-    values = expressions.evaluate(variable.expression, table)
     if variable.levels is None:
-        if isinstance(values, pd.Categorical):
-            raise InputError(f"{variable.label!r} held numbers when the model was fitted, and here it holds text.")
-        return np.asarray(values, dtype=np.float64).reshape(len(table), variable.width)
-    factor = as_factor(values)
-    codes = np.array([*_places(variable.levels, factor.categories), -1])[factor.codes]
-    if len(unseen := np.flatnonzero((codes < 0) & (factor.codes >= 0))):
-        known = ", ".join(map(repr, variable.levels[:12])) + (", …" if len(variable.levels) > 12 else "")
-        raise InputError(
-            f"{variable.label!r} has the level {factor[unseen[0]]!r} at {row_phrase(table, unseen[0])}, "
-            f"which the model never saw. It knows {known}."
-        )
-    return np.asarray(codes[:, None], dtype=np.float64)
+        return _numbers(variable.label, variable.expression, table, variable.width)
+    return np.asarray(_level_numbers(variable, table)[1][:, None], dtype=np.float64)
+
+
+def _numbers(label: str, expression: Expression, table: pd.DataFrame, width: int) -> Floats:
+    values = expressions.evaluate(expression, table)
+    if isinstance(values, pd.Categorical):
+        raise InputError(f"{label!r} needs numbers, and here it holds text.")
+    return np.asarray(values, dtype=np.float64).reshape(len(table), width)
+
+
+def _level_numbers(variable: Variable, table: pd.DataFrame) -> tuple[pd.Categorical, Indices]:
+    levels, factor = variable.levels or (), as_factor(expressions.evaluate(variable.expression, table))
+    places = [
+        -1 if place < 0 or levels[place] in variable.unseen else place for place in _places(levels, factor.categories)
+    ]
+    return factor, np.array([*places, -1])[factor.codes]
 
 
 def _places(levels: Sequence[str], names: Sequence[str]) -> list[int]:

@@ -1,6 +1,5 @@
-"""A chosen model on its own: it predicts, and is saved as JSON that holds data and no code."""
+"""A chosen model on its own: it predicts, with intervals and notes, and needs no training rows."""
 
-import json
 import logging
 import os
 from dataclasses import dataclass
@@ -10,23 +9,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design import expressions
 from modelsel.design.cleaning import aligned
-from modelsel.design.encoder import INTERCEPT, Encoder, Term, Variable
-from modelsel.design.functions import FUNCTIONS
+from modelsel.design.domain import Domain
+from modelsel.design.doubts import find_doubts
+from modelsel.design.encoder import INTERCEPT, Encoder
+from modelsel.design.families import GAUSSIAN, Family
+from modelsel.design.intervals import Intervals
+from modelsel.design.response import BackTransform
 from modelsel.errors import InputError
-from modelsel.files import write_atomically
-from modelsel.limits import MAX_DEGREE
 from modelsel.numerics.arrays import Floats
-from modelsel.phrases import counted
 
-FORMAT = "modelsel-model"
-VERSION = 1
+DEFAULT_LEVEL = 0.95
+_LOG = logging.getLogger("modelsel")
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`layouts` are the column orders by which rows without names are matched: the predictors, or the whole table."""
+    """The fitted value is family.mean(intercept + encoder.encode(rows) · slopes + offset).
+
+    `layouts` are the column orders by which rows without names are matched: the predictors, or the whole table.
+    `back` undoes a transformed response. If `predicts_back`, the transform was only a way to fit, and predictions are
+    in the column's own units.
+    """
 
     method: str
     response: str
@@ -35,6 +39,11 @@ class Model:
     slopes: Floats
     layouts: list[list[str]]
     text_columns: list[str]
+    family: Family = GAUSSIAN
+    back: BackTransform | None = None
+    predicts_back: bool = False
+    intervals: Intervals | None = None
+    domain: Domain | None = None
 
     @property
     def coefficients(self) -> pd.Series:
@@ -42,87 +51,71 @@ class Model:
         whole = pd.concat([pd.Series({INTERCEPT: self.intercept}), slopes]) if self.encoder.intercept else slopes
         return whole.rename("coefficient")
 
+    def inputs_of(self, data: Any) -> pd.DataFrame:
+        """The columns of new rows that the model reads, as numbers and factors."""
+        return aligned(data, self.encoder.inputs, self.layouts, self.text_columns)
+
     def predict(self, data: Any) -> pd.Series:
-        """A prediction for every row, in order; NaN where a predictor that the model uses is missing."""
-        table = aligned(data, self.encoder.inputs, self.layouts, self.text_columns)
+        """A prediction for every row, in order; NaN for a level never seen, or a missing value that is not filled."""
+        table = self.inputs_of(data)
+        values = self._predictions(self._fitted(table)[0])
+        if np.isnan(values).any():
+            for count in find_doubts(self.encoder, None, table, values).counts:
+                _LOG.warning(count)
+        return pd.Series(values, table.index, name="prediction")
+
+    def predict_interval(self, data: Any, level: float | None = DEFAULT_LEVEL) -> pd.DataFrame:
+        """`prediction`, the `lower` and `upper` bounds that hold a new response with probability `level`, and a `note`
+        on each doubtful row. Binomial has `class` in place of the bounds; a transformed response adds `original`."""
+        if level is not None and not (isinstance(level, float) and 0 < level < 1):
+            raise InputError(f"An interval's level lies between 0 and 1, as 0.95 does; {level!r} does not.")
+        table = self.inputs_of(data)
+        fitted, x = self._fitted(table)
+        predictions = self._predictions(fitted)
+        doubts = find_doubts(self.encoder, self.domain, table, predictions)
+        for count in doubts.counts:
+            _LOG.warning(count)
+        columns: dict[str, Any] = {"prediction": predictions}
+        bounds = {} if level is None or self.family.levels else self._bounds(fitted, x, level)
+        if self.family.levels:
+            columns["class"] = np.where(np.isnan(fitted), None, np.array(self.family.levels)[(fitted > 0.5) * 1])
+        columns |= self._undone(bounds) if self.predicts_back else bounds
+        columns["note"] = doubts.notes
+        if self.back is not None and not self.predicts_back:
+            columns["original"] = self.back.mean(fitted)
+            columns |= {f"original_{side}": values for side, values in self._undone(bounds).items()}
+        return pd.DataFrame(columns, table.index)
+
+    def _fitted(self, table: pd.DataFrame) -> tuple[Floats, Floats]:
         with np.errstate(all="ignore"):
-            values = self.intercept + self.encoder.encode(table) @ self.slopes
-        undefined = ~np.isfinite(values)
-        if outside := np.count_nonzero(undefined & table.notna().all(axis=1).to_numpy()):
-            logging.getLogger("modelsel").warning(
-                "No prediction for %s, where a transform has no finite value.", counted(int(outside), "row")
-            )
-        return pd.Series(np.where(undefined, np.nan, values), table.index, name="prediction")
+            x, offset = self.encoder.encode(table), self.encoder.offset_at(table)
+            eta = self.intercept + x @ self.slopes + (0.0 if offset is None else offset)
+            return self.family.mean(np.where(np.isfinite(eta), eta, np.nan)), x
+
+    def _predictions(self, fitted: Floats) -> Floats:
+        values = self.back.mean(fitted) if self.back is not None and self.predicts_back else fitted
+        return np.where(np.isfinite(values), values, np.nan)
+
+    def _bounds(self, fitted: Floats, x: Floats, level: float) -> dict[str, Floats]:
+        if self.intervals is None:
+            _LOG.warning("The bounds are empty, as this model holds no intervals. Fit and save it again to get them.")
+            return dict.fromkeys(("lower", "upper"), np.full(len(fitted), np.nan))
+        if caveat := self.intervals.caveat(level):
+            _LOG.warning(caveat)
+        with np.errstate(all="ignore"):
+            return dict(zip(("lower", "upper"), self.intervals.bounds(fitted, x, level), strict=True))
+
+    def _undone(self, bounds: dict[str, Floats]) -> dict[str, Floats]:
+        assert self.back is not None
+        return dict(zip(bounds, self.back.span(*bounds.values()), strict=True)) if bounds else {}
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `save` writes: plain data that holds no code and no rows."""
+        from modelsel.design.saving import document_of
+
+        return document_of(self)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        encoder = self.encoder
-        document = {
-            "format": FORMAT,
-            "version": VERSION,
-            "method": self.method,
-            "response": self.response,
-            "intercept": self.intercept if encoder.intercept else None,
-            "terms": [
-                {
-                    "name": term.name,
-                    "variables": term.variables,
-                    "every_level": term.every_level,
-                    "coefficients": self.slopes[start:end].tolist(),
-                }
-                for term, start, end in zip(encoder.terms, encoder.starts, encoder.starts[1:], strict=False)
-            ],
-            "variables": [
-                {"label": v.label, "expression": v.expression, "levels": v.levels, "width": v.width}
-                for v in encoder.variables
-            ],
-            "layouts": self.layouts,
-            "text_columns": self.text_columns,
-        }
-        return write_atomically(path, json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False).encode())
+        from modelsel.design.saving import save_model
 
-
-def load_model(path: str | os.PathLike[str]) -> Model:
-    """Open a model that `--save` or `result.save` wrote."""
-    try:
-        document = json.loads(Path(path).read_bytes())
-    except OSError as error:
-        raise InputError(f"Cannot read the model {path}: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not a saved model: it is not JSON. Write one with --save.") from error
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise InputError(f"{path} is not a saved model. Write one with --save; the output of --json is not one.")
-    if document.get("version") != VERSION:
-        raise InputError(
-            f"{path} has model format version {document.get('version')!r}, and this modelsel reads version {VERSION}. "
-            "Upgrade modelsel to open it."
-        )
-    try:
-        return _from_document(document)
-    except (KeyError, TypeError, ValueError, IndexError, AttributeError, OverflowError, RecursionError) as error:
-        raise InputError(f"The model file {path} is damaged ({error}).") from error
-
-
-def _from_document(document: dict[str, Any]) -> Model:
-    variables = [
-        Variable(str(v["label"]), v["expression"], v["levels"] and tuple(map(str, v["levels"])), int(v["width"]))
-        for v in document["variables"]
-    ]
-    for variable in variables:
-        if not 1 <= variable.width <= MAX_DEGREE or not expressions.columns_of(variable.expression):
-            raise ValueError(f"{variable.label!r} is not a variable")
-        for part in expressions.parts(variable.expression):
-            if "value" not in part and not isinstance(part.get("column"), str) and part["call"] not in FUNCTIONS:
-                raise ValueError(f"it calls {part['call']!r}, which is not a listed function")
-    terms = [Term(str(t["name"]), tuple(t["variables"]), tuple(t["every_level"])) for t in document["terms"]]
-    encoder = Encoder(variables, terms, document["intercept"] is not None)
-    slopes = np.array([value for term in document["terms"] for value in term["coefficients"]], dtype=np.float64)
-    intercept = float(document["intercept"] or 0.0)
-    if slopes.shape != (encoder.starts[-1],) or len(encoder.column_names) != len(slopes):
-        raise ValueError("its coefficients do not match its terms")
-    if not np.isfinite([intercept, *slopes]).all():
-        raise ValueError("a coefficient is not a number")
-    layouts = [[str(name) for name in layout] for layout in document["layouts"]]
-    if not layouts or not all(set(encoder.inputs) <= set(layout) for layout in layouts):
-        raise ValueError("its layouts lack a predictor")
-    text = [str(name) for name in document["text_columns"]]
-    return Model(str(document["method"]), str(document["response"]), encoder, intercept, slopes, layouts, text)
+        return save_model(self, path)

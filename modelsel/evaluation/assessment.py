@@ -1,65 +1,68 @@
-"""Prediction error: whole procedures rerun inside outer folds, or scored on rows that they never saw."""
+"""The prediction error of one procedure, and how sure that figure is."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import chdtri, stdtrit
 
-from modelsel.design.design import Design
-from modelsel.numerics.arrays import Floats, Indices
-from modelsel.resampling.parallel import run_each
-from modelsel.resampling.rows import Rows
-from modelsel.study.selector import Choice, Selector
-from modelsel.study.study import Study, describe_folds
+from modelsel.design.families import RMSE, Metric
+from modelsel.numerics.arrays import Floats
+from modelsel.phrases import figure
 
 LEVEL = 0.95
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """The errors of one procedure, in the response's units.
-
-    `losses` are mean squared errors, one for each outer split or, if not `nested`, for each held-out row; `shares`
-    are their weights. `inflation` turns their variance into that of their mean. `observed` and `predicted` are
-    those of one repeat. If the procedure failed anywhere, `failures` says where and why, and the scores are NaN.
+    """`losses` are the metric's mean losses, one for each outer split or, if not `nested`, for each held-out row;
+    `shares` are their weights. `inflation` turns their variance into that of their mean. `baseline` is the score of
+    the intercept alone. `observed`, `predicted` and `weights` are those of one repeat's rows. If the procedure failed
+    anywhere, `failures` says where and why, and the scores are NaN.
     """
 
+    metric: Metric
     nested: bool
     scheme: str
     losses: Floats
     shares: Floats
     inflation: float
-    baseline_rmse: float
+    baseline: float
+    rmse: float
     mae: float
     size: float
-    tuning_rmse: float
+    tuning_score: float
     observed: Floats
     predicted: Floats
+    weights: Floats
     failures: tuple[str, ...] = ()
 
     @property
-    def rmse(self) -> float:
-        return float(np.sqrt(self.shares @ self.losses))
+    def score(self) -> float:
+        return self.metric.score(self.shares @ self.losses)
 
     @property
     def r2(self) -> float:
-        """The share of the intercept-only model's squared error that is removed."""
-        return round(1 - (self.rmse / self.baseline_rmse) ** 2, 13) + 0.0 if self.baseline_rmse else float("nan")
+        """The share of the intercept-only model's loss that is removed."""
+        if not self.baseline:
+            return float("nan")
+        return round(1 - (self.score / self.baseline) ** (1 / self.metric.power), 13) + 0.0
 
     @property
     def influence(self) -> Floats:
-        """How far each loss moves the RMSE, by the delta method."""
-        rmse = self.rmse
-        return len(self.losses) * self.shares * (self.losses - rmse**2) / (2 * rmse or np.inf)
+        """How far each loss moves the score, by the delta method."""
+        loss = self.shares @ self.losses
+        return len(self.losses) * self.shares * (self.losses - loss) * self.metric.power * self.score / (loss or np.inf)
 
     def standard_error(self, influence: Floats) -> float:
         return float(np.sqrt(np.var(influence, ddof=1) * self.inflation)) if len(influence) > 1 else float("nan")
 
     @property
-    def rmse_se(self) -> float:
+    def score_se(self) -> float:
         return self.standard_error(self.influence)
+
+    @property
+    def rmse_se(self) -> float:
+        return self.score_se if self.metric == RMSE else float("nan")
 
     @property
     def quantile(self) -> float:
@@ -67,114 +70,34 @@ class Assessment:
 
     @property
     def interval(self) -> tuple[float, float]:
-        margin = self.quantile * self.rmse_se
-        return float(np.maximum(self.rmse - margin, 0.0)), self.rmse + margin
+        if self.nested or not self.score_se > 0:
+            margin = self.quantile * self.score_se
+            return float(np.maximum(self.score - margin, 0.0)), self.score + margin
+        # A mean of few losses is skewed like χ². A small sample often misses the large losses and so understates its
+        # own variance, and it therefore never gets more degrees of freedom than normal errors would.
+        freedom = min(2 * (self.metric.power * self.score / self.score_se) ** 2, 1 / (self.shares @ self.shares))
+        low, high = self.score * (freedom / chdtri(freedom, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])) ** self.metric.power
+        return float(low), float(high)
 
     def difference_from(self, other: "Assessment") -> tuple[float, float, float]:
-        """This RMSE less the other's, with its interval. Pairing on the same folds cancels their shared luck."""
-        difference = self.rmse - other.rmse
+        """This score less the other's, with its interval. Pairing on the same folds cancels their shared luck."""
+        difference = self.score - other.score
         margin = self.quantile * self.standard_error(self.influence - other.influence)
         return difference, difference - margin, difference + margin
 
+    def scores(self) -> dict[str, float]:
+        """The columns of a comparison's table."""
+        name = self.metric.name
+        return {name: self.score, f"{name}_se": self.score_se, "rmse": self.rmse, "mae": self.mae, "r2": self.r2}
 
-@dataclass(frozen=True, eq=False)
-class _Score:
-    mse: float
-    predicted: Floats
-    size: float = np.nan
-    tuning_mse: float = np.nan
-    failure: str | None = None
-
-
-def nested_assessments(study: Study, selectors: Sequence[Selector]) -> list[Assessment]:
-    """Rerun each selector, with its own tuning, inside the same outer folds."""
-    procedures = [selector.for_resampling() for selector in selectors]
-    if pending := [p for p in dict.fromkeys(procedures) if ("nested", p) not in study.memory]:
-        rows = study.rows.for_assessment()
-        numbers = range(len(rows.folds.splits))
-        task = partial(_score_split, rows, pending)
-        splits = run_each(
-            task, numbers, rows.jobs, "Rerunning each method inside the outer folds", cluster=not rows.is_sample
-        )
-        for place, procedure in enumerate(pending):
-            scores = [split[2][place] for split in splits]
-            study.memory["nested", procedure] = _pooled(study, rows, scores, np.array([split[:2] for split in splits]))
-    return [study.memory["nested", procedure] for procedure in procedures]
-
-
-def _score_split(rows: Rows, selectors: Sequence[Selector], number: int) -> tuple[float, float, list[_Score]]:
-    """The test rows' weight, the intercept-only model's error on them, and each selector's score."""
-    index = rows.test_index(number)
-    try:
-        training = rows.training(number)
-    except ValueError as error:
-        return 1.0, np.nan, [_failed(number, index, error)] * len(selectors)
-    test = rows.test_summary(number, training)
-    baseline = test.total_squares / test.weight + (test.mean[-1] - training.totals.mean[-1]) ** 2
-    scores = []
-    for selector in selectors:
-        try:
-            choice = selector.choose(training)
-            predicted = choice.predict(choice.rows.design, index)
-            if rows.is_sample:
-                mse = rows.test_summary(number, choice.rows).squared_errors(choice.coefficients)[0] / test.weight
-            else:
-                mse = np.average((rows.design.y[index] - predicted) ** 2, weights=_weights(rows.design)[index])
-            if not np.isfinite(mse):
-                raise ValueError("Its predictions are not finite numbers.")
-            scores.append(_Score(float(mse), predicted, choice.size, choice.tuning_mse))
-        except Exception as error:  # anyone's regressor may join in; its failure is reported with the results
-            scores.append(_failed(number, index, error))
-    return test.weight, float(baseline), scores
-
-
-def _failed(number: int, index: Indices, error: Exception) -> _Score:
-    return _Score(np.nan, np.full(len(index), np.nan), failure=f"fold {number + 1}: {error or type(error).__name__}")
-
-
-def _pooled(study: Study, rows: Rows, scores: list[_Score], weights_and_baselines: Floats) -> Assessment:
-    design, folds = rows.design, rows.folds
-    weights, baselines = weights_and_baselines.T
-    shares = weights / weights.sum()
-    indices = [rows.test_index(number) for number in range(len(scores))]
-    index, predicted = np.concatenate(indices), np.concatenate([score.predicted for score in scores])
-    once = sum(map(len, indices[: folds.count]))
-    # Nadeau and Bengio: training sets overlap, so the variance shrinks by 1/J + test/train, not by 1/J.
-    test_to_train = 2 / (3 * folds.count) if folds.ordered else 1 / (folds.count - 1)
-    return Assessment(
-        nested=True,
-        scheme=describe_folds(rows, study.options),
-        losses=np.array([score.mse for score in scores]),
-        shares=shares,
-        inflation=1 / len(scores) + test_to_train,
-        baseline_rmse=float(np.sqrt(shares @ baselines)),
-        mae=float(np.average(np.abs(design.y[index] - predicted), weights=_weights(design)[index])),
-        size=float(np.mean([score.size for score in scores])),
-        tuning_rmse=float(np.sqrt(np.mean([score.tuning_mse for score in scores]))),
-        observed=design.y[index[:once]],
-        predicted=predicted[:once],
-        failures=tuple(score.failure for score in scores if score.failure),
-    )
-
-
-def holdout_assessment(holdout: Design, choice: Choice) -> Assessment:
-    holdout = holdout.encoded_by(choice.rows.design.encoder)
-    predicted, weights = choice.predict(holdout), _weights(holdout)
-    shares = weights / weights.sum()
-    return Assessment(
-        nested=False,
-        scheme=f"{len(holdout):,} held-out row{'s' * (len(holdout) != 1)}",
-        losses=(holdout.y - predicted) ** 2,
-        shares=shares,
-        inflation=1 / len(holdout),
-        baseline_rmse=float(np.sqrt(shares @ (holdout.y - choice.rows.totals.mean[-1]) ** 2)),
-        mae=float(shares @ np.abs(holdout.y - predicted)),
-        size=choice.size,
-        tuning_rmse=float(np.sqrt(choice.tuning_mse)),
-        observed=holdout.y,
-        predicted=predicted,
-    )
-
-
-def _weights(design: Design) -> Floats:
-    return np.broadcast_to(1.0, len(design)) if design.weights is None else design.weights
+    def sentence(self, response: str, against_the_mean: bool) -> str:
+        if self.failures:
+            return f"Its prediction error could not be measured ({self.failures[0].rstrip('.')})."
+        low, high = self.interval
+        spread = f" (95% interval {figure(low)} to {figure(high)})" if np.isfinite(high) else ""
+        source = f"by nested {self.scheme}" if self.nested else f"on {self.scheme}"
+        if self.score <= 1e-9 * self.baseline:
+            return f"It predicts {response} exactly, but for rounding, {source}."
+        baseline = f"; the mean alone gives {figure(self.baseline)}" if against_the_mean else ""
+        score = f"{'an' if self.metric == RMSE else 'a'} {self.metric.label} of {figure(self.score)}"
+        return f"It predicts {response} with {score}{spread}, {source}{baseline}."

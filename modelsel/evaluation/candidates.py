@@ -1,78 +1,86 @@
-"""The list of selectors, and which of them suit a table."""
+"""The methods by name, and which of them suit a table."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from modelsel.catalogue import BY_FUNCTION, CATALOGUE
 from modelsel.errors import InputError
-from modelsel.methods.baselines import FullLeastSquares, Mean
-from modelsel.methods.components import PartialLeastSquares, PrincipalComponents
-from modelsel.methods.degree.sweep import DegreeSweep, is_sweepable
+from modelsel.methods.baselines import FullModel, Mean
 from modelsel.methods.external import External
-from modelsel.methods.penalised.elastic_net import ElasticNet, Lasso, Ridge
-from modelsel.methods.penalised.lasso_variants import AdaptiveLasso, RelaxedLasso
-from modelsel.methods.stepwise import Stepwise
-from modelsel.methods.subset import BestSubset
+from modelsel.numerics.arrays import Floats
 from modelsel.phrases import listed
+from modelsel.study.candidate import LOG_SUFFIX, Candidate
 from modelsel.study.result import Result
 from modelsel.study.selector import Selector
 from modelsel.study.study import Study
 
-# Among methods that are equally good and equally large, the earlier is the plainer.
-METHODS: dict[str, Selector] = {
-    selector.name: selector
-    for selector in (
-        Mean(),
-        FullLeastSquares(),
-        DegreeSweep(),
-        Stepwise(),
-        BestSubset(),
-        Ridge(),
-        Lasso(),
-        ElasticNet(),
-        RelaxedLasso(),
-        AdaptiveLasso(),
-        PartialLeastSquares(),
-        PrincipalComponents(),
-    )
-}
-ALIASES = {selector.function: name for name, selector in METHODS.items() if selector.function != "compare"}
-
 Methods = str | Sequence[Any] | Mapping[str, Any] | None
 
-
-def suitable(study: Study) -> tuple[list[Selector], list[str]]:
-    """The default methods for this table, and notes on any left out for their cost."""
-    summary = study.rows.summary
-    if summary.width == 1:
-        names = ["degree"] if is_sweepable(study.design) and len(set(study.design.x[:200_000, 0])) > 2 else ["stepwise"]
-        return [METHODS[name] for name in names], []
-    work = min(summary.count, summary.width) ** 2 * summary.width
-    slow = [name for name, limit in (("stepwise", 5e8), ("subset", 3e7)) if work > limit]
-    notes = [f"Left out as slow at this size: {listed(slow)}. Name them in --methods to run them."] if slow else []
-    return [selector for name, selector in METHODS.items() if name not in ("degree", *slow)], notes
+_DECLARED = [entry.load() for entry in CATALOGUE if entry.home.startswith("methods.")]
+METHODS: dict[str, Selector] = {
+    kind.name: kind() for kind in (Mean, FullModel, *_DECLARED) if issubclass(kind, Selector)
+}
+BASELINES = [Candidate(METHODS["mean"]), Candidate(METHODS["ols"])]
+# That of a log-normal response whose errors are about a sixth of its size.
+SKEWED = 0.5
 
 
-def resolve(methods: Methods) -> list[Selector]:
-    """Selectors from names, results (whose settings are reused) or scikit-learn regressors, labelled or not."""
+def suitable(study: Study) -> tuple[list[Candidate], list[str]]:
+    """The default candidates for this table, and notes on the methods that were left out."""
+    in_family = [selector for selector in METHODS.values() if study.design.family.name in selector.families]
+    reasons = {selector.name: selector.left_out(study) for selector in in_family}
+    candidates = [Candidate(selector) for selector in in_family if reasons[selector.name] is None]
+    if _suits_a_log(study):
+        candidates += [replace(candidate, logged=True) for candidate in candidates if candidate.selector.tries_log]
+    notes = [
+        f"Left out {reason}: {listed([name for name in reasons if reasons[name] == reason])}."
+        for reason in dict.fromkeys(reasons.values())
+        if reason
+    ]
+    return candidates, notes
+
+
+def _suits_a_log(study: Study) -> bool:
+    design = study.design
+    is_plain = design.family.is_gaussian and "column" in design.response.expression and design.offset is None
+    if not is_plain or study.rows.is_sample or design.y.min() <= 0:
+        return False
+    return _skewness(design.y) > max(SKEWED, abs(_skewness(np.log(design.y))))
+
+
+def _skewness(values: Floats) -> float:
+    centred = (values - values.mean()) / (np.ptp(values) or 1.0)
+    return float(np.mean(centred**3) / (centred.std() or 1.0) ** 3)
+
+
+def resolve(methods: Methods) -> list[Candidate]:
+    """Candidates from names, results (whose settings are reused) or scikit-learn estimators, labelled or not."""
     if isinstance(methods, str):
         methods = [name.strip() for name in methods.split(",") if name.strip()]
     labelled = methods.items() if isinstance(methods, Mapping) else ((None, method) for method in methods or ())
-    selectors = [_selector(*(m if isinstance(m, tuple) else (label, m))) for label, m in labelled]
-    selectors = list(dict.fromkeys(selectors))
-    names = [selector.name for selector in selectors]
+    candidates = list(dict.fromkeys(_candidate(*(m if isinstance(m, tuple) else (label, m))) for label, m in labelled))
+    names = [candidate.name for candidate in candidates]
     if repeated := sorted({name for name in names if names.count(name) > 1}):
-        raise InputError(f"Two methods are called {repeated[0]!r}. Pass regressors as a dict of label to regressor.")
-    return selectors
+        raise InputError(f"Two methods are called {repeated[0]!r}. Pass them as a dict, by label.")
+    return candidates
 
 
-def _selector(label: str | None, method: Any) -> Selector:
+def _candidate(label: str | None, method: Any) -> Candidate:
     if isinstance(method, Result):
-        return method.selector.for_resampling()
-    if hasattr(method, "fit") and hasattr(method, "predict"):
-        name = label or type(method).__name__
-        if name in METHODS:
-            raise InputError(f"The label {name!r} belongs to one of modelsel's own methods. Choose another.")
-        return External(name, method)
-    if isinstance(method, str) and (name := ALIASES.get(method.lower(), method.lower())) in METHODS:
-        return METHODS[name]
-    raise InputError(f"There is no method {method!r}. The methods are {', '.join(METHODS)}.")
+        found = Candidate(method.selector.for_resampling(), logged=method.candidate.logged)
+    elif hasattr(method, "fit") and hasattr(method, "predict"):
+        found, label = Candidate(External(method)), label or type(method).__name__
+    else:
+        name = str(method).lower().removesuffix(LOG_SUFFIX)
+        name = BY_FUNCTION[name].command if name in BY_FUNCTION else name
+        if name not in METHODS:
+            raise InputError(
+                f"There is no method {method!r}. The methods are {', '.join(METHODS)}, and each with {LOG_SUFFIX}."
+            )
+        found = Candidate(METHODS[name], logged=str(method).lower().endswith(LOG_SUFFIX))
+    if label in METHODS and label != found.name:
+        raise InputError(f"The label {label!r} belongs to one of modelsel's own methods. Choose another.")
+    return replace(found, label=None if label == found.name else label)

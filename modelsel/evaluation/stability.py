@@ -2,26 +2,23 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.evaluation.candidates import resolve
-from modelsel.methods.external import External
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.phrases import counted, listed
 from modelsel.resampling.parallel import run_each
 from modelsel.resampling.rows import Rows
 from modelsel.study import provenance
-from modelsel.study.options import Shared, require_whole
-from modelsel.study.preparing import prepare
-from modelsel.study.result import Result, run
-from modelsel.study.selector import Choice, Selector
+from modelsel.study.declaring import option, require_whole
+from modelsel.study.result import MOST_EXCERPT_ROWS, Excerpt, Result
+from modelsel.study.selector import Analysis, Choice, Selector
 from modelsel.study.study import Study
 
-DEFAULT_RESAMPLES = 100
 STABLE_SHARE = 0.8
 
 
@@ -33,13 +30,15 @@ class Stability(Result[Choice]):
     slopes: Floats
     failures: tuple[str, ...]
 
+    section = "stability"
+
     @property
     def method(self) -> str:
         return "stability"
 
     @property
     def title(self) -> str:
-        return f"Stability: {self.selector.title}"
+        return f"Stability: {self.candidate.title}"
 
     @property
     def frequencies(self) -> pd.Series:
@@ -85,46 +84,56 @@ class Stability(Result[Choice]):
 
     @property
     def call(self) -> str:
-        method = run(self.study, self.selector) if provenance.changed_fields(self.selector) else self.selector.name
+        method = self.selector.run(self.study) if provenance.changed_fields(self.selector) else self.candidate.name
         keywords = {"method": method, "resamples": len(self.models) + len(self.failures)}
         return provenance.python_call("stability", self.study, keywords)
 
+    def excerpts(self) -> list[str | Excerpt]:
+        table = self.table.sort_values("frequency", ascending=False, kind="stable")
+        return [Excerpt(table[["column", "frequency", "median", "low", "high"]].head(MOST_EXCERPT_ROWS), 3)]
+
     def details(self) -> dict[str, Any]:
-        return {"selector": self.selector.name, "resamples": len(self.models)}
+        return {"selector": self.candidate.name, "resamples": len(self.models)}
 
 
 def _rerun(rows: Rows, selector: Selector, number: int) -> tuple[list[int], Floats] | str:
     try:
         choice = selector.choose(rows.bootstrap(number))
     except InputError as error:
-        return str(error)
+        return str(error.args[0])
     return choice.terms, choice.slopes
 
 
-def stability_on(study: Study, selector: Selector, resamples: int) -> Stability:
-    if selector.name in ("degree", "mean") or isinstance(selector, External):
-        raise InputError(f"Stability is about terms and their coefficients, so it does not suit {selector.name!r}.")
-    if study.rows.is_sample:
-        raise InputError("Stability resamples rows, so it needs them in memory.")
-    rows, choice = study.rows, run(study, selector).choice
+def stability_of(result: Result[Any], resamples: int) -> Stability:
+    study, selector, rows = result.study, result.selector, result.study.rows
     outcomes = run_each(partial(_rerun, rows, selector), range(resamples), rows.jobs, "Resampling", cluster=True)
     finished = [outcome for outcome in outcomes if not isinstance(outcome, str)]
     if not finished:
         raise InputError(f"Every resample failed: {outcomes[0]}")
     models = np.array([np.isin(np.arange(len(study.design.structure)), terms) for terms, _ in finished])
     failures = tuple(outcome for outcome in outcomes if isinstance(outcome, str))
-    return Stability(study, selector, choice, models, np.array([slopes for _, slopes in finished]), failures)
+    slopes = np.array([slopes for _, slopes in finished])
+    return Stability(study, selector, result.choice, models, slopes, failures, candidate=result.candidate)
 
 
-def stability(
-    data: Any,
-    response: Any = None,
-    *,
-    method: Any = "lasso",
-    resamples: int = DEFAULT_RESAMPLES,
-    **shared: Unpack[Shared],
-) -> Stability:
-    """Rerun `method`, tuning included, on bootstrap resamples. It is a name, or a result whose settings are reused."""
-    require_whole("resamples", resamples, 2, 100_000)
-    [selector] = resolve([method])
-    return stability_on(prepare(data, response, shared), selector, resamples)
+@dataclass(frozen=True, eq=False)
+class Bootstrap(Analysis):
+    """Rerun a method, tuning included, on bootstrap resamples. It is a name, or a result whose settings are reused."""
+
+    method: Any = option("lasso", "The selector to rerun. Default: lasso.", "NAME")
+    resamples: int = option(100, "Default: 100.", "B")
+
+    name = "stability"
+
+    def __post_init__(self) -> None:
+        require_whole("resamples", self.resamples, 2, 100_000)
+        [candidate] = resolve([self.method])
+        if candidate.name == "mean" or not candidate.selector.is_straight:
+            raise InputError(
+                f"Stability is about terms and their coefficients, so it does not suit {candidate.name!r}."
+            )
+
+    def run(self, study: Study) -> Stability:
+        if study.rows.is_sample:
+            raise InputError("Stability resamples rows, so it needs them in memory.")
+        return stability_of(resolve([self.method])[0].run(study), self.resamples)

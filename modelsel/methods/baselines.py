@@ -1,38 +1,16 @@
 """The two models that selection has to beat: no predictors, and all of them."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from modelsel.design.families import FAMILIES
 from modelsel.errors import InputError
 from modelsel.numerics.criteria import Criterion
 from modelsel.numerics.stepwise import supports_full_start
 from modelsel.resampling.rows import Rows
 from modelsel.study.result import Result
 from modelsel.study.selector import Choice, Selector, least_squares_fields
-
-
-@dataclass(frozen=True)
-class Mean(Selector):
-    name = "mean"
-    title = "Intercept only"
-    function = "compare"
-
-    def choose(self, rows: Rows) -> Choice:
-        totals = rows.totals
-        return Choice(
-            rows=rows,
-            intercept=float(totals.mean[-1]),
-            slopes=np.zeros(totals.width),
-            terms=[],
-            tuning_mse=totals.total_squares / totals.weight,
-            basis=np.empty(0, dtype=np.intp),
-        )
-
-    @property
-    def result_type(self) -> type[Result[Any]]:
-        return MeanResult
 
 
 class MeanResult(Result[Choice]):
@@ -42,17 +20,31 @@ class MeanResult(Result[Choice]):
 
 
 @dataclass(frozen=True)
-class FullLeastSquares(Selector):
+class Mean(Selector):
+    name = "mean"
+    title = "Intercept only"
+    result_type = MeanResult
+    families = FAMILIES
+    selects_terms = False
+
+    def choose(self, rows: Rows) -> Choice:
+        intercept, nothing = float(rows.null_model().intercepts[0]), np.empty(0, dtype=np.intp)
+        choice = Choice(
+            rows=rows, intercept=intercept, slopes=np.zeros(rows.width), terms=[], tuning_loss=0, basis=nothing
+        )
+        if rows.design.family.is_gaussian:
+            return replace(choice, tuning_loss=rows.totals.total_squares / rows.totals.weight)
+        return replace(choice, tuning_loss=choice.mean_loss(rows.design, rows.index))
+
+
+@dataclass(frozen=True)
+class FullModel(Selector):
     name = "ols"
     title = "Full least squares"
-    function = "compare"
+    result_type = Result
     selects_terms = False
 
     def choose(self, rows: Rows) -> Choice:
         if not supports_full_start(rows.summary, Criterion.of(rows.summary, "aic")):
             raise InputError("Least squares on every column needs more rows than columns.")
         return Choice(**least_squares_fields(rows, list(range(len(rows.design.structure)))))
-
-    @property
-    def result_type(self) -> type[Result[Any]]:
-        return Result

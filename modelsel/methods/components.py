@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,10 +15,9 @@ from modelsel.numerics.standardised import Standardised
 from modelsel.numerics.summary import Coefficients, RowSummary
 from modelsel.phrases import counted
 from modelsel.resampling.rows import Rows
-from modelsel.study.curve import PICKS, Curve, mean_squared_errors
-from modelsel.study.options import Shared, require_choice, require_whole
-from modelsel.study.preparing import prepare
-from modelsel.study.result import Result, run
+from modelsel.study.curve import Curve, mean_squared_errors, path_errors, pick_option
+from modelsel.study.declaring import option, require_whole
+from modelsel.study.result import Result, terms_phrase
 from modelsel.study.selector import Choice, Selector, path_fields
 
 
@@ -31,17 +30,41 @@ class ComponentsChoice(Choice):
     chosen: int
 
 
+class ComponentsResult(Result[ComponentsChoice]):
+    section = "components"
+
+    @property
+    def components(self) -> int:
+        return self.choice.chosen
+
+    @property
+    def headline(self) -> str:
+        if not self.components:
+            return f"{self.title} finds no component worth keeping."
+        return f"{self.title} keeps {counted(self.components, 'component')}, built from {terms_phrase(self)}."
+
+    @property
+    def table(self) -> pd.DataFrame:
+        curve = self.choice.curve
+        columns = {"components": range(len(curve.mse)), "cv_mse": curve.mse, "cv_se": curve.se}
+        return pd.DataFrame(columns | path_errors(self.study, self.choice.models))
+
+    def details(self) -> dict[str, Any]:
+        return {"components": self.components}
+
+
 @dataclass(frozen=True)
 class Components(Selector):
-    max_components: int | None = None
-    pick: str = "min"
-    standardize: bool = True
+    max_components: int | None = option(None, "Try no more components than this.", "K")
+    pick: str = pick_option()
+    standardize: bool = option(True, "Divide each predictor by its standard deviation.")
 
+    result_type = ComponentsResult
     selects_terms = False
     first_reach = 40
 
     def __post_init__(self) -> None:
-        require_choice("pick", self.pick, PICKS)
+        super().__post_init__()
         if self.max_components is not None:
             require_whole("max-components", self.max_components, 1, 10**6)
 
@@ -70,16 +93,13 @@ class Components(Selector):
     def _score(self, kept: Indices, most: int, _: int, train: RowSummary, test: RowSummary) -> tuple[Floats, float]:
         return mean_squared_errors(test, self.path(Standardised(train, self.standardize, kept), most)), test.weight
 
-    @property
-    def result_type(self) -> type[Result[Any]]:
-        return ComponentsResult
-
 
 @dataclass(frozen=True)
 class PartialLeastSquares(Components):
+    """Regress on the combinations of predictors that covary most with the response."""
+
     name = "pls"
     title = "Partial least squares"
-    function = "pls"
 
     def path(self, problem: Standardised, most: int) -> Coefficients:
         return partial_least_squares(problem, most)
@@ -87,60 +107,12 @@ class PartialLeastSquares(Components):
 
 @dataclass(frozen=True)
 class PrincipalComponents(Components):
+    """Regress on the predictors' leading principal components."""
+
     name = "pcr"
     title = "Principal-component regression"
-    function = "pcr"
     # The components ignore the response, so a late one can matter; one SVD gives them all.
     first_reach = 300
 
     def path(self, problem: Standardised, most: int) -> Coefficients:
         return Spectrum(problem).principal_components(most)
-
-
-class ComponentsResult(Result[ComponentsChoice]):
-    @property
-    def components(self) -> int:
-        return self.choice.chosen
-
-    @property
-    def headline(self) -> str:
-        if not self.components:
-            return f"{self.title} finds no component worth keeping."
-        return f"{self.title} keeps {counted(self.components, 'component')}, built from {self.terms_phrase}."
-
-    @property
-    def table(self) -> pd.DataFrame:
-        curve = self.choice.curve
-        columns = {"components": range(len(curve.mse)), "cv_mse": curve.mse, "cv_se": curve.se}
-        return pd.DataFrame(columns | self.path_errors(self.choice.models))
-
-    def details(self) -> dict[str, Any]:
-        return {"components": self.components}
-
-
-def pls(
-    data: Any,
-    response: Any = None,
-    *,
-    max_components: int | None = None,
-    pick: str = "min",
-    standardize: bool = True,
-    **shared: Unpack[Shared],
-) -> ComponentsResult:
-    """Regress on the combinations of predictors that covary most with the response."""
-    selector = PartialLeastSquares(max_components, pick, standardize)
-    return run(prepare(data, response, shared), selector)
-
-
-def pcr(
-    data: Any,
-    response: Any = None,
-    *,
-    max_components: int | None = None,
-    pick: str = "min",
-    standardize: bool = True,
-    **shared: Unpack[Shared],
-) -> ComponentsResult:
-    """Regress on the predictors' leading principal components."""
-    selector = PrincipalComponents(max_components, pick, standardize)
-    return run(prepare(data, response, shared), selector)

@@ -1,5 +1,7 @@
 """Let any scikit-learn regressor join a comparison."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,8 +14,17 @@ from modelsel.design.model import Model
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.resampling.rows import Rows
-from modelsel.study.result import Result
+from modelsel.study.result import Result, terms_phrase
 from modelsel.study.selector import Choice, Selector
+
+
+@contextmanager
+def _as_input_error() -> Iterator[None]:
+    """Anyone's regressor may join in, so its failure in a fold is reported with the results."""
+    try:
+        yield
+    except Exception as error:
+        raise InputError(str(error) or type(error).__name__) from error
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -21,24 +32,54 @@ class ExternalChoice(Choice):
     regressor: Any
 
     def predict(self, design: Design, index: Indices | slice = slice(None)) -> Floats:
-        return np.asarray(self.regressor.predict(design.x[index]), dtype=np.float64).ravel()
+        with _as_input_error():
+            return np.asarray(self.regressor.predict(design.x[index]), dtype=np.float64).ravel()
+
+
+class ExternalResult(Result[ExternalChoice]):
+    @property
+    def headline(self) -> str:
+        return f"{self.title} is a scikit-learn regressor, fitted to {terms_phrase(self)}."
+
+    @property
+    def rss(self) -> float:
+        return self.choice.tuning_loss * self.choice.rows.totals.weight
+
+    @property
+    def coefficients(self) -> pd.Series:
+        return pd.Series(dtype=float, name="coefficient")
+
+    @property
+    def fit(self) -> Any:
+        """The fitted regressor itself."""
+        return self.choice.regressor
+
+    @property
+    def predictor(self) -> Model:
+        raise InputError(f"{self.title} is not a linear model of ours, so it cannot be saved. It is in `result.fit`.")
+
+    def predict(self, data: Any) -> pd.Series:
+        encoder = self.study.design.encoder
+        table = aligned(data, encoder.inputs, self.study.layouts, self.study.design.text_columns)
+        x, values = encoder.encode(table), np.full(len(table), np.nan)
+        if (complete := np.isfinite(x).all(axis=1)).any():
+            values[complete] = np.ravel(self.fit.predict(x[complete]))
+        return pd.Series(values, table.index, name="prediction")
 
 
 @dataclass(frozen=True, eq=False)
 class External(Selector):
     """The regressor sees the same model matrix as the other methods, and counts as using every term."""
 
-    label: str
     regressor: Any = field(repr=False)
 
-    function = "compare"
+    name = "external"
+    title = "An outside regressor"
+    result_type = ExternalResult
     selects_terms = False
+    is_straight = False
     __hash__ = object.__hash__
     __eq__ = object.__eq__
-
-    def __post_init__(self) -> None:
-        for attribute in ("name", "title"):
-            object.__setattr__(self, attribute, self.label)
 
     def choose(self, rows: Rows) -> ExternalChoice:
         from sklearn.base import clone
@@ -52,47 +93,13 @@ class External(Selector):
         regressor.set_params(**dict.fromkeys(unseeded, rows.seed % 2**32))
         x, y = design.x[rows.index], design.y[rows.index]
         weights = None if design.weights is None else design.weights[rows.index]
-        regressor.fit(x, y, **({} if weights is None else {"sample_weight": weights}))
+        with _as_input_error():
+            regressor.fit(x, y, **({} if weights is None else {"sample_weight": weights}))
         return ExternalChoice(
             rows=rows,
             intercept=np.nan,
             slopes=np.full(x.shape[1], np.nan),
             terms=list(range(len(design.structure))),
-            tuning_mse=float(np.average((y - np.ravel(regressor.predict(x))) ** 2, weights=weights)),
+            tuning_loss=float(np.average((y - np.ravel(regressor.predict(x))) ** 2, weights=weights)),
             regressor=regressor,
         )
-
-    @property
-    def result_type(self) -> type[Result[Any]]:
-        return ExternalResult
-
-
-class ExternalResult(Result[ExternalChoice]):
-    @property
-    def headline(self) -> str:
-        return f"{self.title} is a scikit-learn regressor, fitted to {self.terms_phrase}."
-
-    @property
-    def rss(self) -> float:
-        return self.choice.tuning_mse * self.choice.rows.totals.weight
-
-    @property
-    def coefficients(self) -> pd.Series:
-        return pd.Series(dtype=float, name="coefficient")
-
-    @property
-    def fit(self) -> Any:
-        """The fitted regressor itself."""
-        return self.choice.regressor
-
-    @property
-    def model(self) -> Model:
-        raise InputError(f"{self.title} is not a linear model of ours, so it cannot be saved. It is in `result.fit`.")
-
-    def predict(self, data: Any) -> pd.Series:
-        encoder = self.study.design.encoder
-        table = aligned(data, encoder.inputs, self.study.layouts, self.study.design.text_columns)
-        x, values = encoder.encode(table), np.full(len(table), np.nan)
-        if (complete := np.isfinite(x).all(axis=1)).any():
-            values[complete] = np.ravel(self.fit.predict(x[complete]))
-        return pd.Series(values, table.index, name="prediction")

@@ -8,13 +8,38 @@ import numpy as np
 from modelsel.errors import InputError
 from modelsel.numerics.criteria import Criterion, likelihood_criterion
 from modelsel.resampling.rows import Rows
+from modelsel.study.declaring import is_number, option
 from modelsel.study.result import Result
 from modelsel.study.selector import Choice
+from modelsel.study.study import Study
 
 SATURATION_NOTE = (
     "The search ended with almost as many coefficients as rows. Information criteria reward that, and such a "
     "model mostly fits noise: compare it with the LASSO or ridge."
 )
+
+
+def criterion_option() -> Any:
+    return option("aic", "What to minimise; K is a penalty for each coefficient.", "aic|aicc|bic|K", parse=_criterion)
+
+
+def _criterion(value: Any) -> str | float:
+    value = value.lower() if isinstance(value, str) else value
+    if value not in ("aic", "aicc", "bic") and not (is_number(value) and float(value) >= 0):
+        raise InputError(f"--criterion must be aic, aicc, bic or a penalty of 0 or more; not {value!r}.")
+    return value
+
+
+def criterion_name(value: str | float) -> str:
+    names = {"aic": "AIC", "aicc": "AICc", "bic": "BIC"}
+    return names[value] if isinstance(value, str) else f"the criterion with penalty {value:.4g}"
+
+
+def slow_beyond(study: Study, limit: float) -> str | None:
+    """Why a comparison leaves out a search whose work, in multiplications, passes `limit`."""
+    width = study.rows.width
+    is_slow = min(study.n_train, width) ** 2 * width > limit
+    return "as slow at this size, unless named in --methods" if is_slow else None
 
 
 def criterion_for(rows: Rows, rule: str | float) -> Criterion:
@@ -40,7 +65,7 @@ class SearchResult(Result[SearchChoiceType]):
     @property
     def rss(self) -> float:
         """From the search's own QR, which a huge intercept cannot blur."""
-        return self.choice.tuning_mse * self.choice.rows.totals.weight
+        return self.choice.tuning_loss * self.choice.rows.totals.weight
 
     @property
     def rank(self) -> int:

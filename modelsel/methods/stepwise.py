@@ -1,20 +1,27 @@
 """Stepwise search."""
 
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.methods.searched import SearchChoice, SearchResult, criterion_for
+from modelsel.methods.searched import (
+    SearchChoice,
+    SearchResult,
+    criterion_for,
+    criterion_name,
+    criterion_option,
+    slow_beyond,
+)
 from modelsel.numerics.stepwise import Visit, step, supports_full_start
 from modelsel.phrases import counted
 from modelsel.resampling.rows import Rows
-from modelsel.study.options import Shared, criterion_name, require_choice, require_criterion
-from modelsel.study.preparing import prepare
-from modelsel.study.result import Result, run
+from modelsel.study.declaring import option
+from modelsel.study.result import terms_phrase
 from modelsel.study.selector import Selector, least_squares_fields
+from modelsel.study.study import Study
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -23,65 +30,14 @@ class StepwiseChoice(SearchChoice):
     start: str
 
 
-@dataclass(frozen=True)
-class Stepwise(Selector):
-    direction: str = "both"
-    start: str | None = None
-    criterion: str | float = "aic"
-
-    name = "stepwise"
-    title = "Stepwise search"
-    function = "stepwise"
-
-    def __post_init__(self) -> None:
-        require_choice("direction", self.direction, ("both", "backward", "forward"))
-        require_choice("start", self.start or "full", ("full", "empty"))
-        require_criterion(self.criterion)
-        if (self.direction, self.start) in (("forward", "full"), ("backward", "empty")):
-            raise InputError(f"A {self.direction} search from the {self.start} model has no step to take.")
-
-    def choose(self, rows: Rows) -> StepwiseChoice:
-        summary, structure = rows.summary, rows.design.structure
-        criterion = criterion_for(rows, self.criterion)
-        start = self.start or ("empty" if self.direction == "forward" else "full")
-        notes = []
-        if start == "full" and not supports_full_start(summary, criterion):
-            reason = (
-                f"{counted(summary.count, 'row')} cannot support the full model's {counted(summary.width, 'column')}"
-            )
-            if self.start or self.direction == "backward":
-                raise InputError(f"{reason}. Use --start empty, with --direction both or forward.")
-            start = "empty"
-            notes.append(f"The search starts from the empty model, since {reason}.")
-        first = np.ones(len(structure), dtype=bool) if start == "full" else structure.kept
-        trace = step(summary, structure, criterion, first, self.direction != "backward", self.direction != "forward")
-        return StepwiseChoice(
-            **least_squares_fields(rows, _in_order_of_entry(trace, rows)),
-            notes=tuple(notes),
-            criterion=criterion,
-            criterion_name=criterion_name(self.criterion),
-            trace=trace,
-            start=start,
-        )
-
-    @property
-    def result_type(self) -> type[Result[Any]]:
-        return StepwiseResult
-
-
-def _in_order_of_entry(trace: list[Visit], rows: Rows) -> list[int]:
-    """As R lists them: by when they last entered, with interactions after the terms of lower order."""
-    entered = {visit.term: place for place, visit in enumerate(trace)}
-    terms = rows.design.encoder.terms
-    return sorted(np.flatnonzero(trace[-1].model).tolist(), key=lambda t: (len(terms[t].variables), entered.get(t, 0)))
-
-
 class StepwiseResult(SearchResult[StepwiseChoice]):
+    section = "stepwise"
+
     @property
     def headline(self) -> str:
         choice = self.choice
         return (
-            f"Stepwise search by {choice.criterion_name} chooses {self.terms_phrase}, after "
+            f"Stepwise search by {choice.criterion_name} chooses {terms_phrase(self)}, after "
             f"{counted(len(choice.trace) - 1, 'step')} from the {choice.start} model; "
             f"{self.score_phrase}."
         )
@@ -111,19 +67,53 @@ class StepwiseResult(SearchResult[StepwiseChoice]):
         return super().details() | {"start": self.choice.start, "steps": self.steps}
 
 
-def stepwise(
-    data: Any,
-    response: Any = None,
-    *,
-    direction: str = "both",
-    start: str | None = None,
-    criterion: str | float = "aic",
-    **shared: Unpack[Shared],
-) -> StepwiseResult:
-    """Add or drop one term at a time, taking the move that lowers n·log(RSS/n) + k·rank most, as R's stepAIC does.
+@dataclass(frozen=True)
+class Stepwise(Selector):
+    """Add or drop one term at a time, taking the move that lowers the criterion most, as R's stepAIC does."""
 
-    `start` is "full" where the rows support it and the search may go backward, else "empty".
-    `criterion` is "aic", "aicc", "bic" or the penalty k.
-    """
-    selector = Stepwise(direction, start, criterion)
-    return run(prepare(data, response, shared), selector)
+    direction: str = option("both", "Which moves are allowed.", choices=("both", "backward", "forward"))
+    start: str | None = option(None, "Default: full, if the rows and the direction allow.", choices=("full", "empty"))
+    criterion: str | float = criterion_option()
+
+    name = "stepwise"
+    title = "Stepwise search"
+    result_type = StepwiseResult
+
+    def left_out(self, study: Study) -> str | None:
+        return slow_beyond(study, 5e8)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.direction, self.start) in (("forward", "full"), ("backward", "empty")):
+            raise InputError(f"A {self.direction} search from the {self.start} model has no step to take.")
+
+    def choose(self, rows: Rows) -> StepwiseChoice:
+        summary, structure = rows.summary, rows.design.structure
+        criterion = criterion_for(rows, self.criterion)
+        start = self.start or ("empty" if self.direction == "forward" else "full")
+        notes = []
+        if start == "full" and not supports_full_start(summary, criterion):
+            reason = (
+                f"{counted(summary.count, 'row')} cannot support the full model's {counted(summary.width, 'column')}"
+            )
+            if self.start or self.direction == "backward":
+                raise InputError(f"{reason}. Use --start empty, with --direction both or forward.")
+            start = "empty"
+            notes.append(f"The search starts from the empty model, since {reason}.")
+        first = np.ones(len(structure), dtype=bool) if start == "full" else structure.kept
+        trace = step(summary, structure, criterion, first, self.direction != "backward", self.direction != "forward")
+        return StepwiseChoice(
+            **least_squares_fields(rows, _in_order_of_entry(trace, rows)),
+            notes=tuple(notes),
+            criterion=criterion,
+            criterion_name=criterion_name(self.criterion),
+            trace=trace,
+            start=start,
+        )
+
+
+def _in_order_of_entry(trace: list[Visit], rows: Rows) -> list[int]:
+    """As R lists them: by when they last entered, with interactions after the terms of lower order."""
+    entered = {visit.term: place for place, visit in enumerate(trace)}
+    terms = rows.design.encoder.terms
+    return sorted(np.flatnonzero(trace[-1].model).tolist(), key=lambda t: (len(terms[t].variables), entered.get(t, 0)))

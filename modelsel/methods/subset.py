@@ -1,19 +1,26 @@
 """Best-subset search."""
 
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.methods.searched import SearchChoice, SearchResult, criterion_for
+from modelsel.methods.searched import (
+    SearchChoice,
+    SearchResult,
+    criterion_for,
+    criterion_name,
+    criterion_option,
+    slow_beyond,
+)
 from modelsel.numerics.stepwise import Visit
 from modelsel.resampling.rows import Rows
-from modelsel.study.options import Shared, criterion_name, is_number, require_criterion, require_whole
-from modelsel.study.preparing import prepare
-from modelsel.study.result import Result, run
+from modelsel.study.declaring import is_number, option, require_whole
+from modelsel.study.result import terms_phrase
 from modelsel.study.selector import Selector, least_squares_fields
+from modelsel.study.study import Study
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,46 +29,9 @@ class SubsetChoice(SearchChoice):
     proven: bool
 
 
-@dataclass(frozen=True)
-class BestSubset(Selector):
-    criterion: str | float = "aic"
-    max_size: int | None = None
-    effort: float = 1.0
-
-    name = "subset"
-    title = "Best subset"
-    function = "best_subset"
-
-    def __post_init__(self) -> None:
-        require_criterion(self.criterion)
-        if self.max_size is not None:
-            require_whole("max-size", self.max_size, 0, 10**6)
-        if not is_number(self.effort) or not 0 < self.effort <= 1e6:
-            raise InputError(f"--effort must be above 0 and at most 1e6, not {self.effort!r}.")
-
-    def choose(self, rows: Rows) -> SubsetChoice:
-        from modelsel.numerics.subsets import best_subsets  # Numba is slow to load
-
-        structure = rows.design.structure
-        largest = len(structure) if self.max_size is None else min(self.max_size, len(structure))
-        if largest < structure.kept.sum():
-            raise InputError(f"--max-size {largest} is less than the {structure.kept.sum()} terms that --keep holds.")
-        criterion = criterion_for(rows, self.criterion)
-        found = best_subsets(rows.summary, structure, criterion, largest, self.effort, rows.seed % 2**64)
-        return SubsetChoice(
-            **least_squares_fields(rows, np.flatnonzero(found.best.model).tolist()),
-            criterion=criterion,
-            criterion_name=criterion_name(self.criterion),
-            by_size=found.by_size,
-            proven=found.proven,
-        )
-
-    @property
-    def result_type(self) -> type[Result[Any]]:
-        return SubsetResult
-
-
 class SubsetResult(SearchResult[SubsetChoice]):
+    section = "subset"
+
     @property
     def proven(self) -> bool:
         return self.choice.proven
@@ -69,9 +39,8 @@ class SubsetResult(SearchResult[SubsetChoice]):
     @property
     def headline(self) -> str:
         standing = "Branch and bound proves it the best" if self.proven else "A local search found it, with no proof"
-        return (
-            f"The best subset by {self.choice.criterion_name} has {self.terms_phrase}; {self.score_phrase}. {standing}."
-        )
+        name = self.choice.criterion_name
+        return f"The best subset by {name} has {terms_phrase(self)}; {self.score_phrase}. {standing}."
 
     @property
     def table(self) -> pd.DataFrame:
@@ -95,19 +64,45 @@ class SubsetResult(SearchResult[SubsetChoice]):
         return super().details() | {"proven": self.proven}
 
 
-def best_subset(
-    data: Any,
-    response: Any = None,
-    *,
-    criterion: str | float = "aic",
-    max_size: int | None = None,
-    effort: float = 1.0,
-    **shared: Unpack[Shared],
-) -> SubsetResult:
-    """The model of each size with the least RSS, and the best model by `criterion`.
+@dataclass(frozen=True)
+class BestSubset(Selector):
+    """The best-fitting model of each size, and the best of those by the criterion.
 
     Up to about 40 terms the answer is proven. Beyond that it comes from a seeded local search that is never worse
-    than stepwise. `effort` multiplies the work allowed to both.
+    than stepwise.
     """
-    selector = BestSubset(criterion, max_size, effort)
-    return run(prepare(data, response, shared), selector)
+
+    criterion: str | float = criterion_option()
+    max_size: int | None = option(None, "The most terms in a model.", "K")
+    effort: float = option(1.0, "Multiply the search's work budget.", "X")
+
+    name = "subset"
+    title = "Best subset"
+    result_type = SubsetResult
+
+    def left_out(self, study: Study) -> str | None:
+        return slow_beyond(study, 3e7) or super().left_out(study)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.max_size is not None:
+            require_whole("max-size", self.max_size, 0, 10**6)
+        if not is_number(self.effort) or not 0 < self.effort <= 1e6:
+            raise InputError(f"--effort must be above 0 and at most 1e6, not {self.effort!r}.")
+
+    def choose(self, rows: Rows) -> SubsetChoice:
+        from modelsel.numerics.subsets import best_subsets  # Numba is slow to load
+
+        structure = rows.design.structure
+        largest = len(structure) if self.max_size is None else min(self.max_size, len(structure))
+        if largest < structure.kept.sum():
+            raise InputError(f"--max-size {largest} is less than the {structure.kept.sum()} terms that --keep holds.")
+        criterion = criterion_for(rows, self.criterion)
+        found = best_subsets(rows.summary, structure, criterion, largest, self.effort, rows.seed % 2**64)
+        return SubsetChoice(
+            **least_squares_fields(rows, np.flatnonzero(found.best.model).tolist()),
+            criterion=criterion,
+            criterion_name=criterion_name(self.criterion),
+            by_size=found.by_size,
+            proven=found.proven,
+        )

@@ -10,8 +10,9 @@ import pandas as pd
 
 from modelsel import progress
 from modelsel.design.building import CompleteRows, Source, complete_rows
-from modelsel.design.design import finite_matrix, response_values
+from modelsel.design.design import finite_matrix, finite_offset, response_values
 from modelsel.design.encoder import Encoder, Variable
+from modelsel.design.families import Family
 from modelsel.design.functions import level_name
 from modelsel.errors import InputError
 from modelsel.limits import MAX_LEVELS
@@ -155,11 +156,18 @@ class FoldDigest:
 
     summary: RowSummary
     predictors: pd.DataFrame
+    observed: pd.DataFrame
     facts: pd.DataFrame
 
 
 def digest_folds(
-    partitions: Partitions, reader: Reader, dealer: Dealer, lengths: list[int], encoder: Encoder, response: Variable
+    partitions: Partitions,
+    reader: Reader,
+    dealer: Dealer,
+    lengths: list[int],
+    encoder: Encoder,
+    response: Variable,
+    family: Family,
 ) -> dict[int, FoldDigest]:
     """A tall-skinny QR for each fold: chunks are reduced to small factors, and those are stacked and reduced again."""
     offsets, quota = np.cumsum([0, *lengths]), max(SAMPLE_ROWS // dealer.count, 1)
@@ -171,7 +179,9 @@ def digest_folds(
             facts = pd.concat([a.facts, b.facts])
             kept = np.argsort(facts["priority"].to_numpy())[:quota]
             sample = stacked([a.predictors, b.predictors]).iloc[kept]
-            joined[fold] = FoldDigest(merge([a.summary, b.summary]), sample, facts.iloc[kept])
+            joined[fold] = FoldDigest(
+                merge([a.summary, b.summary]), sample, stacked([a.observed, b.observed]).iloc[kept], facts.iloc[kept]
+            )
         return joined
 
     def digest(part: Any, number: int) -> dict[int, FoldDigest]:
@@ -180,7 +190,9 @@ def digest_folds(
             if not len(rows.response):
                 continue
             x = np.ascontiguousarray(finite_matrix(encoder, rows.predictors))
-            y, weights = response_values(response, rows.response), rows.roles.get("weights")
+            y, weights = response_values(response, rows.response, family), rows.roles.get("weights")
+            offset = finite_offset(encoder, rows.predictors) if family.is_gaussian else None
+            target = y if offset is None else y - offset
             priority = dealer.scramble(-rows.response.index.to_numpy())
             facts = pd.DataFrame({"y": y, "weight": 1.0 if weights is None else weights, "priority": priority})
             folds, pieces = dealer.deal(rows), {}
@@ -188,7 +200,10 @@ def digest_folds(
                 members = np.flatnonzero(folds == fold)
                 kept = members[np.argsort(priority[members])[:quota]]
                 pieces[fold] = FoldDigest(
-                    summarise(x, y, weights, members), rows.predictors.iloc[kept], facts.iloc[kept]
+                    summarise(x, target, weights, members),
+                    rows.predictors.iloc[kept],
+                    rows.response.iloc[kept],
+                    facts.iloc[kept],
                 )
             digests = join(digests, pieces)
         return digests

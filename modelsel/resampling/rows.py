@@ -8,9 +8,9 @@ from typing import ClassVar, TypeVar
 import numpy as np
 
 from modelsel.design.design import Design
-from modelsel.design.encoder import Encoder
-from modelsel.numerics.arrays import Indices
-from modelsel.numerics.summary import RowSummary, merge, without
+from modelsel.design.encoder import Encoder, Variable
+from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.summary import Coefficients, RowSummary, merge, without
 from modelsel.resampling.folds import DEFAULT_FOLDS, MOST_NESTED_FOLDS, Dependence, Folds, numbered
 from modelsel.resampling.parallel import run_each
 
@@ -73,7 +73,7 @@ class Rows:
     def blocks(self) -> list[list[RowSummary]] | None:
         """Each fold of each repeat reduced once, where folds are tall enough for that to save work."""
         folds, width = self.folds, self.width
-        if self.design.encoder.learns or len(self.index) < max(4 * folds.blocks * width, 5000):
+        if self.design.learns or len(self.index) < max(4 * folds.blocks * width, 5000):
             return None
         cells = [self.index[folds.test(r, fold)] for r in range(folds.repeats) for fold in range(folds.blocks)]
         flat = run_each(self.design.summarise, cells, self._jobs, "Summarising the folds")
@@ -90,7 +90,7 @@ class Rows:
             return self._summaries[number]
         repeat, fold = self.folds.splits[number]
         if self.blocks is None:
-            train = self.index[self.folds.train(repeat, fold)]
+            train = self.train_index(number)
             design = self.design.learnt_from(train)
             test = design.summarise(self.test_index(number))
             rest = without(self.totals, test) if self._subtracts else None
@@ -105,12 +105,30 @@ class Rows:
             self._summaries[number] = pair
         return pair
 
+    def train_index(self, number: int) -> Indices:
+        return self.index[self.folds.train(*self.folds.splits[number])]
+
     def test_index(self, number: int) -> Indices:
         return self.index[self.folds.test(*self.folds.splits[number])]
 
-    def test_summary(self, number: int, trained: "Rows") -> RowSummary:
-        """A split's test rows, encoded as the rows `trained` are."""
-        return trained.design.summarise(self.test_index(number))
+    def test_weight(self, number: int) -> float:
+        index = self.test_index(number)
+        return len(index) if self.design.weights is None else float(self.design.weights[index].sum())
+
+    def test_loss(self, number: int, trained: "Rows", model: Coefficients, y: Floats, predicted: Floats) -> float:
+        """The mean loss on a split's test rows of a `model` fitted to `trained`, which `predicted` the design's."""
+        index = self.test_index(number)
+        losses = self.design.family.metric.losses(y[index], predicted)
+        return float(np.average(losses, weights=self.design.weights_of(index)))
+
+    def null_model(self) -> Coefficients:
+        """The intercept alone."""
+        design, index = self.design, self.index
+        if design.offset is None or design.family.is_gaussian:
+            intercept = design.family.null_intercept(self.totals.mean[-1:], None, None)
+        else:
+            intercept = design.family.null_intercept(design.y[index], design.weights_of(index), design.offset[index])
+        return Coefficients(np.array([intercept]), np.empty((1, 0)), np.empty(0, dtype=np.intp))
 
     def training(self, number: int) -> "Rows":
         repeat, fold = self.folds.splits[number]
@@ -137,7 +155,11 @@ class Rows:
 
     def encoded_by(self, encoder: Encoder) -> "Rows":
         """The same rows and folds with other terms, whose transforms learn from these rows alone."""
-        return replace(self, design=self.design.encoded_by(encoder.refitted(self.design.table.iloc[self.index])))
+        return replace(self, design=self.design.encoded_by(encoder, self.index))
+
+    def with_response(self, response: Variable) -> "Rows":
+        """The same rows and folds with another transform of the response."""
+        return replace(self, design=self.design.with_response(response, self.index))
 
     def _fittable(self, summary: RowSummary) -> RowSummary:
         return summary if self.design.encoder.intercept else summary.through_origin()
@@ -145,7 +167,7 @@ class Rows:
     @property
     def _subtracts(self) -> bool:
         """Whether taking a fold out of the whole is worth trying, in place of summarising the other folds."""
-        return self.width > SUBTRACT_FROM and not (self.is_wide or self.folds.ordered or self.design.encoder.learns)
+        return self.width > SUBTRACT_FROM and not (self.is_wide or self.folds.ordered or self.design.learns)
 
     @property
     def _jobs(self) -> int | None:

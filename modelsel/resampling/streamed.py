@@ -7,9 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from modelsel.design.encoder import Encoder
+from modelsel.design.encoder import Encoder, Variable
 from modelsel.errors import InputError
-from modelsel.numerics.summary import RowSummary
+from modelsel.numerics.arrays import Floats
+from modelsel.numerics.summary import Coefficients, RowSummary
 from modelsel.resampling.folds import Folds, numbered
 from modelsel.resampling.rows import Rows
 
@@ -30,7 +31,7 @@ class FoldStore:
 
 
 def _key(encoder: Encoder) -> str:
-    return repr((encoder.variables, encoder.terms))
+    return repr(encoder)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,8 +48,12 @@ class StreamedRows(Rows):
         every = self.store.summaries(self.design.encoder)
         return [[every[member] for member in self.members]]
 
-    def test_summary(self, number: int, trained: Rows) -> RowSummary:
-        return self.store.summaries(trained.design.encoder)[self.members[number]]
+    def test_weight(self, number: int) -> float:
+        return self.blocks[0][number].weight
+
+    def test_loss(self, number: int, trained: Rows, model: Coefficients, y: Floats, predicted: Floats) -> float:
+        test = self.store.summaries(trained.design.encoder)[self.members[number]]
+        return float(test.squared_errors(model)[0] / test.weight)
 
     def training(self, number: int) -> Rows:
         if len(self.members) < 3:
@@ -66,4 +71,7 @@ class StreamedRows(Rows):
 
     def encoded_by(self, encoder: Encoder) -> Rows:
         # Least squares does not depend on the polynomial basis, so one basis serves every fold.
-        return replace(self, design=self.design.encoded_by(encoder.refitted(self.design.table)))
+        return replace(self, design=self.design.encoded_by(encoder, np.arange(len(self.design))))
+
+    def with_response(self, response: Variable) -> Rows:
+        raise InputError(f"Out of core, a candidate cannot have a response of its own, such as {response.label}.")

@@ -1,13 +1,18 @@
 """A cross-validation curve over candidates that run from simple to complex."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.summary import Coefficients, RowSummary
+from modelsel.study.declaring import option
+from modelsel.study.study import Study
 
-PICKS = ("min", "1se")
+
+def pick_option(default: str | None = "min") -> Any:
+    return option(default, "The least error, or the simplest within one SE of it.", choices=("min", "1se"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,3 +53,11 @@ def first_lowest(errors: Floats, floor: float) -> int:
 
 def mean_squared_errors(summary: RowSummary, models: Coefficients) -> Floats:
     return summary.squared_errors(models) / summary.weight
+
+
+def path_errors(study: Study, models: Coefficients) -> dict[str, Floats]:
+    """The training error of each model, and its error on the held-out rows if there are any."""
+    errors = {"train_mse": mean_squared_errors(study.rows.summary, models)}
+    if study.holdout is not None:
+        errors["test_mse"] = mean_squared_errors(study.holdout.summarise(), models)
+    return errors

@@ -1,62 +1,51 @@
-"""The options that every analysis shares, and checks on option values."""
+"""The options that every analysis shares."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral, Real
-from typing import Any, TypedDict
+from functools import partial
+from typing import Any
 
 import numpy as np
 
+from modelsel.design.families import FAMILIES
 from modelsel.errors import InputError
 from modelsel.resampling.samplers import GENERATORS
+from modelsel.study.declaring import is_number, option, require_whole, settle_options
 
 DEFAULT_SEED = 1
 
-
-class Shared(TypedDict, total=False):
-    """The keywords of `Options`, for type checkers."""
-
-    predictors: str | Sequence[str] | None
-    exclude: str | Sequence[str] | None
-    formula: str | None
-    weights: Any
-    keep: str | Sequence[str] | None
-    folds: Any
-    fold_column: str | None
-    group: Any
-    time: Any
-    repeats: int
-    train_fraction: float | None
-    test: Any
-    seed: int
-    rng: str
-    jobs: int | None
-    out_of_core: bool
+Names = str | Sequence[str] | None
+_model, _resampling = partial(option, panel="Model"), partial(option, panel="Resampling")
 
 
 @dataclass(frozen=True, eq=False)
 class Options:
-    """Named as the command line's flags. `weights`, `group` and `time` take a column's name or a vector."""
+    """In Python, `weights`, `group`, `time` and `folds` also take a vector, and `test` a table or a pair (X, y)."""
 
-    predictors: str | Sequence[str] | None = None
-    exclude: str | Sequence[str] | None = None
-    formula: str | None = None
-    weights: Any = None
-    keep: str | Sequence[str] | None = None
-    folds: Any = None
-    fold_column: str | None = None
-    group: Any = None
-    time: Any = None
-    repeats: int = 1
-    train_fraction: float | None = None
-    test: Any = None
-    seed: int = DEFAULT_SEED
-    rng: str = "numpy"
-    jobs: int | None = None
-    out_of_core: bool = False
+    predictors: Names = _model(
+        None, "A name, glob or range a..b. Default: the rest.", "COLUMNS", repeats=True, names=("-x", "--predictors")
+    )
+    exclude: Names = _model(None, "Columns to leave out.", "COLUMNS", repeats=True)
+    formula: str | None = _model(None, "'y ~ a * b + log(c)', in place of a response and predictors.", "TEXT")
+    keep: Names = _model(None, "A term never dropped or penalised.", "TERM", repeats=True)
+    weights: Any = _model(None, "Weights, as in R's lm.", "COLUMN")
+    family: str = _model("auto", "Default: binomial for two classes, else gaussian.", choices=("auto", *FAMILIES))
+    event: Any = _model(None, "The class whose probability is predicted. Default: the second.", "LEVEL")
+    exposure: str | None = _model(None, "What a count was observed over, such as years at risk.", "COLUMN")
+    folds: int | Any = _resampling(None, "How many folds. Default: 10.", "K|loo")
+    fold_column: str | None = _resampling(None, "Each row's fold.", "COLUMN")
+    group: Any = _resampling(None, "Keep each group in one fold.", "COLUMN")
+    time: Any = _resampling(None, "Predict each fold from earlier rows.", "COLUMN")
+    repeats: int = _resampling(1, "Draw the folds this many times.", "R")
+    train_fraction: float | None = _resampling(None, "Hold out the rest of the rows.", "F")
+    test: Any = _resampling(None, "Held-out rows; several files are set side by side.", "FILE", repeats=True)
+    seed: int = _resampling(DEFAULT_SEED, "Default: 1.", "N")
+    rng: str = _resampling("numpy", "Whose random numbers.", choices=GENERATORS)
+    jobs: int | None = _resampling(None, "Cores to use. Default: all.", "N")
+    out_of_core: bool = _resampling(False, "Stream the rows through Dask.")
 
     def __post_init__(self) -> None:
-        require_choice("rng", self.rng, GENERATORS)
+        settle_options(self)
         require_whole("repeats", self.repeats, 1, 1000)
         require_whole("seed", self.seed, -(2**63), 2**63)
         if self.jobs not in (None, -1):
@@ -103,31 +92,3 @@ class Options:
     @property
     def roles(self) -> dict[str, Any]:
         return {"weights": self.weights, "group": self.group, "time": self.time, "folds": self.given_folds}
-
-
-def as_list(value: str | Sequence[str] | None) -> list[str]:
-    return [] if value is None else [value] if isinstance(value, str) else [str(item) for item in value]
-
-
-def is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and bool(np.isfinite(float(value)))
-
-
-def require_choice(flag: str, value: Any, choices: Sequence[str]) -> None:
-    if value not in choices:
-        raise InputError(f"--{flag} must be one of {', '.join(choices)}; not {value!r}.")
-
-
-def require_whole(flag: str, value: Any, least: int, most: int, alternative: str = "") -> None:
-    if not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise InputError(f"--{flag} must be a whole number from {least:,} to {most:,}{alternative}; not {value!r}.")
-
-
-def require_criterion(value: str | float) -> None:
-    if value not in ("aic", "aicc", "bic") and not (is_number(value) and float(value) >= 0):
-        raise InputError(f"--criterion must be aic, aicc, bic or a penalty of 0 or more; not {value!r}.")
-
-
-def criterion_name(value: str | float) -> str:
-    names = {"aic": "AIC", "aicc": "AICc", "bic": "BIC"}
-    return names[value] if isinstance(value, str) else f"the criterion with penalty {value:.4g}"

@@ -5,13 +5,12 @@ from typing import Any
 
 from modelsel import progress
 from modelsel.resampling.parallel import one_blas_thread
-from modelsel.study.options import Options, Shared
+from modelsel.study.options import Options
 from modelsel.study.study import Study, study_in_memory
 from modelsel.tables.partitioned import TableSource, is_dask_frame
 
 
-def prepare(data: Any, response: Any, shared: Shared) -> Study:
-    options = Options(**shared)
+def prepare(data: Any, response: Any, options: Options) -> Study:
     progress.announce("Reading the data")
     data = TableSource([data]) if isinstance(data, str | os.PathLike) else data
     streamed = options.out_of_core or is_dask_frame(data)

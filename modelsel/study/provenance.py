@@ -1,30 +1,20 @@
-"""The checksum and the Python call that let a reader make a result again."""
+"""The Python call that lets a reader make a result again."""
 
-import hashlib
 import os
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from modelsel.study.calling import keywords_of
 from modelsel.study.study import Study
 from modelsel.tables import origin
 
 
-def checksum(study: Study) -> str:
-    """SHA-256 of the file or, for data from memory, of the values that were modelled."""
-    if study.origin.sha256:
-        return study.origin.sha256
-    digest = hashlib.sha256(np.ascontiguousarray(study.design.y).data)
-    digest.update(np.ascontiguousarray(study.design.x).data)
-    return digest.hexdigest()
-
-
 def changed_fields(settings: Any) -> dict[str, Any]:
     """A dataclass's fields that differ from their defaults."""
-    values = {field.name: (getattr(settings, field.name), field.default) for field in fields(settings) if field.repr}
+    values = {field.name: (getattr(settings, field.name), field.default) for field in keywords_of(settings)}
     return {name: v for name, (v, default) in values.items() if type(v) is not type(default) or v != default}
 
 

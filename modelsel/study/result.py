@@ -1,40 +1,43 @@
 """What every analysis returns."""
 
 import os
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
-from types import ModuleType
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from modelsel import progress
+from modelsel.catalogue import BY_COMMAND
+from modelsel.design.domain import Domain
 from modelsel.design.encoder import INTERCEPT
-from modelsel.design.model import Model
-from modelsel.evaluation.assessment import Assessment, holdout_assessment, nested_assessments
-from modelsel.numerics.arrays import Floats
-from modelsel.numerics.summary import Coefficients
-from modelsel.phrases import counted, figure, listed
+from modelsel.design.model import DEFAULT_LEVEL, Model
+from modelsel.phrases import counted, listed
 from modelsel.plain_data import plain
 from modelsel.resampling.parallel import one_blas_thread
 from modelsel.study import provenance
-from modelsel.study.curve import mean_squared_errors
+from modelsel.study.candidate import Candidate
+from modelsel.study.predictor import bare_model
 from modelsel.study.selector import Choice, Selector
 from modelsel.study.statsmodels_fit import Diagnostics, diagnose, statsmodels_fit
 from modelsel.study.study import Study
 
+if TYPE_CHECKING:
+    from modelsel.evaluation.assessment import Assessment
+
 ChoiceType = TypeVar("ChoiceType", bound=Choice, covariant=True)
+MOST_EXCERPT_ROWS = 15
 
 
-def run(study: Study, selector: Selector) -> Any:
-    """The selector's result on all training rows."""
-    if ("result", selector) not in study.memory:
-        progress.announce(f"Fitting: {selector.title}")
-        with one_blas_thread():
-            study.memory["result", selector] = selector.choose(study.rows)
-    return selector.result_type(study, selector, study.memory["result", selector])
+class Excerpt(NamedTuple):
+    """A table for the terminal, with the `marked` rows starred."""
+
+    table: pd.DataFrame
+    digits: int = 6
+    marked: Sequence[int] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,36 +47,24 @@ class Result(Generic[ChoiceType]):
     study: Study
     selector: Selector
     choice: ChoiceType
+    candidate: Candidate = field(kw_only=True)
+
+    section: ClassVar[str] = "plain"  # its file in report/sections
+
+    # What a method's own result may say differently.
 
     @property
     def method(self) -> str:
-        return self.selector.name
+        return self.candidate.name
 
     @property
     def title(self) -> str:
-        return self.selector.title
-
-    @property
-    def response(self) -> str:
-        return self.study.design.response.label
-
-    @property
-    def n(self) -> int:
-        return self.study.n
+        return self.candidate.title
 
     @property
     def headline(self) -> str:
         """The choice, in a sentence."""
-        return f"{self.title}: {self.terms_phrase}."
-
-    @property
-    def terms_phrase(self) -> str:
-        chosen, total = len(self.choice.terms), len(self.choice.rows.design.encoder.terms)
-        if not chosen:
-            return "no predictor" + (", only the intercept" if self.study.design.encoder.intercept else "")
-        if chosen == total:
-            return f"all {total:,} terms" if total > 1 else f"the one term, {self.selected[0]}"
-        return f"{chosen:,} of {counted(total, 'term')}" + (f" ({listed(self.selected)})" if chosen <= 6 else "")
+        return f"{self.title}: {terms_phrase(self)}."
 
     @property
     def own_notes(self) -> list[str]:
@@ -84,10 +75,6 @@ class Result(Generic[ChoiceType]):
         return notes
 
     @property
-    def notes(self) -> list[str]:
-        return [*self.study.origin.notes, *self.study.notes, *self.own_notes]
-
-    @property
     def selected(self) -> list[str]:
         names = self.choice.rows.design.encoder.term_names
         return [names[term] for term in self.choice.terms]
@@ -96,23 +83,66 @@ class Result(Generic[ChoiceType]):
     def coefficients(self) -> pd.Series:
         """In the data's units. A shrinkage method lists its zeros too; a search lists the terms that it chose."""
         if self.choice.basis is not None:
-            return self.model.coefficients
+            return self.predictor.coefficients
         encoder = self.choice.rows.design.encoder
         names, values = [INTERCEPT, *encoder.column_names], np.append(self.choice.intercept, self.choice.slopes)
         return pd.Series(values, names, name="coefficient").iloc[int(not encoder.intercept) :]
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row for each candidate that the method weighed."""
+        """A row for each model that the method weighed."""
         return pd.DataFrame({"size": [self.choice.size], "train_mse": [self.train_rmse**2]})
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table, by name."""
+        return {self.method: self.table, "coefficients": self.coefficients.rename_axis("term").reset_index()}
+
+    def details(self) -> dict[str, Any]:
+        """The keys of `to_dict` that belong to this method."""
+        return {"rss": self.rss}
+
+    def excerpts(self) -> list[str | Excerpt]:
+        """What the command line prints after the headline and the verdict."""
+        coefficients = self.coefficients[self.coefficients != 0]
+        if len(coefficients) > MOST_EXCERPT_ROWS:
+            return [f"The report lists the {len(coefficients):,} coefficients."]
+        return [Excerpt(coefficients.rename_axis("term").reset_index())] if len(coefficients) else []
+
+    @property
+    def call(self) -> str:
+        """The Python call that makes this result again."""
+        if self.study.parent is not None or self.selector.name not in BY_COMMAND:
+            comparison = provenance.python_call("compare", self.study, {"methods": [self.method]})
+            return f"{comparison}.result({self.method!r})"
+        function = BY_COMMAND[self.selector.name].function
+        return provenance.python_call(function, self.study, provenance.changed_fields(self.selector))
+
+    # The rows, and how well the model fits and predicts them.
+
+    @property
+    def response(self) -> str:
+        """What was fitted. A candidate that transforms it still predicts `predictor.response`."""
+        return self.study.design.response.label
+
+    @property
+    def n(self) -> int:
+        return self.study.n
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.study.origin.notes, *self.study.notes, *self.own_notes]
 
     @cached_property
     def rss(self) -> float:
-        return float(self.choice.rows.totals.squared_errors(self.choice.coefficients)[0])
+        design = self.choice.rows.design
+        if design.family.is_gaussian:
+            return float(self.choice.rows.totals.squared_errors(self.choice.coefficients)[0])
+        errors = design.y - self.choice.predict(design)
+        return float(np.average(errors**2, weights=design.weights) * self.choice.rows.totals.weight)
 
     @property
     def is_perfect(self) -> bool:
-        return self.rss <= self.choice.rows.summary.rss_floor
+        return self.study.design.family.is_gaussian and self.rss <= self.choice.rows.summary.rss_floor
 
     @property
     def train_rmse(self) -> float:
@@ -120,45 +150,28 @@ class Result(Generic[ChoiceType]):
 
     @property
     def tuning_rmse(self) -> float:
-        """The score that chose the model. It flatters it; `assessment` does not."""
-        return float(np.sqrt(self.choice.tuning_mse))
+        """The score that chose the model, in the family's metric. It flatters the model; `assessment` does not."""
+        return self.study.design.family.metric.score(self.choice.tuning_loss)
 
     @cached_property
-    def test(self) -> Assessment | None:
+    def test(self) -> "Assessment | None":
         """The error on held-out rows, if there are any that played no part in the choice."""
-        return None if self.study.holdout is None else holdout_assessment(self.study.holdout, self.choice)
+        study = self.study.parent or self.study
+        return (
+            None
+            if study.holdout is None
+            else _above("evaluation.scoring").on_holdout(study, self.candidate, self.choice)
+        )
 
     @property
-    def assessment(self) -> Assessment:
+    def assessment(self) -> "Assessment":
         """Prediction error: on untouched rows if there are any, else by rerunning the procedure in each fold."""
-        return self.test or nested_assessments(self.study, [self.selector])[0]
+        return self.test or _above("evaluation.scoring").nested(self.study.parent or self.study, [self.candidate])[0]
 
     @property
     def verdict(self) -> str:
         """The prediction error, in a sentence."""
-        found = self.assessment
-        if found.failures:
-            return f"Its prediction error could not be measured ({found.failures[0].rstrip('.')})."
-        low, high = found.interval
-        spread = f" (95% interval {figure(low)} to {figure(high)})" if np.isfinite(high) else ""
-        source = f"by nested {found.scheme}" if found.nested else f"on {found.scheme}"
-        if found.rmse <= 1e-9 * found.baseline_rmse:
-            return f"It predicts {self.response} exactly, but for rounding, {source}."
-        baseline = "" if self.method == "mean" else f"; the mean alone gives {figure(found.baseline_rmse)}"
-        return f"It predicts {self.response} with an RMSE of {figure(found.rmse)}{spread}, {source}{baseline}."
-
-    @cached_property
-    def model(self) -> Model:
-        """The chosen model alone, which needs only the columns that it uses."""
-        design = self.choice.rows.design
-        chosen = np.isin(np.arange(len(design.structure)), self.choice.terms)
-        encoder = design.encoder.restricted_to(chosen)
-        if self.choice.intercept and not encoder.intercept:
-            encoder = replace(encoder, intercept=True)
-        slopes = self.choice.slopes[design.structure.columns_in(chosen)]
-        return Model(
-            self.method, self.response, encoder, self.choice.intercept, slopes, self.study.layouts, design.text_columns
-        )
+        return self.assessment.sentence((self.study.parent or self.study).design.response.label, self.method != "mean")
 
     @cached_property
     def fit(self) -> Any:
@@ -171,31 +184,45 @@ class Result(Generic[ChoiceType]):
         with one_blas_thread():
             return diagnose(self.choice)
 
+    # The model alone.
+
+    @cached_property
+    def predictor(self) -> Model:
+        """`model` without its intervals and training ranges, and so without the wait for them."""
+        return bare_model(self.study, self.candidate, self.choice)
+
+    @cached_property
+    def model(self) -> Model:
+        table = self.choice.rows.design.table[self.predictor.encoder.inputs]
+        with one_blas_thread():
+            return replace(self.predictor, intervals=self.intervals(), domain=Domain.learn(table))
+
+    def intervals(self) -> Any:
+        """What `model` keeps for its prediction intervals."""
+        return _above("evaluation.scoring").calibration(self.study.parent or self.study, self.candidate)
+
     def predict(self, data: Any) -> pd.Series:
         """A prediction for each row of a DataFrame, an array or a file, on the scale of the response as written."""
-        return self.model.predict(data)
+        return self.predictor.predict(data)
+
+    def predict_interval(self, data: Any, level: float | None = DEFAULT_LEVEL) -> pd.DataFrame:
+        """See `Model.predict_interval`."""
+        return self.model.predict_interval(data, level)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         return self.model.save(path)
 
-    @property
-    def call(self) -> str:
-        """The Python call that makes this result again."""
-        return provenance.python_call(self.selector.function, self.study, provenance.changed_fields(self.selector))
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """Every table, by name."""
-        return {self.method: self.table, "coefficients": self.coefficients.rename_axis("term").reset_index()}
-
-    def details(self) -> dict[str, Any]:
-        """The keys of `to_dict` that belong to this method."""
-        return {"rss": self.rss}
+    # Output.
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data that is strict JSON: None stands where there is no number."""
+        family = self.study.design.family
         document = {
             "method": self.method,
             "response": self.response,
+            "family": family.name,
+            "metric": family.metric.name,
+            **({"event": family.levels[1]} if family.levels else {}),
             "n": self.n,
             "n_train": self.study.n_train,
             "n_test": self.study.n_test,
@@ -204,38 +231,40 @@ class Result(Generic[ChoiceType]):
             "coefficients": self.coefficients,
             "train_rmse": self.train_rmse,
             "test_rmse": self.test and self.test.rmse,
+            f"test_{family.metric.name}": self.test and self.test.score,
             "table": self.table,
         }
         return dict(plain(document | self.details()))
 
-    def path_errors(self, models: Coefficients) -> dict[str, Floats]:
-        """The training error of each model, and its error on the held-out rows if there are any."""
-        errors = {"train_mse": mean_squared_errors(self.choice.rows.summary, models)}
-        if self.study.holdout is not None:
-            errors["test_mse"] = mean_squared_errors(self.study.holdout.summarise(), models)
-        return errors
-
     def plot(self, ax: Any = None) -> Any:
         """Draw the method's main plot, on `ax` or on a new Matplotlib figure, and return the axes."""
-        return _reports().plot(self, ax)
+        return _above("report").plot(self, ax)
 
     def to_html(self, path: str | os.PathLike[str] | None = None, title: str | None = None) -> str:
         """The report as one self-contained page, which is also written to `path` if one is given."""
-        report = _reports().Report(title).add(self)
+        report = _above("report").Report(title).add(self)
         return str(report.to_html() if path is None else report.write(path).read_text(encoding="utf-8"))
 
     def to_xlsx(self, path: str | os.PathLike[str]) -> Path:
-        return Path(_reports().Report().add(self).write_xlsx(path))
+        return Path(_above("report").Report().add(self).write_xlsx(path))
 
     def _repr_html_(self) -> str:
-        return str(_reports().Report().add(self)._repr_html_())
+        return str(_above("report").Report().add(self)._repr_html_())
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.headline}>"
 
 
-def _reports() -> ModuleType:
-    """The one place where a result reaches up to the report layer."""
-    from modelsel import report
+def terms_phrase(result: Result[Any]) -> str:
+    encoder, chosen = result.choice.rows.design.encoder, len(result.choice.terms)
+    total = len(encoder.terms)
+    if not chosen:
+        return "no predictor" + (", only the intercept" if encoder.intercept else "")
+    if chosen == total:
+        return f"all {total:,} terms" if total > 1 else f"the one term, {result.selected[0]}"
+    return f"{chosen:,} of {counted(total, 'term')}" + (f" ({listed(result.selected)})" if chosen <= 6 else "")
 
-    return report
+
+def _above(module: str) -> Any:
+    """The one place where a layer reaches up: users ask a result for its own assessment and its own page."""
+    return import_module(f"modelsel.{module}")

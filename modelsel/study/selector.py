@@ -1,4 +1,4 @@
-"""What an analysis is: a procedure that turns any rows into a chosen linear model."""
+"""What an analysis is, and what a selector returns."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -11,6 +11,9 @@ from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.least_squares import least_squares
 from modelsel.numerics.summary import Coefficients
 from modelsel.resampling.rows import Rows
+from modelsel.study.declaring import settle_options
+from modelsel.study.options import Options
+from modelsel.study.study import Study
 
 if TYPE_CHECKING:
     from modelsel.study.result import Result
@@ -20,16 +23,16 @@ if TYPE_CHECKING:
 class Choice:
     """A model over the columns of `rows.design`, in the data's units.
 
-    `terms` are the chosen ones, in the order to show. `tuning_mse` is the score by which the procedure chose: its
-    cross-validated or validation error if it has one, else its error on the rows that it was fitted to.
-    `basis` holds the fitted columns if the model is ordinary least squares on them.
+    `terms` are the chosen ones, in the order to show. `tuning_loss` is the mean loss, in the family's metric, by which
+    the procedure chose: cross-validated or on validation rows if it has such, else on the rows that it was fitted to.
+    `basis` holds the fitted columns if the model is an unpenalised fit to them.
     """
 
     rows: Rows
     intercept: float
     slopes: Floats
     terms: list[int]
-    tuning_mse: float
+    tuning_loss: float
     basis: Indices | None = None
     notes: tuple[str, ...] = ()
 
@@ -42,7 +45,13 @@ class Choice:
         return Coefficients(np.array([self.intercept]), self.slopes[None], np.arange(len(self.slopes)))
 
     def predict(self, design: Design, index: Indices | slice = slice(None)) -> Floats:
-        return self.intercept + design.x[index] @ self.slopes
+        """The mean of `design.y`, for a design that is encoded as `rows.design` is."""
+        eta, offset = self.intercept + design.x[index] @ self.slopes, design.offset_of(index)
+        return design.family.mean(eta if offset is None else eta + offset)
+
+    def mean_loss(self, design: Design, index: Indices | slice = slice(None)) -> float:
+        losses = design.family.metric.losses(design.y[index], self.predict(design, index))
+        return float(np.average(losses, weights=design.weights_of(index)))
 
 
 def least_squares_fields(rows: Rows, terms: list[int]) -> dict[str, Any]:
@@ -57,7 +66,7 @@ def least_squares_fields(rows: Rows, terms: list[int]) -> dict[str, Any]:
         "intercept": intercept,
         "slopes": slopes,
         "terms": terms,
-        "tuning_mse": mse,
+        "tuning_loss": mse,
         "basis": fit.basis,
     }
 
@@ -71,26 +80,51 @@ def path_fields(rows: Rows, models: Coefficients, chosen: int, cv_mse: float) ->
         "intercept": float(models.intercepts[chosen]),
         "slopes": slopes,
         "terms": np.flatnonzero(structure.owning(np.flatnonzero(slopes)) | structure.kept).tolist(),
-        "tuning_mse": float(cv_mse),
+        "tuning_loss": float(cv_mse),
     }
 
 
 @dataclass(frozen=True)
-class Selector(ABC):
-    """Subclasses are frozen dataclasses whose fields are the keywords of their public function."""
+class Analysis(ABC):
+    """A frozen dataclass whose `option` fields are its flags and keywords, and whose docstring is its help."""
 
-    name: ClassVar[str]  # in --methods, JSON and tables
+    name: ClassVar[str]  # its command in the catalogue
+
+    def __post_init__(self) -> None:
+        settle_options(self)
+
+    def settle(self, response: Any, options: Options) -> tuple[Any, Options]:
+        """The response and shared options with which to prepare the study."""
+        return response, options
+
+    @abstractmethod
+    def run(self, study: Study) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Selector(Analysis):
+    """A procedure that turns any rows into a model."""
+
     title: ClassVar[str]  # in headings
-    function: ClassVar[str]  # in the modelsel namespace
+    result_type: "ClassVar[type[Result[Any]]]"
+    families: ClassVar[tuple[str, ...]] = ("gaussian",)
     selects_terms: ClassVar[bool] = True
+    is_straight: ClassVar[bool] = True  # whether its model is linear in the terms that it was given
+    tries_log: ClassVar[bool] = False  # whether a comparison also fits it to the log of a skewed response
 
     @abstractmethod
     def choose(self, rows: Rows) -> Choice:
         """Run the whole procedure, tuning included, on `rows` and nothing else."""
 
-    @property
-    @abstractmethod
-    def result_type(self) -> "type[Result[Any]]": ...
+    def run(self, study: Study) -> Any:
+        from modelsel.study.candidate import Candidate
+
+        return Candidate(self).run(study)
+
+    def left_out(self, study: Study) -> str | None:
+        """None if a comparison tries this method unasked. Else why not, as in "as slow at this size", or "" if that
+        goes without saying."""
+        return "" if study.rows.width == 1 else None
 
     def for_resampling(self) -> "Selector":
         """The procedure to rerun in each fold."""

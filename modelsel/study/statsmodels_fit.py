@@ -27,7 +27,7 @@ def statsmodels_fit(choice: Choice) -> Any:
         exog.insert(0, INTERCEPT, 1.0)
     elif not len(columns):
         exog["(nothing)"] = 0.0
-    endog = pd.Series(design.y, design.table.index, name=design.response.label)
+    endog = pd.Series(design.target, design.table.index, name=design.response.label)
     if design.weights is None:
         model = OLS(endog, exog, hasconst=has_intercept)
     else:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import expressions
-from modelsel.design.building import Source, build_test_design, constant_terms_note, row_notes
+from modelsel.design.building import Source, build_test_design, complete_rows, constant_terms_note, row_notes
 from modelsel.design.choosing import match_terms
 from modelsel.design.cleaning import clean
 from modelsel.design.design import Design, finite_matrix
@@ -20,8 +20,9 @@ from modelsel.resampling.copies import tells_rows_apart
 from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds
 from modelsel.resampling.passes import Census, Dealer, FoldDigest, Reader, digest_folds, stacked, take_census
 from modelsel.resampling.streamed import FoldStore, StreamedRows
-from modelsel.study.options import Options, as_list
-from modelsel.study.study import Study, aliased_columns, source_of
+from modelsel.study.declaring import as_list
+from modelsel.study.options import Options
+from modelsel.study.study import Study, aliased_columns, family_of, source_of
 from modelsel.tables.partitioned import open_partitions
 
 
@@ -46,17 +47,18 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
     if not encoder.terms:
         raise InputError("There is no predictor to choose from.")
     kept = match_terms(encoder.term_names, as_list(options.keep))
-    target = Variable(*source.specification.response)
+    target, family = Variable(*source.specification.response), family_of(source, complete_rows(source), options)
 
     dealer = _dealer(source, census, options)
-    digest = partial(digest_folds, partitions, reader, dealer, census.lengths, response=target)
+    digest = partial(digest_folds, partitions, reader, dealer, census.lengths, response=target, family=family)
     folds = _in_order(digest(encoder))
     if len(folds) < 2:
         raise InputError("Every row fell into one fold; at least two are needed.")
     store = FoldStore(lambda other: _summaries(_in_order(digest(other))), encoder, _summaries(folds))
     table, facts = stacked([fold.predictors for fold in folds]), pd.concat([fold.facts for fold in folds])
     weights = facts["weight"].to_numpy() if "weights" in source.roles else None
-    design = Design(table, encoder, target, finite_matrix(encoder, table), facts["y"].to_numpy(), weights, kept)
+    observed, x = stacked([fold.observed for fold in folds]), finite_matrix(encoder, table)
+    design = Design(table, observed, encoder, target, x, facts["y"].to_numpy(), weights, kept, family)
     labels = np.repeat(np.arange(len(folds)), [len(fold.facts) for fold in folds])
     index, given = np.arange(len(labels)), dealer.by == "folds"
     rows = StreamedRows(

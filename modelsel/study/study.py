@@ -1,6 +1,8 @@
 """What all analyses of one table share: its design, its folds, its held-out rows, and the notes on them."""
 
-from dataclasses import dataclass, field
+import hashlib
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,14 +11,17 @@ import pandas as pd
 from modelsel.design import expressions
 from modelsel.design.building import (
     MIN_ROWS,
+    CompleteRows,
     Source,
     build_design,
     build_test_design,
     complete_rows,
+    learn_response,
     row_notes,
     settle_roles,
 )
 from modelsel.design.design import Design
+from modelsel.design.families import Family, settle_family
 from modelsel.errors import InputError
 from modelsel.numerics.least_squares import least_squares
 from modelsel.phrases import counted, listed
@@ -24,13 +29,17 @@ from modelsel.resampling.copies import find_copies, predictors_identify_rows, ro
 from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds, numbered
 from modelsel.resampling.rows import Rows
 from modelsel.resampling.samplers import Sampler, make_sampler
-from modelsel.study.options import Options, as_list
-from modelsel.tables import Origin, origin
+from modelsel.study.declaring import as_list
+from modelsel.study.options import Options
+from modelsel.tables import Origin, match_column, origin
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """`rows` are the training rows. `notes` are what a reader must know; `origin.notes` say how the file was read."""
+    """`rows` are the training rows. `notes` are what a reader must know; `origin.notes` say how the file was read.
+
+    A candidate with terms or a response of its own sees a study of its own, and is scored in that study's `parent`.
+    """
 
     rows: Rows
     holdout: Design | None
@@ -42,6 +51,7 @@ class Study:
     notes: tuple[str, ...]
     # Choices and assessments by selector, so that a comparison and its methods' own results do each piece once.
     memory: dict[Any, Any] = field(default_factory=dict, repr=False)
+    parent: "Study | None" = None
 
     @property
     def design(self) -> Design:
@@ -59,6 +69,15 @@ class Study:
     def n(self) -> int:
         """The table's rows that were used, for training or as its holdout."""
         return self.n_train + (self.n_test if self.options.train_fraction else 0)
+
+    @cached_property
+    def checksum(self) -> str:
+        """SHA-256 of the file or, for data from memory, of the values that were modelled."""
+        if self.parent is not None or self.origin.sha256:
+            return self.origin.sha256 or (self.parent or self).checksum
+        digest = hashlib.sha256(np.ascontiguousarray(self.design.y).data)
+        digest.update(np.ascontiguousarray(self.design.x).data)
+        return digest.hexdigest()
 
     @property
     def scheme(self) -> str:
@@ -85,14 +104,23 @@ def response_of(response: Any, options: Options) -> Any:
 
 def source_of(data: Any, response: Any, options: Options) -> Source:
     predictors, exclude = as_list(options.predictors), as_list(options.exclude)
-    return settle_roles(data, response_of(response, options), predictors, exclude, options.roles)
+    exposure = as_list(options.exposure)
+    source = settle_roles(data, response_of(response, options), predictors, exclude + exposure, options.roles)
+    offsets = [expressions.call("log", {"column": match_column(source.table, name)}) for name in exposure]
+    return replace(source, specification=replace(source.specification, offsets=source.specification.offsets + offsets))
+
+
+def family_of(source: Source, rows: CompleteRows, options: Options) -> Family:
+    response = learn_response(source, rows)
+    values = expressions.evaluate(response.expression, rows.response)
+    return settle_family(options.family, options.event, options.exposure is not None, values, response.label)
 
 
 def study_in_memory(data: Any, response: Any, options: Options) -> Study:
     source = source_of(data, response, options)
     complete = complete_rows(source)
     notes = source.notes + row_notes(len(complete.response), complete.incomplete, complete.weightless, complete.missing)
-    design = build_design(source, complete, as_list(options.keep), notes)
+    design = build_design(source, complete, family_of(source, complete, options), as_list(options.keep), notes)
     dependence = _dependence(design, complete.roles, options, notes)
     labels, holdout = complete.roles.get("folds"), None
     sampler = make_sampler(options.rng, int(options.seed))

@@ -78,7 +78,7 @@ def test_files_without_names_sit_side_by_side_and_match_by_position(cli, public)
         ("stepwise absent.csv -y y", "absent.csv"),
         ("stepwise longley -y Employd", "Employed"),
         ("stepwise longley", "-y"),
-        ("stepwise text.csv -y y", "is text"),
+        ("stepwise text.csv -y y --family gaussian", "is text"),
         ("stepwise text.csv -y x", "at least 4"),
         ("stepwise longley -y Employed --criterion best", "aic, aicc, bic"),
         ("lasso longley -y Employed --lambdas 1,a", "--lambdas"),
@@ -112,7 +112,7 @@ def test_predict_keeps_every_row_and_cell_and_writes_no_formula(cli):
     Path("new.csv").write_text("code,=note,HP,wt\n007,=1+1,110,2.50\n008,@home,,3\n,,,\n010,-x,-5,1\n")
     outcome = cli("predict", "model.json", "new.csv")
     written = pd.read_csv(io.StringIO(outcome.out), dtype=str, keep_default_na=False)
-    assert written.columns[-1] == "prediction"
+    assert written.columns[-4:].tolist() == ["prediction", "lower", "upper", "note"]
     assert written[["code", "wt", "HP"]].iloc[[0, 3]].to_numpy().tolist() == [
         ["007", "2.50", "110"],
         ["010", "1", "-5"],

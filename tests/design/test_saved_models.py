@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import modelsel as ms
-from tests.support import R_EXTENDED, TESTS, table
+from tests.support import R_EXTENDED, TESTS, frame, simulate, table
 
 VERSION_1 = TESTS / "fixtures" / "model-v1.json"
 
@@ -31,9 +31,12 @@ def test_only_the_chosen_columns_are_needed():
         result.predict(cars[["wt", "am"]])
 
 
-def test_an_unseen_level_is_refused_by_name():
-    with pytest.raises(ms.InputError, match="level '5'"):
-        ms.load_model(VERSION_1).predict(table("mtcars").assign(cyl=5))
+def test_a_version_1_model_has_empty_bounds_and_saves_again_as_version_2(tmp_path):
+    model, cars = ms.load_model(VERSION_1), table("mtcars")
+    assert model.predict_interval(cars)[["lower", "upper"]].isna().all(axis=None)
+    again = model.save(tmp_path / "again.json")
+    assert json.loads(again.read_text())["version"] == 2
+    np.testing.assert_allclose(ms.load_model(again).predict(cars), R_EXTENDED["linear"][0]["fitted"], rtol=1e-9)
 
 
 def test_text_where_numbers_were_fitted_is_refused():
@@ -44,7 +47,7 @@ def test_text_where_numbers_were_fitted_is_refused():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "version 2"),
+        ('"version": 1', '"version": 3', "version 3"),
         ('"call": "log"', '"call": "eval"', "not a listed function"),
         ('"width": 3', '"width": 2', "damaged"),
         ('"terms"', '"other"', "damaged"),
@@ -59,12 +62,44 @@ def test_a_foreign_or_damaged_file_is_refused(tmp_path, old, new, message):
         ms.load_model(tmp_path / "model.json")
 
 
-def test_a_saved_model_holds_no_training_rows(tmp_path):
-    saved = [
-        ms.ridge(data, "mpg").save(tmp_path / "m.json").read_text() for data in (table("mtcars")[:12], table("mtcars"))
-    ]
-    assert len(saved[0].splitlines()) == len(saved[1].splitlines())
-    assert json.loads(saved[0])["version"] == 1
+def numbers_in(value):
+    if isinstance(value, dict | list):
+        return [n for item in (value.values() if isinstance(value, dict) else value) for n in numbers_in(item)]
+    return [value] if isinstance(value, float) else []
+
+
+def test_a_saved_model_holds_no_training_value_but_each_columns_ends(tmp_path):
+    data = frame(*simulate(0, 2000, 4))
+    small, large = (
+        numbers_in(json.loads(ms.ridge(data[:n], "y").save(tmp_path / "m.json").read_text())) for n in (100, 2000)
+    )
+    assert len(small) == len(large)
+    predictors = data.drop(columns="y")
+    assert set(large) & set(data.to_numpy().ravel()) == {*predictors.min(), *predictors.max()}
+
+
+def places_in(value):
+    for key in value if isinstance(value, dict) else range(min(len(value), 2)):
+        yield value, key
+        if isinstance(value[key], dict | list):
+            yield from places_in(value[key])
+
+
+def test_any_edit_by_hand_is_refused_or_still_predicts(tmp_path):
+    cars, path = table("mtcars"), tmp_path / "m.json"
+    document = ms.ridge(cars, "log(mpg) ~ poly(wt, 2) + factor(cyl) * hp + offset(am / 10)").model.to_dict()
+    refused = 0
+    for holder, key in list(places_in(document)):
+        right = holder[key]
+        for wrong in (None, "x", -1, 1e308, [], {}):
+            holder[key] = wrong
+            path.write_text(json.dumps(document))
+            try:
+                assert len(ms.load_model(path).predict_interval(cars[:3])) == 3
+            except ms.InputError:
+                refused += 1
+        holder[key] = right
+    assert refused > 300
 
 
 def test_levels_that_look_like_numbers_are_found_in_new_rows(tmp_path):

@@ -70,7 +70,7 @@ def test_a_perfect_fit_is_said_plainly(data):
     ("change", "options", "message"),
     [
         ({"y": 3.0}, {}, "nothing to predict"),
-        ({"y": ["a", "b"] * 30}, {}, "is text"),
+        ({"y": ["a", "b", "c"] * 20}, {}, "has 3 values"),
         ({"x1": [np.inf] + [1.0] * 59}, {}, "x1"),
         ({"x1": [1e200] + [1.0] * 59}, {}, "overflow"),
         ({"x1": ["about 12", *map(str, range(59))]}, {}, "about 12"),
@@ -80,7 +80,7 @@ def test_a_perfect_fit_is_said_plainly(data):
         ({}, {"keep": "z"}, "not a term"),
         ({}, {"train_fraction": 0.01}, "at least 4"),
         ({}, {"weights": [1, 2]}, "2 values"),
-        ({}, {"folds": 1}, "--folds"),
+        ({}, {"folds": 1}, "`folds`"),
         ({}, {"group": "x1", "time": "x2"}, "one of them"),
         ({}, {"test": pd.DataFrame({"x1": [1.0]})}, "In the test rows"),
     ],

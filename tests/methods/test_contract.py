@@ -9,15 +9,16 @@ import pytest
 
 import modelsel as ms
 from modelsel.evaluation.candidates import METHODS
+from modelsel.study.candidate import Candidate
+from modelsel.study.options import Options
 from modelsel.study.preparing import prepare
-from modelsel.study.result import run
 from tests.support import frame, simulate
 
 pytestmark = pytest.mark.parametrize("name", METHODS)
 
 
 def select(name, data, response="y", **options):
-    return run(prepare(data, response, options), METHODS[name])
+    return Candidate(METHODS[name]).run(prepare(data, response, Options(**options)))
 
 
 @pytest.fixture

@@ -69,7 +69,7 @@ def test_large_integers_are_as_accurate_as_centred_values(x):
 def test_default_degrees_shrink_and_asked_degrees_are_refused():
     data = pd.DataFrame({"dose": [1, 2, 3] * 6, "y": np.arange(18.0) ** 0.5})
     assert ms.degree_sweep(data, "y").table["degree"].tolist() == [0, 1, 2]
-    for degrees, message in ((3, "distinct values"), ("1-99", "0 to 30"), ("a", "--degrees"), (1.5, "--degrees")):
+    for degrees, message in ((3, "distinct values"), ("1-99", "0 to 30"), ("a", "`degrees`"), (1.5, "`degrees`")):
         with pytest.raises(ms.InputError, match=message):
             ms.degree_sweep(data, "y", degrees=degrees)
 

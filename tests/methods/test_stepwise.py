@@ -61,7 +61,7 @@ def test_a_wide_table_starts_empty_and_stops_before_saturation():
     assert len(result.coefficients) <= 18
     assert np.isfinite(result.table["step_aic"]).all()
     for options in ({"start": "full"}, {"direction": "backward"}):
-        with pytest.raises(ms.InputError, match="--start empty"):
+        with pytest.raises(ms.InputError, match="start='empty'"):
             ms.stepwise(x, y, **options)
 
 

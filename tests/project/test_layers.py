@@ -28,7 +28,7 @@ def imports(path):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def test_imports_point_down_but_for_a_results_assessment_and_page():
+def test_imports_point_down():
     upward = [
         (path.name, name)
         for place, layer in enumerate(LAYERS)
@@ -36,10 +36,7 @@ def test_imports_point_down_but_for_a_results_assessment_and_page():
         for name in imports(path)
         if name.startswith(tuple(f"modelsel.{above}" for above in LAYERS[:place]))
     ]
-    assert {(file, name.split(".")[1]) for file, name in upward} == {
-        ("result.py", "evaluation"),
-        ("result.py", "report"),
-    }
+    assert upward == [("result.py", "modelsel.evaluation.assessment.Assessment")]  # a type, for the checker alone
 
 
 @pytest.mark.parametrize("library", ["pandas", "pathlib", "matplotlib", "statsmodels"])

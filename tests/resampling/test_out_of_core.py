@@ -147,7 +147,7 @@ def test_what_streaming_cannot_do_is_refused(data, tmp_path):
     partitioned = dd.from_pandas(data, npartitions=2)
     for options, message in (
         ({"formula": "y ~ poly(x1, 2)"}, "every training fold"),
-        ({"formula": "y ~ x1", "time": "x2"}, "--time"),
+        ({"formula": "y ~ x1", "time": "x2"}, "`time`"),
     ):
         with pytest.raises(ms.InputError, match=message):
             ms.ridge(partitioned, **options)

@@ -1,5 +1,7 @@
 """Nested polynomial fits: the last term of a design is an orthogonal polynomial, cut at each degree."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.linalg import solve_triangular
 
@@ -18,7 +20,7 @@ def polynomial_encoder(encoder: Encoder, degree: int) -> Encoder:
     written = call("poly", swept.written or swept.expression, degree=degree)
     variable = Variable(f"poly({swept.label})", written, None, degree, written)
     term = Term(variable.label, (len(encoder.variables),))
-    return Encoder([*encoder.variables, variable], [*encoder.terms[1:], term], True)
+    return replace(encoder, variables=[*encoder.variables, variable], terms=[*encoder.terms[1:], term])
 
 
 def basis_of(encoder: Encoder) -> PolynomialBasis:
@@ -42,7 +44,7 @@ class NestedFits:
         design, labels = rows.design, rows.folds.labels[0]
         if rows.is_sample or rows.folds.ordered or rows.folds.repeats > 1 or 4 * rows.folds.count < len(labels):
             return None
-        x, y = design.x[rows.index], design.y[rows.index]
+        x, y = design.x[rows.index], design.target[rows.index]
         first = np.unique(labels, return_index=True)[1]
         if not (np.array_equal(x, x[first[labels]]) and np.array_equal(y, y[first[labels]])):
             return None

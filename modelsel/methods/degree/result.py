@@ -9,14 +9,13 @@ import pandas as pd
 
 from modelsel.design.design import Design
 from modelsel.design.encoder import INTERCEPT
-from modelsel.evaluation.assessment import Assessment
 from modelsel.methods.degree.fits import NestedFits, basis_of
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.criteria import fixed_variance_aic, likelihood_criterion
 from modelsel.numerics.summary import RowSummary, merge
 from modelsel.phrases import counted, listed
 from modelsel.study.curve import Curve, mean_squared_errors
-from modelsel.study.result import Result
+from modelsel.study.result import Excerpt, Result
 from modelsel.study.selector import Choice
 
 
@@ -31,12 +30,14 @@ class DegreeChoice(Choice):
 
 
 class DegreeResult(Result[DegreeChoice]):
+    section = "degree"
+
     @property
     def degree(self) -> int:
         return self.choice.degrees[self.choice.chosen]
 
     @property
-    def predictor(self) -> str:
+    def swept(self) -> str:
         return self.study.design.encoder.term_names[0]
 
     @property
@@ -49,20 +50,20 @@ class DegreeResult(Result[DegreeChoice]):
 
     @property
     def _powers(self) -> list[str]:
-        return [self.predictor, *(f"{self.predictor}^{power}" for power in range(2, max(self.choice.degrees) + 1))]
+        return [self.swept, *(f"{self.swept}^{power}" for power in range(2, max(self.choice.degrees) + 1))]
 
     @property
     def headline(self) -> str:
         rule = "cross-validated" if self.choice.validation is None else "validation"
         adjusted = f", adjusted for {listed(self.adjusted_for)}," if self.adjusted_for else ""
         shape = {0: " (no trend)", 1: " (a straight line)"}.get(self.degree, "")
-        opening = f"Degree {self.degree}{shape} in {self.predictor}{adjusted}"
+        opening = f"Degree {self.degree}{shape} in {self.swept}{adjusted}"
         if len(self.choice.degrees) == 1:
             return f"{opening} was the only one asked for."
         return f"{opening} has the least {rule} error of the {counted(len(self.choice.degrees), 'degree')} tried."
 
     @cached_property
-    def test(self) -> Assessment | None:
+    def test(self) -> Any:
         """None where the held-out rows chose the degree."""
         return super().test if self.choice.validation is None or len(self.choice.degrees) == 1 else None
 
@@ -92,7 +93,7 @@ class DegreeResult(Result[DegreeChoice]):
         """The study's training or held-out rows as (x, y), with y moved to the adjusting columns' means."""
         others = design.x.shape[1] - 1
         shift = (design.x[:, 1:] - self.choice.rows.summary.mean[:others]) @ self.choice.slopes[:others]
-        return design.x[:, 0], design.y - shift
+        return design.x[:, 0], design.target - shift
 
     @cached_property
     def _all_rows(self) -> RowSummary:
@@ -128,6 +129,9 @@ class DegreeResult(Result[DegreeChoice]):
                 "aic_fixed": fixed,
             }
         ).replace(np.inf, np.nan)
+
+    def excerpts(self) -> list[str | Excerpt]:
+        return [Excerpt(self.table.dropna(axis=1, how="all"), marked=[self.choice.chosen]), *super().excerpts()]
 
     def details(self) -> dict[str, Any]:
         return {"degree": self.degree, "sigma2": self.sigma2}

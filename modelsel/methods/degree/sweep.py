@@ -1,8 +1,8 @@
 """The polynomial degree sweep."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
@@ -16,33 +16,81 @@ from modelsel.numerics.summary import RowSummary
 from modelsel.phrases import listed
 from modelsel.resampling.rows import Rows
 from modelsel.study.curve import Curve, first_lowest, mean_squared_errors
-from modelsel.study.options import Shared, as_list, is_number, require_whole
-from modelsel.study.preparing import prepare
-from modelsel.study.result import Result, run
+from modelsel.study.declaring import as_list, is_number, option, require_whole
+from modelsel.study.options import Options
 from modelsel.study.selector import Selector
 from modelsel.study.study import Study
 
 DEFAULT_HIGHEST = 8
 
 
+def _parse_degrees(degrees: int | str | Iterable[int]) -> tuple[int, ...]:
+    """From one degree, several, or text such as "1-6" or "1,3,5"."""
+    parts: Iterable[Any] = degrees if isinstance(degrees, Iterable) else [degrees]
+    found: set[int] = set()
+    for part in degrees.split(",") if isinstance(degrees, str) else parts:
+        ends = _ends_of_range(part) if isinstance(part, str) else [part]
+        for end in ends:
+            require_whole("degrees", end, 0, MAX_DEGREE, ", a range such as 1-6, or a list")
+        found.update(range(int(min(ends)), int(max(ends)) + 1))
+    if not found:
+        raise InputError("--degrees names no degree.")
+    return tuple(sorted(found))
+
+
+def _ends_of_range(text: str) -> list[Any]:
+    """Of "3", "1-6" or "1:6". Other text comes back whole, to be quoted in the refusal."""
+    ends = text.replace(":", "-").split("-", 1)
+    return [int(end) if end.strip().isdecimal() else text for end in ends]
+
+
 @dataclass(frozen=True)
 class DegreeSweep(Selector):
-    """Sweeps the design's first term and adjusts for the others. `validation` rows, if given, make the choice."""
+    """Fit polynomials in the first predictor, adjusting linearly for the others.
 
-    degrees: tuple[int, ...] | None = None
-    sigma2: str | float | None = None
+    The degree with the least error on held-out rows is chosen, or by cross-validation if there are none.
+    """
+
+    degrees: tuple[int, ...] | None = option(
+        None, "A range, a list or one. Default: 0-8, as far as the rows allow.", "1-6", parse=_parse_degrees
+    )
+    sigma2: str | float | None = option(
+        None, "Add the AIC with this fixed variance, or with RSS/n of that fit.", "VALUE|linear|largest"
+    )
+    adjust: tuple[str, ...] | None = option(
+        None, "Predictors to adjust for.", "COLUMNS", repeats=True, parse=lambda names: tuple(as_list(names))
+    )
     validation: Design | None = field(default=None, repr=False)
 
     name = "degree"
     title = "Polynomial degree"
-    function = "degree_sweep"
+    result_type = DegreeResult
     selects_terms = False
+    is_straight = False
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.sigma2 not in (None, "linear", "largest") and not (
             is_number(self.sigma2) and float(self.sigma2 or 0) > 0
         ):
             raise InputError(f"--sigma2 must be a positive number, linear or largest; not {self.sigma2!r}.")
+
+    def settle(self, response: Any, options: Options) -> tuple[Any, Options]:
+        if self.adjust is None:
+            return response, options
+        if not as_list(options.predictors):
+            raise InputError("--adjust needs -x, to say which predictor to sweep.")
+        return response, replace(options, predictors=[*as_list(options.predictors), *self.adjust])
+
+    def run(self, study: Study) -> Any:
+        is_ordered = bool(as_list(study.options.predictors)) or study.response is None or "~" in study.response
+        _require_one_to_sweep(study, is_ordered)
+        _require_support(study, max(self.degrees or (1,)))
+        return Selector.run(replace(self, adjust=None, validation=study.holdout), study)
+
+    def left_out(self, study: Study) -> str | None:
+        is_alone = study.rows.width == 1 and is_sweepable(study.design)
+        return None if is_alone and len(set(study.design.x[:200_000, 0])) > 2 else ""
 
     def for_resampling(self) -> Selector:
         return replace(self, sigma2=None, validation=None)
@@ -70,7 +118,7 @@ class DegreeSweep(Selector):
             intercept=float(fits.models.intercepts[chosen]),
             slopes=fits.models.slopes[chosen],
             terms=list(range(len(rows.design.structure) - (degrees[chosen] == 0))),
-            tuning_mse=float(scores[chosen]),
+            tuning_loss=float(scores[chosen]),
             basis=fits.fit.basis[: fits.counts[chosen]],
             notes=tuple(notes),
             degrees=degrees,
@@ -80,10 +128,6 @@ class DegreeSweep(Selector):
             chosen=chosen,
             sigma2_rule=self.sigma2,
         )
-
-    @property
-    def result_type(self) -> type[Result[Any]]:
-        return DegreeResult
 
 
 def is_sweepable(design: Design) -> bool:
@@ -108,28 +152,6 @@ def _supported_degree(rows: Rows) -> int:
     return max(min(distinct - 1, smallest - rows.design.x.shape[1] - 1), 1)
 
 
-def parse_degrees(degrees: int | str | Iterable[int] | None) -> tuple[int, ...] | None:
-    """From one degree, several, or text such as "1-6" or "1,3,5"."""
-    if degrees is None:
-        return None
-    parts: Iterable[Any] = degrees if isinstance(degrees, Iterable) else [degrees]
-    found: set[int] = set()
-    for part in degrees.split(",") if isinstance(degrees, str) else parts:
-        ends = _ends_of_range(part) if isinstance(part, str) else [part]
-        for end in ends:
-            require_whole("degrees", end, 0, MAX_DEGREE, ", a range such as 1-6, or a list")
-        found.update(range(int(min(ends)), int(max(ends)) + 1))
-    if not found:
-        raise InputError("--degrees names no degree.")
-    return tuple(sorted(found))
-
-
-def _ends_of_range(text: str) -> list[Any]:
-    """Of "3", "1-6" or "1:6". Other text comes back whole, to be quoted in the refusal."""
-    ends = text.replace(":", "-").split("-", 1)
-    return [int(end) if end.strip().isdecimal() else text for end in ends]
-
-
 def _require_one_to_sweep(study: Study, ordered: bool) -> None:
     """`ordered` says that the user put the predictors in order, with -x, a formula or an array."""
     encoder, first = study.design.encoder, study.layouts[0][0]
@@ -148,30 +170,3 @@ def _require_support(study: Study, degree: int) -> None:
             f"Degree {degree} needs more than {degree} distinct values of {design.encoder.term_names[0]}, and the "
             f"training rows have {distinct}. Lower --degrees."
         )
-
-
-def degree_sweep(
-    data: Any,
-    response: Any = None,
-    *,
-    degrees: int | str | Iterable[int] | None = None,
-    sigma2: str | float | None = None,
-    adjust: str | Sequence[str] | None = None,
-    **shared: Unpack[Shared],
-) -> DegreeResult:
-    """Fit polynomials in the first predictor, adjusting linearly for the others and for `adjust`.
-
-    The degree with the least error on held-out rows is chosen, or by cross-validation if there are none. `degrees`
-    defaults to 0 to 8, as far as the rows allow. `sigma2` adds the AIC with that fixed variance: a number, or
-    RSS/n of the "linear" or the "largest" fit.
-    """
-    selector = DegreeSweep(parse_degrees(degrees), sigma2)
-    named = as_list(shared.get("predictors"))
-    if adjust is not None:
-        if not named:
-            raise InputError("--adjust needs -x, to say which predictor to sweep.")
-        shared["predictors"] = [*named, *as_list(adjust)]
-    study = prepare(data, response, shared)
-    _require_one_to_sweep(study, ordered=bool(named) or study.response is None or "~" in study.response)
-    _require_support(study, max(selector.degrees or (1,)))
-    return run(study, replace(selector, validation=study.holdout))

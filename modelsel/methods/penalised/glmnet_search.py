@@ -41,8 +41,8 @@ def search_as_glmnet(rows: Rows, penalty: Penalty, given: Floats | None) -> tupl
 def _standard_error_by_row(rows: Rows, fold_models: tuple[Coefficients, ...]) -> Floats:
     errors, weights = [], []
     for number, models in enumerate(fold_models):
-        train = rows.index[rows.folds.train(*rows.folds.splits[number])]
+        train = rows.train_index(number)
         test = rows.design.learnt_from(train).take(rows.test_index(number))
-        errors.append((test.y[:, None] - models.intercepts - test.x[:, models.columns] @ models.slopes.T) ** 2)
+        errors.append((test.target[:, None] - models.intercepts - test.x[:, models.columns] @ models.slopes.T) ** 2)
         weights.append(np.ones(len(test)) if test.weights is None else test.weights)
     return Curve.of(np.vstack(errors), np.concatenate(weights), rows.summary.count, rows.summary).se

@@ -15,9 +15,9 @@ from modelsel.numerics.arrays import Floats
 from modelsel.numerics.summary import Coefficients
 from modelsel.phrases import figure
 from modelsel.resampling.rows import Rows
-from modelsel.study.curve import PICKS, Curve
-from modelsel.study.options import require_choice
-from modelsel.study.result import Result
+from modelsel.study.curve import Curve, path_errors, pick_option
+from modelsel.study.declaring import option
+from modelsel.study.result import Excerpt, Result, terms_phrase
 from modelsel.study.selector import Choice, Selector, path_fields
 
 MOST_LAMBDAS = 10_000
@@ -48,72 +48,9 @@ class PenalisedChoice(Choice):
     glmnet_fold_ends: Floats | None = None
 
 
-@dataclass(frozen=True)
-class Penalised(Selector):
-    lambdas: tuple[float, ...] | None = None
-    pick: str = "min"
-    scale: str = "mean"
-    standardize: bool = True
-    solver: str = "exact"
-
-    subject: ClassVar[str]  # opens the headline
-    gammas: ClassVar[tuple[float, ...]] = (1.0,)
-    adaptive: ClassVar[bool] = False
-
-    def __post_init__(self) -> None:
-        require_choice("pick", self.pick, PICKS)
-        require_choice("scale", self.scale, ("mean", "sum"))
-        require_choice("solver", self.solver, ("exact", "glmnet"))
-        if self.solver == "glmnet" and self.scale == "sum":
-            raise InputError("--solver glmnet has glmnet's own λ scale, so it cannot be combined with --scale sum.")
-
-    @property
-    def l1_share(self) -> float:
-        return 1.0
-
-    def choose(self, rows: Rows) -> PenalisedChoice:
-        structure = rows.design.structure
-        penalty = Penalty(
-            self.l1_share, self.scale, self.standardize, structure.columns_in(structure.kept), self.adaptive
-        )
-        given = None if self.lambdas is None else np.array(self.lambdas)
-        passes = fold_ends = None
-        if self.solver == "glmnet":
-            from modelsel.methods.penalised.glmnet_search import search_as_glmnet  # Numba is slow to load
-
-            search, passes, fold_ends = search_as_glmnet(rows, penalty, given)
-        else:
-            search = search_lambdas(rows, penalty, self.gammas, given)
-        gamma, curve = min(zip(self.gammas, search.curves, strict=True), key=lambda pair: pair[1].mse.min())
-        models, chosen, limit = search.path.blend(gamma), curve.pick(self.pick), self._limit(search, curve)
-        return PenalisedChoice(
-            **path_fields(rows, models, chosen, curve.mse[chosen]),
-            notes=(*([LIMIT_NOTES[limit]] if limit else []), *[GLMNET_NOTE] * (passes is not None)),
-            search=search,
-            models=models,
-            curve=curve,
-            chosen=chosen,
-            gamma=gamma,
-            limit=limit,
-            glmnet_passes=passes,
-            glmnet_fold_ends=fold_ends,
-        )
-
-    def _limit(self, search: Search, curve: Curve) -> str | None:
-        last = len(search.lambdas) - 1
-        if 0 < curve.lowest < last:
-            return None
-        if self.lambdas is not None:
-            return "grid" if last and search.lambdas[curve.lowest] > 0 else None
-        return "empty model" if curve.lowest == 0 else search.end or "grid"
-
-    @property
-    def result_type(self) -> type[Result[Any]]:
-        return PenalisedResult
-
-
 class PenalisedResult(Result[PenalisedChoice]):
-    selector: Penalised
+    selector: "Penalised"
+    section = "penalised"
 
     @property
     def lambdas(self) -> Floats:
@@ -136,7 +73,7 @@ class PenalisedResult(Result[PenalisedChoice]):
     @property
     def headline(self) -> str:
         relaxation = f" and γ = {self.choice.gamma:g}" if len(self.selector.gammas) > 1 else ""
-        return f"{self.selector.subject} at λ = {figure(self.lambda_)}{relaxation} keeps {self.terms_phrase}."
+        return f"{self.selector.subject} at λ = {figure(self.lambda_)}{relaxation} keeps {terms_phrase(self)}."
 
     @property
     def table(self) -> pd.DataFrame:
@@ -147,7 +84,7 @@ class PenalisedResult(Result[PenalisedChoice]):
             {"lambda": self.lambdas, "nonzero": np.count_nonzero(choice.models.slopes, axis=1)}
             | ({} if freedom is None else {"df": freedom})
             | {"cv_mse": choice.curve.mse, "cv_se": choice.curve.se}
-            | self.path_errors(choice.models)
+            | path_errors(self.study, choice.models)
         )
 
     @property
@@ -171,6 +108,13 @@ class PenalisedResult(Result[PenalisedChoice]):
         path, folds = (table.reset_index(allow_duplicates=True) for table in (self.path, self.fold_errors))
         return super().tables() | {"path": path, "fold errors": folds}
 
+    def excerpts(self) -> list[str | Excerpt]:
+        return [
+            f"lambda_min = {figure(self.lambda_min, 4)}, lambda_1se = {figure(self.lambda_1se, 4)}; the tuning score "
+            f"(cross-validated {self.study.design.family.metric.label}) is {figure(self.tuning_rmse)}.",
+            *super().excerpts(),
+        ]
+
     def details(self) -> dict[str, Any]:
         path = self.path
         return {
@@ -187,13 +131,71 @@ class PenalisedResult(Result[PenalisedChoice]):
         } | ({"gamma": self.choice.gamma} if len(self.selector.gammas) > 1 else {})
 
 
-def falling(lambdas: ArrayLike | None) -> tuple[float, ...] | None:
-    if lambdas is None:
-        return None
+def _descending(lambdas: ArrayLike) -> tuple[float, ...]:
     try:
+        lambdas = lambdas.split(",") if isinstance(lambdas, str) else lambdas
         values = np.unique(np.asarray(lambdas, dtype=np.float64))[::-1]
     except (TypeError, ValueError):
         values = np.array([])
     if not 0 < len(values) <= MOST_LAMBDAS or not np.all((values >= 0) & (values < 1e150)):
         raise InputError(f"--lambdas must be from 1 to {MOST_LAMBDAS:,} finite numbers, none of them negative.")
     return tuple(values.tolist())
+
+
+@dataclass(frozen=True)
+class Penalised(Selector):
+    lambdas: tuple[float, ...] | None = option(
+        None, "Solve these. Default: a grid that grows until it no longer decides.", "1,2,3", parse=_descending
+    )
+    pick: str = pick_option()
+    scale: str = option("mean", "The penalty is set against RSS/2n, or against RSS.", choices=("mean", "sum"))
+    standardize: bool = option(True, "Divide each predictor by its population standard deviation.")
+
+    result_type = PenalisedResult
+    subject: ClassVar[str]  # opens the headline
+    gammas: ClassVar[tuple[float, ...]] = (1.0,)
+    adaptive: ClassVar[bool] = False
+
+    @property
+    def as_glmnet(self) -> bool:
+        return False
+
+    @property
+    def l1_share(self) -> float:
+        return 1.0
+
+    def choose(self, rows: Rows) -> PenalisedChoice:
+        structure = rows.design.structure
+        penalty = Penalty(
+            self.l1_share, self.scale, self.standardize, structure.columns_in(structure.kept), self.adaptive
+        )
+        given = None if self.lambdas is None else np.array(self.lambdas)
+        passes = fold_ends = None
+        if self.as_glmnet:
+            from modelsel.methods.penalised.glmnet_search import search_as_glmnet  # Numba is slow to load
+
+            search, passes, fold_ends = search_as_glmnet(rows, penalty, given)
+        else:
+            search = search_lambdas(rows, penalty, self.gammas, given)
+        gamma, curve = min(zip(self.gammas, search.curves, strict=True), key=lambda pair: pair[1].mse.min())
+        models, chosen, limit = search.path.blend(gamma), curve.pick(self.pick), self._limit(search, curve)
+        return PenalisedChoice(
+            **path_fields(rows, models, chosen, curve.mse[chosen]),
+            notes=(*([LIMIT_NOTES[limit]] if limit else []), *([GLMNET_NOTE] if self.as_glmnet else [])),
+            search=search,
+            models=models,
+            curve=curve,
+            chosen=chosen,
+            gamma=gamma,
+            limit=limit,
+            glmnet_passes=passes,
+            glmnet_fold_ends=fold_ends,
+        )
+
+    def _limit(self, search: Search, curve: Curve) -> str | None:
+        last = len(search.lambdas) - 1
+        if 0 < curve.lowest < last:
+            return None
+        if self.lambdas is not None:
+            return "grid" if last and search.lambdas[curve.lowest] > 0 else None
+        return "empty model" if curve.lowest == 0 else search.end or "grid"

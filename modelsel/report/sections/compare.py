@@ -29,7 +29,7 @@ def evidence(result: Comparison) -> list[Block]:
     how = (
         f"Each method was rerun whole, tuning included, inside the same folds of {scheme}, and scored on the rows "
         "that it had not seen. The recommendation is the method with the fewest terms among those whose paired "
-        "interval reaches zero and whose error is within one standard error of the best's."
+        "interval reaches zero and whose error is within 3% of the best's, and a straight line if there is one."
     )
     return [Paragraph(how), *_flattery(result), _errors(result), main_chart(result), _table(result)]
 
@@ -37,19 +37,19 @@ def evidence(result: Comparison) -> list[Block]:
 def _scored(result: Comparison) -> tuple[pd.DataFrame, list[str], int]:
     """The methods that finished, their names for an axis, and the recommended one's place."""
     table = result.table[result.table["failed_folds"] == 0].reset_index(drop=True)
-    titles = {name: result.selectors[name].title for name in table["method"]}
+    titles = {name: result.candidates[name].title for name in table["method"]}
     names = [name.upper() if name in METHODS and len(t) > LONGEST_NAME else t for name, t in titles.items()]
     return table, names, list(titles).index(result.recommended)
 
 
 def _flattery(result: Comparison) -> list[Block]:
     table = _scored(result)[0]
-    rounding = 1e-9 * result.assessments[result.best].baseline_rmse
+    rounding = 1e-9 * result.assessments[result.best].baseline
     flattered = table[(table["rmse"] > FLATTERY * table["tuning_rmse"]) & (table["rmse"] > rounding)]
     worst = flattered.sort_values("optimism", ascending=False, kind="stable").head(3)
     cases = [
-        f"{result.selectors[row.method].title} scores {number(row.tuning_rmse, 2) if row.tuning_rmse > rounding else 0}"
-        f" but predicts with {number(row.rmse, 2)}"
+        f"{result.candidates[row.method].title} scores "
+        f"{number(row.tuning_rmse, 2) if row.tuning_rmse > rounding else 0} but predicts with {number(row.rmse, 2)}"
         for row in worst.itertuples()
     ]
     return [Paragraph(f"A method's own score can flatter it. In RMSE, {listed(cases)}.")] if cases else []
@@ -112,7 +112,7 @@ def _errors(result: Comparison) -> Chart:
 
 
 def main_chart(result: Comparison) -> Chart:
-    table, best = _scored(result)[0], result.selectors[result.best].title
+    table, best = _scored(result)[0], result.candidates[result.best].title
 
     def draw(ax: "Axes") -> None:
         ax.axvline(0, color=MUTED, linewidth=1)
@@ -131,7 +131,7 @@ def main_chart(result: Comparison) -> Chart:
 def _table(result: Comparison) -> Table:
     table = result.table
     columns = {
-        "Method": [result.selectors[name].title for name in table["method"]],
+        "Method": [result.candidates[name].title for name in table["method"]],
         "Prediction RMSE": table["rmse"],
         "Its standard error": table["rmse_se"],
         "MAE": table["mae"],

@@ -11,6 +11,7 @@ from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.cells import number
 from modelsel.report.sections.model import coefficient_chart
 from modelsel.report.sections.tuning import TUNING_REMARK, curve_caption, draw_errors, headed
+from modelsel.study.curve import path_errors
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,7 +38,7 @@ def main_chart(result: ComponentsResult) -> Chart:
 
     def draw(ax: "Axes") -> None:
         x = np.arange(len(curve.mse), dtype=float)
-        draw_errors(ax, x, curve, result.path_errors(choice.models), result.response, choice.chosen)
+        draw_errors(ax, x, curve, path_errors(result.study, choice.models), result.response, choice.chosen)
         mark_chosen(ax, choice.chosen, float(np.sqrt(curve.mse[choice.chosen])), "Chosen")
         whole_ticks(ax.xaxis)
         ax.set(xlim=padded(0, x[-1], 0.02), xlabel="Components")

@@ -15,7 +15,6 @@ from modelsel.report.channels import Channels, channels_of, spreads, standard_de
 from modelsel.report.palette import BLUE, GOLD, GREY
 from modelsel.report.sections import correlation
 from modelsel.report.sections.agreement import sample_remark
-from modelsel.study.provenance import checksum
 from modelsel.study.study import Study
 
 if TYPE_CHECKING:
@@ -25,19 +24,12 @@ MOST_SPECTRA = 60
 MOST_CHANNELS = 250
 
 
-def checksum_of(study: Study) -> str:
-    """Hashing a large table takes a while, so it is done once."""
-    if "checksum" not in study.memory:
-        study.memory["checksum"] = checksum(study)
-    return str(study.memory["checksum"])
-
-
 def identity(study: Study) -> Hashable:
     """Equal for studies that one data section describes truly."""
     design = study.design
     values = study.rows.totals.mean.tobytes(), study.n_train, study.n_test
     return (
-        checksum_of(study),
+        study.checksum,
         design.response.label,
         tuple(design.encoder.term_names),
         values,

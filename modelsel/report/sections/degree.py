@@ -66,7 +66,7 @@ def main_chart(result: DegreeResult) -> Chart:
                 ax, *points[1], TEST, marker="+", markeredgewidth=1.1, markersize=5.5, alpha=0.9, label="Held-out rows"
             )
         ax.plot(grid, result.curves(grid)[result.degree], color=CHOSEN, linewidth=2.2, label=f"Degree {result.degree}")
-        ax.set(ylim=limits, xlabel=axes.short(result.predictor, 40), ylabel=axes.short(result.response, 30))
+        ax.set(ylim=limits, xlabel=axes.short(result.swept, 40), ylabel=axes.short(result.response, 30))
         ax.legend()
 
     adjusted = " The other predictors are held at their means, and the points are moved to match."
@@ -74,7 +74,7 @@ def main_chart(result: DegreeResult) -> Chart:
     return axes.Panel(draw, legend_rows=1).chart(
         "The chosen curve",
         caption + adjusted * bool(result.adjusted_for) + rows_remark(result.study, len(result.study.design)),
-        f"Scatter plot of {result.response} against {result.predictor}, with the curve of degree {result.degree}.",
+        f"Scatter plot of {result.response} against {result.swept}, with the curve of degree {result.degree}.",
     )
 
 

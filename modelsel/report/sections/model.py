@@ -51,7 +51,7 @@ def equation(result: Result[Any]) -> list[Block]:
 
 def _as_written(result: Result[Any], name: str) -> str:
     base, _, power = name.rpartition("^")
-    if isinstance(result, DegreeResult) and base == result.predictor:
+    if isinstance(result, DegreeResult) and base == result.swept:
         return base + power.translate(SUPERSCRIPTS)
     return "" if name == INTERCEPT else name
 

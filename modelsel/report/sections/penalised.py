@@ -14,6 +14,7 @@ from modelsel.report.channels import spreads
 from modelsel.report.palette import BLUE, CHOSEN, GOLD, GREEN, MUTED, PURPLE, SKY
 from modelsel.report.sections.model import STANDARDISED
 from modelsel.report.sections.tuning import TUNING_REMARK, curve_caption, draw_errors, headed
+from modelsel.study.curve import path_errors
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,7 +51,7 @@ def _two_lambdas(result: PenalisedResult) -> str:
 
 def _objective(result: PenalisedResult) -> str:
     selector = result.selector
-    if selector.solver == "glmnet":
+    if selector.as_glmnet:
         return "λ is on glmnet's scale."
     loss = "half the mean squared error" if selector.scale == "mean" else "the residual sum of squares"
     return f"λ weighs the penalty against {loss}, on {'standardised' if selector.standardize else 'unscaled'} columns."
@@ -104,7 +105,7 @@ def main_chart(result: PenalisedResult) -> Chart:
 
     def draw(ax: "Axes") -> None:
         _lambda_axis(ax, result, range(len(x)))
-        draw_errors(ax, x, choice.curve, result.path_errors(choice.models), result.response, choice.chosen)
+        draw_errors(ax, x, choice.curve, path_errors(result.study, choice.models), result.response, choice.chosen)
         _mark_lambdas(ax, result, with_dot=True)
         ax.legend()
 
@@ -131,7 +132,7 @@ def _readable_span(result: PenalisedResult, path: Floats) -> range:
     beyond = np.flatnonzero(sizes > limit)
     stop = max(int(beyond[0]), 2) if len(beyond) else len(sizes)
     flat = int(np.argmax(sizes > FLAT_SHARE * sizes[:stop].max()))
-    is_our_grid = result.selector.lambdas is None and result.selector.solver == "exact"
+    is_our_grid = result.selector.lambdas is None and not result.selector.as_glmnet
     return range(max(min(flat - 1, curve.within_one_se - 5), 0) if is_our_grid and flat > stop / 5 else 0, stop)
 
 
@@ -174,7 +175,7 @@ def _explorer(result: PenalisedResult) -> Explorer:
     choice, path, places = result.choice, np.abs(_standardised(result)), _stops(result)
     errors = {"Tuning RMSE": choice.curve.mse}
     labels = {"train_mse": "Training RMSE", "test_mse": "Held-out RMSE"}
-    errors |= {labels[key]: values for key, values in result.path_errors(choice.models).items()}
+    errors |= {labels[key]: values for key, values in path_errors(result.study, choice.models).items()}
     listed: dict[int, int] = {}
     stops = []
     for place in places:

@@ -8,7 +8,6 @@ from typing import Any
 
 from modelsel import __version__
 from modelsel.report.blocks import Block, Code, Folded, Listing, Paragraph, Section
-from modelsel.report.sections.data import checksum_of
 from modelsel.study.result import Result
 
 LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "matplotlib")
@@ -27,7 +26,7 @@ def entries(results: Sequence[Result[Any]]) -> list[tuple[str, str]]:
         origin, options = study.origin, study.options
         about = {
             "Data": origin.name or origin.format,
-            "SHA-256": checksum_of(study) + ("" if origin.sha256 else " (of the values that were modelled)"),
+            "SHA-256": study.checksum + ("" if origin.sha256 else " (of the values that were modelled)"),
             "Read with": ", ".join(f"{name}={value!r}" for name, value in origin.options.items()),
             "Credit": origin.credit or "",
         }

@@ -60,7 +60,7 @@ def _key_figures(result: Result[Any]) -> Facts:
     found, total = result.assessment, len(result.study.design.structure)
     low, high = found.interval
     interval = f"95% interval {number(low)} to {number(high)}" if np.isfinite(high) else "no interval can be given"
-    exact = found.rmse <= 1e-9 * found.baseline_rmse
+    exact = found.rmse <= 1e-9 * found.baseline
     entries = [
         ("Prediction error (RMSE)", "≈ 0" if exact else number(found.rmse), "only rounding" if exact else interval),
         ("R² on unseen rows", fixed(found.r2, 3), "the mean alone has 0"),
@@ -76,7 +76,7 @@ def _warnings(result: Result[Any]) -> list[str]:
         return []
     chosen, warnings = model_of(result), []
     found = chosen.assessment
-    if chosen.selected and found.rmse >= found.baseline_rmse:
+    if chosen.selected and found.rmse >= found.baseline:
         warnings.append("On unseen rows this model does no better than the mean alone, so its terms may be noise.")
     if not chosen.is_perfect and chosen.train_rmse < FLATTERING_SHARE * found.rmse:
         warnings.append(

@@ -1,0 +1,95 @@
+"""Where the training rows lay, so that a new row outside them can be told."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from modelsel.numerics.arrays import Floats, Mask
+
+# The share of ordinary new rows that each of the two checks may flag.
+FALSE_ALARMS = 0.005
+MOST_COMPONENTS = 20
+MOST_ROWS = 2_000
+FEWEST_ROWS = 20
+FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """A Mahalanobis distance: along each leading component by its own spread, and off them all by one spread."""
+
+    centre: Floats
+    scales: Floats
+    components: Floats
+    spreads: Floats
+    rest: float
+
+    @staticmethod
+    def learn(values: Floats) -> "Cloud":
+        centre, scales = values.mean(axis=0), values.std(axis=0)
+        scales = np.where(scales > 0, scales, 1.0)
+        _, singular, directions = np.linalg.svd((values - centre) / scales, full_matrices=False)
+        spreads, count = singular / np.sqrt(len(values)), min(MOST_COMPONENTS, len(values) // 4)
+        rest = np.sqrt(np.sum(spreads[count:] ** 2) / count)
+        # The floor keeps an exact relation between columns from turning rounding into distance.
+        return Cloud(centre, scales, directions[:count], np.maximum(spreads[:count], 1e-4), max(float(rest), 1e-4))
+
+    def distances(self, values: Floats) -> Floats:
+        scaled = (values - self.centre) / self.scales
+        scores = scaled @ np.transpose(self.components)
+        off = np.maximum(np.sum(scaled**2, axis=1) - np.sum(scores**2, axis=1), 0)
+        return np.asarray(np.sqrt(np.sum((scores / self.spreads) ** 2, axis=1) + off / self.rest**2))
+
+
+@dataclass(frozen=True, eq=False)
+class Domain:
+    """The numeric columns ran from `low` to `high`. An ordinary new row stays between `floor` and `ceiling`, and
+    within `radius` of the `cloud`."""
+
+    columns: list[str]
+    low: Floats
+    high: Floats
+    floor: Floats
+    ceiling: Floats
+    cloud: Cloud | None = None
+    radius: float = 0.0
+
+    @staticmethod
+    def learn(table: pd.DataFrame) -> "Domain":
+        numeric = table.select_dtypes("number").dropna(axis=1, how="all")
+        values, chance = numeric.to_numpy(dtype=np.float64), FALSE_ALARMS / (2 * max(numeric.shape[1], 1))
+        ends = [(c.min(), c.max(), -_limit(-c, chance), _limit(c, chance)) for c in (c[~np.isnan(c)] for c in values.T)]
+        low, high, floor, ceiling = np.array(ends).reshape(-1, 4).T
+        columns, sample = numeric.columns.tolist(), values[:: len(values) // MOST_ROWS + 1]
+        sample = sample[~np.isnan(sample).any(axis=1)]
+        if len(columns) < 2 or len(sample) < FEWEST_ROWS:
+            return Domain(columns, low, high, floor, ceiling)
+        # Rows lie closer to a cloud that they helped to shape, so the radius comes from held-out ones.
+        folds = np.arange(len(sample)) * FOLDS // len(sample)
+        held_out = [Cloud.learn(sample[folds != fold]).distances(sample[folds == fold]) for fold in range(FOLDS)]
+        radius = _limit(np.concatenate(held_out), FALSE_ALARMS, at_least_the_largest=False)
+        return Domain(columns, low, high, floor, ceiling, Cloud.learn(sample), radius)
+
+    def outside(self, table: pd.DataFrame) -> tuple[Mask, Mask]:
+        """The cells beyond their column's limits, and the rows that are far from the cloud."""
+        values = table[self.columns].to_numpy(dtype=np.float64)
+        cells = (values < self.floor) | (values > self.ceiling)
+        with np.errstate(all="ignore"):
+            return cells, np.zeros(len(table), bool) if self.cloud is None else self.cloud.distances(
+                values
+            ) > self.radius
+
+
+def _limit(values: Floats, chance: float, at_least_the_largest: bool = True) -> float:
+    """What a new value exceeds with about this chance, if the tail beyond the largest few is exponential."""
+    count = min(max(int(np.sqrt(len(values))), 5), len(values) - 1)
+    top = np.sort(np.partition(values, len(values) - count - 1)[-count - 1 :])
+    if count < 1:
+        return float(top[-1])
+    if not at_least_the_largest and chance * len(values) > count:
+        return float(np.quantile(values, 1 - chance))
+    excess, odds = np.mean(top[1:] - top[0]), count / (chance * (len(values) + 1))
+    # The excess is itself an estimate, which makes the tail Pareto's.
+    limit = top[0] + excess * count * (odds ** (1 / count) - 1)
+    return float(max(limit, top[-1] + excess) if at_least_the_largest else limit)

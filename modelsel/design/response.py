@@ -1,0 +1,89 @@
+"""A transformed response, and the way back to its own units."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from modelsel.design import expressions
+from modelsel.design.expressions import Expression
+from modelsel.numerics.arrays import Floats
+
+_LOG_BASES = {"log": np.e, "log1p": np.e, "log2": 2.0, "log10": 10.0}
+# Each takes the function's value and its other arguments. For an operator, the first form has the column on the left.
+_INVERSES: dict[str, tuple[Callable[..., Any], ...]] = {
+    "I": (lambda v: v,),
+    "log": (lambda v, base=np.e: np.exp(v * np.log(base)),),
+    "log1p": (np.expm1,),
+    "log2": (np.exp2,),
+    "log10": (lambda v: 10.0**v,),
+    "exp": (lambda v: np.log(v),),
+    "sqrt": (lambda v: np.maximum(v, 0) ** 2,),
+    "scale": (lambda v, center, scale: v * scale + center,),
+    "center": (lambda v, center, scale: v * scale + center,),
+    "+": (lambda v, c: v - c, lambda v, c: v - c),
+    "-": (lambda v, c: v + c, lambda v, c: c - v),
+    "*": (lambda v, c: v / c, lambda v, c: v / c),
+    "/": (lambda v, c: v * c, lambda v, c: c / v),
+    "^": (lambda v, c: np.maximum(v, 0) ** (1 / c),),
+}
+
+
+def inverse_of(expression: Expression, values: Floats) -> Floats | None:
+    """The column's values at which `expression` has `values`; None if it cannot be undone."""
+    if "column" in expression:
+        return values
+    arguments, forms = expression["arguments"], _INVERSES.get(expression["call"], ())
+    places = [place for place, argument in enumerate(arguments) if expressions.columns_of(argument)]
+    if len(places) != 1 or places[0] >= len(forms):
+        return None
+    constants = [expressions.evaluate(a, None) for place, a in enumerate(arguments) if place != places[0]]
+    with np.errstate(all="ignore"):
+        return inverse_of(arguments[places[0]], forms[places[0]](values, *constants, **expression["keywords"]))
+
+
+@dataclass(frozen=True, eq=False)
+class BackTransform:
+    """The mean in the column's units is the average of the inverse at the fitted value plus each of `shifts`."""
+
+    expression: Expression
+    shifts: list[float]
+
+    @staticmethod
+    def learn(
+        expression: Expression, column: Floats, y: Floats, fitted: Floats, weights: Floats | None
+    ) -> "BackTransform | None":
+        """None where the transform does not give `column` back, as a square of negative numbers would not."""
+        undone = inverse_of(expression, y)
+        if undone is None or not np.allclose(undone, column, rtol=1e-6, atol=1e-9 * np.abs(column).max()):
+            return None
+        residuals = y - fitted
+        if base := _LOG_BASES.get(expression.get("call", "")):
+            # Duan's smearing, which for a logarithm is one factor.
+            rate = np.log(
+                expression["keywords"].get("base", (expression["arguments"][1:] or [{}])[0].get("value", base))
+            )
+            top = residuals.max()
+            shift = top + np.log(np.average(np.exp((residuals - top) * rate), weights=weights)) / rate
+            return BackTransform(expression, [float(shift)])
+        spread = float(np.sqrt(np.average(residuals**2, weights=weights)))
+        # Two points with the residuals' variance: exact for a square root, and right to second order otherwise.
+        return BackTransform(expression, [-spread, spread])
+
+    @property
+    def column(self) -> str:
+        return expressions.columns_of(self.expression)[0]
+
+    def inverse(self, values: Floats) -> Floats:
+        return np.asarray(inverse_of(self.expression, values), dtype=np.float64)
+
+    def mean(self, fitted: Floats) -> Floats:
+        return np.asarray(np.mean([self.inverse(fitted + shift) for shift in self.shifts], axis=0))
+
+    def span(self, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
+        """An interval's ends in the column's units. One across a pole, as 1/y has at zero, has no far end."""
+        first, middle, last = (self.inverse(values) for values in (lower, (lower + upper) / 2, upper))
+        low, high = np.minimum(first, last), np.maximum(first, last)
+        broken = (middle < low) | (middle > high)
+        return np.where(broken, high, low), np.where(broken, np.inf, high)

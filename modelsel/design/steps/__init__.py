@@ -1,0 +1,7 @@
+"""Steps that treat a table before its terms are built. Each is learnt inside a fold, and saved with the model."""
+
+from modelsel.design.steps.step import Step
+
+# The only steps that a saved model may name.
+_KINDS: tuple[type[Step], ...] = ()
+STEPS = {step.kind: step for step in _KINDS}

@@ -1,0 +1,107 @@
+"""What a comparison holds: a selector under a label, with terms and a response transform of its own if it likes."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from modelsel import progress
+from modelsel.design import expressions
+from modelsel.design.design import Design
+from modelsel.design.encoder import Encoder, Variable
+from modelsel.design.response import BackTransform
+from modelsel.errors import InputError
+from modelsel.numerics.arrays import Floats, Indices
+from modelsel.phrases import listed
+from modelsel.resampling.parallel import one_blas_thread
+from modelsel.resampling.rows import Rows
+from modelsel.study.selector import Choice, Selector
+from modelsel.study.study import Study
+
+LOG_SUFFIX = "-log"
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """`encoder` reads the study's table, and `response` its response's column. Whatever it is fitted to, a candidate
+    predicts and is scored in the study's units. `logged` fits the logarithm of the study's response."""
+
+    selector: Selector
+    label: str | None = None
+    encoder: Encoder | None = None
+    response: Variable | None = field(default=None, hash=False)
+    logged: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.label or self.selector.name + (LOG_SUFFIX if self.logged else "")
+
+    @property
+    def title(self) -> str:
+        return self.label or self.selector.title + (", log response" if self.logged else "")
+
+    @property
+    def is_straight(self) -> bool:
+        return self.selector.is_straight and not self.transforms_response
+
+    @property
+    def transforms_response(self) -> bool:
+        return self.logged or self.response is not None
+
+    def for_resampling(self) -> "Candidate":
+        return replace(self, selector=self.selector.for_resampling())
+
+    def require_suited(self, design: Design) -> None:
+        family, families = design.family.name, ("gaussian",) if self.transforms_response else self.selector.families
+        if family not in families:
+            raise InputError(f"{self.name} is for the {listed(families)} family, and this response is {family}.")
+        if self.logged and "column" not in design.response.expression:
+            raise InputError(f"{self.name} takes the response's logarithm, and {design.response.label} is transformed.")
+        if self.logged and design.y.min() <= 0:
+            raise InputError(f"{self.name} needs a positive response, and {design.response.label} is not always so.")
+
+    def seen(self, rows: Rows) -> Rows:
+        """The rows under this candidate's own response and terms, which learn from these rows alone."""
+        given = rows.design.response
+        if self.logged:
+            rows = rows.with_response(Variable(f"log({given.label})", expressions.call("log", given.expression)))
+        elif self.response is not None:
+            rows = rows.with_response(self.response)
+        return rows if self.encoder is None else rows.encoded_by(self.encoder)
+
+    def predict(self, choice: Choice, design: Design, index: Indices | slice = slice(None)) -> Floats:
+        """In the study's units, for a design like the choice's own."""
+        fitted = choice.predict(design, index)
+        if not self.transforms_response:
+            return fitted
+        if (back := back_transform(choice)) is None:
+            raise InputError(f"{design.response.label} cannot be turned back into its column's own units.")
+        return back.mean(fitted)
+
+    def run(self, study: Study) -> Any:
+        """The selector's result on all training rows."""
+        if ("result", self) not in study.memory:
+            self.require_suited(study.design)
+            progress.announce(f"Fitting: {self.title}")
+            with one_blas_thread():
+                own, rows = study, self.seen(study.rows)
+                if rows is not study.rows:
+                    holdout = None if study.holdout is None else self._held_out(study.holdout, rows.design)
+                    own = replace(study, rows=rows, holdout=holdout, memory={}, parent=study)
+                choice = self.selector.choose(rows)
+            study.memory["result", self] = self.selector.result_type(own, self.selector, choice, candidate=self)
+        return study.memory["result", self]
+
+    def _held_out(self, holdout: Design, trained: Design) -> Design | None:
+        """None where a held-out response has no logarithm. Such rows are still scored, in the study's units."""
+        return None if self.logged and holdout.y.min() <= 0 else holdout.like(trained)
+
+
+def back_transform(choice: Choice) -> BackTransform | None:
+    """None unless the response is an invertible transform of one column."""
+    design, index = choice.rows.design, choice.rows.index
+    expression = design.response.expression
+    if "column" in expression or not design.family.is_gaussian or design.observed.dtypes.tolist() != [np.float64]:
+        return None
+    column, fitted = design.observed.to_numpy()[index, 0], choice.predict(design, index)
+    return BackTransform.learn(expression, column, design.y[index], fitted, design.weights_of(index))
