@@ -78,9 +78,11 @@ class BackTransform:
     def inverse(self, values: Floats) -> Floats:
         return np.asarray(inverse_of(self.expression, values), dtype=np.float64)
 
+    @np.errstate(all="ignore")
     def mean(self, fitted: Floats) -> Floats:
         return np.asarray(np.mean([self.inverse(fitted + shift) for shift in self.shifts], axis=0))
 
+    @np.errstate(all="ignore")
     def span(self, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
         """An interval's ends in the column's units. One across a pole, as 1/y has at zero, has no far end."""
         first, middle, last = (self.inverse(values) for values in (lower, (lower + upper) / 2, upper))
