@@ -30,11 +30,15 @@ class Calibration:
     quantiles: Floats
     counts: bool = False
 
+    def multiples(self, level: float) -> tuple[float, float]:
+        """Those of an error's size at which the interval ends."""
+        low, high = np.interp(ndtri([(1 - level) / 2, (1 + level) / 2]), SCORES, self.quantiles)
+        return min(float(low), 0.0), max(float(high), 0.0)
+
     def bounds(self, fitted: Floats, x: Floats, level: float) -> tuple[Floats, Floats]:
         centre = on_root_scale(fitted) if self.counts else fitted
         scale = np.interp(centre, self.knots, self.scales)
-        low, high = np.interp(ndtri([(1 - level) / 2, (1 + level) / 2]), SCORES, self.quantiles)
-        lower, upper = centre + min(low, 0) * scale, centre + max(high, 0) * scale
+        lower, upper = (centre + multiple * scale for multiple in self.multiples(level))
         if not self.counts:
             return lower, upper
         lower, upper = np.ceil(np.maximum(lower, 0) ** 2 - 3 / 8), np.floor(upper**2 - 3 / 8)
@@ -61,9 +65,13 @@ class NormalTheory:
     centre: Floats
     factor: Floats
 
+    def multiples(self, level: float) -> tuple[float, float]:
+        quantile = float(stdtrit(self.freedom, (1 + level) / 2))
+        return -quantile, quantile
+
     def bounds(self, fitted: Floats, x: Floats, level: float) -> tuple[Floats, Floats]:
         leverage = np.column_stack([np.ones(len(x)), x - self.centre]) @ np.transpose(self.factor)
-        margin = stdtrit(self.freedom, (1 + level) / 2) * np.sqrt(self.sigma**2 + np.sum(leverage**2, axis=1))
+        margin = self.multiples(level)[1] * np.sqrt(self.sigma**2 + np.sum(leverage**2, axis=1))
         return fitted - margin, fitted + margin
 
     def caveat(self, level: float) -> str | None:

@@ -58,7 +58,7 @@ class Model:
     def predict(self, data: Any) -> pd.Series:
         """A prediction for every row, in order; NaN for a level never seen, or a missing value that is not filled."""
         table = self.inputs_of(data)
-        values = self._predictions(self._fitted(table)[0])
+        values = self._predictions(self.fitted(table))
         if np.isnan(values).any():
             for count in find_doubts(self.encoder, None, table, values).counts:
                 _LOG.warning(count)
@@ -85,6 +85,10 @@ class Model:
             columns["original"] = self.back.mean(fitted)
             columns |= {f"original_{side}": values for side, values in self._undone(bounds).items()}
         return pd.DataFrame(columns, table.index)
+
+    def fitted(self, table: pd.DataFrame) -> Floats:
+        """The means on the scale that was fitted, for a table like those of `inputs_of`."""
+        return self._fitted(table)[0]
 
     def _fitted(self, table: pd.DataFrame) -> tuple[Floats, Floats]:
         with np.errstate(all="ignore"):
