@@ -1,5 +1,7 @@
 """Sizes past which input is refused before anything large is allocated."""
 
+from pathlib import Path
+
 import psutil
 
 from modelsel.errors import InputError
@@ -8,11 +10,14 @@ MAX_TERMS = 50_000
 MAX_LEVELS = 2_000
 MAX_DEGREE = 30
 MAX_SPLINE_COLUMNS = 100
+# Where versions 2 and 1 of Linux's control groups show a container its memory.
+_CONTAINER_CAPS = [Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes")]
 
 
 def usable_memory() -> int:
-    """Bytes that this process may use: the machine's memory, or what an address-space cap leaves."""
-    total = int(psutil.virtual_memory().total)
+    """Bytes that this process may use: the machine's memory, or what a container or an address-space cap leaves."""
+    caps = [file.read_text().strip() for file in _CONTAINER_CAPS if file.is_file()]
+    total = min([int(psutil.virtual_memory().total), *(int(cap) for cap in caps if cap.isdecimal())])
     if hasattr(psutil, "RLIMIT_AS"):
         process = psutil.Process()
         cap = process.rlimit(psutil.RLIMIT_AS)[0]

@@ -1,5 +1,6 @@
 """The command line: flags in, summary out. Nothing heavy is imported until a command needs it."""
 
+import io
 import logging
 import os
 import sys
@@ -19,7 +20,8 @@ def main(arguments: list[str] | None = None) -> None:
     logging.getLogger("modelsel").handlers = [NoteHandler()]
     arguments = sys.argv[1:] if arguments is None else arguments
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # an old console lacks Greek letters
     try:
         with naming_flags():
             try:
@@ -31,7 +33,7 @@ def main(arguments: list[str] | None = None) -> None:
         warn(f"Error: {error.args[0]}")
         sys.exit(BAD_INPUT)
     except OSError as error:
-        warn(f"Error: cannot write {error.filename or 'the output'}: {error.strerror}.")
+        warn(f"Error: {error.filename or 'the output could not be written'}: {error.strerror or error}.")
         sys.stdout = None  # or Python would try the same write again as it exits
         sys.exit(BAD_INPUT)
     except MemoryError:

@@ -16,10 +16,11 @@ def check_ending(path: Path | None, ending: str) -> None:
 
 
 def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[str | Path]) -> None:
-    targets = [path for path in outputs if path is not None]
+    targets = [path.expanduser() for path in outputs if path is not None]
+    sources = [Path(source).expanduser() for source in inputs]
     try:
         for place, target in enumerate(targets):
-            if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
+            if target.exists() and any(source.exists() and target.samefile(source) for source in sources):
                 raise InputError(f"The output {target} is also an input. Choose another name.")
             if any(target.resolve() == earlier.resolve() for earlier in targets[:place]):
                 raise InputError(f"Two outputs would both go to {target}. Give each its own name.")

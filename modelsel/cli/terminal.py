@@ -5,8 +5,11 @@ import logging
 import re
 import sys
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 from modelsel import progress
@@ -65,12 +68,17 @@ def showing_progress() -> Iterator[None]:
 
     columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
     display = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    task = display.add_task("Loading", total=None)
+    task, began = display.add_task("Loading", total=None), dict[str, float]()
 
     def update(activity: str, done: int, total: int) -> None:
         # The bar is kept short of its end, where Rich would stop the spinner for good.
         display.tasks[0].total = total + 0.01 if total else None
-        display.update(task, description=inert(activity) + (f" ({done}/{total})" if total else ""), completed=done)
+        if not done:
+            began[activity] = time.monotonic()
+        left = (time.monotonic() - began.get(activity, 0)) * (total - done) / done if done else 0
+        counts = f" ({done}/{total})" if total else ""
+        estimate = f", about {timedelta(seconds=ceil(left))} left" if left else ""
+        display.update(task, description=inert(activity) + counts + estimate, completed=done)
 
     timer = threading.Timer(PROGRESS_DELAY, display.start)
     timer.start()

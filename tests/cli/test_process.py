@@ -54,6 +54,7 @@ def test_long_work_shows_progress_and_ctrl_c_stops_it_cleanly(tmp_path):
         process.kill()
         os.close(ours)
     assert b"Traceback" not in shown
+    assert b" left" in shown
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
