@@ -1,4 +1,4 @@
-"""Information criteria of a Gaussian linear model with `rank` coefficients, the intercept among them."""
+"""Information criteria of a model with `rank` coefficients, the intercept among them."""
 
 from dataclasses import dataclass
 
@@ -18,12 +18,12 @@ class Criterion:
     corrected: bool
     rss_floor: float
 
-    @staticmethod
-    def of(summary: RowSummary, rule: str | float) -> "Criterion":
+    @classmethod
+    def of(cls, summary: RowSummary, rule: str | float) -> "Criterion":
         """`rule` is "aic", "aicc", "bic" or the penalty for each coefficient."""
         named = {"aic": 2.0, "aicc": 2.0, "bic": float(np.log(summary.count))}
         penalty = named[rule] if isinstance(rule, str) else float(rule)
-        return Criterion(summary.count, penalty, rule == "aicc", summary.rss_floor)
+        return cls(summary.count, penalty, rule == "aicc", summary.rss_floor)
 
     def charge(self, rank: ArrayLike) -> Floats:
         ranks = np.asarray(rank, dtype=np.float64)
@@ -34,6 +34,18 @@ class Criterion:
 
     def __call__(self, rss: ArrayLike, rank: ArrayLike) -> Floats:
         return self.count * np.log(np.maximum(rss, self.rss_floor) / self.count) + self.charge(rank)
+
+
+@dataclass(frozen=True)
+class GlmCriterion(Criterion):
+    """−2·log-likelihood + penalty·rank, as stepAIC prints it. It does not count a negative binomial's theta."""
+
+    def charge(self, rank: ArrayLike) -> Floats:
+        # The gaussian correction counts σ² as a parameter, and these families have none.
+        return super().charge(np.asarray(rank) - 1) + self.penalty
+
+    def __call__(self, rss: ArrayLike, rank: ArrayLike) -> Floats:
+        return np.asarray(rss, dtype=np.float64) + self.charge(rank)
 
 
 def likelihood_criterion(summary: RowSummary, rule: str, rss: ArrayLike, rank: ArrayLike) -> Floats:

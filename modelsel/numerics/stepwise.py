@@ -20,7 +20,10 @@ SPARE_ROWS = 2
 
 @dataclass(frozen=True, eq=False)
 class Visit:
-    """A model on a search's way. `term` is the one that moved to reach it; `rank` counts the intercept."""
+    """A model on a search's way. `term` is the one that moved to reach it; `rank` counts the intercept.
+
+    Outside the gaussian family, −2·log-likelihood stands in `rss`.
+    """
 
     term: int | None
     model: Mask
@@ -43,8 +46,11 @@ class Walk:
         self.model[term] = not self.model[term]
         return self.here(term)
 
-    def options(self, adding: bool, dropping: bool) -> tuple[Indices, Floats, Indices]:
-        """The terms that may move, drops first, with the RSS and the rank that each move gives."""
+    def options(self, adding: bool, dropping: bool, criterion: Criterion | None = None) -> tuple[Indices, Floats, Indices]:
+        """The terms that may move, drops first, with the RSS and the rank that each move gives.
+
+        A walk to which pricing is costly may give infinity for a move that cannot be the best by `criterion`.
+        """
         structure, fit = self.structure, self.fit
         drops = np.flatnonzero(structure.droppable(self.model) & dropping)
         terms = np.append(drops, np.flatnonzero(structure.addable(self.model) & adding))
@@ -57,16 +63,13 @@ class Walk:
         return terms[allowed], rss[allowed], rank[allowed]
 
 
-def step(
-    summary: RowSummary, structure: TermStructure, criterion: Criterion, start: Mask, adding: bool, dropping: bool
-) -> list[Visit]:
+def step(walk: Walk, criterion: Criterion, adding: bool, dropping: bool) -> list[Visit]:
     """The start, then each single add or drop that lowers the criterion most, until none does."""
-    walk = Walk(summary, structure, start)
     trace = [walk.here()]
-    seen = {start.tobytes()}
+    seen = {walk.model.tobytes()}
     while True:
         now = trace[-1]
-        terms, rss, rank = walk.options(adding, dropping)
+        terms, rss, rank = walk.options(adding, dropping, criterion)
         idle = rank == now.rank
         if len(redundant := terms[idle & walk.model[terms]]):
             trace.append(walk.move(int(redundant[-1])))
@@ -81,9 +84,8 @@ def step(
         trace.append(visit)
 
 
-def greedy_sequence(summary: RowSummary, structure: TermStructure, start: Mask, adding: bool) -> Iterator[Visit]:
+def greedy_sequence(walk: Walk, adding: bool) -> Iterator[Visit]:
     """Add, or drop, the term that leaves the least RSS for as long as one can move."""
-    walk = Walk(summary, structure, start)
     yield walk.here()
     while len((options := walk.options(adding, not adding))[0]):
         yield walk.move(int(options[0][np.argmin(options[1])]))

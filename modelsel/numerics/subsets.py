@@ -1,7 +1,6 @@
 """The best model of each size: proved by branch and bound where that is affordable, else found by local search."""
 
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import replace
 from math import comb
 
 import numpy as np
@@ -9,8 +8,9 @@ import numpy as np
 from modelsel.numerics import branch_and_bound, tabu
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.numerics.criteria import Criterion
+from modelsel.numerics.incumbents import Incumbents, Subsets
 from modelsel.numerics.least_squares import least_squares
-from modelsel.numerics.stepwise import SPARE_ROWS, TIE, Visit, greedy_sequence, step, supports_full_start
+from modelsel.numerics.stepwise import SPARE_ROWS, Visit, Walk
 from modelsel.numerics.summary import RowSummary
 from modelsel.numerics.terms import TermStructure
 from modelsel.numerics.updating import UpdatableFit
@@ -23,39 +23,15 @@ TABU_RUNS = 24
 TABU_MOVES = 1500
 
 
-@dataclass(frozen=True, eq=False)
-class Subsets:
-    by_size: list[Visit]
-    best: Visit
-    proven: bool
+class _Incumbents(Incumbents):
+    """Scored by a fresh QR, which is stable."""
 
+    def measure(self, model: Mask) -> Visit:
+        fit = least_squares(self.summary, self.structure.columns_in(model))
+        return Visit(None, model, fit.rss, len(fit.basis) + self.summary.has_intercept)
 
-class _Incumbents:
-    """The least RSS so far at each size, and the best model so far by the criterion; all scored stably."""
-
-    def __init__(self, summary: RowSummary, structure: TermStructure, criterion: Criterion, largest: int) -> None:
-        self.summary, self.structure, self.criterion, self.largest = summary, structure, criterion, largest
-        self.by_size: dict[int, Visit] = {}
-        self.scored: dict[bytes, Visit] = {}
-        self.best = self.score(structure.kept)
-        self.offer(self.best)
-
-    def score(self, model: Mask) -> Visit:
-        if model.tobytes() not in self.scored:
-            fit = least_squares(self.summary, self.structure.columns_in(model))
-            rank = len(fit.basis) + self.summary.has_intercept
-            self.scored[model.tobytes()] = Visit(None, model.copy(), fit.rss, rank)
-        return self.scored[model.tobytes()]
-
-    def offer(self, visit: Visit) -> None:
-        size = int(visit.model.sum())
-        if size > self.largest or (visit.rank >= self.summary.count and self.by_size):
-            return
-        if size not in self.by_size or visit.rss < self.by_size[size].rss * (1 - 1e-12):
-            self.by_size[size] = visit
-        gain = self.criterion(self.best.rss, self.best.rank) - self.criterion(visit.rss, visit.rank)
-        if gain > TIE or (gain >= -TIE and size < self.best.model.sum()):
-            self.best = visit
+    def walk(self, start: Mask) -> Walk:
+        return Walk(self.summary, self.structure, start)
 
     def size_rss(self) -> Floats:
         """The RSS to beat at each size; negative where the kept terms rule the size out."""
@@ -69,14 +45,7 @@ def best_subsets(
 ) -> Subsets:
     """`effort` multiplies the budgets, which count operations and moves, so that a run repeats."""
     found = _Incumbents(summary, structure, criterion, max_size)
-    everything = np.ones(len(structure), dtype=bool)
-    visits = list(islice(greedy_sequence(summary, structure, structure.kept, True), max_size + 1))
-    visits += step(summary, structure, criterion, structure.kept, True, True)
-    if supports_full_start(summary, criterion):
-        visits += greedy_sequence(summary, structure, everything, False)
-        visits += step(summary, structure, criterion, everything, True, True)
-    for visit in visits:
-        found.offer(visit)
+    found.offer_greedy_paths()
     # The greedy paths may spend the rows on wide factors, where more terms of fewer columns would have fitted.
     reachable = int(structure.kept.sum()) + _most_rank(found)
     found.largest = max(max(found.by_size), min(max_size, reachable))
@@ -87,7 +56,7 @@ def best_subsets(
     proven = provable and _prove(found, int(PROOF_OPERATIONS * effort))
     if not proven:
         _explore(found, max(round(TABU_RUNS * effort), 1), np.random.default_rng(seed))
-    return Subsets([found.by_size[size] for size in sorted(found.by_size)], found.best, proven)
+    return found.subsets(proven)
 
 
 def _most_rank(found: _Incumbents) -> int:
