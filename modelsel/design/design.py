@@ -124,6 +124,11 @@ def response_values(response: Variable, table: pd.DataFrame, family: Family) -> 
     values = np.ascontiguousarray(values, dtype=np.float64)
     if len(bad := np.flatnonzero(~(np.abs(values) < 1e150))):
         raise _not_finite(response.label, table, bad[0])
+    if family.is_count and len(bad := np.flatnonzero((values < 0) | (values != np.round(values)))):
+        raise InputError(
+            f"The response {response.label!r} is {values[bad[0]]:.12g} at {row_phrase(table, bad[0])}, and a count has "
+            "to be a whole number, 0 or more. For a rate, give the count as the response and its base as --exposure."
+        )
     return values
 
 

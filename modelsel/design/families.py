@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit, xlogy
 
 from modelsel.design.functions import as_factor, level_name
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats
+from modelsel.numerics.glm import Outcomes, fit_glm
+from modelsel.numerics.likelihoods import LIKELIHOODS, Binomial, Likelihood, Poisson
 from modelsel.phrases import listed
 
 FAMILIES = ("gaussian", "binomial", "poisson", "negbin")
@@ -36,11 +37,11 @@ def _squared_errors(y: Floats, mean: Floats) -> Floats:
 
 
 def _log_losses(y: Floats, mean: Floats) -> Floats:
-    return -np.log(np.maximum(np.where(y > 0, mean, 1 - mean), _CERTAIN))
+    return Binomial().unit_deviance(y, mean) / 2
 
 
 def _poisson_deviances(y: Floats, mean: Floats) -> Floats:
-    return np.asarray(2 * (xlogy(y, y / np.maximum(mean, _CERTAIN)) - y + mean))
+    return Poisson().unit_deviance(y, np.maximum(mean, _CERTAIN))
 
 
 RMSE = Metric("rmse", "RMSE", _squared_errors, 0.5)
@@ -68,23 +69,25 @@ class Family:
     def metric(self) -> Metric:
         return RMSE if self.is_gaussian else DEVIANCE if self.is_count else LOG_LOSS
 
+    @property
+    def likelihood(self) -> Likelihood:
+        """Of a family other than the gaussian; a negative binomial's theta is still to be fitted."""
+        return LIKELIHOODS[self.name]
+
     def mean(self, eta: Floats) -> Floats:
         """The inverse link."""
-        return eta if self.is_gaussian else np.exp(np.minimum(eta, 700)) if self.is_count else expit(eta)
+        return eta if self.is_gaussian else self.likelihood.mean(eta)
 
     def link(self, mean: Any) -> Any:
-        return mean if self.is_gaussian else np.log(mean) if self.is_count else logit(mean)
+        return mean if self.is_gaussian else self.likelihood.link(mean)
 
     def null_intercept(self, y: Floats, weights: Floats | None, offset: Floats | None) -> float:
         """The intercept of the model with no predictor, by which the mean prediction is the mean response."""
-        from scipy.optimize import brentq
-
+        if offset is not None:
+            canonical = Poisson() if self.is_count else self.likelihood
+            return fit_glm(canonical, np.empty((len(y), 0)), Outcomes.of(y, weights, offset)).intercept
         target = np.average(y, weights=weights)
-        centre = float(self.link(target if self.is_gaussian else max(target, _CERTAIN) * (1 - _CERTAIN)))
-        if offset is None:
-            return centre
-        low, high = centre - offset.max() - 1, centre - offset.min() + 1
-        return float(brentq(lambda a: np.average(self.mean(a + offset), weights=weights) - target, low, high))
+        return float(self.link(target if self.is_gaussian else max(target, _CERTAIN) * (1 - _CERTAIN)))
 
     def coded(self, values: Any, label: str) -> Any:
         """The response as numbers: for binomial, 1 for the event."""
@@ -116,8 +119,8 @@ def settle_family(asked: str, event: Any, has_exposure: bool, values: Any, label
         raise InputError(f"The response {label!r} is {levels[0]} in every row, so there is nothing to predict.")
     if len(levels) > 2:
         raise InputError(
-            f"The response {label!r} has {len(levels):,} values ({listed(levels, 4)}), and a response needs to be "
-            "numbers or to have two classes."
+            f"The response {label!r} has {len(levels):,} values ({listed(levels, 4)}), and "
+            + ("a response needs to be numbers or to have two classes." if is_text else "binomial needs two classes.")
         )
     if event is not None and level_name(event) not in levels:
         raise InputError(f"--event {event!r} is not a value of {label!r}, which holds {listed(levels)}.")

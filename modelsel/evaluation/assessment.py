@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtri, stdtrit
 
-from modelsel.design.families import RMSE, Metric
+from modelsel.design.families import LOG_LOSS, RMSE, Metric
 from modelsel.numerics.arrays import Floats
+from modelsel.numerics.classification import area_under_roc
 from modelsel.phrases import figure
 
 LEVEL = 0.95
@@ -35,6 +36,7 @@ class Assessment:
     predicted: Floats
     weights: Floats
     failures: tuple[str, ...] = ()
+    fold_starts: tuple[int, ...] = ()  # where each fold after the first begins among those rows
 
     @property
     def score(self) -> float:
@@ -46,6 +48,21 @@ class Assessment:
         if not self.baseline:
             return float("nan")
         return round(1 - (self.score / self.baseline) ** (1 / self.metric.power), 13) + 0.0
+
+    @property
+    def brier(self) -> float:
+        return self.rmse**2
+
+    @property
+    def auc(self) -> float:
+        """Within each fold that has both classes, and then averaged, since the folds' models have no common scale."""
+        if self.failures:
+            return float("nan")
+        folds = np.split(np.array([self.observed, self.predicted, self.weights]), self.fold_starts, axis=1)
+        areas = np.array([area_under_roc(*fold) for fold in folds])
+        if np.isnan(areas).mean() > 0.5:  # as when one row is left out at a time
+            return area_under_roc(self.observed, self.predicted, self.weights)
+        return float(np.nanmean(areas))
 
     @property
     def influence(self) -> Floats:
@@ -88,6 +105,8 @@ class Assessment:
     def scores(self) -> dict[str, float]:
         """The columns of a comparison's table."""
         name = self.metric.name
+        if self.metric == LOG_LOSS:
+            return {name: self.score, f"{name}_se": self.score_se, "auc": self.auc, "brier": self.brier}
         return {name: self.score, f"{name}_se": self.score_se, "rmse": self.rmse, "mae": self.mae, "r2": self.r2}
 
     def sentence(self, response: str, against_the_mean: bool) -> str:
@@ -100,4 +119,7 @@ class Assessment:
             return f"It predicts {response} exactly, but for rounding, {source}."
         baseline = f"; the mean alone gives {figure(self.baseline)}" if against_the_mean else ""
         score = f"{'an' if self.metric == RMSE else 'a'} {self.metric.label} of {figure(self.score)}"
-        return f"It predicts {response} with {score}{spread}, {source}{baseline}."
+        ranking = ""
+        if self.metric == LOG_LOSS and against_the_mean and np.isfinite(self.auc):
+            ranking = f" Its AUC is {self.auc:.3f}, and its Brier score {figure(self.brier)}."
+        return f"It predicts {response} with {score}{spread}, {source}{baseline}.{ranking}"

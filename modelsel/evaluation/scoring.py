@@ -127,6 +127,7 @@ def _pooled(study: Study, rows: Rows, splits: list[_Split], place: int) -> tuple
         predicted=pairs[:once, 1],
         weights=weights[:once],
         failures=tuple(score.failure for score in scores if score.failure),
+        fold_starts=tuple(np.cumsum([len(score.rows) for score in scores[: folds.count - 1]]).tolist()),
     ), pairs[:once, 2:]
 
 

@@ -16,6 +16,8 @@ from modelsel.study.selector import Choice, Selector, least_squares_fields
 class MeanResult(Result[Choice]):
     @property
     def headline(self) -> str:
+        if self.study.design.offset is not None:
+            return f"The intercept-only model predicts {self.response} from its exposure or offset alone."
         return f"The intercept-only model predicts the mean of {self.response} for every row."
 
 
@@ -40,11 +42,12 @@ class Mean(Selector):
 @dataclass(frozen=True)
 class FullModel(Selector):
     name = "ols"
-    title = "Full least squares"
+    title = "Full model"
     result_type = Result
+    families = FAMILIES
     selects_terms = False
 
     def choose(self, rows: Rows) -> Choice:
         if not supports_full_start(rows.summary, Criterion.of(rows.summary, "aic")):
-            raise InputError("Least squares on every column needs more rows than columns.")
+            raise InputError("An unpenalised fit to every column needs more rows than columns.")
         return Choice(**least_squares_fields(rows, list(range(len(rows.design.structure)))))

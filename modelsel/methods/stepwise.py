@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from modelsel.design.families import FAMILIES
 from modelsel.errors import InputError
 from modelsel.methods.searched import (
     SearchChoice,
@@ -15,12 +16,13 @@ from modelsel.methods.searched import (
     criterion_option,
     slow_beyond,
 )
-from modelsel.numerics.stepwise import Visit, step, supports_full_start
+from modelsel.numerics.glm_moves import GlmWalk
+from modelsel.numerics.stepwise import Visit, Walk, step, supports_full_start
 from modelsel.phrases import counted
 from modelsel.resampling.rows import Rows
 from modelsel.study.declaring import option
 from modelsel.study.result import terms_phrase
-from modelsel.study.selector import Selector, least_squares_fields
+from modelsel.study.selector import Selector, glm_problem, least_squares_fields
 from modelsel.study.study import Study
 
 
@@ -53,8 +55,8 @@ class StepwiseResult(SearchResult[StepwiseChoice]):
                 "action": ["start" if v.term is None else "add" if v.model[v.term] else "drop" for v in trace],
                 "term": ["" if visit.term is None else names[visit.term] for visit in trace],
                 "size": [int(visit.model.sum()) for visit in trace],
-                "rss": rss,
-                "train_mse": rss / self.choice.rows.summary.weight,
+                **self.misfits(trace),
+                **({} if self.choice.glm else {"train_mse": rss / self.choice.rows.summary.weight}),
                 "step_aic": self.choice.criterion(rss, ranks),
             }
         )
@@ -78,9 +80,13 @@ class Stepwise(Selector):
     name = "stepwise"
     title = "Stepwise search"
     result_type = StepwiseResult
+    families = FAMILIES
 
     def left_out(self, study: Study) -> str | None:
-        return slow_beyond(study, 5e8)
+        terms = len(study.design.structure)
+        # Bounds spare most refits, but not those of a negative binomial, nor of rows so few that they separate.
+        is_bounded = study.design.family.name != "negbin" and study.n_train > 4 * study.rows.width
+        return slow_beyond(study, 5e8, terms if is_bounded else terms**2 / 4)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -101,7 +107,9 @@ class Stepwise(Selector):
             start = "empty"
             notes.append(f"The search starts from the empty model, since {reason}.")
         first = np.ones(len(structure), dtype=bool) if start == "full" else structure.kept
-        trace = step(summary, structure, criterion, first, self.direction != "backward", self.direction != "forward")
+        is_gaussian = rows.design.family.is_gaussian
+        walk = Walk(summary, structure, first) if is_gaussian else GlmWalk(glm_problem(rows), structure, first)
+        trace = step(walk, criterion, self.direction != "backward", self.direction != "forward")
         return StepwiseChoice(
             **least_squares_fields(rows, _in_order_of_entry(trace, rows)),
             notes=tuple(notes),

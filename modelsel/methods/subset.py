@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from modelsel.design.families import FAMILIES
 from modelsel.errors import InputError
 from modelsel.methods.searched import (
     SearchChoice,
@@ -15,11 +16,12 @@ from modelsel.methods.searched import (
     criterion_option,
     slow_beyond,
 )
+from modelsel.numerics.glm_subsets import best_glm_subsets
 from modelsel.numerics.stepwise import Visit
 from modelsel.resampling.rows import Rows
 from modelsel.study.declaring import is_number, option, require_whole
 from modelsel.study.result import terms_phrase
-from modelsel.study.selector import Selector, least_squares_fields
+from modelsel.study.selector import Selector, glm_problem, least_squares_fields
 from modelsel.study.study import Study
 
 
@@ -44,7 +46,7 @@ class SubsetResult(SearchResult[SubsetChoice]):
 
     @property
     def table(self) -> pd.DataFrame:
-        """The model with the least RSS at each size, which counts terms.
+        """The closest fit at each size, which counts terms.
 
         Where factors make terms unequal in width, the chosen model may be another of its size.
         """
@@ -55,7 +57,7 @@ class SubsetResult(SearchResult[SubsetChoice]):
             {
                 "size": [int(visit.model.sum()) for visit in visits],
                 "terms": [[names[term] for term in np.flatnonzero(visit.model)] for visit in visits],
-                "rss": rss,
+                **self.misfits(visits),
                 "step_aic": self.choice.criterion(rss, [visit.rank for visit in visits]),
             }
         )
@@ -68,8 +70,8 @@ class SubsetResult(SearchResult[SubsetChoice]):
 class BestSubset(Selector):
     """The best-fitting model of each size, and the best of those by the criterion.
 
-    Up to about 40 terms the answer is proven. Beyond that it comes from a seeded local search that is never worse
-    than stepwise.
+    Up to about 40 terms the answer is proven, or 25 for a yes/no or count response. Beyond that it comes from a
+    seeded local search that is never worse than stepwise.
     """
 
     criterion: str | float = criterion_option()
@@ -79,9 +81,11 @@ class BestSubset(Selector):
     name = "subset"
     title = "Best subset"
     result_type = SubsetResult
+    families = FAMILIES
 
     def left_out(self, study: Study) -> str | None:
-        return slow_beyond(study, 3e7) or super().left_out(study)
+        terms = len(study.design.structure)
+        return slow_beyond(study, 3e7, 1.5 * terms**2 + 1.35 ** min(terms, 40)) or super().left_out(study)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -91,14 +95,17 @@ class BestSubset(Selector):
             raise InputError(f"--effort must be above 0 and at most 1e6, not {self.effort!r}.")
 
     def choose(self, rows: Rows) -> SubsetChoice:
-        from modelsel.numerics.subsets import best_subsets  # Numba is slow to load
-
         structure = rows.design.structure
         largest = len(structure) if self.max_size is None else min(self.max_size, len(structure))
         if largest < structure.kept.sum():
             raise InputError(f"--max-size {largest} is less than the {structure.kept.sum()} terms that --keep holds.")
         criterion = criterion_for(rows, self.criterion)
-        found = best_subsets(rows.summary, structure, criterion, largest, self.effort, rows.seed % 2**64)
+        if rows.design.family.is_gaussian:
+            from modelsel.numerics.subsets import best_subsets  # Numba is slow to load
+
+            found = best_subsets(rows.summary, structure, criterion, largest, self.effort, rows.seed % 2**64)
+        else:
+            found = best_glm_subsets(glm_problem(rows), structure, criterion, largest, self.effort, rows.seed % 2**64)
         return SubsetChoice(
             **least_squares_fields(rows, np.flatnonzero(found.best.model).tolist()),
             criterion=criterion,

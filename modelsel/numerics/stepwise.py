@@ -46,7 +46,9 @@ class Walk:
         self.model[term] = not self.model[term]
         return self.here(term)
 
-    def options(self, adding: bool, dropping: bool, criterion: Criterion | None = None) -> tuple[Indices, Floats, Indices]:
+    def options(
+        self, adding: bool, dropping: bool, criterion: Criterion | None = None
+    ) -> tuple[Indices, Floats, Indices]:
         """The terms that may move, drops first, with the RSS and the rank that each move gives.
 
         A walk to which pricing is costly may give infinity for a move that cannot be the best by `criterion`.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.numerics.arrays import Indices
+from modelsel.numerics.arrays import Floats, Indices
 from modelsel.resampling.samplers import NumpySampler, RSampler, Sampler, draw_folds
 
 DEFAULT_FOLDS = 10
@@ -51,13 +51,18 @@ class Folds:
 
 @dataclass(frozen=True, eq=False)
 class Dependence:
-    """Rows that share a number in `units` stay together. If `ordered`, the numbers also rise with time."""
+    """Rows that share a number in `units` stay together. If `ordered`, the numbers also rise with time.
+
+    `events` is a 0/1 response, whose classes are then spread evenly over folds and holdouts that are drawn at random.
+    """
 
     units: Indices
     ordered: bool = False
+    events: Floats | None = None
 
     def of(self, rows: Indices) -> "Dependence":
-        return replace(self, units=np.unique(self.units[rows], return_inverse=True)[1])
+        events = None if self.events is None else self.events[rows]
+        return replace(self, units=np.unique(self.units[rows], return_inverse=True)[1], events=events)
 
     @property
     def count(self) -> int:
@@ -76,7 +81,18 @@ class Dependence:
             return Folds(np.where(later < 0, 0, 1 + later * count // self.most_folds)[None], ordered=True)
         if count == self.count:
             return Folds(self.units[None])
-        return Folds(np.array([draw_folds(sampler, self.count, count)[self.units] for _ in range(repeats)]))
+        return Folds(np.array([self._dealt(count, sampler)[self.units] for _ in range(repeats)]))
+
+    def _dealt(self, count: int, sampler: Sampler) -> Indices:
+        if self.events is None:
+            return draw_folds(sampler, self.count, count)
+        return np.argsort(self._by_class(sampler)[0]) % count
+
+    def _by_class(self, sampler: Sampler) -> tuple[Indices, Floats]:
+        """The units by rising share of events, and otherwise at random; and those shares."""
+        shares = np.bincount(self.units, self.events) / np.bincount(self.units)
+        order = np.lexsort((sampler.sample(self.count, self.count), shares))
+        return order, shares[order]
 
     def inner_folds(self, count: int, seed: int) -> Folds:
         wanted = count if count <= MOST_NESTED_FOLDS else DEFAULT_FOLDS
@@ -90,6 +106,11 @@ class Dependence:
         # 90 * 0.7 falls just short of 63, and R's floor() takes it as it is.
         wanted = floor(len(self.units) * fraction + (0 if isinstance(sampler, RSampler) else 1e-9))
         order = np.arange(self.count) if self.ordered else sampler.sample(self.count, min(wanted, self.count))
+        if self.events is not None and not self.ordered:
+            order, shares = self._by_class(sampler)
+            # Each stratum's units are spaced evenly along the order, so that any first part has its share of them.
+            strata = pd.Series(sampler.sample(self.count, self.count)).groupby(np.ceil(shares * 4))
+            order = order[np.argsort(((strata.rank() - 0.5) / strata.transform("size")).to_numpy(), kind="stable")]
         taken = order[np.cumsum(np.bincount(self.units)[order]) <= wanted]
         training = np.isin(self.units, taken)
         return taken if as_drawn else np.flatnonzero(training), np.flatnonzero(~training)

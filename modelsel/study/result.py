@@ -20,9 +20,11 @@ from modelsel.plain_data import plain
 from modelsel.resampling.parallel import one_blas_thread
 from modelsel.study import provenance
 from modelsel.study.candidate import Candidate
+from modelsel.study.diagnostics import Diagnostics, diagnose
+from modelsel.study.glm_checks import glm_notes
 from modelsel.study.predictor import bare_model
 from modelsel.study.selector import Choice, Selector
-from modelsel.study.statsmodels_fit import Diagnostics, diagnose, statsmodels_fit
+from modelsel.study.statsmodels_fit import statsmodels_fit
 from modelsel.study.study import Study
 
 if TYPE_CHECKING:
@@ -69,7 +71,7 @@ class Result(Generic[ChoiceType]):
     @property
     def own_notes(self) -> list[str]:
         """What a reader must know about this method's result, beyond the notes on the data."""
-        notes = list(self.choice.notes)
+        notes = [*self.choice.notes, *glm_notes(self.choice)]
         if self.is_perfect:
             notes.append("The fit is perfect: its residuals are only rounding, so its criteria mean little.")
         return notes
@@ -91,6 +93,10 @@ class Result(Generic[ChoiceType]):
     @property
     def table(self) -> pd.DataFrame:
         """A row for each model that the method weighed."""
+        design = self.choice.rows.design
+        if not design.family.is_gaussian:
+            loss = self.choice.mean_loss(design)
+            return pd.DataFrame({"size": [self.choice.size], f"train_{design.family.metric.name}": [loss]})
         return pd.DataFrame({"size": [self.choice.size], "train_mse": [self.train_rmse**2]})
 
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from modelsel.design.design import Design
+from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.glm import GlmFit, GlmProblem, Outcomes
 from modelsel.numerics.least_squares import least_squares
 from modelsel.numerics.summary import Coefficients
 from modelsel.resampling.rows import Rows
@@ -25,7 +27,8 @@ class Choice:
 
     `terms` are the chosen ones, in the order to show. `tuning_loss` is the mean loss, in the family's metric, by which
     the procedure chose: cross-validated or on validation rows if it has such, else on the rows that it was fitted to.
-    `basis` holds the fitted columns if the model is an unpenalised fit to them.
+    `basis` holds the fitted columns if the model is an unpenalised fit to them, and `glm` is then that fit if
+    the family is not the gaussian.
     """
 
     rows: Rows
@@ -34,6 +37,7 @@ class Choice:
     terms: list[int]
     tuning_loss: float
     basis: Indices | None = None
+    glm: GlmFit | None = None
     notes: tuple[str, ...] = ()
 
     @property
@@ -54,10 +58,30 @@ class Choice:
         return float(np.average(losses, weights=design.weights_of(index)))
 
 
+def glm_problem(rows: Rows) -> GlmProblem:
+    design = rows.design
+    if rows.is_sample:
+        raise InputError(f"An unpenalised {design.family.name} fit needs its rows in memory. Use lasso or ridge.")
+    index = slice(None) if np.array_equal(rows.index, np.arange(len(design))) else rows.index
+    outcomes = Outcomes.of(design.y[index], design.weights_of(index), design.offset_of(index))
+    return GlmProblem(design.family.likelihood, design.x[index], outcomes, rows.summary)
+
+
+def glm_fields(rows: Rows, terms: list[int], fit: GlmFit) -> dict[str, Any]:
+    design = rows.design
+    losses = design.family.metric.losses(design.y[rows.index], fit.likelihood.mean(fit.eta))
+    loss = float(np.average(losses, weights=design.weights_of(rows.index)))
+    fields = {"intercept": fit.intercept, "slopes": fit.slopes, "basis": fit.basis, "glm": fit}
+    return {"rows": rows, "terms": terms, "tuning_loss": loss, **fields}
+
+
 def least_squares_fields(rows: Rows, terms: list[int]) -> dict[str, Any]:
-    """The fields of the `Choice` that fits `terms` by least squares."""
+    """The fields of the `Choice` that fits `terms` with no penalty; outside the gaussian family, by reweighting."""
     summary, structure = rows.summary, rows.design.structure
-    fit = least_squares(summary, structure.columns_in(np.isin(np.arange(len(structure)), terms)))
+    columns = structure.columns_in(np.isin(np.arange(len(structure)), terms))
+    if not rows.design.family.is_gaussian:
+        return glm_fields(rows, terms, glm_problem(rows).fit(columns))
+    fit = least_squares(summary, columns)
     slopes = fit.slopes()
     intercept = float(summary.mean[-1] - summary.mean[:-1] @ slopes)
     mse = fit.rss / summary.weight

@@ -30,6 +30,7 @@ from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds, numbered
 from modelsel.resampling.rows import Rows
 from modelsel.resampling.samplers import Sampler, make_sampler
 from modelsel.study.declaring import as_list
+from modelsel.study.family_checks import family_notes, folds_for_classes, require_positive_exposure
 from modelsel.study.options import Options
 from modelsel.tables import Origin, match_column, origin
 
@@ -90,6 +91,8 @@ def describe_folds(rows: Rows, options: Options) -> str:
     if folds.ordered:
         return f"{folds.count}-fold forward cross-validation in time order"
     kind = "leave-one-out" if folds.count == len(rows.index) else f"{folds.count}-fold"
+    if rows.dependence.events is not None and not rows.given and folds.count < len(rows.index):
+        kind = f"stratified {kind}"
     detail = " on the given folds" if rows.given else " by group" if options.group is not None else ""
     return f"{kind} cross-validation{detail}" + (f", repeated {folds.repeats} times" if folds.repeats > 1 else "")
 
@@ -106,7 +109,10 @@ def source_of(data: Any, response: Any, options: Options) -> Source:
     predictors, exclude = as_list(options.predictors), as_list(options.exclude)
     exposure = as_list(options.exposure)
     source = settle_roles(data, response_of(response, options), predictors, exclude + exposure, options.roles)
-    offsets = [expressions.call("log", {"column": match_column(source.table, name)}) for name in exposure]
+    columns = [match_column(source.table, name) for name in exposure]
+    for column in columns:
+        require_positive_exposure(source.table, column)
+    offsets = [expressions.call("log", {"column": column}) for column in columns]
     return replace(source, specification=replace(source.specification, offsets=source.specification.offsets + offsets))
 
 
@@ -121,7 +127,10 @@ def study_in_memory(data: Any, response: Any, options: Options) -> Study:
     complete = complete_rows(source)
     notes = source.notes + row_notes(len(complete.response), complete.incomplete, complete.weightless, complete.missing)
     design = build_design(source, complete, family_of(source, complete, options), as_list(options.keep), notes)
+    notes += family_notes(design, options)
     dependence = _dependence(design, complete.roles, options, notes)
+    if design.family.levels and options.rng == "numpy":
+        dependence = replace(dependence, events=design.y)
     labels, holdout = complete.roles.get("folds"), None
     sampler = make_sampler(options.rng, int(options.seed))
     if options.train_fraction is not None:
@@ -140,7 +149,8 @@ def study_in_memory(data: Any, response: Any, options: Options) -> Study:
         holdout = build_test_design(source, design, options.test, notes)
     if holdout is not None:
         notes += _copied_test_rows(design, holdout)
-    folds = _draw_folds(dependence, options, sampler) if labels is None else _given_folds(labels)
+    usual = folds_for_classes(design, options.folds if labels is None else 2, DEFAULT_FOLDS)
+    folds = _draw_folds(dependence, options, sampler, usual) if labels is None else _given_folds(labels)
     rows = Rows(
         design, np.arange(len(design)), dependence, folds, int(options.seed), labels is not None, options.workers
     )
@@ -187,9 +197,9 @@ def _joined(groups: Any, copies: Any) -> Any:
     return numbered(connected_components(links, directed=False)[1][groups])
 
 
-def _draw_folds(dependence: Dependence, options: Options, sampler: Sampler) -> Folds:
+def _draw_folds(dependence: Dependence, options: Options, sampler: Sampler, usual: int) -> Folds:
     most = dependence.most_folds
-    count = min(DEFAULT_FOLDS, most) if options.folds is None else most if options.folds == "loo" else options.folds
+    count = min(usual, most) if options.folds is None else most if options.folds == "loo" else options.folds
     if count > most:
         what = "times" if dependence.ordered else "groups" if options.group is not None else "distinct rows"
         raise InputError(f"--folds {count} is more than {dependence.count:,} {what} allow. Use at most {most:,}.")

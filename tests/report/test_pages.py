@@ -144,7 +144,7 @@ def test_one_predictor(random_table, page_of):
 
 def test_more_columns_than_rows_and_a_method_that_fails(random_table, page_of):
     page = page_of(analysis(random_table(20, 40, signal=3), "y", ["stepwise", "ridge", "lasso", "pcr"]))
-    assert "Full least squares has no score" in page.section("The answer")
+    assert "Full model has no score" in page.section("The answer")
     assert "least squares has no one solution" in page.section("The data")
     assert_whole(page)
 

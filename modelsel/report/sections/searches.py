@@ -101,6 +101,8 @@ def explorer(
     result: SearchResult[Any], label: str, visits: Sequence[Visit], titles: Sequence[str], chosen: int
 ) -> Explorer:
     scores, weight = scores_of(result, visits), result.choice.rows.summary.weight
+    [(name, misfits)] = result.misfits(visits).items()
+    fit_label, fits = ("Training RMSE", np.sqrt(np.array(misfits) / weight)) if name == "rss" else ("Deviance", misfits)
     places = stops_among(len(visits), chosen).tolist()
     listed: dict[int, int] = {}
     stops = []
@@ -109,12 +111,12 @@ def explorer(
         stops.append(
             {
                 "at": titles[place],
-                "facts": [f"{len(terms):,}", number(scores[place], 5), number((visits[place].rss / weight) ** 0.5)],
+                "facts": [f"{len(terms):,}", number(scores[place], 5), number(fits[place])],
                 "terms": [listed.setdefault(term, len(listed)) for term in terms[:MOST_TERMS]],
                 "values": [],
                 "more": max(len(terms) - MOST_TERMS, 0),
             }
         )
     names = result.study.design.encoder.term_names
-    labels = ["Terms", criterion_label(result), "Training RMSE"]
+    labels = ["Terms", criterion_label(result), fit_label]
     return Explorer(label, labels, [names[term] for term in listed], stops, places.index(chosen))

@@ -20,7 +20,7 @@ def evidence(result: StepwiseResult) -> list[Block]:
     trace, table = result.choice.trace, result.table
     last = len(trace) - 1
     headings = {"step": "Step", "action": "Action", "term": "Term", "size": "Terms", "rss": "RSS"}
-    headings |= {"train_mse": "Training MSE", "step_aic": searches.criterion_label(result)}
+    headings |= {"deviance": "Deviance", "train_mse": "Training MSE", "step_aic": searches.criterion_label(result)}
     steps = Table(table.rename(columns=headings), "Every step", 5, last, folded=last >= LONGEST_OPEN_TABLE)
     if not last:
         return [Paragraph(f"No single step improves on the start. {searches.scales_sentence(result)}"), steps]

@@ -23,11 +23,10 @@ MOST_LISTED = 12
 def _candidates(result: SubsetResult) -> tuple[list[Visit], Floats, int]:
     """A model of each size, the sizes, and the chosen one's place.
 
-    Where terms differ in width the chosen model may not have the least RSS of its size, and then takes that place.
+    Where terms differ in width the chosen model may not be the closest fit of its size, and then takes that place.
     """
-    model = np.isin(np.arange(len(result.study.design.structure)), result.choice.terms)
     by_size = {int(visit.model.sum()): visit for visit in result.choice.by_size}
-    by_size[result.choice.size] = Visit(None, model, result.rss, result.rank)
+    by_size[result.choice.size] = result.visit
     sizes = sorted(by_size)
     return [by_size[size] for size in sizes], np.array(sizes, dtype=float), sizes.index(result.choice.size)
 
@@ -38,7 +37,7 @@ def evidence(result: SubsetResult) -> list[Block]:
     frame = pd.DataFrame(
         {
             "Terms": sizes.astype(int),
-            "RSS": [visit.rss for visit in visits],
+            **{"RSS" if name == "rss" else "Deviance": values for name, values in result.misfits(visits).items()},
             searches.criterion_label(result): searches.scores_of(result, visits),
             "Model": [
                 listed([names[t] for t in np.flatnonzero(v.model)], MOST_LISTED) or "no predictor" for v in visits

@@ -1,0 +1,127 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
+
+import modelsel as ms
+from tests.support import TESTS, table
+
+R_FAMILIES = json.loads((TESTS / "reference" / "r_families.json").read_text())
+
+
+def searched(case):
+    return ms.stepwise(table(case["data"]), case["formula"], **case["options"])
+
+
+@pytest.fixture
+def births():
+    return table("birthwt").drop(columns="times")
+
+
+@pytest.mark.parametrize("case", R_FAMILIES["searches"], ids=lambda case: f"{case['data']}-{len(case['steps'])}")
+def test_stepwise_takes_the_steps_of_stepaic(case):
+    result = searched(case)
+    found = result.to_dict()
+    assert [f"{'+' if step['action'] == 'add' else '-'} {step['term']}" for step in found["steps"]] == case["steps"]
+    assert result.table["step_aic"].tolist() == pytest.approx(case["step_aic"], rel=1e-8)
+    assert [found.get(key, 0) for key in ("deviance", "aic", "bic", "theta")] == pytest.approx(
+        [case[key] or 0 for key in ("deviance", "aic", "bic", "theta")], rel=1e-7
+    )
+    assert result.predict(table(case["data"]).head(6)).tolist() == pytest.approx(case["fitted"], rel=1e-6)
+    expected = [value for value in case["coefficients"].values() if value != "NA"]
+    assert sorted(result.coefficients[result.coefficients != 0]) == pytest.approx(sorted(expected), rel=1e-5)
+
+
+def test_the_best_subset_of_the_births_is_stepaics_model(births):
+    result = ms.best_subset(births, "low")
+    assert (result.selected, result.proven) == (["lwt", "race", "smoke", "ptl", "ht", "ui"], True)
+    assert result.aic == pytest.approx(217.9855872)
+    assert "ftv" in ms.best_subset(births, "low", keep="ftv", max_size=2).selected
+
+
+@pytest.mark.parametrize(("values", "event"), [(("no", "yes"), "yes"), ((False, True), "TRUE"), ((0, 1), "1")])
+def test_two_values_mean_binomial_and_the_event_is_said(births, values, event):
+    coded = births.assign(low=np.array(values)[births["low"]])
+    result, turned = ms.stepwise(coded, "low"), ms.stepwise(coded, "low", event=values[0])
+    assert result.to_dict()["family"] == "binomial"
+    assert f"the event is low = {event} (31%".lower() in " ".join(result.notes).lower()
+    assert turned.coefficients.to_numpy() == pytest.approx(-result.coefficients.to_numpy())
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_folds_and_holdouts_are_stratified(births, seed):
+    study = ms.stepwise(births, "low", train_fraction=0.7, seed=seed, repeats=2).study
+    assert abs(study.holdout.y.sum() - 59 * len(study.holdout) / 189) < 1.5
+    for rows in (study.rows, study.rows.training(0)):
+        for labels in rows.folds.labels:
+            assert np.ptp(np.bincount(labels, rows.design.y[rows.index])) <= 1
+
+
+def test_groups_stay_whole_while_their_classes_are_spread():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"ward": np.repeat(np.arange(40), 5), "x": rng.normal(size=200), "y": np.arange(200) < 50})
+    labels = ms.stepwise(rows, "y", group="ward").study.rows.folds.labels[0]
+    assert rows.assign(fold=labels).groupby("ward")["fold"].nunique().max() == 1
+    assert np.bincount(labels, rows["y"]).tolist() == [5] * 10
+
+
+def test_scores_on_held_out_rows_equal_scikit_learns(births):
+    result = ms.stepwise(births[::2], "low", test=births[1::2])
+    y, predicted = births["low"][1::2], result.predict(births[1::2])
+    scores = result.assessment.scores()
+    assert [scores[name] for name in ("log_loss", "auc", "brier")] == pytest.approx(
+        [score(y, predicted) for score in (log_loss, roc_auc_score, brier_score_loss)]
+    )
+
+
+def test_the_intercept_alone_ranks_no_better_than_chance(births):
+    assert ms.compare(births, "low", methods="mean").assessments["mean"].auc == 0.5
+
+
+def test_separation_gives_firths_estimates_and_says_so():
+    result = ms.stepwise(
+        pd.DataFrame({"dose": np.repeat([0, 1], [6, 9]), "ill": np.repeat(["no", "yes"], [6, 9])}), "ill"
+    )
+    assert result.coefficients["dose"] == pytest.approx(np.log(9.5 / 0.5 * 6.5 / 0.5))
+    assert "Firth" in " ".join(result.notes)
+
+
+def test_overdispersion_is_flagged_and_true_poisson_counts_seldom_are():
+    case = R_FAMILIES["searches"][7]
+    result = searched(case)
+    assert result.to_dict()["dispersion"] == pytest.approx(case["dispersion"])
+    assert "overdispersed" in " ".join(result.notes)
+    rng, flagged = np.random.default_rng(0), 0
+    for level in np.linspace(-1.5, 3, 40):
+        x = rng.normal(size=(60, 3))
+        flagged += "overdispersed" in " ".join(
+            ms.stepwise(x, rng.poisson(np.exp(level + x[:, 0] / 2)), family="poisson").notes
+        )
+    assert flagged <= 2
+
+
+def test_only_a_count_like_response_gets_a_hint(births):
+    hints = {name: "looks like a count" in " ".join(ms.stepwise(births, name).notes) for name in ("ftv", "age", "lwt")}
+    assert hints == {"ftv": True, "age": False, "lwt": False}
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        ({"low": "no"}, {}, "no in every row"),
+        ({"low": ["a", "b", "c"] * 63}, {}, "has 3 values"),
+        ({"low": [0, 1, 2] * 63}, {"family": "binomial"}, "binomial needs two classes"),
+        ({"low": np.arange(189) < 3}, {}, "only 3 training rows: too few events"),
+        ({"low": np.arange(189) < 7}, {"folds": 10}, "too few events for 10 folds"),
+        ({}, {"event": "maybe"}, "not a value of 'low'"),
+        ({"low": np.arange(189) - 1}, {"family": "poisson"}, "is -1 at .* whole number"),
+        ({"low": np.arange(189) / 2}, {"family": "negbin"}, "is 0.5 at .* whole number"),
+        ({"age": np.arange(189)}, {"exposure": "age"}, "exposure 'age' is 0 at"),
+        ({}, {"exposure": "race"}, "has to be numbers"),
+    ],
+)
+def test_bad_input_gets_one_clear_message(births, change, options, message):
+    with pytest.raises(ms.InputError, match=message):
+        ms.stepwise(births.assign(**change), "low", **options)
