@@ -38,3 +38,18 @@ def find_copies(x: Floats, y: Floats) -> Indices | None:
         return None
     units, distinct = pd.factorize(row_hashes(x, y))
     return units if len(distinct) < len(y) and predictors_identify_rows(x, y) else None
+
+
+def linked(first: Indices, second: Indices, count: int) -> Indices:
+    """For each of `count` things, a number shared by all that a chain of the given pairs joins."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
+    return np.asarray(connected_components(links, directed=False)[1], dtype=np.intp)
+
+
+def joined(units: Indices, others: Indices) -> Indices:
+    """Units that share one of the `others` become one."""
+    size = int(units.max()) + 1
+    return linked(units, size + others, size + int(others.max()) + 1)[units]
