@@ -43,6 +43,24 @@ def test_leave_one_out_on_auto(public):
     np.testing.assert_allclose(result.table["cv_mse"], [24.23151, 19.24821, 19.33498, 19.42443, 19.03321], atol=5e-6)
 
 
+def test_cross_validation_takes_the_simplest_degree_within_one_standard_error(public):
+    auto = public / "textbook" / "Auto.data"
+    simplest, least = (ms.degree_sweep(auto, "mpg ~ horsepower", pick=pick) for pick in (None, "min"))
+    assert (simplest.degree, least.degree) == (2, 7)
+    assert "which degree 7 has" in simplest.headline
+
+
+def test_held_out_rows_take_the_least_error_unless_asked():
+    x = np.random.default_rng(0).uniform(-1, 1, 80)
+    data = pd.DataFrame({"x": x, "y": x + 0.3 * x**2 + 0.5 * np.random.default_rng(1).normal(size=80)})
+    train, test = data[:50], data[50:]
+    losses = np.array([(test.y - np.polyval(np.polyfit(train.x, train.y, d), test.x)) ** 2 for d in range(9)])
+    means = losses.mean(axis=1)
+    simplest = np.argmax(means <= means.min() + losses[means.argmin()].std(ddof=1) / np.sqrt(30))
+    assert simplest < means.argmin()
+    assert [ms.degree_sweep(train, "y", test=test, pick=p).degree for p in (None, "1se")] == [means.argmin(), simplest]
+
+
 @given(st.integers(0, 10**6), st.sampled_from(["loo", 4]), st.booleans())
 def test_cross_validation_equals_refitting(seed, folds, with_copies):
     rng = np.random.default_rng(seed)

@@ -26,6 +26,7 @@ class DegreeChoice(Choice):
     curve: Curve
     validation: RowSummary | None
     chosen: int
+    lowest: int
     sigma2_rule: str | float | None
 
 
@@ -60,6 +61,11 @@ class DegreeResult(Result[DegreeChoice]):
         opening = f"Degree {self.degree}{shape} in {self.swept}{adjusted}"
         if len(self.choice.degrees) == 1:
             return f"{opening} was the only one asked for."
+        if self.choice.chosen != self.choice.lowest:
+            return (
+                f"{opening} is the simplest whose {rule} error is within one standard error of the least, "
+                f"which degree {self.choice.degrees[self.choice.lowest]} has."
+            )
         return f"{opening} has the least {rule} error of the {counted(len(self.choice.degrees), 'degree')} tried."
 
     @cached_property

@@ -15,7 +15,7 @@ from modelsel.numerics.arrays import Floats
 from modelsel.numerics.summary import RowSummary
 from modelsel.phrases import listed
 from modelsel.resampling.rows import Rows
-from modelsel.study.curve import Curve, first_lowest, mean_squared_errors
+from modelsel.study.curve import Curve, mean_squared_errors, pick_option
 from modelsel.study.declaring import as_list, is_number, option, require_whole
 from modelsel.study.options import Options
 from modelsel.study.selector import Selector
@@ -60,6 +60,7 @@ class DegreeSweep(Selector):
     adjust: tuple[str, ...] | None = option(
         None, "Predictors to adjust for.", "COLUMNS", repeats=True, parse=lambda names: tuple(as_list(names))
     )
+    pick: str | None = pick_option(None)
     validation: Design | None = field(default=None, repr=False)
 
     name = "degree"
@@ -93,7 +94,12 @@ class DegreeSweep(Selector):
         return None if is_alone and len(set(study.design.x[:200_000, 0])) > 2 else ""
 
     def for_resampling(self) -> Selector:
-        return replace(self, sigma2=None, validation=None)
+        return replace(self, sigma2=None, pick=self._rule, validation=None)
+
+    @property
+    def _rule(self) -> str:
+        """Under cross-validation the least error often lies at a high degree by luck, which then extrapolates wildly."""
+        return self.pick or ("1se" if self.validation is None else "min")
 
     def choose(self, rows: Rows) -> DegreeChoice:
         require_sweepable(rows.design)
@@ -107,9 +113,13 @@ class DegreeSweep(Selector):
 
         errors, weights = fits.leave_one_out(rows) or map(np.array, zip(*rows.across_folds(score), strict=True))
         curve = Curve.of(errors, weights, rows.folds.count, rows.summary)
-        validation = None if self.validation is None else self.validation.encoded_by(rows.design.encoder).summarise()
-        scores = curve.mse if validation is None else mean_squared_errors(validation, fits.models)
-        chosen = first_lowest(scores, curve.floor)
+        deciding, validation = curve, None
+        if self.validation is not None:
+            held = self.validation.encoded_by(rows.design.encoder)
+            misses = held.target[:, None] - fits.models.intercepts - held.x @ fits.models.slopes.T
+            shares = np.ones(len(held)) if held.weights is None else held.weights
+            deciding, validation = Curve.of(misses**2, shares, len(held), rows.summary), held.summarise()
+        scores, chosen = deciding.mse, deciding.pick(self._rule)
         notes = []
         if degrees[chosen] == degrees[-1] > 1 and len(degrees) > 1 and scores[chosen] > curve.floor:
             notes.append(f"Degree {degrees[-1]} is the highest that was tried, so a higher one may do better.")
@@ -126,6 +136,7 @@ class DegreeSweep(Selector):
             curve=curve,
             validation=validation,
             chosen=chosen,
+            lowest=deciding.lowest,
             sigma2_rule=self.sigma2,
         )
 

@@ -41,7 +41,7 @@ def _preferences(result: DegreeResult) -> str:
     votes = "; ".join(f"degree {degree} by {listed(names)}" for degree, names in by_degree.items())
     simplest = choice.degrees[choice.curve.within_one_se]
     near = f" Degree {simplest} is within one standard error of the least cross-validated error."
-    return f"The best is {votes}.{near * (choice.curve.within_one_se < choice.curve.lowest)}"
+    return f"The lowest score goes to {votes}.{near if choice.curve.within_one_se < choice.curve.lowest else ''}"
 
 
 def _points(result: DegreeResult) -> list[tuple[Floats, Floats]]:
