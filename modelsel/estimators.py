@@ -66,8 +66,11 @@ class _SelectingRegressor(RegressorMixin, BaseEstimator, ABC):
 class DegreeSweepRegressor(_SelectingRegressor):
     """A polynomial in column `feature`, linear in the others. `coef_` holds its rising powers, then the others."""
 
-    def __init__(self, degrees: Any = None, feature: int = 0, folds: Any = None, seed: int = DEFAULT_SEED) -> None:
+    def __init__(
+        self, degrees: Any = None, feature: int = 0, folds: Any = None, seed: int = DEFAULT_SEED, pick: str = "1se"
+    ) -> None:
         self.degrees = degrees
+        self.pick = pick
         self.feature = feature
         self.folds = folds
         self.seed = seed

@@ -48,7 +48,8 @@ def _ends_of_range(text: str) -> list[Any]:
 class DegreeSweep(Selector):
     """Fit polynomials in the first predictor, adjusting linearly for the others.
 
-    The degree with the least error on held-out rows is chosen, or by cross-validation if there are none.
+    Held-out rows choose the degree with the least error. Without them, cross-validation chooses the lowest degree
+    within one standard error of the least.
     """
 
     degrees: tuple[int, ...] | None = option(
@@ -98,7 +99,7 @@ class DegreeSweep(Selector):
 
     @property
     def _rule(self) -> str:
-        """Under cross-validation the least error often lies at a high degree by luck, which then extrapolates wildly."""
+        """The least cross-validated error often lies at a high degree by luck, and that curve extrapolates wildly."""
         return self.pick or ("1se" if self.validation is None else "min")
 
     def choose(self, rows: Rows) -> DegreeChoice:
