@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 import numpy as np
+import pandas as pd
 
+from modelsel.design.encoder import INTERCEPT
 from modelsel.errors import InputError
 from modelsel.numerics.criteria import Criterion, GlmCriterion, likelihood_criterion
 from modelsel.numerics.glm_moves import GlmVisit
@@ -14,7 +16,7 @@ from modelsel.resampling.rows import Rows
 from modelsel.study.declaring import is_number, option
 from modelsel.study.glm_checks import glm_criterion, glm_details, glm_notes
 from modelsel.study.result import Result
-from modelsel.study.selector import Choice
+from modelsel.study.selector import Choice, least_squares_fields
 from modelsel.study.study import Study
 
 SATURATION_NOTE = (
@@ -102,6 +104,14 @@ class SearchResult(Result[SearchChoiceType]):
         if self.choice.glm is None:
             return {"rss": [visit.rss for visit in visits]}
         return {"deviance": [cast(GlmVisit, visit).deviance for visit in visits]}
+
+    def coefficients_at(self, visit: Visit) -> pd.Series:
+        """Of any model that the search met."""
+        design = self.study.design
+        fitted = least_squares_fields(self.choice.rows, np.flatnonzero(visit.model).tolist())
+        names = [INTERCEPT, *(design.encoder.column_names[column] for column in fitted["basis"])]
+        values = np.append(fitted["intercept"], fitted["slopes"][fitted["basis"]])
+        return pd.Series(values, names, name="coefficient").iloc[int(not design.encoder.intercept) :]
 
     @property
     def step_aic(self) -> float:

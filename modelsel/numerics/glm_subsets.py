@@ -71,12 +71,12 @@ class _Proof:
             model[free[place]] = False
             if not self._may_win(model, rest, bounds[place], bounds[place + 1 :]):
                 continue
-            if (budget := self.budget - 1) < 0:
+            self.budget -= 1
+            if self.budget < 0:
                 return False
-            self.budget, child = budget, node.moved(int(free[place]))
-            if self._may_win(model, rest, child.misfit, bounds[place + 1 :]):
-                if not self._below(child, rest, np.maximum(bounds[place + 1 :], child.misfit)):
-                    return False
+            child, later = node.moved(int(free[place])), bounds[place + 1 :]
+            if self._may_win(model, rest, child.misfit, later) and not self._below(child, rest, later):
+                return False
         return True
 
     def _may_win(self, model: Mask, free: Indices, misfit: float, bounds: Floats) -> bool:

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import kstest
 from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 
 import modelsel as ms
@@ -125,3 +126,26 @@ def test_only_a_count_like_response_gets_a_hint(births):
 def test_bad_input_gets_one_clear_message(births, change, options, message):
     with pytest.raises(ms.InputError, match=message):
         ms.stepwise(births.assign(**change), "low", **options)
+
+
+@pytest.mark.parametrize("number", [0, 2, 5, 8])
+def test_leverage_and_cooks_distances_equal_rs(number):
+    case = R_FAMILIES["searches"][number]
+    found = searched(case).diagnostics
+    assert found.leverage[:6] == pytest.approx(case["leverage"], rel=1e-5)
+    assert found.cooks_distance[:6] == pytest.approx(case["cooks"], rel=1e-5)
+
+
+@pytest.mark.parametrize("family", ["binomial", "poisson", "negbin"])
+def test_quantile_residuals_are_normal_under_a_right_model_and_a_curve_is_found(family):
+    rng = np.random.default_rng(1)
+    x = rng.uniform(-2, 2, (3000, 1))
+
+    def diagnosed(eta):
+        rate = np.exp(eta) * (rng.gamma(2, 0.5, len(x)) if family == "negbin" else 1)
+        y = rng.binomial(1, rate / (1 + rate)) if family == "binomial" else rng.poisson(rate)
+        return ms.stepwise(x, y, family=family).diagnostics
+
+    right, curved = diagnosed(x[:, 0] / 2), diagnosed(x[:, 0] / 2 - x[:, 0] ** 2 / 3)
+    assert kstest(right.residuals, "norm").pvalue > 0.01
+    assert curved.linearity_p < 1e-4 < 0.01 < right.linearity_p

@@ -104,19 +104,19 @@ def explorer(
     [(name, misfits)] = result.misfits(visits).items()
     fit_label, fits = ("Training RMSE", np.sqrt(np.array(misfits) / weight)) if name == "rss" else ("Deviance", misfits)
     places = stops_among(len(visits), chosen).tolist()
-    listed: dict[int, int] = {}
+    listed: dict[str, int] = {}
     stops = []
     for place in places:
-        terms = np.flatnonzero(visits[place].model)
+        coefficients = result.coefficients_at(visits[place])
+        shown = coefficients.iloc[:MOST_TERMS]
         stops.append(
             {
                 "at": titles[place],
-                "facts": [f"{len(terms):,}", number(scores[place], 5), number(fits[place])],
-                "terms": [listed.setdefault(term, len(listed)) for term in terms[:MOST_TERMS]],
-                "values": [],
-                "more": max(len(terms) - MOST_TERMS, 0),
+                "facts": [f"{visits[place].model.sum():,}", number(scores[place], 5), number(fits[place])],
+                "terms": [listed.setdefault(term, len(listed)) for term in shown.index],
+                "values": [number(value, 4) for value in shown],
+                "more": len(coefficients) - len(shown),
             }
         )
-    names = result.study.design.encoder.term_names
     labels = ["Terms", criterion_label(result), fit_label]
-    return Explorer(label, labels, [names[term] for term in listed], stops, places.index(chosen))
+    return Explorer(label, labels, list(listed), stops, places.index(chosen))
