@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import kstest
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import modelsel as ms
 from tests.support import TESTS, table
@@ -149,3 +151,27 @@ def test_quantile_residuals_are_normal_under_a_right_model_and_a_curve_is_found(
     right, curved = diagnosed(x[:, 0] / 2), diagnosed(x[:, 0] / 2 - x[:, 0] ** 2 / 3)
     assert kstest(right.residuals, "norm").pvalue > 0.01
     assert curved.linearity_p < 1e-4 < 0.01 < right.linearity_p
+
+
+def test_the_degree_sweep_equals_glm_and_scores_each_fold_by_its_own_fit(births):
+    folds = np.arange(189) % 3
+    result = ms.degree_sweep(births, "low ~ lwt + smoke", degrees="1-3", folds=folds)
+    for row, expected in zip(result.table.itertuples(), R_FAMILIES["degrees"], strict=True):
+        assert result.coefficients_of(row.degree).tolist() == pytest.approx(expected["coefficients"], rel=1e-6)
+        assert (row.aic, row.bic) == pytest.approx((expected["aic"], expected["bic"]))
+    x, y = births[["lwt", "smoke"]], births["low"]
+    peer = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10)
+    predicted = cross_val_predict(peer, x, y, cv=PredefinedSplit(folds), method="predict_proba")
+    assert result.table["cv_deviance"][0] == pytest.approx(2 * log_loss(y, predicted))
+
+
+def test_stability_and_time_order_work_on_counts_with_an_exposure():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(rng.normal(size=(200, 2)), columns=["signal", "noise"]).assign(years=rng.uniform(1, 9, 200))
+    rows = rows.assign(y=rng.poisson(rows["years"] * np.exp(rows["signal"] / 2 - 1)), day=np.arange(200))
+    options = {"exposure": "years", "family": "poisson", "time": "day"}
+    found = ms.stability(rows, "y", method="stepwise", resamples=20, **options)
+    assert found.frequencies["signal"] == 1 > 0.7 > found.frequencies["noise"]
+    curve = ms.degree_sweep(rows, "y ~ signal", degrees="0-3", **options)
+    assert curve.coefficients.tolist() == pytest.approx([-1, 0.5], abs=0.15)
+    assert curve.assessment.score == pytest.approx(1.1, abs=0.3)

@@ -10,11 +10,13 @@ import pandas as pd
 from modelsel.design.design import Design
 from modelsel.design.encoder import INTERCEPT
 from modelsel.methods.degree.fits import NestedFits, basis_of
+from modelsel.methods.degree.glm_fits import NestedGlms, mean_errors
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.criteria import fixed_variance_aic, likelihood_criterion
 from modelsel.numerics.summary import RowSummary, merge
 from modelsel.phrases import counted, listed
-from modelsel.study.curve import Curve, mean_squared_errors
+from modelsel.study.curve import Curve
+from modelsel.study.glm_checks import glm_criterion, glm_details
 from modelsel.study.result import Excerpt, Result
 from modelsel.study.selector import Choice
 
@@ -22,9 +24,9 @@ from modelsel.study.selector import Choice
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DegreeChoice(Choice):
     degrees: tuple[int, ...]
-    fits: NestedFits
+    fits: NestedFits | NestedGlms
     curve: Curve
-    validation: RowSummary | None
+    validation: Design | None
     chosen: int
     lowest: int
     sigma2_rule: str | float | None
@@ -91,21 +93,28 @@ class DegreeResult(Result[DegreeChoice]):
         rows, models = self.choice.rows, self.choice.fits.models
         first = int(rows.design.encoder.starts[-2])
         level = models.intercepts + models.slopes[:, :first] @ rows.summary.mean[:first]
-        return pd.DataFrame(
-            level + basis_of(rows.design.encoder)(x) @ models.slopes[:, first:].T, x, self.choice.degrees
-        )
+        eta = level + self._usual_offset + basis_of(rows.design.encoder)(x) @ models.slopes[:, first:].T
+        return pd.DataFrame(rows.design.family.mean(eta), x, self.choice.degrees)
+
+    @property
+    def _usual_offset(self) -> float:
+        design = self.study.design
+        return 0.0 if design.offset is None or design.family.is_gaussian else float(design.offset.mean())
 
     def points(self, design: Design) -> tuple[Floats, Floats]:
-        """The study's training or held-out rows as (x, y), with y moved to the adjusting columns' means."""
+        """The study's training or held-out rows as (x, y), with y, unless yes/no, moved to the other columns' means."""
         others = design.x.shape[1] - 1
         shift = (design.x[:, 1:] - self.choice.rows.summary.mean[:others]) @ self.choice.slopes[:others]
-        return design.x[:, 0], design.target - shift
+        if design.family.is_count:
+            exposure = 0.0 if design.offset is None else design.offset - self._usual_offset
+            return design.x[:, 0], design.y / design.family.mean(shift + exposure)
+        return design.x[:, 0], design.target - shift if design.family.is_gaussian else design.y
 
     @cached_property
     def _all_rows(self) -> RowSummary:
         """The rows that the fixed-σ² AIC sums over: the whole table, its holdout included."""
         validation, summary = self.choice.validation, self.choice.rows.summary
-        return merge([summary, validation]) if validation and self.study.options.train_fraction else summary
+        return merge([summary, validation.summarise()]) if validation and self.study.options.train_fraction else summary
 
     @cached_property
     def sigma2(self) -> float | None:
@@ -120,6 +129,18 @@ class DegreeResult(Result[DegreeChoice]):
     def table(self) -> pd.DataFrame:
         choice, absent = self.choice, np.full(len(self.choice.degrees), np.nan)
         fits, summary, everything = choice.fits, choice.rows.summary, self._all_rows
+        validation = mean_errors(choice.validation, fits.models) if choice.validation else absent
+        if isinstance(fits, NestedGlms):
+            return pd.DataFrame(
+                {
+                    "degree": choice.degrees,
+                    "train_deviance": mean_errors(choice.rows.design, fits.models),
+                    "validation_deviance": validation,
+                    "cv_deviance": choice.curve.mse,
+                    "cv_se": choice.curve.se,
+                    **{r: [glm_criterion(summary, r, fit) for fit in fits.each] for r in ("aic", "aicc", "bic")},
+                }
+            ).replace(np.inf, np.nan)
         fixed = absent
         if self.sigma2 is not None:
             rss = everything.squared_errors(fits.models)
@@ -128,7 +149,7 @@ class DegreeResult(Result[DegreeChoice]):
             {
                 "degree": choice.degrees,
                 "train_mse": fits.rss / summary.weight,
-                "validation_mse": mean_squared_errors(choice.validation, fits.models) if choice.validation else absent,
+                "validation_mse": validation,
                 "cv_mse": choice.curve.mse,
                 "cv_se": choice.curve.se,
                 **{r: likelihood_criterion(summary, r, fits.rss, fits.counts + 1) for r in ("aic", "aicc", "bic")},
@@ -140,4 +161,4 @@ class DegreeResult(Result[DegreeChoice]):
         return [Excerpt(self.table.dropna(axis=1, how="all"), marked=[self.choice.chosen]), *super().excerpts()]
 
     def details(self) -> dict[str, Any]:
-        return {"degree": self.degree, "sigma2": self.sigma2}
+        return {"degree": self.degree, "sigma2": self.sigma2} | (glm_details(self.choice) if self.choice.glm else {})

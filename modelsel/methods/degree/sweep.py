@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from modelsel.design.design import Design
+from modelsel.design.families import FAMILIES
 from modelsel.errors import InputError
 from modelsel.limits import MAX_DEGREE
 from modelsel.methods.degree.fits import NestedFits, polynomial_encoder
+from modelsel.methods.degree.glm_fits import NestedGlms, errors_per_loss, fold_deviances, row_errors
 from modelsel.methods.degree.result import DegreeChoice, DegreeResult
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.summary import RowSummary
@@ -67,6 +69,7 @@ class DegreeSweep(Selector):
     name = "degree"
     title = "Polynomial degree"
     result_type = DegreeResult
+    families = FAMILIES
     selects_terms = False
     is_straight = False
 
@@ -86,12 +89,15 @@ class DegreeSweep(Selector):
 
     def run(self, study: Study) -> Any:
         is_ordered = bool(as_list(study.options.predictors)) or study.response is None or "~" in study.response
+        if self.sigma2 is not None and not study.design.family.is_gaussian:
+            raise InputError(f"--sigma2 is for the gaussian family, and this response is {study.design.family.name}.")
         _require_one_to_sweep(study, is_ordered)
         _require_support(study, max(self.degrees or (1,)))
         return Selector.run(replace(self, adjust=None, validation=study.holdout), study)
 
     def left_out(self, study: Study) -> str | None:
-        is_alone = study.rows.width == 1 and is_sweepable(study.design)
+        can_fit = study.design.family.is_gaussian or not study.rows.is_sample
+        is_alone = can_fit and study.rows.width == 1 and is_sweepable(study.design)
         return None if is_alone and len(set(study.design.x[:200_000, 0])) > 2 else ""
 
     def for_resampling(self) -> Selector:
@@ -107,19 +113,21 @@ class DegreeSweep(Selector):
         degrees = self.degrees or tuple(range(min(DEFAULT_HIGHEST, _supported_degree(rows)) + 1))
         most = max(*degrees, 1)
         rows = rows.encoded_by(polynomial_encoder(rows.design.encoder, most))
-        fits = NestedFits(rows.summary, degrees, most)
+        is_gaussian = rows.design.family.is_gaussian
+        fits = NestedFits(rows.summary, degrees, most) if is_gaussian else NestedGlms(rows, degrees, most)
 
         def score(_: int, train: RowSummary, test: RowSummary) -> tuple[Floats, float]:
             return mean_squared_errors(test, NestedFits(train, degrees, most).models), test.weight
 
-        errors, weights = fits.leave_one_out(rows) or map(np.array, zip(*rows.across_folds(score), strict=True))
-        curve = Curve.of(errors, weights, rows.folds.count, rows.summary)
-        deciding, validation = curve, None
-        if self.validation is not None:
-            held = self.validation.encoded_by(rows.design.encoder)
-            misses = held.target[:, None] - fits.models.intercepts - held.x @ fits.models.slopes.T
+        if isinstance(fits, NestedFits):
+            errors, weights = fits.leave_one_out(rows) or map(np.array, zip(*rows.across_folds(score), strict=True))
+        else:
+            errors, weights = fold_deviances(rows, degrees, most)
+        deciding = curve = Curve.of(errors, weights, rows.folds.count, rows.summary)
+        held = None if self.validation is None else self.validation.encoded_by(rows.design.encoder)
+        if held is not None:
             shares = np.ones(len(held)) if held.weights is None else held.weights
-            deciding, validation = Curve.of(misses**2, shares, len(held), rows.summary), held.summarise()
+            deciding = Curve.of(row_errors(held, fits.models), shares, len(held), rows.summary)
         scores, chosen = deciding.mse, deciding.pick(self._rule)
         notes = []
         if degrees[chosen] == degrees[-1] > 1 and len(degrees) > 1 and scores[chosen] > curve.floor:
@@ -129,13 +137,14 @@ class DegreeSweep(Selector):
             intercept=float(fits.models.intercepts[chosen]),
             slopes=fits.models.slopes[chosen],
             terms=list(range(len(rows.design.structure) - (degrees[chosen] == 0))),
-            tuning_loss=float(scores[chosen]),
-            basis=fits.fit.basis[: fits.counts[chosen]],
+            tuning_loss=float(scores[chosen]) / errors_per_loss(rows.design),
+            basis=fits.fit.basis[: fits.counts[chosen]] if isinstance(fits, NestedFits) else fits.each[chosen].basis,
+            glm=None if isinstance(fits, NestedFits) else fits.each[chosen],
             notes=tuple(notes),
             degrees=degrees,
             fits=fits,
             curve=curve,
-            validation=validation,
+            validation=held,
             chosen=chosen,
             lowest=deciding.lowest,
             sigma2_rule=self.sigma2,

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from modelsel.methods.degree.glm_fits import errors_per_loss
 from modelsel.methods.degree.result import DegreeResult
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import listed
@@ -35,7 +36,7 @@ def _preferences(result: DegreeResult) -> str:
     table, choice = result.table, result.choice
     by_degree = {choice.degrees[choice.curve.lowest]: ["cross-validation"]}
     for key in CRITERIA:
-        if table[key].notna().any():
+        if key in table and table[key].notna().any():
             name = "the AIC with σ² fixed" if key == "aic_fixed" else HEADINGS[key]
             by_degree.setdefault(choice.degrees[table[key].idxmin()], []).append(name)
     votes = "; ".join(f"degree {degree} by {listed(names)}" for degree, names in by_degree.items())
@@ -69,11 +70,14 @@ def main_chart(result: DegreeResult) -> Chart:
         ax.set(ylim=limits, xlabel=axes.short(result.swept, 40), ylabel=axes.short(result.response, 30))
         ax.legend()
 
-    adjusted = " The other predictors are held at their means, and the points are moved to match."
+    moved = "" if result.study.design.family.levels else ", and the points are moved to match"
+    adjusted = f" The other predictors are held at their means{moved}." if result.adjusted_for else ""
+    if result.study.design.family.is_count and result.study.design.offset is not None:
+        adjusted += " Counts are scaled to a typical exposure."
     caption = f"The polynomial of degree {result.degree}, fitted to the training rows."
     return axes.Panel(draw, legend_rows=1).chart(
         "The chosen curve",
-        caption + adjusted * bool(result.adjusted_for) + rows_remark(result.study, len(result.study.design)),
+        caption + adjusted + rows_remark(result.study, len(result.study.design)),
         f"Scatter plot of {result.response} against {result.swept}, with the curve of degree {result.degree}.",
     )
 
@@ -121,7 +125,8 @@ def _errors(result: DegreeResult) -> Chart:
 
     def draw(ax: "Axes") -> None:
         draw_errors(ax, np.array(choice.degrees, float), choice.curve, result.table, result.response, choice.chosen)
-        axes.mark_chosen(ax, result.degree, result.tuning_rmse, "Chosen")
+        score = result.tuning_rmse * errors_per_loss(result.study.design)
+        axes.mark_chosen(ax, result.degree, score, "Chosen")
         _degree_axis(ax, result)
 
     caption = curve_caption(choice.curve, result.study.scheme)
@@ -131,7 +136,7 @@ def _errors(result: DegreeResult) -> Chart:
 
 
 def _criteria(result: DegreeResult) -> Chart:
-    scores = result.table[list(CRITERIA)].dropna(axis="columns", how="all")
+    scores = result.table.filter(list(CRITERIA)).dropna(axis="columns", how="all")
     excess = scores - scores.min()
     ceiling = 4 * max(float(excess.median().max()), 5)
     is_cut = len(excess) > 3 and bool((excess > ceiling).any(axis=None))
