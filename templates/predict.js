@@ -118,7 +118,7 @@ var modelselModel = (() => {
     "!=": condition((a, b) => a !== b),
   };
 
-  const STEPS = {};
+  const STEPS = { fill() {} };
 
   function evaluate(expression, row) {
     if ("value" in expression) return expression.value;

@@ -110,18 +110,15 @@
   }
 
   function tryOut(form) {
-    const { model, multiples, inputs, scale } = JSON.parse(form.querySelector("script").textContent);
+    const { model, multiples, inputs } = JSON.parse(form.querySelector("script").textContent);
     const fields = form.querySelectorAll("input, select");
     const isChance = model.family.name === "binomial";
 
-    // The place of the last digit is that of the response's own `scale`, or finer for a small number.
-    function shown(value) {
-      const digits = 4 + Math.max(Math.floor(Math.log10(Math.abs(value) / scale)), 0);
-      const style = isChance ? { style: "percent", maximumSignificantDigits: 3 } : { maximumSignificantDigits: Math.min(digits, 15) };
-      return value.toLocaleString("en", style).replace("-", "−");
-    }
-
+    // Four figures, or as many as tell the ends of a narrow interval apart.
     function answer(label, { prediction, lower, upper }) {
+      const needed = Math.ceil(Math.log10(Math.abs(prediction) / (upper - lower))) + 2;
+      const style = { style: isChance ? "percent" : "decimal", maximumSignificantDigits: Math.min(Math.max(needed || 0, 4), 10) };
+      const shown = (value) => value.toLocaleString("en", style).replace("-", "−");
       const made = pair("p", label, shown(prediction));
       if (!Number.isNaN(lower)) made.append(" ", element("span", `95% interval ${shown(lower)} to ${shown(upper)}`));
       Object.assign(made.dataset, { prediction, lower, upper });

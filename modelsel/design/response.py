@@ -12,7 +12,7 @@ from modelsel.numerics.arrays import Floats
 
 _LOG_BASES = {"log": np.e, "log1p": np.e, "log2": 2.0, "log10": 10.0}
 # Each takes the function's value and its other arguments. For an operator, the first form has the column on the left.
-_INVERSES: dict[str, tuple[Callable[..., Any], ...]] = {
+INVERSES: dict[str, tuple[Callable[..., Any], ...]] = {
     "I": (lambda v: v,),
     "log": (lambda v, base=np.e: np.exp(v * np.log(base)),),
     "log1p": (np.expm1,),
@@ -34,7 +34,7 @@ def inverse_of(expression: Expression, values: Floats) -> Floats | None:
     """The column's values at which `expression` has `values`; None if it cannot be undone."""
     if "column" in expression:
         return values
-    arguments, forms = expression["arguments"], _INVERSES.get(expression["call"], ())
+    arguments, forms = expression["arguments"], INVERSES.get(expression["call"], ())
     places = [place for place, argument in enumerate(arguments) if expressions.columns_of(argument)]
     if len(places) != 1 or places[0] >= len(forms):
         return None

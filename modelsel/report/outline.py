@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
-from modelsel.evaluation.compare import Comparison
-from modelsel.evaluation.stability import Stability
 from modelsel.phrases import counted, listed
 from modelsel.report.axes import Panel
 from modelsel.report.blocks import Block, Chart, Heading, Note, Paragraph, Section
 from modelsel.report.sections import data, diagnostics, model, presenter_of, provenance, summary
+from modelsel.report.sections.agreement import unseen_rows
 from modelsel.resampling.parallel import one_blas_thread
 from modelsel.study.result import Result
 
@@ -23,11 +22,8 @@ Item = Result[Any] | Section
 @one_blas_thread()
 def section_of(result: Result[Any], title: str | None = None, assess: bool = True) -> Section:
     """One result's own section. With `assess`, it has the prediction error and the diagnostics, which cost time."""
-    blocks = _findings(result, assess, prominent=True)
-    if isinstance(result, Comparison):
-        blocks += [Heading("The recommended model"), *model.written_out(result.chosen, prominent=True)]
-    if assess and not isinstance(result, Stability):
-        blocks += [Heading("Diagnostics"), *diagnostics.blocks(summary.model_of(result))]
+    first, *others = _sections_of(result, [], alone=True, assess=assess, pictured=False)
+    blocks = [*first.blocks, *(block for section in others for block in (Heading(section.title), *section.blocks))]
     return Section(title or result.title, blocks, [result])
 
 
@@ -47,81 +43,115 @@ def plot(result: Result[Any], ax: "Axes | None" = None) -> "Axes":
 
 
 def outline(items: Sequence[Item], results: Sequence[Result[Any]], command: str | None) -> list[Section]:
-    """The summary, then each data set before its first result, the items in order, and the provenance."""
+    """The summary, the items in order with each data set after its first, and the provenance."""
     added = list(dict.fromkeys(item for item in items if isinstance(item, Result)))
-    leading = [result for result in added if not any(_speaks_for(other, result) for other in added)]
+    speakers = {result: next((other for other in added if _speaks_for(other, result)), None) for result in added}
+    leading = [result for result in added if speakers[result] is None]
     endings = _endings(added)
     sections = [summary.section({result: result.title + endings[result] for result in leading})] if leading else []
-    studies = data.distinct([result.study for result in added])
-    undescribed = {data.identity(study) for study in studies}
+    undescribed = {data.identity(result.study) for result in leading}
+    several = len(undescribed) > 1
     for item in dict.fromkeys(items):
         if isinstance(item, Section):
             sections.append(item)
-            continue
-        if (identity := data.identity(item.study)) in undescribed:
-            undescribed.remove(identity)
-            sections.append(data.section(item.study, named=len(studies) > 1))
-        own = _sections_of(item, item in leading, alone=len(leading) == 1)
-        sections += [replace(section, title=section.title + endings[item]) for section in own]
+        elif item in leading:
+            behind = [result for result in added if result not in leading and _leader(result, speakers) is item]
+            own = _sections_of(item, behind, alone=len(leading) == 1, pictured=len(leading) == 1)
+            sections += [replace(section, title=section.title + endings[item]) for section in own]
+            if (identity := data.identity(item.study)) in undescribed:
+                undescribed.remove(identity)
+                sections.append(data.section(item.study, named=several))
+            if folded := [result for result in behind if result is not presenter_of(item).model_of(item)]:
+                sections.append(Section("Further analyses" + endings[item], []))
+                sections += [Section(r.title + endings[r], _in_brief(r), folded=True) for r in folded]
     if not sections:
         sections.append(Section("", [Paragraph("Nothing has been added to this report.")]))
     return [*sections, provenance.section(results, command)]
 
 
+def _speaks_for(other: Result[Any], result: Result[Any]) -> bool:
+    """Whether `result` is only evidence for `other`. One with no model of its own is that for any of the same data."""
+    ours, theirs = presenter_of(result), presenter_of(other)
+    if other is result or theirs.model_of(other) is None:
+        return False
+    if ours.model_of(result) is None and ours.first_screen is None:
+        return data.identity(other.study) == data.identity(result.study.parent or result.study)
+    return theirs.speaks_for(other, result)
+
+
+def _leader(result: Result[Any], speakers: dict[Result[Any], Result[Any] | None]) -> Result[Any]:
+    speaker = speakers[result]
+    return result if speaker is None else _leader(speaker, speakers)
+
+
+def _opening(result: Result[Any], assess: bool) -> list[Block]:
+    has_own_model = presenter_of(result).model_of(result) is result
+    return [
+        Paragraph(result.headline, lead=True),
+        *([Paragraph(result.verdict)] if assess and has_own_model else []),
+        *(model.units(result) if has_own_model else []),
+        *map(Note, result.own_notes),
+    ]
+
+
+def _without_repeats(blocks: Sequence[Block], shown: Sequence[Block]) -> list[Block]:
+    drawn = {block.title for block in shown if isinstance(block, Chart) and block.title}
+    return [block for block in blocks if not (isinstance(block, Chart) and block.title in drawn)]
+
+
+def _in_brief(result: Result[Any]) -> list[Block]:
+    presenter = presenter_of(result)
+    written = model.written_out(result, prominent=False, assess=True) if presenter.model_of(result) is result else []
+    return [*_opening(result, assess=True), *presenter.evidence(result), *written]
+
+
+def _in_full(result: Result[Any], assess: bool, with_evidence: bool = True) -> list[Block]:
+    """The sentences, figures, evidence and model of a result that has a model of its own."""
+    evidence = presenter_of(result).evidence(result) if with_evidence else []
+    written = _without_repeats(model.written_out(result, prominent=True, assess=assess), evidence)
+    figures = model.key_figures(result) if assess else []
+    return [*_opening(result, assess), *figures, *written, *([Heading("The evidence"), *evidence] if evidence else [])]
+
+
+def _sections_of(
+    result: Result[Any], behind: Sequence[Result[Any]], alone: bool, pictured: bool, assess: bool = True
+) -> list[Section]:
+    """`pictured` says that the first screen has the picture of its predictions."""
+    presenter = presenter_of(result)
+    chosen = presenter.model_of(result)
+    if chosen is result:
+        sections = [Section(result.title, _in_full(result, assess))]
+    else:
+        sections = [Section(result.title, [*_opening(result, assess), *presenter.evidence(result)])]
+    if chosen is not None and chosen is not result:
+        sections.append(Section("The recommended model", _in_full(chosen, assess, with_evidence=chosen in behind)))
+    if chosen is not None and assess:
+        picture = [] if pictured and presenter.first_screen is None else unseen_rows(chosen)
+        title = "Diagnostics" if alone else f"Diagnostics: {result.title}"
+        sections.append(Section(title, diagnostics.blocks(chosen, picture)))
+    return sections
+
+
 def _endings(results: Sequence[Result[Any]]) -> dict[Result[Any], str]:
     """What each result's headings need to be told from the others': its data, and then a number."""
-    several = len({data.subject(result.study) for result in results}) > 1
+    subjects = {result: data.subject(result.study.parent or result.study) for result in results}
+    several = len(set(subjects.values())) > 1
     seen: Counter[str] = Counter()
     endings = {}
     for result in results:
-        ending = f" ({data.subject(result.study)})" if several else ""
+        ending = f" ({subjects[result]})" if several else ""
         seen[result.title + ending] += 1
         endings[result] = ending + (f", no. {count}" if (count := seen[result.title + ending]) > 1 else "")
     return endings
 
 
-def _speaks_for(other: Result[Any], result: Result[Any]) -> bool:
-    """Whether `result` is only evidence for `other`, and so stays off the first screen."""
-    if other is result or isinstance(result, Comparison) or isinstance(other, Stability):
-        return False
-    if isinstance(result, Stability):
-        return data.identity(other.study) == data.identity(result.study)
-    return isinstance(other, Comparison) and other.study is result.study
-
-
-def _findings(result: Result[Any], assess: bool, prominent: bool) -> list[Block]:
-    evidence = presenter_of(result).evidence(result)
-    chosen = [] if isinstance(result, Comparison | Stability) else model.written_out(result, prominent)
-    drawn = {block.title for block in evidence if isinstance(block, Chart)}
-    return [
-        Paragraph(result.headline, lead=True),
-        *([Paragraph(result.verdict)] if assess and not isinstance(result, Stability) else []),
-        *map(Note, result.own_notes),
-        *evidence,
-        *([Heading("The chosen model")] if chosen and prominent else []),
-        *(block for block in chosen if not (isinstance(block, Chart) and block.title in drawn)),
-    ]
-
-
-def _sections_of(result: Result[Any], leads: bool, alone: bool) -> list[Section]:
-    # The first screen has just given a lone answer's prediction error.
-    sections = [Section(result.title, _findings(result, assess=not (leads and alone), prominent=leads))]
-    if isinstance(result, Comparison):
-        blocks = [Paragraph(result.chosen.headline, lead=True), *model.written_out(result.chosen, prominent=True)]
-        sections.append(Section("The recommended model", blocks))
-    if leads and not isinstance(result, Stability):
-        title = "Diagnostics" if alone else f"Diagnostics: {result.title}"
-        sections.append(Section(title, diagnostics.blocks(summary.model_of(result))))
-    return sections
-
-
 def default_title(results: Sequence[Result[Any]]) -> str:
-    responses = list(dict.fromkeys(result.response for result in results))
+    responses = list(dict.fromkeys((r.study.parent or r.study).design.response.label for r in results))
     return f"Choosing a model for {listed(responses, 4)}" if responses else "Report"
 
 
 def subtitle(items: Sequence[Item]) -> str:
-    studies = data.distinct([item.study for item in items if isinstance(item, Result)])
+    studies = data.distinct([item.study.parent or item.study for item in items if isinstance(item, Result)])
     if len(studies) != 1:
         return listed(list(dict.fromkeys(map(data.subject, studies))), 4)
     [study] = studies

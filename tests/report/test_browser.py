@@ -13,18 +13,8 @@ from modelsel.report import Chart, Section, Table, csv_safe
 from modelsel.report.cells import number
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
 UNFOLD = "document.querySelectorAll('details').forEach(details => details.open = true)"
 SAMPLE = pd.DataFrame({"name": ["b10", "=1+1", 'b2, "x"', "-1.5"], "value": [-2.123456789, 1200.5, None, 3e-9]})
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture(scope="module")
@@ -55,12 +45,14 @@ def visit(browser, pages):
     """Open a page, and afterwards require that it asked for nothing, logged nothing and raised no dialog."""
     opened, trouble = [], []
 
-    def open_page(name, width=1280, **options):
+    def open_page(name, width=1280, unfolded=True, **options):
         page, address = browser.new_page(viewport={"width": width, "height": 800}, **options), pages / f"{name}.html"
         page.on("request", lambda request: request.url == address.as_uri() or trouble.append(request.url))
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda what: trouble.append(str(what)))
         page.goto(address.as_uri())
+        for summary in page.locator(".ms-folded > details > summary").all() if unfolded else ():
+            summary.click()
         opened.append(page)
         return page
 
@@ -132,7 +124,7 @@ def test_figures_follow_the_dark_theme_but_print_light(visit):
 
 
 def test_printing_unfolds_the_recommended_models_coefficients_only(visit):
-    page = visit("tecator")
+    page = visit("tecator", unfolded=False)
     opened = "[...document.querySelectorAll('details[open]')].map(details => details.closest('section').id)"
     page.evaluate(f"addEventListener('beforeprint', () => window.printed = {opened}); 0")
     assert page.pdf().startswith(b"%PDF")
@@ -165,9 +157,11 @@ def test_the_lambda_slider_shows_that_models_terms_and_error(visit, tecator_anal
 
 def test_the_step_slider_walks_the_trace(visit, tecator_analysis):
     steps, section = tecator_analysis[0].result("stepwise"), visit("tecator").locator("#stepwise-search")
-    assert set(section.locator(".ms-terms li").all_text_contents()) == set(steps.selected)
+    shown = dict(map(str.split, section.locator(".ms-terms li").all_text_contents()))
+    assert list(shown.values()) == [number(value, 4) for value in steps.coefficients]
     section.locator("input").press("ArrowLeft")
-    assert set(section.locator(".ms-terms li").all_text_contents()) == {*steps.selected, steps.table["term"].iloc[-1]}
+    before = {text.split()[0] for text in section.locator(".ms-terms li").all_text_contents()}
+    assert before == {*shown, steps.table["term"].iloc[-1]}
     assert number(steps.table["step_aic"].iloc[-2], 5) in section.locator(".ms-readout").text_content()
 
 

@@ -4,7 +4,6 @@ import re
 from importlib.metadata import version
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.neighbors import KNeighborsRegressor
 
@@ -35,12 +34,14 @@ def tecator_page(tecator_analysis, page_of):
     return page_of(tecator_analysis)
 
 
-def test_the_first_screen_answers(tecator_analysis, tecator_page):
-    comparison, answer = tecator_analysis[0], tecator_page.section("The answer")
-    assert tecator_page.headings[:2] == ["The answer", "Contents"]
-    for sentence in (comparison.headline, comparison.chosen.headline, comparison.verdict, *comparison.study.notes):
-        assert sentence in answer
-    assert f"Prediction error (RMSE) {figure(comparison.chosen.assessment.rmse)}" in answer
+def test_the_answer_is_followed_by_the_comparison_and_the_recommended_model(tecator_analysis, tecator_page):
+    comparison = tecator_analysis[0]
+    assert tecator_page.headings[:4] == ["The answer", "Contents", "Comparison of methods", "The recommended model"]
+    assert "The shape of the spectrum" in tecator_page.section("The answer")
+    assert comparison.headline in tecator_page.section("Comparison of methods")
+    for sentence in (comparison.chosen.headline, comparison.verdict, "modelsel predict model.json"):
+        assert sentence in tecator_page.section("The recommended model")
+    assert f"Prediction error (RMSE) {figure(comparison.chosen.assessment.rmse)}" in tecator_page.text
     assert_whole(tecator_page)
 
 
@@ -52,8 +53,8 @@ def test_the_comparison_sets_stepwises_own_score_beside_its_prediction_error(tec
 
 def test_only_the_recommended_model_has_diagnostics(tecator_page):
     assert [title for title in tecator_page.headings if title.startswith(("Diagnostics", "The data"))] == [
-        "The data",
         "Diagnostics",
+        "The data",
     ]
 
 
@@ -80,15 +81,6 @@ def test_p_values_are_folded_and_say_what_they_assume(longley_steps, page_of):
     assert f"{longley_steps.fit.pvalues['GNP']:.4f}" in folded
     assert "*" not in folded
     assert "p-value" not in html.replace(folded, "")
-
-
-def test_the_equation_has_the_digits_to_predict_as_the_model_does(page_of):
-    years = np.arange(1990.0, 2020)
-    data = pd.DataFrame({"t": years, "y": (years - 2003) ** 3 / 100 + np.sin(7 * years)})
-    result = ms.degree_sweep(data, "y", degrees=3)
-    written = re.search(r"predicted y = (.*?t³)", page_of(result).text)[1].replace(",", "").replace("− ", "-")
-    coefficients = [float(text) for text in re.findall(r"-?\d[\d.]*(?:e-?\d+)?", written)]
-    assert np.polynomial.polynomial.polyval(years, coefficients) == pytest.approx(result.predict(data), abs=0.2)
 
 
 def test_an_outlier_is_named_as_in_the_file(random_table, page_of, tmp_path):
@@ -121,14 +113,14 @@ def test_noise(random_table, page_of):
     results = analysis(random_table(40, 12, signal=0), "y")
     page = page_of(results)
     assert results[0].recommended == "mean"
-    assert "Terms in the model 0 of 12" in page.section("The answer")
+    assert "Terms in the model 0 of 12" in page.section("The recommended model")
     assert_whole(page)
     assert "no better than the mean alone" in page_of(results[1]).section("The answer")
 
 
 def test_a_perfect_fit(random_table, page_of):
     page = page_of(analysis(random_table(30, 4, noise=0), "y"))
-    assert "Prediction error (RMSE) ≈ 0" in page.section("The answer")
+    assert "Prediction error (RMSE) ≈ 0" in page.section("The recommended model")
     assert "only rounding" in page.section("Diagnostics")
     assert "p-value" not in page.text
     assert "can flatter" not in page.text
@@ -138,13 +130,13 @@ def test_a_perfect_fit(random_table, page_of):
 def test_one_predictor(random_table, page_of):
     page = page_of(analysis(random_table(20, 1), "y", ["degree", *METHODS]))
     assert "condition number" not in page.text
-    assert "Each degree's curve" in page.section("Polynomial degree")
+    assert "Each degree's curve" in page.text
     assert_whole(page)
 
 
 def test_more_columns_than_rows_and_a_method_that_fails(random_table, page_of):
     page = page_of(analysis(random_table(20, 40, signal=3), "y", ["stepwise", "ridge", "lasso", "pcr"]))
-    assert "Full model has no score" in page.section("The answer")
+    assert "Full model has no score" in page.section("Comparison of methods")
     assert "least squares has no one solution" in page.section("The data")
     assert_whole(page)
 
@@ -160,7 +152,7 @@ def test_weights_no_intercept_and_a_holdout(mtcars, page_of):
         analysis(mtcars, "mpg ~ 0 + wt + qsec + am", ["stepwise", "lasso"], weights="gear", train_fraction=0.75)
     )
     assert all(text in page.section("The data") for text in ("no intercept", "Weights gear", "8 held out"))
-    assert "Held-out rows" in page.section("LASSO")
+    assert "Held-out rows" in page.text
     assert_whole(page)
 
 
@@ -177,6 +169,8 @@ def test_someone_elses_regressor_can_be_recommended(random_table, page_of):
     page = page_of(comparison)
     assert comparison.recommended == "neighbours"
     assert "no coefficients" in page.section("The recommended model")
+    assert "y goes up and down" in page.section("The answer")
+    assert "everage" not in page.text
     assert_whole(page)
 
 

@@ -1,19 +1,21 @@
 """The comparison of methods: prediction error beside each method's own score, and paired differences."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from modelsel.evaluation.candidates import METHODS
+from modelsel.evaluation.assessment import Assessment
 from modelsel.evaluation.compare import Comparison
+from modelsel.evaluation.recommendation import PRICE_OF_SIMPLICITY
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import listed
 from modelsel.report import axes
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
-from modelsel.report.cells import fixed, number
+from modelsel.report.cells import number
 from modelsel.report.palette import BLUE, CHOSEN, MUTED, PAPER, TEST
+from modelsel.study.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,42 +24,74 @@ LONGEST_NAME = 21
 # A method whose error is this many times the best's is set at the edge, so that it does not crush the scale.
 OFF_SCALE = 3.0
 FLATTERY = 1.25
+HEADINGS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²", "auc": "AUC", "brier": "Brier score"}
+
+
+def model_of(result: Comparison) -> Result[Any]:
+    return result.chosen
+
+
+def speaks_for(result: Comparison, other: Result[Any]) -> bool:
+    return (other.study.parent or other.study) is result.study and other.section != result.section
 
 
 def evidence(result: Comparison) -> list[Block]:
-    scheme = result.assessments[result.best].scheme
     how = (
-        f"Each method was rerun whole, tuning included, inside the same folds of {scheme}, and scored on the rows "
-        "that it had not seen. The recommendation is the method with the fewest terms among those whose paired "
-        "interval reaches zero and whose error is within 3% of the best's, and a straight line if there is one."
+        f"Each method was rerun whole, tuning included, inside the same folds of {_best(result).scheme}, and scored "
+        "on the rows that it had not seen. Among the methods whose paired interval reaches zero and whose error is "
+        f"within {PRICE_OF_SIMPLICITY:.0%} of the best's, the recommendation is a straight line if there is one, "
+        "and then the one with the fewest terms."
     )
-    return [Paragraph(how), *_flattery(result), _errors(result), main_chart(result), _table(result)]
+    if result.test is not None:
+        how += (
+            " These errors come from the training rows, and chose the method. The one at the top of the page is on "
+            f"the {result.test.scheme}, which played no part in that choice, and so it differs."
+        )
+    sentences = [Paragraph(text) for text in (result.form_gain, how, _flattery(result)) if text]
+    return [*sentences, _errors(result), main_chart(result), _table(result)]
+
+
+def _best(result: Comparison) -> Assessment:
+    return result.assessments[result.best]
+
+
+def _capital(result: Comparison) -> str:
+    label = _best(result).metric.label
+    return label[0].upper() + label[1:]
+
+
+def _by_role(result: Comparison) -> pd.DataFrame:
+    """The table, with the family's metric also under the names score, se, tuning and, with a holdout, test."""
+    table, name = result.table, _best(result).metric.name
+    roles = {"score": name, "se": f"{name}_se", "tuning": f"tuning_{name}", "test": f"test_{name}"}
+    return table.assign(**{role: table[column] for role, column in roles.items() if column in table})
 
 
 def _scored(result: Comparison) -> tuple[pd.DataFrame, list[str], int]:
     """The methods that finished, their names for an axis, and the recommended one's place."""
-    table = result.table[result.table["failed_folds"] == 0].reset_index(drop=True)
+    table = _by_role(result).query("failed_folds == 0").reset_index(drop=True)
     titles = {name: result.candidates[name].title for name in table["method"]}
-    names = [name.upper() if name in METHODS and len(t) > LONGEST_NAME else t for name, t in titles.items()]
+    names = [t if len(t) <= LONGEST_NAME else name.upper() if len(name) == 3 else name for name, t in titles.items()]
     return table, names, list(titles).index(result.recommended)
 
 
-def _flattery(result: Comparison) -> list[Block]:
-    table = _scored(result)[0]
-    rounding = 1e-9 * result.assessments[result.best].baseline
-    flattered = table[(table["rmse"] > FLATTERY * table["tuning_rmse"]) & (table["rmse"] > rounding)]
+def _flattery(result: Comparison) -> str:
+    table, best = _scored(result)[0], _best(result)
+    rounding = 1e-9 * best.baseline
+    flattered = table[(table["score"] > FLATTERY * table["tuning"]) & (table["score"] > rounding)]
     worst = flattered.sort_values("optimism", ascending=False, kind="stable").head(3)
     cases = [
-        f"{result.candidates[row.method].title} scores "
-        f"{number(row.tuning_rmse, 2) if row.tuning_rmse > rounding else 0} but predicts with {number(row.rmse, 2)}"
+        f"{result.candidates[row.method].title} scores {number(row.tuning, 2) if row.tuning > rounding else 0}"
+        f" but predicts with {number(row.score, 2)}"
         for row in worst.itertuples()
     ]
-    return [Paragraph(f"A method's own score can flatter it. In RMSE, {listed(cases)}.")] if cases else []
+    opening = f"A method's own score can flatter it. In {best.metric.label}, averaged over the folds,"
+    return f"{opening} {listed(cases)}." if cases else ""
 
 
 def _in_view(table: pd.DataFrame) -> np.ndarray:
-    rmse = table["rmse"].to_numpy()
-    return np.asarray((rmse <= OFF_SCALE * rmse[0]) | (np.arange(len(rmse)) < 2))
+    scores = table["score"].to_numpy()
+    return np.asarray((scores <= OFF_SCALE * scores[0]) | (np.arange(len(scores)) < 2))
 
 
 def _intervals(
@@ -67,7 +101,7 @@ def _intervals(
     table, names, recommended = _scored(result)
     places, in_view = np.arange(len(table)), _in_view(table)
     # One wild fold can make an interval so long that it would crush the scale, too.
-    longest = OFF_SCALE * middle[in_view].max() + table["rmse"][0]
+    longest = OFF_SCALE * middle[in_view].max() + table["score"][0]
     reach = max(np.fmin(high, longest)[in_view].max(), least_reach)
     left, right = axes.padded(max(min(np.fmin(low, middle)[in_view].min(), 0), -reach), reach, 0.04)
     for rows, colour, name in ((places != recommended, BLUE, label), (places == recommended, CHOSEN, "Recommended")):
@@ -84,7 +118,7 @@ def _intervals(
 def _chart(result: Comparison, draw: "Callable[[Axes], None]", title: str, caption: str, alt: str) -> Chart:
     names = _scored(result)[1]
     panel = axes.Panel(
-        draw, left=axes.room_for(names, LONGEST_NAME) - 0.12, legend_rows=1 + ("test_rmse" in result.table)
+        draw, left=axes.room_for(names, LONGEST_NAME) - 0.12, legend_rows=1 + (result.study.holdout is not None)
     )
     return panel.chart(title, caption, alt, max(1.1 + 0.26 * len(names), 2.3))
 
@@ -94,20 +128,20 @@ def _errors(result: Comparison) -> Chart:
 
     def draw(ax: "Axes") -> None:
         low, high = np.array([result.assessments[name].interval for name in table["method"]]).T
-        marks = table.filter(["rmse", "tuning_rmse", "test_rmse"])[_in_view(table)]
-        _intervals(ax, result, table["rmse"].to_numpy(), low, high, "Prediction", marks.max().max())
+        marks = table.filter(["score", "tuning", "test"])[_in_view(table)]
+        _intervals(ax, result, table["score"].to_numpy(), low, high, "Prediction", marks.max().max())
         places = np.arange(len(table))
-        ax.plot(table["tuning_rmse"], places, "D", color=MUTED, mfc=PAPER, zorder=2.5, label="Own score")
-        if "test_rmse" in table:
-            ax.plot(table["test_rmse"], places, "x", color=TEST, markersize=6, zorder=4, label="Held-out rows")
-        ax.set_xlabel(f"RMSE of {axes.short(result.response, 24)}")
+        ax.plot(table["tuning"], places, "D", color=MUTED, mfc=PAPER, zorder=2.5, label="Own score")
+        if "test" in table:
+            ax.plot(table["test"], places, "x", color=TEST, markersize=6, zorder=4, label="Held-out rows")
+        ax.set_xlabel(f"{_capital(result)} of {axes.short(result.response, 24)}")
         ax.legend()
 
     caption = (
         "Dots are nested prediction errors, with 95% intervals. Diamonds are the scores that the methods gave "
-        "themselves: cross-validated where they tune that way, and otherwise in-sample."
+        "themselves in those folds: cross-validated where they tune that way, and otherwise in-sample."
     )
-    alt = f"Prediction error with its interval for {len(table)} methods, from {number(table['rmse'].min())} upwards."
+    alt = f"Prediction error with its interval for {len(table)} methods, from {number(table['score'].min())} upwards."
     return _chart(result, draw, "Prediction error, and each method's own score", caption, alt)
 
 
@@ -118,31 +152,35 @@ def main_chart(result: Comparison) -> Chart:
         ax.axvline(0, color=MUTED, linewidth=1)
         middle, low, high = (table[f"difference{end}"].to_numpy() for end in ("", "_low", "_high"))
         _intervals(ax, result, middle, low, high, "Difference")
-        ax.set_xlabel("RMSE above the best method's")
+        ax.set_xlabel(f"{_capital(result)} above the best method's")
         ax.legend()
 
     caption = (
         f"Each method less the best, {best}, on the same folds, with 95% intervals that allow for overlapping training "
         "sets. Where an interval reaches zero, these rows cannot tell the two apart."
     )
-    return _chart(result, draw, "Paired differences from the best", caption, f"Intervals for each RMSE less {best}'s.")
+    return _chart(result, draw, "Paired differences from the best", caption, f"Intervals for each error less {best}'s.")
 
 
 def _table(result: Comparison) -> Table:
-    table = result.table
+    table, best = _by_role(result), _best(result)
+    label, name = best.metric.label, best.metric.name
+    others = [key for key in best.scores() if key not in (name, f"{name}_se")]
     columns = {
-        "Method": [result.candidates[name].title for name in table["method"]],
-        "Prediction RMSE": table["rmse"],
-        "Its standard error": table["rmse_se"],
-        "MAE": table["mae"],
-        "R²": [fixed(r2, 3) for r2 in table["r2"]],
-        "Mean terms": [f"{size:.1f}" if np.isfinite(size) else "–" for size in table["size"]],
-        "Tuning or in-sample RMSE": table["tuning_rmse"],
+        "Method": [result.candidates[method].title for method in table["method"]],
+        f"Prediction {label}": table["score"],
+        "Its standard error": table["se"],
+        **{HEADINGS[key]: table[key].round(3) if key == "r2" else table[key] for key in others},
+        "Terms, fold average": table["size"].round(1),
+        f"Own {label}, fold average": table["tuning"],
     }
-    if "test_rmse" in table:
-        columns["Held-out RMSE"] = table["test_rmse"]
+    if "test" in table:
+        columns[f"Held-out {label}"] = table["test"]
     if table["failed_folds"].any():
         columns["Failed folds"] = table["failed_folds"]
     place = table["method"].tolist().index(result.recommended)
-    remark = "RMSE, MAE and R² are measured on rows that the method had not seen. Terms are averaged over the folds."
+    remark = (
+        "A method's own score is the one that it tuned by, or else its error in sample. That and the terms are "
+        "averaged over the folds, so they differ from those in its section, where it has all the rows."
+    )
     return Table(pd.DataFrame(columns), "Methods by prediction error", 3, place, mark="recommended", remark=remark)

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from modelsel.methods.external import ExternalResult
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.phrases import counted, listed
 from modelsel.report.cells import number
+from modelsel.report.sections import is_ours, presenter_of
 from modelsel.study.result import Result
 from modelsel.tables import row_names
 
@@ -28,8 +28,15 @@ def p_text(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {number(p, 2)}"
 
 
+def warning(result: Result[Any]) -> list[str]:
+    """A sentence for the first screen and the terminal, if the result's model fails a check."""
+    chosen = presenter_of(result).model_of(result)
+    briefs = [concern.brief for concern in concerns_about(chosen)] if chosen else []
+    return [f"The diagnostics find {listed(briefs)}."] if briefs else []
+
+
 def concerns_about(result: Result[Any]) -> list[Concern]:
-    if isinstance(result, ExternalResult) or result.diagnostics.is_perfect:
+    if not is_ours(result) or result.diagnostics.is_perfect:
         return []
     found = result.diagnostics
     checks = [

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from modelsel.methods.external import ExternalResult
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import listed
 from modelsel.report.axes import MOST_POINTS, Panel, dots, padded, short, some_rows, spaced
 from modelsel.report.blocks import Block, Chart, Note, Paragraph, Table
 from modelsel.report.palette import GREY, INK, MUTED, ORANGE
-from modelsel.report.sections.agreement import agreement_chart, rows_remark, sample_remark
+from modelsel.report.sections import is_ours
+from modelsel.report.sections.agreement import HEIGHT, rows_remark, sample_remark
 from modelsel.report.sections.concerns import LEVEL, concerns_about, p_text
 from modelsel.study.result import Result
 from modelsel.tables import row_names
@@ -20,14 +20,12 @@ from modelsel.tables import row_names
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-HEIGHT = 3.2
 NAMED_ROWS = 3
 LISTED_ROWS = 10
 
 
-def blocks(result: Result[Any]) -> list[Block]:
-    predictions = _predictions(result)
-    if isinstance(result, ExternalResult):
+def blocks(result: Result[Any], predictions: list[Chart]) -> list[Block]:
+    if not is_ours(result):
         return [Paragraph("Residual checks need a linear model, and this regressor is not one of ours."), *predictions]
     found = result.diagnostics
     if found.is_perfect:
@@ -42,7 +40,7 @@ def blocks(result: Result[Any]) -> list[Block]:
         *predictions,
         *([_residuals(result), _scale_location(result)] if varies else []),
         _quantiles(result),
-        *([_leverage(result), _cooks_distances(result)] if has_leverage else []),
+        *([_leverage(result)] if has_leverage else []),
     ]
     concerns = [Note(concern.sentence) for concern in concerns_about(result)]
     return [Paragraph(_checks_passed(result) + sample_remark(result.study)), *concerns, *charts, _notable_rows(result)]
@@ -63,18 +61,6 @@ def _checks_passed(result: Result[Any]) -> str:
     if found.leverage is None and result.selected:
         return f"{opening} With about as many coefficients as rows, or more, leverage says nothing and is left out."
     return opening
-
-
-def _predictions(result: Result[Any]) -> list[Block]:
-    found = result.assessment
-    if found.failures or not len(found.observed):
-        return []
-    if found.nested:
-        caption = "Each row is predicted by the whole procedure, rerun without that row's fold."
-    else:
-        caption = f"The {found.scheme} played no part in the fit or the choice."
-    chart = agreement_chart(result, found.observed, found.predicted, "Predicted", caption)
-    return [Chart(chart.draw, chart.caption, chart.alt, (chart.size[0], HEIGHT), title=chart.title)]
 
 
 def _largest(values: Floats, count: int = NAMED_ROWS) -> Indices:
@@ -176,17 +162,6 @@ def _leverage(result: Result[Any]) -> Chart:
     if result.choice.basis is None:
         caption += " Leverage is that of least squares on the same columns, which bounds a shrunken fit's."
     return _chart(result, Panel(draw), "Leverage", caption, "Scatter plot of standardised residuals against leverage.")
-
-
-def _cooks_distances(result: Result[Any]) -> Chart:
-    cooks = np.asarray(result.diagnostics.cooks_distance)
-
-    def draw(ax: "Axes") -> None:
-        _scatter(ax, result, np.arange(1.0, len(cooks) + 1), cooks, _largest(cooks))
-        ax.set(xlabel="Training rows, in order", ylabel="Cook's distance")
-
-    caption = "How far the fit would move if one row were left out. Above 1 is large."
-    return _chart(result, Panel(draw), "Influence", caption, "Cook's distance of each training row, in order.")
 
 
 def _notable_rows(result: Result[Any]) -> Table:

@@ -1,75 +1,114 @@
-"""The chosen model, written out: an equation if it is short, its coefficients, and what p-values are worth."""
+"""The chosen model, written out: its equation, its coefficients, and what p-values are worth."""
 
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from modelsel.design.encoder import INTERCEPT
-from modelsel.methods.degree.result import DegreeResult
-from modelsel.methods.external import ExternalResult
+from modelsel.design import expressions
+from modelsel.phrases import counted, listed
 from modelsel.report.axes import Panel, across, boxes, name_rows, padded, room_for, short, strokes
-from modelsel.report.blocks import Block, Chart, Equation, Paragraph, Table
-from modelsel.report.cells import MOST_ROWS, number
+from modelsel.report.blocks import Block, Chart, Facts, Note, Paragraph, Table
+from modelsel.report.cells import MOST_ROWS, fixed, number
 from modelsel.report.channels import channels_of, spreads
 from modelsel.report.palette import BLUE, MUTED
+from modelsel.report.sections import equation, is_ours, presenter_of, trial
 from modelsel.study.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-LONGEST_EQUATION = 9
 LONGEST_OPEN_TABLE = 12
 MOST_BARS = 15
-SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+# An in-sample error below this share of the prediction error would mislead a reader who took it at its word.
+FLATTERING_SHARE = 2 / 3
 STANDARDISED = "Standardised coefficient"
-MEANING = "A standardised coefficient is the change in the prediction for one standard deviation of its column."
+MEANING = "A standardised coefficient is the coefficient times the standard deviation of its column."
+ORTHOGONAL = "The columns of poly() are orthogonal polynomials, not raw powers."
 
 
-def written_out(result: Result[Any], prominent: bool) -> list[Block]:
+def written_out(result: Result[Any], prominent: bool, assess: bool) -> list[Block]:
     """A model that is not `prominent` is one of many in the report, and takes less room."""
-    if isinstance(result, ExternalResult):
-        return [Paragraph("This regressor has no coefficients to show. In Python it is the result's fit.")]
-    drawn = prominent and not isinstance(result, DegreeResult) and np.count_nonzero(result.choice.slopes) > 2
-    charts = [coefficient_chart(result)] if drawn else []
-    return [*equation(result), *charts, *_coefficient_table(result, prominent), *_inference(result)]
+    presenter = presenter_of(result)
+    if not is_ours(result):
+        return [
+            Paragraph("This regressor has no coefficients to show. In Python, result.predict gives its predictions.")
+        ]
+    blocks = [*equation.blocks(result, prominent), *(trial.blocks(result) if prominent and assess else [])]
+    if presenter.coefficients is not None:
+        return [*blocks, *presenter.coefficients(result)]
+    if prominent and _has_the_studys_columns(result) and np.count_nonzero(result.choice.slopes) > 2:
+        blocks.append(coefficient_chart(result))
+    return [*blocks, *_coefficient_table(result, prominent), *_inference(result)]
 
 
-def equation(result: Result[Any]) -> list[Block]:
-    """The equation, or nothing where it would be too long to read."""
-    coefficients = result.coefficients
-    used = coefficients[coefficients != 0]
-    if isinstance(result, ExternalResult) or len(used) > LONGEST_EQUATION:
+def units(result: Result[Any]) -> list[Block]:
+    """Which figures are not in the units of the response's column."""
+    design = result.study.design
+    if "column" in design.response.expression or not design.family.is_gaussian:
         return []
-    digits = _digits_needed(result)
-    parts = [
-        ("− " if value < 0 else "+ " * bool(place), number(abs(value), digits), _as_written(result, str(name)))
-        for place, (name, value) in enumerate(used.items())
+    own = listed(expressions.columns_of(design.response.expression))
+    opening = f"The model is fitted to {result.response}, so its coefficients, residuals and"
+    if result.candidate.transforms_response:
+        return [Paragraph(f"{opening} tuning scores are on that scale. Its prediction error is in the units of {own}.")]
+    return [Paragraph(f"{opening} errors are on that scale, and not in the units of {own}.")]
+
+
+def key_figures(result: Result[Any]) -> list[Block]:
+    found, design = result.assessment, result.choice.rows.design
+    label, (low, high) = found.metric.label, found.interval
+    interval = f"95% interval {number(low)} to {number(high)}" if np.isfinite(high) else "no interval can be given"
+    exact = found.score <= 1e-9 * found.baseline
+    losses = found.metric.losses(
+        (result.study.parent or result.study).design.y, result.candidate.predict(result.choice, design)
+    )
+    own = found.metric.score(np.average(losses, weights=design.weights))
+    share = "R²" if design.family.is_gaussian else "Deviance explained"
+    entries = [
+        (f"Prediction error ({label})", *(("≈ 0", "only rounding") if exact else (number(found.score), interval))),
+        (f"{share} on unseen rows", fixed(found.r2, 3), "the mean alone has 0"),
+        (f"In-sample {label}", "≈ 0" if result.is_perfect else number(own), "on the rows it was fitted to"),
     ]
-    return [Equation(result.response, parts or [("", "0", "")])]
-
-
-def _as_written(result: Result[Any], name: str) -> str:
-    base, _, power = name.rpartition("^")
-    if isinstance(result, DegreeResult) and base == result.swept:
-        return base + power.translate(SUPERSCRIPTS)
-    return "" if name == INTERCEPT else name
-
-
-def _digits_needed(result: Result[Any]) -> int:
-    """Enough that the rounded equation predicts as the model does, even where large terms cancel."""
-    totals = result.choice.rows.totals
-    if isinstance(result, DegreeResult):
-        reach = float(np.abs(result.study.design.x[:, 0]).max())
-        with np.errstate(over="ignore", invalid="ignore"):
-            powers = reach ** np.arange(result.degree + 1.0)
-            bulk = np.abs(result.coefficients.to_numpy()[: result.degree + 1]) @ powers
-    else:
-        bulk = abs(result.choice.intercept) + np.abs(result.choice.slopes) @ (
-            np.abs(totals.mean[:-1]) + spreads(result.study)
+    of_all = f"of {counted(len(design.structure), 'candidate')}" if _has_the_studys_columns(result) else ""
+    blocks: list[Block] = [Facts([*entries, ("Terms in the model", f"{len(result.selected):,}", of_all)])]
+    if not result.is_perfect and own < FLATTERING_SHARE * found.score:
+        blocks.append(
+            Note("The model fits its own rows far more closely than it predicts new ones. Quote the prediction error.")
         )
-    tolerance = 0.05 * max(result.train_rmse, 0.01 * np.sqrt(totals.total_squares / totals.weight))
-    return next((digits for digits in range(4, 13) if 5 * 10.0**-digits * bulk <= tolerance), 13)
+    return blocks
+
+
+def _has_the_studys_columns(result: Result[Any]) -> bool:
+    """False for a method that builds its own, such as powers, splines or components."""
+    return result.choice.rows.design.encoder.column_names == result.study.design.encoder.column_names
+
+
+def coding(result: Result[Any]) -> str:
+    """What the names and the scale of the coefficients mean, for the remark under a table of them."""
+    model = result.predictor
+    variables = model.encoder.variables
+    contrasted = {
+        f"{variables[member].label} = {levels[0]}": None
+        for term in model.encoder.terms
+        for member, every_level in zip(term.variables, term.every_level, strict=True)
+        if (levels := variables[member].levels) and not every_level
+    }
+    scale = "the log of the odds" if model.family.levels else "the log of the expected count"
+    sentences = [
+        "Coefficients are in the data's units." if model.family.is_gaussian else f"Coefficients add to {scale}."
+    ]
+    if contrasted:
+        sentences.append(
+            "A name that holds [T.level] is that level's difference from its factor's baseline, which has no "
+            f"coefficient of its own: {listed(list(contrasted))}."
+        )
+    if any(map(_is_orthogonal, result.coefficients.index)):
+        sentences.append(ORTHOGONAL)
+    return " ".join(sentences)
+
+
+def _is_orthogonal(column: str) -> bool:
+    return column.startswith("poly(") and "raw" not in column
 
 
 def _coefficient_table(result: Result[Any], prominent: bool) -> list[Block]:
@@ -77,8 +116,8 @@ def _coefficient_table(result: Result[Any], prominent: bool) -> list[Block]:
     if not result.selected:
         return []
     frame = pd.DataFrame({"Term": coefficients.index, "Coefficient": coefficients.to_numpy()})
-    remark = "Coefficients are in the data's units."
-    if not isinstance(result, DegreeResult):
+    remark = f"{coding(result)} They are rounded here, so predict from the equation or the saved model."
+    if _has_the_studys_columns(result):
         scales = dict(zip(result.study.design.encoder.column_names, spreads(result.study), strict=True))
         frame["Standardised"] = frame["Coefficient"] * frame["Term"].map(scales)
         remark += f" {MEANING}"
@@ -122,6 +161,10 @@ def coefficient_chart(result: Result[Any]) -> Chart:
     return Panel(as_bars, left=room_for(names), right=0.25).chart(title, MEANING, alt, max(0.8 + 0.19 * len(names), 2))
 
 
+def p_value(p: float) -> str:
+    return "< 0.0001" if p < 1e-4 else f"{p:.4f}" if np.isfinite(p) else "–"
+
+
 def _inference(result: Result[Any]) -> list[Block]:
     basis = result.choice.basis
     if basis is None or not 0 < len(basis) < result.study.n_train - 1:
@@ -137,7 +180,7 @@ def _inference(result: Result[Any]) -> list[Block]:
             "Standard error": np.asarray(fit.bse),
             "95% from": limits[:, 0],
             "95% to": limits[:, 1],
-            "p-value": ["< 0.0001" if p < 1e-4 else f"{p:.4f}" if np.isfinite(p) else "–" for p in fit.pvalues],
+            "p-value": list(map(p_value, fit.pvalues)),
         }
     )
     warning = (
@@ -145,6 +188,6 @@ def _inference(result: Result[Any]) -> list[Block]:
         "and normal, with the variance that the fit takes them to have. This model was chosen on the same rows, so the "
         "p-values tend to be too small and the intervals too narrow. They describe the fit; they do not test its terms."
     )
-    remark = "The polynomial's terms here are orthogonal, not raw powers." if isinstance(result, DegreeResult) else ""
+    remark = ORTHOGONAL if any(map(_is_orthogonal, frame["Term"])) else ""
     caption = "Standard errors and p-values, which ignore the selection"
-    return [Table(frame, caption, folded=True, warning=warning, remark=f"From statsmodels. {remark}")]
+    return [Table(frame, caption, folded=True, warning=warning, remark=remark)]

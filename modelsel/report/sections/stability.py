@@ -21,6 +21,10 @@ NEIGHBOURS = 2
 IN_MODEL, OUT_OF_MODEL = "Chosen on all rows", "Not chosen"
 
 
+def model_of(result: Stability) -> None:
+    return None
+
+
 def evidence(result: Stability) -> list[Block]:
     channels = channels_of(result.study)
     text = (

@@ -1,25 +1,29 @@
-"""The first screen: which model, how well it predicts, how sure that is, and what the reader must know."""
+"""The first screen, for a reader with no statistics: what predicts the response, how well, and within what limits."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from modelsel.evaluation.compare import Comparison
-from modelsel.evaluation.stability import Stability
+from modelsel.design.model import Model
+from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted, listed
-from modelsel.report.blocks import Block, Facts, Heading, Note, Paragraph, Section
-from modelsel.report.cells import fixed, number
-from modelsel.report.sections import data, model
-from modelsel.report.sections.concerns import concerns_about
+from modelsel.report.blocks import Beside, Block, Facts, Heading, Note, Paragraph, Points, Section
+from modelsel.report.cells import number
+from modelsel.report.channels import channels_of
+from modelsel.report.influences import Influence, distinct_figures, likeliest_columns
+from modelsel.report.sections import data, is_ours, presenter_of
+from modelsel.report.sections.agreement import back_of, in_own_units, own_name, unseen_rows
+from modelsel.report.sections.concerns import warning
 from modelsel.study.result import Result
 
-# An in-sample error below this share of the prediction error would mislead a reader who took it at its word.
-FLATTERING_SHARE = 2 / 3
-
-
-def model_of(result: Result[Any]) -> Result[Any]:
-    return result.chosen if isinstance(result, Comparison) else result
+MOST_TRIED = 16
+MOST_TOLD = 4
+# A model that removes less than this share of the mean's loss is little help with any one row.
+WEAK = 0.1
 
 
 def section(leading: Mapping[Result[Any], str]) -> Section:
@@ -27,62 +31,211 @@ def section(leading: Mapping[Result[Any], str]) -> Section:
     blocks: list[Block] = []
     said: set[tuple[Any, str]] = set()
     for result, heading in leading.items():
-        study = result.study
         if len(leading) > 1:
             blocks.append(Heading(heading))
-        about_data = [(data.identity(study), note) for note in study.notes]
+        about_data = [(data.identity(result.study), note) for note in result.study.notes]
         blocks += _answer(result, alone=len(leading) == 1)
         blocks += [Note(note[1]) for note in about_data if note not in said]
-        blocks += map(Note, [*result.own_notes, *_warnings(result)])
         said.update(about_data)
-    alone = [data.identity(result.study) for result in leading if not isinstance(result, Comparison | Stability)]
+    alone = [data.identity(result.study) for result in leading if presenter_of(result).model_of(result) is result]
     if len(set(alone)) < len(alone):
         advice = "Overlapping intervals do not show that two methods are alike. To rank methods, use compare, which "
         blocks.append(Paragraph(advice + "pairs their errors on the same folds."))
     return Section("The answer" if len(leading) == 1 else "The answers", blocks)
 
 
-def _answer(result: Result[Any], alone: bool) -> list[Block]:
-    blocks: list[Block] = [Paragraph(result.headline, lead=alone)]
-    if isinstance(result, Stability):
-        return blocks
-    chosen = model_of(result)
-    which = "" if chosen is result else f"{chosen.headline} "
-    return [
-        *blocks,
-        Paragraph(which + result.verdict),
-        _key_figures(chosen),
-        *(model.equation(chosen) if alone else []),
-    ]
+def _answer(result: Result[Any], alone: bool) -> Sequence[Block]:
+    presenter = presenter_of(result)
+    if presenter.first_screen is not None:
+        return presenter.first_screen(result)
+    if (chosen := presenter.model_of(result)) is None:
+        return [Paragraph(result.headline, lead=alone)]
+    account = _Account(chosen)
+    blocks: list[Block] = [Paragraph(account.opening, lead=alone), *account.errors]
+    if alone:
+        text = [*account.predictors, Heading("Do not use it for"), Points(account.limits)]
+        picture = unseen_rows(chosen)
+        blocks += [Beside([*text, *picture])] if picture else text
+    return [*blocks, *map(Note, warning(chosen))]
 
 
-def _key_figures(result: Result[Any]) -> Facts:
-    found, total = result.assessment, len(result.study.design.structure)
-    low, high = found.interval
-    interval = f"95% interval {number(low)} to {number(high)}" if np.isfinite(high) else "no interval can be given"
-    exact = found.rmse <= 1e-9 * found.baseline
-    entries = [
-        ("Prediction error (RMSE)", "≈ 0" if exact else number(found.rmse), "only rounding" if exact else interval),
-        ("R² on unseen rows", fixed(found.r2, 3), "the mean alone has 0"),
-        ("In-sample RMSE", "≈ 0" if result.is_perfect else number(result.train_rmse), "on the rows it was fitted to"),
-    ]
-    if result.method == "degree":
-        return Facts([*entries, ("Degree", str(result.details()["degree"]), f"of {len(result.table)} tried")])
-    return Facts([*entries, ("Terms in the model", f"{len(result.selected):,}", f"of {counted(total, 'candidate')}")])
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if 0.02 < share < 0.98 or share in (0, 1) else f"{share:.{1 if share > 0.002 else 2}%}"
 
 
-def _warnings(result: Result[Any]) -> list[str]:
-    if isinstance(result, Stability):
-        return []
-    chosen, warnings = model_of(result), []
-    found = chosen.assessment
-    if chosen.selected and found.rmse >= found.baseline:
-        warnings.append("On unseen rows this model does no better than the mean alone, so its terms may be noise.")
-    if not chosen.is_perfect and chosen.train_rmse < FLATTERING_SHARE * found.rmse:
-        warnings.append(
-            f"The model fits its own rows far more closely (RMSE {number(chosen.train_rmse)}) than it predicts new "
-            f"ones ({number(found.rmse)}). Quote the prediction error."
+@dataclass(frozen=True)
+class _Account:
+    """All of it comes from the model's predictions, so that it holds for any form and family."""
+
+    result: Result[Any]
+
+    @cached_property
+    def _model(self) -> Model | None:
+        return self.result.predictor if is_ours(self.result) else None
+
+    @cached_property
+    def _table(self) -> pd.DataFrame:
+        design = self.result.choice.rows.design
+        return design.table[(self._model or design).encoder.inputs]
+
+    @property
+    def _classes(self) -> Sequence[str]:
+        return self.result.study.design.family.levels
+
+    def _predict(self, table: pd.DataFrame) -> Floats:
+        if self._model is None:
+            return np.asarray(self.result.predict(table))
+        fitted = self._model.fitted(table)
+        return self._model.back.mean(fitted) if self._model.back else fitted
+
+    @cached_property
+    def _channels(self) -> list[str]:
+        """The inputs that only act together, so that moving one alone would make a row that cannot exist."""
+        steps = self._model.encoder.steps if self._model else ()
+        together = {column for step in steps if step.kind != "fill" for column in step.reads}
+        return [c for c in self._table if c in together] or (
+            list(self._table) if self._table.shape[1] > 1 and channels_of(self.result.study) else []
         )
-    if concerns := concerns_about(chosen):
-        warnings.append(f"The diagnostics find {listed([concern.brief for concern in concerns])}.")
-    return warnings
+
+    @cached_property
+    def _influences(self) -> list[Influence]:
+        columns = self._table.columns.difference(self._channels, sort=False).tolist()
+        if len(columns) > MOST_TRIED:
+            likeliest = likeliest_columns(self._model, self._table, MOST_TRIED) if self._model else []
+            columns = [column for column in likeliest if column in columns]
+        found = sorted((Influence.of(c, self._table, self._predict) for c in columns), key=lambda one: -one.size)
+        return [one for one in found if one.size > 1e-9 * found[0].size][:MOST_TOLD]
+
+    @property
+    def _untold(self) -> int:
+        return self._table.shape[1] - len(self._channels) - len(self._influences)
+
+    @property
+    def opening(self) -> str:
+        found = self.result.assessment
+        what = f"whether {own_name(self.result)} is {self._classes[1]}" if self._classes else own_name(self.result)
+        sources = [f"{counted(len(self._channels), 'channel')} of a spectrum"] if self._channels else []
+        sources += [one.column for one in self._influences]
+        if self._untold:
+            sources.append(counted(self._untold, "other column" if sources else "column"))
+        source = f"The model predicts {what} from {listed(sources)}"
+        if not self.result.selected:
+            source = f"No column was found to help predict {what}, so the model uses the average"
+        if found.failures:
+            return f"{source}. {self.result.verdict}"
+        if self._classes:
+            right = self._share(found.observed == (found.predicted > 0.5))
+            return f"{source}, and gets {_percent(right)} of new rows right."
+        if found.score <= 1e-9 * found.baseline:
+            return f"{source}, exactly but for rounding."
+        return f"{source}, and is typically off by about {number(self._typical_error)}."
+
+    @property
+    def _typical_error(self) -> float:
+        """The root mean squared error, which is the assessment's own unless it has to be taken back to other units."""
+        if self._is_turned_back:
+            return float(self._share(np.subtract(*in_own_units(self.result)) ** 2) ** 0.5)
+        return self.result.assessment.rmse
+
+    @property
+    def _is_turned_back(self) -> bool:
+        return back_of(self.result) is not None and not self.result.candidate.transforms_response
+
+    def _share(self, rows: Any) -> float:
+        return float(np.average(rows, weights=self.result.assessment.weights))
+
+    @property
+    def errors(self) -> list[Block]:
+        found = self.result.assessment
+        if found.failures or found.score <= 1e-9 * found.baseline:
+            return []
+        unseen = "on rows that it had not seen" if found.nested else f"on {found.scheme}"
+        events = self._share(found.observed)
+        if self._classes:
+            calls, event = found.predicted > 0.5, self._classes[1]
+            caught = _percent(self._share(calls * found.observed) / events) if events else "–"
+            guess = f"always saying {self._classes[events > 0.5]}"
+            entries = [
+                ("Right answers", _percent(self._share(calls == found.observed)), unseen),
+                ("Cases caught", caught, f"of the rows that are {event} got a chance above 50%"),
+                ("Right with no model", _percent(max(events, 1 - events)), guess),
+            ]
+            return [Facts(entries)]
+        observed, predicted = in_own_units(self.result)
+        most = np.quantile(np.abs(observed - predicted), 0.9, weights=found.weights, method="inverted_cdf")
+        has_own_baseline = self.result.study.design.family.is_gaussian and not self._is_turned_back
+        guessing = found.baseline if has_own_baseline else self._share((observed - self._share(observed)) ** 2) ** 0.5
+        entries = [
+            ("Typical error", number(self._typical_error), unseen),
+            ("Nine in ten predictions are within", number(most), "of the true value"),
+            ("Typical error with no model", number(guessing), "always guessing the average"),
+        ]
+        if not self._is_turned_back:
+            return [Facts(entries)]
+        units = (
+            f"These are in the units of {own_name(self.result)}. The errors further down are in {self.result.response}."
+        )
+        return [Facts(entries), Paragraph(units)]
+
+    @property
+    def predictors(self) -> list[Block]:
+        outcome = f"chance of {self._event}" if self._classes else own_name(self.result)
+        points = []
+        for one in self._influences:
+            gist, figures = one.in_words(outcome, self._shown)
+            points.append((gist, figures + self._reversal(one)))
+        if self._channels:
+            text = "Its channels rise and fall together, so the model reads the differences between them. No one "
+            points.insert(0, ("The shape of the spectrum.", f"{text}channel has a direction of its own."))
+        if not points:
+            return []
+        blocks: list[Block] = [Heading("What it goes by"), Points(points)]
+        if self._influences and self._table.shape[1] > 1:
+            blocks.append(Paragraph("Each is an average over real rows, with the other columns left as they are."))
+        return blocks
+
+    @property
+    def _event(self) -> str:
+        event = self._classes[1]
+        return self.result.response if event.lower() in ("1", "true", "yes") else event
+
+    def _shown(self, predictions: Sequence[float]) -> list[str]:
+        return list(map(_percent, predictions)) if self._classes else distinct_figures(predictions)
+
+    def _reversal(self, influence: Influence) -> str:
+        """Where columns overlap, one's part in the model can be opposite to what a plot of it alone would show."""
+        if not influence.direction:
+            return ""
+        y, back = self.result.choice.rows.design.y, back_of(self.result)
+        with np.errstate(all="ignore"):
+            alone = self._table[influence.column].reset_index(drop=True).corr(pd.Series(back.inverse(y) if back else y))
+        return " Taken alone, it points the other way." if alone * influence.direction < -0.3 else ""
+
+    @property
+    def limits(self) -> list[tuple[str, str]]:
+        found, table = self.result.assessment, self._table
+        numeric = [one.column for one in self._influences if table[one.column].dtype.kind == "f"][:2]
+        seen = [f"{c} from {' to '.join(distinct_figures([table[c].min(), table[c].max()]))}" for c in numeric]
+        rows = f"It learnt from {counted(self.result.study.n_train, 'row')}"
+        limits = [("Rows unlike these.", f"{rows}, with {listed(seen)}." if seen else f"{rows}.")]
+        if self._channels:
+            limits.append(
+                ("Another instrument or kind of sample.", "Its spectra may differ in ways that the model has not seen.")
+            )
+        if self.result.study.rows.folds.ordered:
+            limits.append(
+                ("The distant future.", "It was tested only on the periods just after those that it learnt from.")
+            )
+        if not self.result.selected:
+            return [*limits, ("Proof that nothing matters.", "An effect may be too small for these rows to show.")]
+        if found.r2 <= 0:
+            limits.insert(0, ("Any decision.", "On unseen rows it does no better than the mean alone."))
+        elif found.r2 < WEAK:
+            limits.insert(0, ("Judging a single row.", "It does little better than the average does."))
+        return [
+            *limits,
+            (
+                "Cause and effect.",
+                f"Changing a column on purpose need not change {own_name(self.result)} as it does here.",
+            ),
+        ]

@@ -1,0 +1,98 @@
+"""The model as an equation that gives its predictions as printed, or else the way to get them."""
+
+from math import ceil, log10
+from typing import Any
+
+import numpy as np
+
+from modelsel.design.model import Model
+from modelsel.report.algebra import NoFormulaError, Summand, summands
+from modelsel.report.axes import spaced
+from modelsel.report.blocks import Block, Code, Equation, Paragraph
+from modelsel.report.cells import rounded
+from modelsel.study.result import Result
+
+MOST_SUMMANDS = 30
+# What rounding may cost a prediction, as a share of it: well within the fourth digit.
+TOLERANCE = 2e-5
+MOST_DIGITS = 15
+
+
+def predicted_name(model: Model) -> str:
+    return f"chance that {model.response} is {model.family.levels[1]}" if model.family.levels else model.response
+
+
+def blocks(result: Result[Any], prominent: bool) -> list[Block]:
+    model, design = result.predictor, result.choice.rows.design
+    only_fills = all(step.kind == "fill" for step in model.encoder.steps)
+    if not only_fills or np.count_nonzero(model.slopes) >= MOST_SUMMANDS:
+        return _how_to_predict(prominent)
+    rows = spaced(len(design), 2000)
+    try:
+        parts = summands(model, model.encoder.treated(design.table.iloc[rows]))
+    except NoFormulaError:
+        return _how_to_predict(prominent)
+    # Under a link or a logarithm, an error in the sum is already a share of the prediction.
+    sizes = np.abs(result.choice.predict(design, rows))
+    scale = max(sizes.min(), 1e-3 * sizes.max()) if model.family.is_gaussian and not model.predicts_back else 1.0
+    digits = [_digits(part, TOLERANCE * (scale or 1.0) / len(parts)) for part in parts]
+    if len(parts) > MOST_SUMMANDS or max(digits, default=0) > MOST_DIGITS:
+        return _how_to_predict(prominent)
+    written = [
+        ("− " if part.coefficient < 0 else "+ " if place else "", rounded(abs(part.coefficient), digit), part.text)
+        for place, (part, digit) in enumerate(zip(parts, digits, strict=True))
+    ]
+    equation = Equation(*_around(model, result.response, written or [("", "0", "")]))
+    key = " ".join(_key(model, " ".join(part.text for part in parts)))
+    return [equation, *([Paragraph(key)] if key else [])]
+
+
+def _digits(part: Summand, tolerance: float) -> int:
+    return max(ceil(log10(max(5 * abs(part.coefficient) * part.reach / tolerance, 1))), 3)
+
+
+def _around(model: Model, fitted: str, parts: list[tuple[str, str, str]]) -> tuple[str, Any, str, str]:
+    if model.family.levels:
+        return predicted_name(model), parts, "1 / (1 + exp(−(", ")))"
+    if model.family.is_count:
+        return model.response, parts, "exp(", ")"
+    if model.predicts_back and (factor := _log_factor(model)):
+        return model.response, parts, f"{factor} × exp(", ")"
+    return fitted, parts, "", ""
+
+
+def _log_factor(model: Model) -> str:
+    """For the natural logarithm of a column, what turns the exponential of a fitted value into a mean."""
+    if model.back is None:
+        return ""
+    is_log = model.back.expression == {"call": "log", "arguments": [{"column": model.back.column}], "keywords": {}}
+    return rounded(np.exp(model.back.shifts[0]), 7) if is_log else ""
+
+
+def _key(model: Model, text: str) -> list[str]:
+    """The sentences without which the equation's `text` could not be read."""
+    key = []
+    if "[" in text:
+        key.append("A condition in square brackets counts as 1 where it holds, and otherwise as 0.")
+    if "ln(" in text:
+        key.append("ln is the natural logarithm.")
+    if "ifelse(" in text:
+        key.append("ifelse(a, b, c) is b where a is not 0, and otherwise c.")
+    if factor := _log_factor(model):
+        assert model.back is not None
+        use = "The factor in front" if model.predicts_back else f"In its own units, predicted {model.back.column} is "
+        use += "" if model.predicts_back else f"{factor} × exp(that); the factor"
+        key.append(f"{use} corrects the bias of undoing a logarithm.")
+    return key + _fillings(model)
+
+
+def _fillings(model: Model) -> list[str]:
+    return []
+
+
+def _how_to_predict(prominent: bool) -> list[Block]:
+    opening = "This model is too large to print as an equation. For its predictions,"
+    if not prominent:
+        return [Paragraph(f"{opening} save it with --save or result.save, and run modelsel predict.")]
+    how = "modelsel predict model.json new-rows.csv\nresult.predict_interval(new_rows)  # in Python"
+    return [Paragraph(f"{opening} add --save model.json to the command that made it, and then run:"), Code(how)]

@@ -1,0 +1,66 @@
+"""The model on the page, in Chromium, gives what `predict` gives."""
+
+import numpy as np
+import pytest
+
+from modelsel.design.families import FAMILIES
+from modelsel.design.functions import FUNCTIONS
+from modelsel.design.response import INVERSES
+from modelsel.report.sections.trial import STEPS
+
+ENTER = """([names, rows]) => rows.map(values => {
+    for (const label of document.querySelectorAll('.ms-fields label')) {
+        const field = label.querySelector('input, select');
+        field.value = values[names.indexOf(label.firstChild.textContent)] ?? (field.options ? '(missing)' : '');
+        field.dispatchEvent(new Event('input', {bubbles: true}));
+    }
+    const status = document.querySelector('.ms-trial [role=status]');
+    const answers = [...status.querySelectorAll('p')].map(p => p.dataset);
+    return [answers.flatMap(a => [a.prediction, a.lower, a.upper].map(Number)), status.textContent];
+})"""
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    page = browser.new_page()
+    yield page
+    page.close()
+
+
+def entered(tab, page, rows):
+    tab.set_content(page.html)
+    values = rows.astype(object).where(rows.notna(), None).to_numpy().tolist()
+    return zip(*tab.evaluate(ENTER, [rows.columns.tolist(), values]), strict=True)
+
+
+def test_predictions_intervals_and_warnings_equal_predicts(tab, any_model, new_rows):
+    result, page = any_model
+    numbers, texts = entered(tab, page, new_rows)
+    expected = result.predict_interval(new_rows)
+    columns = ["prediction", "lower", "upper", *expected.filter(like="original")]
+    assert np.array(numbers) == pytest.approx(expected.reindex(columns=columns).to_numpy(), rel=1e-9, nan_ok=True)
+    assert ["far off" in text for text in texts] == expected["note"].str.contains("outside").tolist()
+
+
+def test_everything_that_a_saved_model_can_name_has_a_twin(tab, fitted_model):
+    tab.set_content(fitted_model("offset")[1].html)
+    for name, ours in {"FUNCTIONS": FUNCTIONS, "STEPS": STEPS, "INVERSES": INVERSES, "MEANS": FAMILIES}.items():
+        assert set(tab.evaluate(f"Object.keys(modelselModel.{name})")) == set(ours)
+
+
+def test_typing_shows_the_prediction_and_a_blank_or_impossible_value_says_so(tab, fitted_model, new_rows):
+    result, page = fitted_model("counts")
+    tab.set_content(page.html)
+    status = tab.get_by_role("status")
+    tab.get_by_label("kind").select_option("<b>bus")
+    tab.get_by_role("spinbutton", name="hours").fill("2")
+    field = tab.locator(".ms-fields input").first
+    field.fill("3")
+    expected = result.predict_interval(new_rows.assign(a=3.0, hours=2.0, kind="<b>bus")).iloc[0]
+    assert status.text_content() == "Predicted visits {prediction:.4g} 95% interval {lower:g} to {upper:g}".format(
+        **expected
+    )
+    field.fill("")
+    assert status.text_content() == "The model needs a value for a."
+    field.fill("-1")
+    assert status.text_content() == "The model has no prediction for these values."
