@@ -1,4 +1,4 @@
-"""The selectors as scikit-learn regressors. Each fit reruns the whole procedure, tuning included."""
+"""The selectors as scikit-learn regressors and classifiers. Each fit reruns the whole procedure, tuning included."""
 
 from abc import ABC, abstractmethod
 from typing import Any, Self
@@ -6,25 +6,30 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 import modelsel as ms
 from modelsel.design.building import MIN_ROWS
 from modelsel.numerics.arrays import Floats
+from modelsel.phrases import counted
+from modelsel.study.family_checks import FEWEST_OF_A_CLASS
 from modelsel.study.options import DEFAULT_SEED
 
 __all__ = [
+    "BestSubsetClassifier",
     "BestSubsetRegressor",
     "DegreeSweepRegressor",
     "ElasticNetRegressor",
     "LassoRegressor",
     "RidgeRegressor",
+    "StepwiseClassifier",
     "StepwiseRegressor",
 ]
 
 
-class _SelectingRegressor(RegressorMixin, BaseEstimator, ABC):
+class _Selecting(BaseEstimator, ABC):
     """After `fit`, `result_` is the modelsel result, and `intercept_`, `coef_` and `support_` describe its model.
 
     The constructor's parameters are the keywords of the function that `_analysis` names.
@@ -34,16 +39,14 @@ class _SelectingRegressor(RegressorMixin, BaseEstimator, ABC):
     @abstractmethod
     def _analysis(self) -> Any: ...
 
-    def fit(self, X: Any, y: Any, weights: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
-        """`weights` are R's, which do not count as repeated rows; that is why they are not called sample_weight."""
-        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=MIN_ROWS)
+    def _select(self, X: Floats, y: ArrayLike, **shared: Any) -> Self:
         table = self._table(X)
-        keywords = self._keywords(table.columns.tolist())
-        self.result_ = self._analysis(table, np.asarray(y, dtype=np.float64), weights=weights, group=groups, **keywords)
+        given = {name: value for name, value in self._keywords(table.columns.tolist()).items() if value is not None}
+        self.result_ = self._analysis(table, np.asarray(y, dtype=np.float64), **shared | given)
         self._describe(table.columns)
         return self
 
-    def predict(self, X: Any) -> Floats:
+    def _means(self, X: Any) -> Floats:
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
         return np.array(self.result_.predict(self._table(X)))
@@ -54,13 +57,55 @@ class _SelectingRegressor(RegressorMixin, BaseEstimator, ABC):
 
     def _keywords(self, names: list[str]) -> dict[str, Any]:
         # The predictors are named, so that a column called "id" stays in.
-        return {**self.get_params(), "predictors": names, "family": "gaussian"}
+        return {**self.get_params(), "predictors": names}
 
     def _describe(self, names: pd.Index) -> None:
         choice = self.result_.choice
         self.intercept_ = choice.intercept
         self.coef_ = pd.Series(choice.slopes, choice.rows.design.encoder.inputs).reindex(names, fill_value=0).to_numpy()
         self.support_ = self.coef_ != 0
+
+
+class _SelectingRegressor(RegressorMixin, _Selecting):
+    def fit(self, X: Any, y: Any, weights: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
+        """`weights` are R's, which do not count as repeated rows; that is why they are not called sample_weight."""
+        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=MIN_ROWS)
+        return self._select(X, y, family="gaussian", weights=weights, group=groups)
+
+    def predict(self, X: Any) -> Floats:
+        return self._means(X)
+
+
+class _SelectingClassifier(ClassifierMixin, _Selecting):
+    """Logistic regression for two classes. The event is `classes_[1]`."""
+
+    def fit(self, X: Any, y: Any, weights: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
+        X, y = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=MIN_ROWS)
+        check_classification_targets(y)
+        self.classes_, events, counts = np.unique(y, return_inverse=True, return_counts=True)
+        if len(counts) != 2:
+            raise ms.InputError(
+                f"Only binary classification is supported. y has {counted(len(counts), 'class value')}."
+            )
+        # An outer search may hand over few rows, and the searches have no `folds` to lower.
+        few = {"folds": max(int(counts.min()), 2)} if counts.min() < FEWEST_OF_A_CLASS else {}
+        self._select(X, events, family="binomial", weights=weights, group=groups, **few)
+        if hasattr(self, "coef_"):  # in the shapes of LogisticRegression's
+            self.coef_, self.intercept_ = self.coef_[None], np.array([self.intercept_])
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        probability = self._means(X)
+        return np.column_stack([1 - probability, probability])
+
+    def predict(self, X: Any) -> Any:
+        is_event = self._means(X) > 0.5
+        return self.classes_[is_event.astype(np.intp)]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
 
 
 class DegreeSweepRegressor(_SelectingRegressor):
@@ -89,7 +134,7 @@ class DegreeSweepRegressor(_SelectingRegressor):
         self.degree_, self.intercept_, self.coef_ = self.result_.degree, coefficients[0], coefficients[1:]
 
 
-class StepwiseRegressor(_SelectingRegressor):
+class _Stepwise(_Selecting):
     def __init__(
         self, direction: str = "both", start: str | None = None, criterion: str | float = "aic", keep: Any = None
     ) -> None:
@@ -103,7 +148,7 @@ class StepwiseRegressor(_SelectingRegressor):
         return ms.stepwise
 
 
-class BestSubsetRegressor(_SelectingRegressor):
+class _BestSubset(_Selecting):
     def __init__(
         self,
         criterion: str | float = "aic",
@@ -123,7 +168,7 @@ class BestSubsetRegressor(_SelectingRegressor):
         return ms.best_subset
 
 
-class _PenalisedRegressor(_SelectingRegressor):
+class _Penalised(_Selecting):
     def __init__(
         self,
         lambdas: ArrayLike | None = None,
@@ -147,19 +192,19 @@ class _PenalisedRegressor(_SelectingRegressor):
         self.lambda_ = self.result_.lambda_
 
 
-class RidgeRegressor(_PenalisedRegressor):
+class _Ridge(_Penalised):
     @property
     def _analysis(self) -> Any:
         return ms.ridge
 
 
-class LassoRegressor(_PenalisedRegressor):
+class _Lasso(_Penalised):
     @property
     def _analysis(self) -> Any:
         return ms.lasso
 
 
-class ElasticNetRegressor(_PenalisedRegressor):
+class _ElasticNet(_Penalised):
     def __init__(
         self,
         l1_ratio: float = 0.5,
@@ -177,3 +222,43 @@ class ElasticNetRegressor(_PenalisedRegressor):
     @property
     def _analysis(self) -> Any:
         return ms.elastic_net
+
+
+class StepwiseRegressor(_Stepwise, _SelectingRegressor):
+    """`modelsel.stepwise` for a numeric response."""
+
+
+class StepwiseClassifier(_Stepwise, _SelectingClassifier):
+    """`modelsel.stepwise` for two classes."""
+
+
+class BestSubsetRegressor(_BestSubset, _SelectingRegressor):
+    """`modelsel.best_subset` for a numeric response."""
+
+
+class BestSubsetClassifier(_BestSubset, _SelectingClassifier):
+    """`modelsel.best_subset` for two classes."""
+
+
+class RidgeRegressor(_Ridge, _SelectingRegressor):
+    """`modelsel.ridge` for a numeric response."""
+
+
+class RidgeClassifier(_Ridge, _SelectingClassifier):
+    """`modelsel.ridge` for two classes."""
+
+
+class LassoRegressor(_Lasso, _SelectingRegressor):
+    """`modelsel.lasso` for a numeric response."""
+
+
+class LassoClassifier(_Lasso, _SelectingClassifier):
+    """`modelsel.lasso` for two classes."""
+
+
+class ElasticNetRegressor(_ElasticNet, _SelectingRegressor):
+    """`modelsel.elastic_net` for a numeric response."""
+
+
+class ElasticNetClassifier(_ElasticNet, _SelectingClassifier):
+    """`modelsel.elastic_net` for two classes."""

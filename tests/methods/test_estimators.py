@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -19,7 +20,7 @@ def test_scikit_learns_own_checks(kind):
     assert [(o["check_name"], o["exception"]) for o in outcomes if o["status"] == "failed"] == []
 
 
-@pytest.mark.parametrize("kind", EVERY)
+@pytest.mark.parametrize("kind", [kind for kind in EVERY if kind.__name__.endswith("Regressor")])
 def test_in_a_pipeline_under_cross_validation(kind):
     swiss = table("swiss")
     pipeline, folds = make_pipeline(StandardScaler(), kind()), KFold(3, shuffle=True, random_state=0)
@@ -32,3 +33,13 @@ def test_attributes_describe_the_functions_model():
     fitted = GridSearchCV(estimators.StepwiseRegressor(), {"criterion": ["aic"]}).fit(x, cars["mpg"]).best_estimator_
     assert x.columns[fitted.support_].tolist() == ["wt", "qsec", "am"]
     np.testing.assert_allclose(fitted.intercept_ + x @ fitted.coef_, ms.stepwise(cars, "mpg").predict(cars))
+
+
+def test_a_classifier_is_logistic_regression_on_the_columns_that_it_chose():
+    births = table("birthwt")
+    x, y = births[["lwt", "ftv", "smoke", "ht"]], births["low"].map({0: "normal", 1: "light"})
+    fitted, chosen = estimators.StepwiseClassifier().fit(x, y), x.drop(columns="ftv")
+    peer = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10).fit(chosen, y)
+    np.testing.assert_allclose(fitted.coef_[:, fitted.support_], peer.coef_, rtol=1e-6)
+    np.testing.assert_allclose(fitted.predict_proba(x), peer.predict_proba(chosen), rtol=1e-6)
+    assert fitted.predict(x).tolist() == peer.predict(chosen).tolist()
