@@ -8,7 +8,7 @@ import pandas as pd
 from modelsel.numerics.arrays import Floats, Mask
 
 # The share of ordinary new rows that each of the two checks may flag.
-FALSE_ALARMS = 0.005
+FALSE_ALARMS = 0.01
 MOST_COMPONENTS = 20
 MOST_ROWS = 2_000
 FEWEST_ROWS = 20
@@ -26,11 +26,11 @@ class Cloud:
     rest: float
 
     @staticmethod
-    def learn(values: Floats) -> "Cloud":
+    def learn(values: Floats, count: int) -> "Cloud":
         centre, scales = values.mean(axis=0), values.std(axis=0)
         scales = np.where(scales > 0, scales, 1.0)
         _, singular, directions = np.linalg.svd((values - centre) / scales, full_matrices=False)
-        spreads, count = singular / np.sqrt(len(values)), min(MOST_COMPONENTS, len(values) // 4)
+        spreads = singular / np.sqrt(len(values))
         rest = np.sqrt(np.sum(spreads[count:] ** 2) / count)
         # The floor keeps an exact relation between columns from turning rounding into distance.
         return Cloud(centre, scales, directions[:count], np.maximum(spreads[:count], 1e-4), max(float(rest), 1e-4))
@@ -58,18 +58,18 @@ class Domain:
     @staticmethod
     def learn(table: pd.DataFrame) -> "Domain":
         numeric = table.select_dtypes("number").dropna(axis=1, how="all")
-        values, chance = numeric.to_numpy(dtype=np.float64), FALSE_ALARMS / (2 * max(numeric.shape[1], 1))
-        ends = [(c.min(), c.max(), -_limit(-c, chance), _limit(c, chance)) for c in (c[~np.isnan(c)] for c in values.T)]
+        values = numeric.to_numpy(dtype=np.float64)
+        ends = [_ends(column[~np.isnan(column)], numeric.shape[1]) for column in values.T]
         low, high, floor, ceiling = np.array(ends).reshape(-1, 4).T
         columns, sample = numeric.columns.tolist(), values[:: len(values) // MOST_ROWS + 1]
         sample = sample[~np.isnan(sample).any(axis=1)]
         if len(columns) < 2 or len(sample) < FEWEST_ROWS:
             return Domain(columns, low, high, floor, ceiling)
         # Rows lie closer to a cloud that they helped to shape, so the radius comes from held-out ones.
-        folds = np.arange(len(sample)) * FOLDS // len(sample)
-        held_out = [Cloud.learn(sample[folds != fold]).distances(sample[folds == fold]) for fold in range(FOLDS)]
-        radius = _limit(np.concatenate(held_out), FALSE_ALARMS, at_least_the_largest=False)
-        return Domain(columns, low, high, floor, ceiling, Cloud.learn(sample), radius)
+        folds, count = np.arange(len(sample)) % FOLDS, min(MOST_COMPONENTS, len(sample) // 4)
+        held_out = [Cloud.learn(sample[folds != k], count).distances(sample[folds == k]) for k in range(FOLDS)]
+        radius = _rarely_exceeded(np.concatenate(held_out), FALSE_ALARMS)
+        return Domain(columns, low, high, floor, ceiling, Cloud.learn(sample, count), radius)
 
     def outside(self, table: pd.DataFrame) -> tuple[Mask, Mask]:
         """The cells beyond their column's limits, and the rows that are far from the cloud."""
@@ -81,15 +81,23 @@ class Domain:
             ) > self.radius
 
 
-def _limit(values: Floats, chance: float, at_least_the_largest: bool = True) -> float:
+def _ends(column: Floats, columns: int) -> tuple[float, float, float, float]:
+    """New rows pass the ends of a few old ones quite often, so there is a margin: what the tails suggest, but at
+    least a twentieth of the range, and no more than that end's reach unless the columns are many for the rows."""
+    low, high, chance = column.min(), column.max(), FALSE_ALARMS / (2 * columns)
+    margins = _rarely_exceeded(-column, chance) + low, _rarely_exceeded(column, chance) - high
+    reach = np.maximum([np.median(column) - low, high - np.median(column)], (high - low) / 2)
+    widest = reach * max(1.0, 24 * columns / len(column))
+    below, above = np.clip(margins, (high - low) / 20, widest)
+    return low, high, max(low - below, 0.0 if low >= 0 else -np.inf), high + above
+
+
+def _rarely_exceeded(values: Floats, chance: float) -> float:
     """What a new value exceeds with about this chance, if the tail beyond the largest few is exponential."""
     count = min(max(int(np.sqrt(len(values))), 5), len(values) - 1)
-    top = np.sort(np.partition(values, len(values) - count - 1)[-count - 1 :])
-    if count < 1:
-        return float(top[-1])
-    if not at_least_the_largest and chance * len(values) > count:
-        return float(np.quantile(values, 1 - chance))
-    excess, odds = np.mean(top[1:] - top[0]), count / (chance * (len(values) + 1))
-    # The excess is itself an estimate, which makes the tail Pareto's.
-    limit = top[0] + excess * count * (odds ** (1 / count) - 1)
-    return float(max(limit, top[-1] + excess) if at_least_the_largest else limit)
+    if chance * len(values) >= min(count, 5):
+        return float(np.quantile(values, 1 - chance, method="weibull"))
+    top = np.sort(values)[-count - 1 :]
+    odds = count / (chance * (len(values) + 1))
+    # The mean excess is itself an estimate, which makes the tail Pareto's.
+    return float(top[0] + np.mean(top[1:] - top[0]) * count * (odds ** (1 / count) - 1))

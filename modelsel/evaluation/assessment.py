@@ -11,6 +11,9 @@ from modelsel.numerics.classification import area_under_roc
 from modelsel.phrases import figure
 
 LEVEL = 0.95
+# Folds share most of their training rows, so they cannot show how another sample would have moved each method's fit.
+# Once pairing has cancelled the noise, that is about as large as the variance that they do show.
+UNSEEN_LUCK = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +102,8 @@ class Assessment:
     def difference_from(self, other: "Assessment") -> tuple[float, float, float]:
         """This score less the other's, with its interval. Pairing on the same folds cancels their shared luck."""
         difference = self.score - other.score
-        margin = self.quantile * self.standard_error(self.influence - other.influence)
+        error = self.standard_error(self.influence - other.influence)
+        margin = self.quantile * error * (UNSEEN_LUCK**0.5 if self.nested else 1)
         return difference, difference - margin, difference + margin
 
     def scores(self) -> dict[str, float]:

@@ -50,7 +50,7 @@ def test_scores_equal_rerunning_each_procedure_by_hand():
     best = scores.index[0]
     losses["mean"] = np.array([np.mean((y[labels == k] - y[labels != k].mean()) ** 2) for k in range(6)])
     paired = losses["mean"] / (2 * scores.loc["mean", "rmse"]) - losses[best] / (2 * scores.loc[best, "rmse"])
-    margin = stats.t.ppf(0.975, 5) * np.sqrt((1 / 6 + 1 / 5) * paired.var(ddof=1))
+    margin = stats.t.ppf(0.975, 5) * np.sqrt(2 * (1 / 6 + 1 / 5) * paired.var(ddof=1))
     assert scores.loc["mean", "difference_high"] - scores.loc["mean", "difference"] == pytest.approx(margin)
 
 
@@ -101,7 +101,8 @@ def test_any_number_of_jobs_gives_the_same_numbers():
 
 def test_one_predictor_is_compared_by_degree():
     result = ms.compare("polynomial", "y ~ x")
-    assert result.recommended == "degree"
+    assert {"mean", "ols", "degree"} <= set(result.assessments)
+    assert result.assessments["degree"].rmse < result.assessments["ols"].rmse
 
 
 def test_stability_separates_signal_from_noise_and_spreads_like_the_standard_error():
@@ -127,5 +128,13 @@ def test_a_model_that_may_not_beat_the_mean_says_so(public):
 def test_time_order_does_not_let_tiny_first_folds_decide(columns):
     x, y = simulate(0, 100, columns)
     scores = ms.compare(x, y, time=np.arange(100), methods="lasso,pcr", keep="x5").table.set_index("method")["rmse"]
-    assert scores["lasso"] < 1.5
-    assert columns > 100 or scores[["pcr", "ols"]].max(skipna=False) < 1.5
+    assert scores["lasso"] < 1.5 < scores["mean"]
+    if columns == 300:
+        assert np.isnan(scores["ols"])
+        assert scores["pcr"] < 1.15 * scores["mean"]
+        return
+    # The first half only trains, and each later five rows are predicted from all before them.
+    design = np.column_stack([np.ones(100), x])
+    errors = [y[t : t + 5] - design[t : t + 5] @ np.linalg.lstsq(design[:t], y[:t])[0] for t in range(50, 100, 5)]
+    assert scores["ols"] == pytest.approx(np.sqrt(np.mean(np.square(errors))))
+    assert scores["pcr"] < 1.5
