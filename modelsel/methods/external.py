@@ -27,6 +27,20 @@ def _as_input_error() -> Iterator[None]:
         raise InputError(str(error) or type(error).__name__) from error
 
 
+def _weights_keyword(regressor: Any) -> str:
+    """Our own estimators say `weights`. A pipeline passes them to its last step, and a search to what it tunes."""
+    from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
+    from sklearn.pipeline import Pipeline
+    from sklearn.utils.validation import has_fit_parameter
+
+    if isinstance(regressor, Pipeline):
+        name, last = regressor.steps[-1]
+        return f"{name}__{_weights_keyword(last)}"
+    if isinstance(regressor, GridSearchCV | RandomizedSearchCV):
+        return _weights_keyword(regressor.estimator)
+    return "weights" if has_fit_parameter(regressor, "weights") else "sample_weight"
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ExternalChoice(Choice):
     regressor: Any
@@ -93,8 +107,9 @@ class External(Selector):
         regressor.set_params(**dict.fromkeys(unseeded, rows.seed % 2**32))
         x, y = design.x[rows.index], design.y[rows.index]
         weights = None if design.weights is None else design.weights[rows.index]
+        keywords = {} if weights is None else {_weights_keyword(regressor): weights}
         with _as_input_error():
-            regressor.fit(x, y, **({} if weights is None else {"sample_weight": weights}))
+            regressor.fit(x, y, **keywords)
         return ExternalChoice(
             rows=rows,
             intercept=np.nan,

@@ -54,15 +54,18 @@ class Dependence:
     """Rows that share a number in `units` stay together. If `ordered`, the numbers also rise with time.
 
     `events` is a 0/1 response, whose classes are then spread evenly over folds and holdouts that are drawn at random.
+    `groups` are those that were named or found, which standard errors cluster by; `units` also join exact copies.
     """
 
     units: Indices
     ordered: bool = False
     events: Floats | None = None
+    groups: Indices | None = None
 
     def of(self, rows: Indices) -> "Dependence":
         events = None if self.events is None else self.events[rows]
-        return replace(self, units=np.unique(self.units[rows], return_inverse=True)[1], events=events)
+        groups = None if self.groups is None else numbered(self.groups[rows])
+        return replace(self, units=np.unique(self.units[rows], return_inverse=True)[1], events=events, groups=groups)
 
     @property
     def count(self) -> int:

@@ -184,7 +184,7 @@ def _dependence(design: Design, roles: dict[str, Any], options: Options, notes: 
         )
         if together:
             units = _joined(units, copies) if "group" in roles else copies
-    return Dependence(units)
+    return Dependence(units, groups=numbered(roles["group"]) if "group" in roles else None)
 
 
 def _joined(groups: Any, copies: Any) -> Any:
