@@ -10,6 +10,7 @@ import modelsel as ms
 from modelsel.report import Note, Paragraph, Section, Table
 
 NO_DATA = "needs the course files"
+NOT_REDONE = "not recomputed"
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import pandas as pd
 
 import modelsel as ms
 from modelsel.assignments import polynomial_plots as plots
-from modelsel.assignments.checks import NO_DATA, Ledger, read
+from modelsel.assignments.checks import NO_DATA, NOT_REDONE, Ledger, read
 from modelsel.errors import InputError
 from modelsel.report import Note, Paragraph, Section, Table
 
@@ -79,7 +79,7 @@ def _check_table(ledger: Ledger, key: str, figures: dict[Any, Any], computed: di
                 None if values is None else values[label],
                 within=1e-6 * float(printed) * flawed,
                 reference=not flawed and (key == "λ" or (label != 1 and column in DEGREE_COLUMNS[2:])),
-            ).replace(NO_DATA, "–")
+            )
         rows.append(row)
     return pd.DataFrame(rows)
 
@@ -132,7 +132,7 @@ def _ridge(ledger: Ledger, train: pd.DataFrame, test: Any, shown: pd.DataFrame) 
         answer = f"{printed} by the reference figures" if answer == NO_DATA else answer
         ledger.answer(f"Best λ on the {label} rows", "0.01", recomputed, answer, why)
     chosen = ledger.check("Best λ by five-fold cross-validation", "0.01", best(errors["cv_mse"]))
-    ledger.answer("Best λ by cross-validation", "0.01", "–", chosen, "Its cross-validation has the same flaws.")
+    ledger.answer("Best λ by cross-validation", "0.01", NOT_REDONE, chosen, "Its cross-validation has the same flaws.")
     return Section(
         "Ridge on the powers of degree 4",
         [

@@ -169,7 +169,7 @@ def compare_on(study: Study, given: Sequence[Candidate], remarks: Sequence[str],
     baselines = [baseline for baseline in BASELINES if study.design.family.name in baseline.selector.families]
     candidates = {candidate.name: candidate for candidate in (*baselines, *given)}
     for candidate in candidates.values():
-        candidate.require_suited(study.design)
+        candidate.require_suited(study.rows)
     assessments = dict(zip(candidates, nested(study, list(candidates.values())), strict=True))
     scored = {name: found for name, found in assessments.items() if not found.failures}
     if study.design.kept and len(scored) > 1:  # the intercept alone lacks the kept terms, so it is only a yardstick

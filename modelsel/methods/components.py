@@ -2,12 +2,13 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from modelsel.methods.calibration import Distances, figures_of_merit
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.pls import partial_least_squares
 from modelsel.numerics.spectral import Spectrum
@@ -49,8 +50,51 @@ class ComponentsResult(Result[ComponentsChoice]):
         columns = {"components": range(len(curve.mse)), "cv_mse": curve.mse, "cv_se": curve.se}
         return pd.DataFrame(columns | path_errors(self.study, self.choice.models))
 
+    @property
+    def checks(self) -> pd.Series:
+        return figures_of_merit(self)
+
+    @property
+    def _steps(self) -> Floats:
+        """What each component adds to the slopes. Times the predictors, these are its scores but for their scale."""
+        models, width = self.choice.models, self.choice.rows.width
+        steps = np.diff([models.dense(count, width) for count in range(self.components + 1)], axis=0)
+        return np.asarray(steps[steps.any(axis=1)])
+
+    @property
+    def _problem(self) -> Standardised:
+        assert isinstance(self.selector, Components)
+        rows, structure = self.choice.rows, self.choice.rows.design.structure
+        return Standardised(rows.summary, self.selector.standardize, structure.columns_in(structure.kept))
+
+    @cached_property
+    def distances(self) -> Distances | None:
+        x = self.choice.rows.design.x
+        centred = x - x.mean(axis=0)
+        scales = self._problem.factors * np.sqrt(self.choice.rows.summary.weight * (1 - 1 / len(x)))
+        return Distances.of(centred * scales, centred @ self._steps.T)
+
     def details(self) -> dict[str, Any]:
         return {"components": self.components}
+
+
+class PartialLeastSquaresResult(ComponentsResult):
+    @cached_property
+    def vip(self) -> pd.Series:
+        """Each column's importance in the projection: its squared weights, averaged by what each component explains.
+        The mean square is 1 over the columns that take part."""
+        problem = self._problem
+        gains = self._steps @ problem.unscaled.T / problem.root_weight
+        weights = problem.correlations(problem.target - np.cumsum(gains, axis=0) + gains) ** 2
+        shares = np.sum(gains**2, axis=1) @ (weights / weights.sum(axis=1, keepdims=True))
+        values = np.sqrt(np.count_nonzero(problem.factors) * shares / (shares.sum() or 1.0))
+        return pd.Series(values, self.choice.rows.design.encoder.column_names, name="vip")
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return super().tables() | {"vip": self.vip.rename_axis("term").reset_index()}
+
+    def details(self) -> dict[str, Any]:
+        return super().details() | {"vip": self.vip}
 
 
 @dataclass(frozen=True)
@@ -100,6 +144,7 @@ class PartialLeastSquares(Components):
 
     name = "pls"
     title = "Partial least squares"
+    result_type = PartialLeastSquaresResult
 
     def path(self, problem: Standardised, most: int) -> Coefficients:
         return partial_least_squares(problem, most)

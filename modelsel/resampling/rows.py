@@ -11,6 +11,7 @@ from modelsel.design.design import Design
 from modelsel.design.encoder import Encoder, Variable
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.summary import Coefficients, RowSummary, merge, without
+from modelsel.numerics.treatments import Treatments
 from modelsel.resampling.folds import DEFAULT_FOLDS, MOST_NESTED_FOLDS, Dependence, Folds, numbered
 from modelsel.resampling.parallel import run_each
 
@@ -28,6 +29,7 @@ class Rows:
     """`index` picks rows of `design`; `dependence` and `folds` run parallel to `index`.
 
     `given` says that the user chose the folds, which are then also respected inside each training set.
+    `treatments` are those of the spectra that `--preprocess` leaves to choose from, if it was given.
     """
 
     design: Design
@@ -37,6 +39,7 @@ class Rows:
     seed: int
     given: bool = False
     jobs: int | None = None
+    treatments: tuple[Treatments, ...] = ()
     _summaries: dict[int | None, tuple[RowSummary, RowSummary]] = field(default_factory=dict, init=False, repr=False)
     # True where the design holds only a sample of the rows that the summaries cover.
     is_sample: ClassVar[bool] = False

@@ -15,6 +15,7 @@ from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import listed
 from modelsel.resampling.parallel import one_blas_thread
 from modelsel.resampling.rows import Rows
+from modelsel.study.preprocessing import best_treated
 from modelsel.study.selector import Choice, Selector
 from modelsel.study.study import Study
 
@@ -51,7 +52,8 @@ class Candidate:
     def for_resampling(self) -> "Candidate":
         return replace(self, selector=self.selector.for_resampling())
 
-    def require_suited(self, design: Design) -> None:
+    def require_suited(self, rows: Rows) -> None:
+        design = rows.design
         family, families = design.family.name, ("gaussian",) if self.transforms_response else self.selector.families
         if family not in families:
             raise InputError(f"{self.name} is for the {listed(families)} family, and this response is {family}.")
@@ -59,6 +61,7 @@ class Candidate:
             raise InputError(f"{self.name} takes the response's logarithm, and {design.response.label} is transformed.")
         if self.logged and design.y.min() <= 0:
             raise InputError(f"{self.name} needs a positive response, and {design.response.label} is not always so.")
+        self.selector.require_suited(rows)
 
     def seen(self, rows: Rows) -> Rows:
         """The rows under this candidate's own response and terms, which learn from these rows alone."""
@@ -67,7 +70,9 @@ class Candidate:
             rows = rows.with_response(Variable(f"log({given.label})", expressions.call("log", given.expression)))
         elif self.response is not None:
             rows = rows.with_response(self.response)
-        return rows if self.encoder is None else rows.encoded_by(self.encoder)
+        rows = rows if self.encoder is None else rows.encoded_by(self.encoder)
+        is_open = len(rows.treatments) > 1 and not self.selector.tunes_treatments
+        return best_treated(self.selector, rows) if is_open else rows
 
     def predict(self, choice: Choice, design: Design, index: Indices | slice = slice(None)) -> Floats:
         """In the study's units, for a design like the choice's own."""
@@ -81,7 +86,7 @@ class Candidate:
     def run(self, study: Study) -> Any:
         """The selector's result on all training rows."""
         if ("result", self) not in study.memory:
-            self.require_suited(study.design)
+            self.require_suited(study.rows)
             progress.announce(f"Fitting: {self.title}")
             with one_blas_thread():
                 own, rows = study, self.seen(study.rows)

@@ -9,6 +9,7 @@ import numpy as np
 
 from modelsel.design.families import FAMILIES
 from modelsel.errors import InputError
+from modelsel.numerics.treatments import TREATMENTS
 from modelsel.resampling.samplers import GENERATORS
 from modelsel.study.declaring import is_number, option, require_whole, settle_options
 
@@ -16,6 +17,18 @@ DEFAULT_SEED = 1
 
 Names = str | Sequence[str] | None
 _model, _resampling = partial(option, panel="Model"), partial(option, panel="Resampling")
+
+
+def _parse_preprocess(value: Any) -> str:
+    """`none`, `auto`, or the steps with commas between them."""
+    parts = value if isinstance(value, list | tuple) else str(value).split(",")
+    names = [str(part).strip().lower() for part in parts] or ["none"]
+    if names not in (["none"], ["auto"]) and not (set(names) <= set(TREATMENTS) and len(set(names)) == len(names)):
+        raise InputError(
+            f"--preprocess takes none, auto, or some of {', '.join(TREATMENTS)}, each once and with commas between "
+            f"them; not {value!r}."
+        )
+    return ",".join(names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +45,9 @@ class Options:
     family: str = _model("auto", "Default: binomial for two classes, else gaussian.", choices=("auto", *FAMILIES))
     event: Any = _model(None, "The class whose probability is predicted. Default: the second.", "LEVEL")
     exposure: str | None = _model(None, "What a count was observed over, such as years at risk.", "COLUMN")
+    preprocess: Any = _model(
+        None, f"For spectra: a list of {', '.join(TREATMENTS)}.", "none|auto|STEPS", parse=_parse_preprocess
+    )
     folds: int | Any = _resampling(None, "How many folds. Default: 10.", "K|loo")
     fold_column: str | None = _resampling(None, "Each row's fold.", "COLUMN")
     group: Any = _resampling(None, "Keep each group in one fold.", "COLUMN")
@@ -81,6 +97,7 @@ class Options:
         """The options in use that streamed rows cannot serve."""
         in_use = {
             "--time": self.time is not None,
+            "--preprocess": self.preprocess not in (None, "none"),
             "--train-fraction": self.train_fraction is not None,
             "--repeats": self.repeats > 1,
             "--rng": self.rng != "numpy",

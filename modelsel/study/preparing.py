@@ -6,6 +6,7 @@ from typing import Any
 from modelsel import progress
 from modelsel.resampling.parallel import one_blas_thread
 from modelsel.study.options import Options
+from modelsel.study.preprocessing import preprocessed
 from modelsel.study.study import Study, study_in_memory
 from modelsel.tables.partitioned import TableSource, is_dask_frame
 
@@ -19,7 +20,7 @@ def prepare(data: Any, response: Any, options: Options) -> Study:
         data = data if streamed else data.read()
     with one_blas_thread():
         if not streamed:
-            return study_in_memory(data, response, options)
+            return preprocessed(study_in_memory(data, response, options))
         from modelsel.study.streamed import streamed_study
 
         return streamed_study(data, response, options)

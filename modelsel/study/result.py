@@ -23,6 +23,7 @@ from modelsel.study.candidate import Candidate
 from modelsel.study.diagnostics import Diagnostics, diagnose
 from modelsel.study.glm_checks import glm_notes
 from modelsel.study.predictor import bare_model
+from modelsel.study.preprocessing import treatment_notes, treatment_of
 from modelsel.study.selector import Choice, Selector
 from modelsel.study.statsmodels_fit import statsmodels_fit
 from modelsel.study.study import Study
@@ -72,6 +73,8 @@ class Result(Generic[ChoiceType]):
     def own_notes(self) -> list[str]:
         """What a reader must know about this method's result, beyond the notes on the data."""
         notes = [*self.choice.notes, *glm_notes(self.choice)]
+        if self.study.options.preprocess and not self.selector.tunes_treatments:
+            notes += treatment_notes(self.preprocess, self.study.options.preprocess)
         if self.is_perfect:
             notes.append("The fit is perfect: its residuals are only rounding, so its criteria mean little.")
         return notes
@@ -117,7 +120,7 @@ class Result(Generic[ChoiceType]):
     @property
     def call(self) -> str:
         """The Python call that makes this result again."""
-        if self.study.parent is not None or self.selector.name not in BY_COMMAND:
+        if self.candidate.transforms_response or self.candidate.encoder or self.selector.name not in BY_COMMAND:
             comparison = provenance.python_call("compare", self.study, {"methods": [self.method]})
             return f"{comparison}.result({self.method!r})"
         function = BY_COMMAND[self.selector.name].function
@@ -133,6 +136,12 @@ class Result(Generic[ChoiceType]):
     @property
     def n(self) -> int:
         return self.study.n
+
+    @property
+    def preprocess(self) -> list[str]:
+        """What is done to the spectra, in order."""
+        step = treatment_of(self.choice.rows.design.encoder)
+        return [] if step is None else list(step.treatments)
 
     @property
     def notes(self) -> list[str]:
@@ -172,7 +181,12 @@ class Result(Generic[ChoiceType]):
     @property
     def assessment(self) -> "Assessment":
         """Prediction error: on untouched rows if there are any, else by rerunning the procedure in each fold."""
-        return self.test or _above("evaluation.scoring").nested(self.study.parent or self.study, [self.candidate])[0]
+        return self.test or self.nested
+
+    @property
+    def nested(self) -> "Assessment":
+        """The error of rerunning the procedure in each fold of the training rows."""
+        return _above("evaluation.scoring").nested(self.study.parent or self.study, [self.candidate])[0]
 
     @property
     def verdict(self) -> str:
@@ -233,6 +247,7 @@ class Result(Generic[ChoiceType]):
             "n_train": self.study.n_train,
             "n_test": self.study.n_test,
             "notes": self.notes,
+            **({"preprocess": self.preprocess} if self.study.options.preprocess else {}),
             "selected": self.selected,
             "coefficients": self.coefficients,
             "train_rmse": self.train_rmse,

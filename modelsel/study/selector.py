@@ -135,6 +135,7 @@ class Selector(Analysis):
     selects_terms: ClassVar[bool] = True
     is_straight: ClassVar[bool] = True  # whether its model is linear in the terms that it was given
     tries_log: ClassVar[bool] = False  # whether a comparison also fits it to the log of a skewed response
+    tunes_treatments: ClassVar[bool] = False  # whether it chooses among `rows.treatments` itself
 
     @abstractmethod
     def choose(self, rows: Rows) -> Choice:
@@ -149,6 +150,9 @@ class Selector(Analysis):
         """None if a comparison tries this method unasked. Else why not, as in "as slow at this size", or "" if that
         goes without saying."""
         return "" if study.rows.width == 1 else None
+
+    def require_suited(self, rows: Rows) -> None:
+        """Refuse a table for which the method has no meaning. This is asked once, and not again in each fold."""
 
     def for_resampling(self) -> "Selector":
         """The procedure to rerun in each fold."""

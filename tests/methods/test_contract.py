@@ -14,7 +14,8 @@ from modelsel.study.options import Options
 from modelsel.study.preparing import prepare
 from tests.support import frame, simulate
 
-pytestmark = pytest.mark.parametrize("name", METHODS)
+# spectral refuses these tables, and test_spectral.py holds it to the same promises on spectra.
+pytestmark = pytest.mark.parametrize("name", [name for name in METHODS if name != "spectral"])
 
 
 def select(name, data, response="y", **options):

@@ -3,15 +3,19 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
-from modelsel.methods.components import ComponentsResult
+from modelsel.design.channels import Channels
+from modelsel.methods.components import ComponentsResult, PartialLeastSquaresResult
 from modelsel.phrases import counted
 from modelsel.report.axes import Panel, mark_chosen, padded, whole_ticks
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.cells import number
+from modelsel.report.sections import calibration
 from modelsel.report.sections.model import coefficient_chart
 from modelsel.report.sections.tuning import TUNING_REMARK, curve_caption, draw_errors, headed
 from modelsel.study.curve import path_errors
+from modelsel.study.preprocessing import ordered_channels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,12 +28,28 @@ def evidence(result: ComponentsResult) -> list[Block]:
     )
     fewer = f"; {curve.within_one_se} would come within one standard error of that"
     caption = "Error with each number of components"
+    channels = ordered_channels(result.study.rows)
     return [
+        *(calibration.figures(result) if channels else []),
         Paragraph(f"{least}{fewer * (curve.within_one_se < curve.lowest)}."),
         main_chart(result),
         *([coefficient_chart(result)] if result.choice.slopes.any() else []),
+        *(_vip(result, channels) if isinstance(result, PartialLeastSquaresResult) and result.components else []),
+        *calibration.outliers(result),
         Table(headed(result.table), caption, marked_row=result.components, folded=True, remark=TUNING_REMARK),
     ]
+
+
+def _vip(result: PartialLeastSquaresResult, channels: Channels | None) -> list[Block]:
+    meaning = "VIP is a column's importance in the projection. Above 1, it counts for more than the average column."
+    ranked = result.vip.sort_values(ascending=False, kind="stable")
+    table = Table(
+        pd.DataFrame({"Column": ranked.index, "VIP": ranked.to_numpy()}), "VIP", 3, folded=True, remark=meaning
+    )
+    if channels is None:
+        return [table]
+    values = result.vip.to_numpy()[channels.columns]
+    return [calibration.along_channels("Which channels matter: VIP", meaning, channels, values, "VIP", 1)]
 
 
 def main_chart(result: ComponentsResult) -> Chart:

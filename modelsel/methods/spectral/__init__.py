@@ -1,0 +1,1 @@
+"""Calibration on spectra: the preprocessing, the components and their curvature, all tuned."""

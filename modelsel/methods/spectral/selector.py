@@ -1,0 +1,166 @@
+"""The `spectral` method: from rows to the search's arrays, and from its best form to terms and steps."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from modelsel.design import expressions
+from modelsel.design.channels import Channels, find_channels
+from modelsel.design.encoder import Encoder, Term, Variable
+from modelsel.design.steps.spectra import Project
+from modelsel.errors import InputError
+from modelsel.methods.spectral.result import SpectralChoice, SpectralResult
+from modelsel.methods.spectral.search import COMPONENTS, Search, Trial
+from modelsel.numerics.arrays import Indices, Mask
+from modelsel.numerics.treatments import default_window
+from modelsel.resampling.copies import row_hashes
+from modelsel.resampling.rows import Rows
+from modelsel.study.declaring import option, require_whole
+from modelsel.study.preprocessing import NEEDS_CHANNELS, USUAL, ordered_channels, with_treatments
+from modelsel.study.selector import Selector
+from modelsel.study.study import Study
+
+FEWEST_ROWS = 10
+# Folds err a little more than leaving out one row, since they train on fewer. Beyond this, neighbours were helping.
+FOLDS_OVER_LEAVING_ONE_OUT = 1.5
+
+
+@dataclass(frozen=True)
+class Spectral(Selector):
+    """For ordered channels: tune the preprocessing, the number of principal components, and their curvature.
+
+    A straight line is ridge regression on the treated channels. A curve adds the components' squares and products.
+    """
+
+    max_components: int | None = option(None, "Try no more components than this.", "K")
+    quadratic: bool = option(True, "Try the components' squares and products.")
+
+    name = "spectral"
+    title = "Spectral calibration"
+    result_type = SpectralResult
+    selects_terms = False
+    is_straight = False
+    tunes_treatments = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.max_components is not None:
+            require_whole("max-components", self.max_components, 1, 10**6)
+
+    def left_out(self, study: Study) -> str | None:
+        return "" if ordered_channels(study.rows) is None else _obstacle(study.rows)
+
+    def require_suited(self, rows: Rows) -> None:
+        if ordered_channels(rows) is None:
+            raise InputError(f"spectral {NEEDS_CHANNELS}. For other predictors, try additive or pls.")
+        if obstacle := _obstacle(rows):
+            raise InputError(f"spectral cannot be fitted, {obstacle}.")
+
+    def choose(self, rows: Rows) -> SpectralChoice:
+        channels = find_channels(rows.design.encoder)
+        assert channels is not None
+        structure = rows.design.structure
+        kept = structure.columns_in(structure.kept)
+        fixed, kept_channels = np.setdiff1d(kept, channels.columns), np.flatnonzero(structure.kept[channels.terms])
+        others = np.setdiff1d(np.arange(rows.width), np.append(kept, channels.columns))
+        search = _search(rows, channels, kept_channels, fixed, others)
+        settings = rows.treatments or USUAL, self.max_components, self.quadratic
+        best = search.best(*settings)
+        loss = best.cv_mse
+        if splits := _dependent_splits(rows, search.distinct):
+            by_folds = replace(search, splits=splits, trials={})
+            loss = by_folds.trial(best.form).cv_mse
+            if loss > FOLDS_OVER_LEAVING_ONE_OUT * best.cv_mse:
+                search, best = by_folds, by_folds.best(*settings)
+                loss = best.cv_mse
+
+        slopes, gradient = np.zeros(rows.width), search.gradient(best)
+        slopes[np.append(fixed, channels.columns[kept_channels])], slopes[others] = best.fixed[1:], best.others
+        encoder, intercept = with_treatments(rows.design.encoder, best.form.treatments), best.fixed[0]
+        on_channels = slopes[channels.columns] + gradient
+        if best.form.curvature:
+            staying = structure.kept | ~np.isin(np.arange(len(structure)), channels.terms)
+            encoder = _curved(encoder, staying, channels, best.components)
+            slopes = np.concatenate([slopes[structure.columns_in(staying)], best.linear, best.products])
+        else:
+            slopes[channels.columns] = on_channels
+            intercept -= search.centre(best.form) @ gradient
+        return SpectralChoice(
+            rows=rows.encoded_by(encoder),
+            intercept=float(intercept),
+            slopes=slopes,
+            terms=list(range(len(encoder.terms))),
+            tuning_loss=loss,
+            notes=_notes(best),
+            channels=channels,
+            channel_slopes=on_channels,
+            best=best,
+            trials=list(search.trials.values()),
+            by_folds=search.splits is not None,
+            given_terms=len(structure),
+        )
+
+
+def _obstacle(rows: Rows) -> str | None:
+    encoder, structure = rows.design.encoder, rows.design.structure
+    channels = find_channels(encoder)
+    assert channels is not None
+    others = encoder.restricted_to(~np.isin(np.arange(len(structure)), channels.terms))
+    if rows.is_sample:
+        return "as it needs the rows in memory"
+    if len(rows.index) - len(structure.columns_in(structure.kept)) < FEWEST_ROWS:
+        return f"as it needs {FEWEST_ROWS} rows, and one more for each kept column"
+    if not encoder.intercept:
+        return "as it needs an intercept"
+    if not set(channels.names).isdisjoint(expressions.columns_of(*(v.expression for v in others.variables))):
+        return "as the formula transforms or multiplies a channel"
+    return None
+
+
+def _search(rows: Rows, channels: Channels, kept_channels: Indices, fixed: Indices, others: Indices) -> Search:
+    design = rows.design
+    x, y, weights = design.x[rows.index], design.target[rows.index], design.weights_of(rows.index)
+    return Search(
+        spectra=np.ascontiguousarray(x[:, channels.columns]),
+        kept=kept_channels,
+        fixed=x[:, fixed],
+        others=x[:, others],
+        y=y,
+        weights=np.ones(len(y)) if weights is None else weights,
+        distinct=np.sort(np.unique(row_hashes(x, y), return_index=True)[1]),
+        window=default_window(len(channels.names)),
+    )
+
+
+def _dependent_splits(rows: Rows, distinct: Indices) -> list[tuple[Indices, Indices]]:
+    """The folds, as positions among the distinct rows; none if nothing but exact copies ties rows together."""
+    if not (rows.given or rows.folds.ordered or rows.dependence.count < len(distinct)):
+        return []
+    folds = rows.for_assessment().folds
+    folds = replace(folds, labels=folds.labels[:1, distinct])
+    splits = [(folds.train(*split), folds.test(*split)) for split in folds.splits]
+    return [(train, test) for train, test in splits if len(train) and len(test)]
+
+
+def _curved(encoder: Encoder, staying: Mask, channels: Channels, count: int) -> Encoder:
+    """The `staying` terms, then the scores, then their squares and products."""
+    prefix, taken = "PC", [*encoder.inputs, *encoder.term_names]
+    while any(name.startswith(prefix) for name in taken):
+        prefix += "_"
+    names, first = [f"{prefix}{number + 1}" for number in range(count)], len(encoder.variables)
+    terms = [term for term, stays in zip(encoder.terms, staying, strict=True) if stays]
+    terms += [Term(name, (first + place,)) for place, name in enumerate(names)]
+    terms += [
+        Term(f"{names[i]}:{names[j]}", (first + i, first + j), (False, False))
+        for i in range(count)
+        for j in range(i, count)
+    ]
+    variables = [*encoder.variables, *(Variable(name, {"column": name}) for name in names)]
+    whole = replace(encoder, variables=variables, terms=terms, steps=[*encoder.steps, Project(channels.names, names)])
+    return whole.restricted_to(np.ones(len(terms), dtype=bool))
+
+
+def _notes(best: Trial) -> tuple[str, ...]:
+    if best.form.curvature and best.components == COMPONENTS[-1]:
+        return (f"The curve has {best.components} components, which is the most that is tried.",)
+    return ()

@@ -1,0 +1,101 @@
+"""`--preprocess`: give any method the treatments of spectra, as named or as its own tuning score prefers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from math import isclose
+
+from modelsel.design.channels import FEWEST_CHANNELS, Channels, find_channels
+from modelsel.design.encoder import Encoder
+from modelsel.design.steps.spectra import Treat
+from modelsel.errors import InputError
+from modelsel.numerics.treatments import Treatments, default_window
+from modelsel.resampling.rows import Rows
+from modelsel.study.selector import Selector
+from modelsel.study.study import Study
+
+# Normalising last keeps the baseline out of the scale that is divided out.
+USUAL: tuple[Treatments, ...] = tuple(
+    tuple(names.split())
+    for names in ("", "smooth", "detrend", "snv", "msc", "smooth snv", "d1", "d2", "d1 snv", "d2 snv")
+)
+NEEDS_CHANNELS = (
+    f"needs spectra: {FEWEST_CHANNELS} or more numeric predictors in order along an axis, such as Channel1 to "
+    "Channel100, each much like its neighbours"
+)
+_WORDS = {
+    "snv": "the standard normal variate",
+    "msc": "a multiplicative scatter correction",
+    "detrend": "the residuals from a straight baseline",
+    "smooth": "a Savitzky–Golay smooth",
+    "d1": "the first derivative",
+    "d2": "the second derivative",
+}
+
+
+def ordered_channels(rows: Rows) -> Channels | None:
+    """None unless the data show that there are some, or `--preprocess` has taken them for such."""
+    channels = find_channels(rows.design.encoder)
+    vouched = len(rows.treatments) > 1 or treatment_of(rows.design.encoder) is not None
+    return channels if channels is not None and (vouched or channels.are_ordered(rows.totals)) else None
+
+
+def preprocessed(study: Study) -> Study:
+    """The study as `--preprocess` asks. The user's word stands for the order of numbered channels."""
+    rows, asked = study.rows, study.options.preprocess
+    if asked is None:
+        return study
+    channels = find_channels(rows.design.encoder)
+    if asked != "none" and not (channels and (channels.numbered or channels.are_ordered(rows.totals))):
+        raise InputError(f"--preprocess {NEEDS_CHANNELS}.")
+    if asked == "auto":
+        return replace(study, rows=replace(rows, treatments=USUAL))
+    rows = treated(rows, () if asked == "none" else tuple(asked.split(",")))
+    return replace(study, rows=rows, holdout=None if study.holdout is None else study.holdout.like(rows.design))
+
+
+def best_treated(selector: Selector, rows: Rows) -> Rows:
+    """The rows under the one of their `treatments` with which the selector scores best."""
+    return min((treated(rows, each) for each in rows.treatments), key=partial(_tuning_loss, selector))
+
+
+def _tuning_loss(selector: Selector, rows: Rows) -> float:
+    """A training error would favour whichever treatment overfits most, so it is never used as it stands."""
+    choice = selector.choose(rows)
+    if choice.basis is not None:  # generalised cross-validation
+        return choice.tuning_loss / max(1 - (len(choice.basis) + 1) / len(rows.index), 1e-9) ** 2
+    if not isclose(choice.tuning_loss, choice.mean_loss(choice.rows.design, rows.index)):
+        return choice.tuning_loss
+    rows = rows.for_assessment()
+    fits = enumerate(selector.choose(rows.training(number)) for number in range(len(rows.folds.splits)))
+    return sum(rows.test_weight(n) * fit.mean_loss(fit.rows.design, rows.test_index(n)) for n, fit in fits)
+
+
+def treated(rows: Rows, treatments: Treatments) -> Rows:
+    """The rows under these treatments, which leave none to choose."""
+    rows = replace(rows, treatments=((),))
+    return rows.encoded_by(with_treatments(rows.design.encoder, treatments)) if treatments else rows
+
+
+def with_treatments(encoder: Encoder, treatments: Treatments) -> Encoder:
+    channels = find_channels(encoder)
+    assert channels is not None
+    step = Treat(channels.names, treatments, default_window(len(channels.names)))
+    return replace(encoder, steps=[*encoder.steps, step]) if treatments else encoder
+
+
+def treatment_of(encoder: Encoder) -> Treat | None:
+    return next((step for step in encoder.steps if isinstance(step, Treat)), None)
+
+
+def described(treatments: Sequence[str]) -> str:
+    return ", then ".join(f"{_WORDS[name]} ({name})" for name in treatments)
+
+
+def treatment_notes(treatments: Sequence[str], asked: str) -> list[str]:
+    tuned = "Tuning chose to take" if asked == "auto" else "The model takes"
+    if treatments:
+        return [
+            f"{tuned} {described(treatments)} of each spectrum. Coefficients refer to the treated channels."
+        ]
+    return ["Tuning chose to leave the spectra as they are."] if asked == "auto" else []
