@@ -70,6 +70,11 @@ class Family:
         return RMSE if self.is_gaussian else DEVIANCE if self.is_count else LOG_LOSS
 
     @property
+    def ratio(self) -> str:
+        """What the exponential of a slope is called; nothing in the gaussian family."""
+        return "" if self.is_gaussian else "rate ratio" if self.is_count else "odds ratio"
+
+    @property
     def likelihood(self) -> Likelihood:
         """Of a family other than the gaussian; a negative binomial's theta is still to be fitted."""
         return LIKELIHOODS[self.name]

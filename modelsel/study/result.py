@@ -15,6 +15,7 @@ from modelsel.catalogue import BY_COMMAND
 from modelsel.design.domain import Domain
 from modelsel.design.encoder import INTERCEPT
 from modelsel.design.model import DEFAULT_LEVEL, Model
+from modelsel.numerics.likelihoods import LARGEST_LOG_MEAN
 from modelsel.phrases import counted, listed
 from modelsel.plain_data import plain
 from modelsel.resampling.parallel import one_blas_thread
@@ -104,7 +105,7 @@ class Result(Generic[ChoiceType]):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table, by name."""
-        return {self.method: self.table, "coefficients": self.coefficients.rename_axis("term").reset_index()}
+        return {self.method: self.table, "coefficients": with_ratios(self, self.coefficients)}
 
     def details(self) -> dict[str, Any]:
         """The keys of `to_dict` that belong to this method."""
@@ -115,7 +116,7 @@ class Result(Generic[ChoiceType]):
         coefficients = self.coefficients[self.coefficients != 0]
         if len(coefficients) > MOST_EXCERPT_ROWS:
             return [f"The report lists the {len(coefficients):,} coefficients."]
-        return [Excerpt(coefficients.rename_axis("term").reset_index())] if len(coefficients) else []
+        return [Excerpt(with_ratios(self, coefficients))] if len(coefficients) else []
 
     @property
     def call(self) -> str:
@@ -274,6 +275,15 @@ class Result(Generic[ChoiceType]):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.headline}>"
+
+
+def with_ratios(result: Result[Any], coefficients: pd.Series) -> pd.DataFrame:
+    """The coefficients as a table, beside their odds ratios or rate ratios if the family has those."""
+    table, ratio = coefficients.rename_axis("term").reset_index(), result.study.design.family.ratio
+    if ratio:
+        is_shown = (coefficients.index != INTERCEPT) & (coefficients.abs() < LARGEST_LOG_MEAN)
+        table[ratio.replace(" ", "_")] = np.exp(coefficients.where(is_shown).to_numpy())
+    return table
 
 
 def terms_phrase(result: Result[Any]) -> str:

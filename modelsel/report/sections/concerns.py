@@ -10,6 +10,8 @@ from modelsel.numerics.arrays import Floats, Mask
 from modelsel.phrases import counted, listed
 from modelsel.report.cells import number
 from modelsel.report.sections import is_ours, presenter_of
+from modelsel.study.diagnostics import Diagnostics
+from modelsel.study.glm_checks import is_overdispersed
 from modelsel.study.result import Result
 from modelsel.tables import row_names
 
@@ -39,7 +41,30 @@ def concerns_about(result: Result[Any]) -> list[Concern]:
     if not is_ours(result) or result.diagnostics.is_perfect:
         return []
     found = result.diagnostics
-    checks = [
+    checks = _checks(found) if result.study.design.family.is_gaussian else _glm_checks(found)
+    failed = [Concern(brief, text.format(p_text(p))) for p, brief, text in checks if p is not None and p < LEVEL]
+    return failed + _about_rows(result)
+
+
+def _glm_checks(found: Diagnostics) -> list[tuple[float | None, str, str]]:
+    return [
+        (
+            found.linearity_p,
+            "a curve in the residuals",
+            "The residuals curve with the fitted values (link test, {}), so the model misses some of the shape. A "
+            "curve or an interaction may help.",
+        ),
+        (
+            found.normality_p,
+            "counts that do not follow the model's distribution",
+            "The quantile residuals are not normal (Jarque–Bera, {}), so the counts do not follow the model's "
+            "distribution. The rootogram shows where; too many zeros is a common cause.",
+        ),
+    ]
+
+
+def _checks(found: Diagnostics) -> list[tuple[float | None, str, str]]:
+    return [
         (
             found.linearity_p,
             "a curve in the residuals",
@@ -59,8 +84,6 @@ def concerns_about(result: Result[Any]) -> list[Concern]:
             "for a single prediction that assume normal errors would mislead.",
         ),
     ]
-    failed = [Concern(brief, text.format(p_text(p))) for p, brief, text in checks if p is not None and p < LEVEL]
-    return failed + _about_rows(result)
 
 
 def _about_rows(result: Result[Any]) -> list[Concern]:
@@ -68,7 +91,9 @@ def _about_rows(result: Result[Any]) -> list[Concern]:
     sizes = np.abs(found.standardised)
     # The size that the largest of this many normal residuals passes with a chance of LEVEL.
     limit = -float(ndtri(LEVEL / 2 / len(sizes)))
-    if (far := sizes > limit).any():
+    # A yes/no row has no outlying value to hold, and overdispersion would make outliers of ordinary rows.
+    can_stray = not result.study.design.family.levels and not is_overdispersed(result.choice)
+    if can_stray and (far := sizes > limit).any():
         sentence = (
             f"Far from the fit, by more than {limit:.1f} standard deviations: {_named(result, far, sizes)}. "
             "Check for errors in the data."

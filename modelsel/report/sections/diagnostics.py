@@ -11,7 +11,7 @@ from modelsel.phrases import listed
 from modelsel.report.axes import MOST_POINTS, Panel, dots, padded, short, some_rows, spaced
 from modelsel.report.blocks import Block, Chart, Note, Paragraph, Table
 from modelsel.report.palette import GREY, INK, MUTED, ORANGE
-from modelsel.report.sections import is_ours
+from modelsel.report.sections import classes, counts, is_ours
 from modelsel.report.sections.agreement import HEIGHT, rows_remark, sample_remark
 from modelsel.report.sections.concerns import LEVEL, concerns_about, p_text
 from modelsel.study.result import Result
@@ -22,11 +22,17 @@ if TYPE_CHECKING:
 
 NAMED_ROWS = 3
 LISTED_ROWS = 10
+QUANTILE_RESIDUALS = (
+    "A quantile residual is a row's place in its fitted distribution, on the normal scale, with ties broken at random."
+)
 
 
 def blocks(result: Result[Any], predictions: list[Chart]) -> list[Block]:
+    family = result.study.design.family
+    judged = classes.blocks(result) if family.levels else []
     if not is_ours(result):
-        return [Paragraph("Residual checks need a linear model, and this regressor is not one of ours."), *predictions]
+        opening = Paragraph("Residual checks need a linear model, and this regressor is not one of ours.")
+        return [opening, *judged, *predictions]
     found = result.diagnostics
     if found.is_perfect:
         return [
@@ -38,12 +44,23 @@ def blocks(result: Result[Any], predictions: list[Chart]) -> list[Block]:
     has_leverage = varies and found.leverage is not None
     charts = [
         *predictions,
-        *([_residuals(result), _scale_location(result)] if varies else []),
-        _quantiles(result),
+        *([_residuals(result)] if varies else []),
+        *([_scale_location(result)] if varies and family.is_gaussian else []),
+        *([] if family.levels else [_quantiles(result)]),  # whatever the model, a yes/no response's are near normal
         *([_leverage(result)] if has_leverage else []),
     ]
     concerns = [Note(concern.sentence) for concern in concerns_about(result)]
-    return [Paragraph(_checks_passed(result) + sample_remark(result.study)), *concerns, *charts, _notable_rows(result)]
+    checked = Paragraph(_checks_passed(result) + sample_remark(result.study))
+    if family.is_gaussian:
+        return [checked, *concerns, *charts, _notable_rows(result)]
+    if family.is_count:
+        figures, rootogram = counts.blocks(result)
+        judged, charts = [figures], [rootogram, *charts]
+    return [*judged, Paragraph(f"{QUANTILE_RESIDUALS} {checked.text}"), *concerns, *charts, _notable_rows(result)]
+
+
+def _residual_name(result: Result[Any], gaussian: str = "Standardised residual") -> str:
+    return gaussian if result.study.design.family.is_gaussian else "Quantile residual"
 
 
 def _checks_passed(result: Result[Any]) -> str:
@@ -53,7 +70,7 @@ def _checks_passed(result: Result[Any]) -> str:
     made = {name: p for name, p in checks.items() if p is not None and np.isfinite(p)}
     passed = [f"{name} ({p_text(p)})" for name, p in made.items() if p >= LEVEL]
     if not made:
-        opening = "The residuals are too few, or too alike, to be tested; judge them from the plots."
+        opening = "These rows and this model leave no room to test the residuals; judge them from the plots."
     elif passed:
         opening = f"At the {LEVEL:.0%} level the residuals show no {listed(passed).replace(') and ', ') or ')}."
     else:
@@ -111,7 +128,8 @@ def _residuals(result: Result[Any]) -> Chart:
         ax.axhline(0, color=MUTED, linewidth=1)
         _scatter(ax, result, found.fitted, found.residuals, _largest(np.abs(found.residuals)))
         _trend(ax, found.fitted, found.residuals)
-        ax.set(xlabel=f"Fitted {short(result.response, 30)}", ylabel="Residual")
+        what = "probability" if result.study.design.family.levels else short(result.response, 30)
+        ax.set(xlabel=f"Fitted {what}", ylabel=_residual_name(result, "Residual"))
 
     caption = "A sound model leaves a level band about zero." + _trend_remark(result)
     return _chart(result, Panel(draw), "Residuals", caption, "Scatter plot of residuals against fitted values.")
@@ -140,28 +158,32 @@ def _quantiles(result: Result[Any]) -> Chart:
         tails = [*range(min(50, count)), *range(max(count - 50, 0), count)]
         ax.plot(expected[order[[0, -1]]], expected[order[[0, -1]]], color=MUTED, linewidth=1)
         _scatter(ax, result, expected, values, _largest(np.abs(values)), order[spaced(count, MOST_POINTS, tails)])
-        ax.set(xlabel="Normal quantile", ylabel="Standardised residual")
+        ax.set(xlabel="Normal quantile", ylabel=_residual_name(result))
 
     caption = "Normal residuals follow the line; heavy tails bend away from it at the ends."
-    return _chart(result, Panel(draw), "Normal Q–Q", caption, "Sorted standardised residuals against normal quantiles.")
+    return _chart(result, Panel(draw), "Normal Q–Q", caption, "Sorted residuals against normal quantiles.")
 
 
 def _leverage(result: Result[Any]) -> Chart:
     found = result.diagnostics
     leverage, cooks = np.asarray(found.leverage), np.asarray(found.cooks_distance)
+    is_gaussian = result.study.design.family.is_gaussian
 
     def draw(ax: "Axes") -> None:
         _scatter(ax, result, leverage, found.standardised, _largest(cooks))
+        ax.set(xlabel="Leverage", ylabel=_residual_name(result))
+        if not is_gaussian:
+            return
         grid = np.linspace(1e-4, min(ax.get_xlim()[1], 1), 60)
         contour = np.sqrt(leverage.sum() * (1 - grid) / grid)
         for sign in (1, -1):
             ax.plot(grid, sign * contour, color=GREY, linewidth=1.1, linestyle="--")
-        ax.set(xlabel="Leverage", ylabel="Standardised residual")
 
-    caption = "Rows far to the right and far from zero pull the fit. A dashed curve, if in view, is Cook's distance 1."
+    caption = "Rows far to the right and far from zero pull the fit."
+    caption += " A dashed curve, if in view, is Cook's distance 1." if is_gaussian else ""
     if result.choice.basis is None:
-        caption += " Leverage is that of least squares on the same columns, which bounds a shrunken fit's."
-    return _chart(result, Panel(draw), "Leverage", caption, "Scatter plot of standardised residuals against leverage.")
+        caption += " Leverage is that of an unpenalised fit to the same columns, which bounds a shrunken one's."
+    return _chart(result, Panel(draw), "Leverage", caption, "Scatter plot of residuals against leverage.")
 
 
 def _notable_rows(result: Result[Any]) -> Table:
@@ -171,7 +193,7 @@ def _notable_rows(result: Result[Any]) -> Table:
     columns = {
         "Observed": design.y,
         "Fitted": found.fitted,
-        "Standardised residual": found.standardised,
+        _residual_name(result): found.standardised,
         "Leverage": found.leverage,
         "Cook's distance": found.cooks_distance,
     }

@@ -13,7 +13,7 @@ from modelsel.report.cells import MOST_ROWS, fixed, number
 from modelsel.report.channels import channels_of, spreads
 from modelsel.report.palette import BLUE, MUTED
 from modelsel.report.sections import equation, is_ours, presenter_of, trial
-from modelsel.study.result import Result
+from modelsel.study.result import Result, with_ratios
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -97,6 +97,9 @@ def coding(result: Result[Any]) -> str:
     sentences = [
         "Coefficients are in the data's units." if model.family.is_gaussian else f"Coefficients add to {scale}."
     ]
+    if ratio := model.family.ratio:
+        what = f"the odds that {model.response} is {model.family.levels[1]}" if model.family.levels else "that count"
+        sentences.append(f"The {ratio} is the factor by which one unit more of a column multiplies {what}.")
     if contrasted:
         sentences.append(
             "A name that holds [T.level] is that level's difference from its factor's baseline, which has no "
@@ -115,7 +118,7 @@ def _coefficient_table(result: Result[Any], prominent: bool) -> list[Block]:
     coefficients = result.coefficients
     if not result.selected:
         return []
-    frame = pd.DataFrame({"Term": coefficients.index, "Coefficient": coefficients.to_numpy()})
+    frame = with_ratios(result, coefficients).rename(columns=lambda name: name.replace("_", " ").capitalize())
     remark = f"{coding(result)} They are rounded here, so predict from the equation or the saved model."
     if _has_the_studys_columns(result):
         scales = dict(zip(result.study.design.encoder.column_names, spreads(result.study), strict=True))
@@ -184,8 +187,8 @@ def _inference(result: Result[Any]) -> list[Block]:
         }
     )
     warning = (
-        "These figures assume that the model was fixed before the data were seen, and that its errors are independent "
-        "and normal, with the variance that the fit takes them to have. This model was chosen on the same rows, so the "
+        "These figures assume that the model was fixed before the data were seen, and that its rows are independent, "
+        "with the distribution and variance that the fit gives them. This model was chosen on the same rows, so the "
         "p-values tend to be too small and the intervals too narrow. They describe the fit; they do not test its terms."
     )
     remark = ORTHOGONAL if any(map(_is_orthogonal, frame["Term"])) else ""

@@ -1,0 +1,86 @@
+"""How a yes/no model does on rows that it had not seen: its scores, ROC and calibration curves, and confusion table."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from modelsel.numerics.classification import calibration_bins, roc_curve
+from modelsel.report.axes import Panel, padded, short, spaced, strokes
+from modelsel.report.blocks import Block, Chart, Facts, Table
+from modelsel.report.cells import fixed, number
+from modelsel.report.palette import BLUE, CHOSEN, MUTED
+from modelsel.report.sections.agreement import HEIGHT, sample_remark
+from modelsel.study.result import Result
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+ROWS_IN_A_BIN = 25
+MOST_BINS = 10
+
+
+def blocks(result: Result[Any]) -> list[Block]:
+    found = result.assessment
+    if found.failures or not np.isfinite(found.auc):
+        return []
+    figures = [
+        ("Log loss", number(found.score), f"the mean alone has {number(found.baseline)}"),
+        ("AUC", fixed(found.auc, 3), "0.5 is chance; 1 ranks every event first"),
+        ("Brier score", number(found.brier), "the probabilities' mean squared error"),
+    ]
+    curves = [_roc(result), _calibration(result)] if result.selected else []
+    return [Facts(figures), *curves, _confusion(result)]
+
+
+def _roc(result: Result[Any]) -> Chart:
+    found, event = result.assessment, result.study.design.family.levels[1]
+
+    def draw(ax: "Axes") -> None:
+        false, true = roc_curve(found.observed, found.predicted, found.weights)
+        shown, halfway = spaced(len(false), 400), len(np.unique(found.predicted[found.predicted > 0.5]))
+        ax.plot([0, 1], [0, 1], color=MUTED, linewidth=1)
+        ax.plot(false[shown], true[shown], color=BLUE)
+        ax.plot(false[halfway], true[halfway], "o", color=CHOSEN, markersize=7, markeredgewidth=0)
+        ax.set(xlim=padded(0, 1, 0.02), ylim=padded(0, 1, 0.02))
+        ax.set(xlabel="False positive rate", ylabel="True positive rate")
+
+    caption = (
+        f"As the threshold for predicting {event} falls, more events are caught and more false alarms raised. "
+        "The orange point is a threshold of 0.5, and the diagonal is chance. The rows were unseen."
+    )
+    alt = f"ROC curve, with an area of about {found.auc:.2f} beneath it."
+    return Panel(draw).chart("ROC curve", caption + sample_remark(result.study), alt, HEIGHT)
+
+
+def _calibration(result: Result[Any]) -> Chart:
+    found, event = result.assessment, result.study.design.family.levels[1]
+    bins = int(np.clip(len(found.observed) // ROWS_IN_A_BIN, 3, MOST_BINS))
+    predicted, observed, low, high = calibration_bins(found.observed, found.predicted, found.weights, bins).T
+
+    def draw(ax: "Axes") -> None:
+        limits = padded(0, max(predicted.max(), high.max()), 0.03)
+        ax.plot(limits, limits, color=MUTED, linewidth=1)
+        strokes(ax, predicted, low, predicted, high, color=BLUE, linewidth=1)
+        ax.plot(predicted, observed, "o-", color=BLUE, markersize=5)
+        ax.set(xlim=limits, ylim=limits, xlabel="Predicted probability", ylabel=f"Share that are {short(event, 18)}")
+
+    caption = "Unseen rows, grouped by their prediction, with 95% intervals. True probabilities lie on the diagonal."
+    alt = f"Observed share against predicted probability, in {len(predicted)} groups of rows."
+    return Panel(draw).chart("Calibration curve", caption + sample_remark(result.study), alt, HEIGHT)
+
+
+def _confusion(result: Result[Any]) -> Table:
+    found, levels = result.assessment, result.study.design.family.levels
+    cells = np.bincount((2 * found.observed + (found.predicted > 0.5)).astype(np.intp), minlength=4).reshape(2, 2)
+    frame = pd.DataFrame(cells, columns=[f"Predicted {level}" for level in levels])
+    frame.insert(0, "Observed", levels)
+    specificity, sensitivity = np.diag(cells) / cells.sum(axis=1)
+    frame["Right"] = [f"{specificity:.0%}", f"{sensitivity:.0%}"]
+    remark = (
+        f"A row is predicted {levels[1]} when its probability is above 0.5. Sensitivity is then {sensitivity:.0%} and "
+        f"specificity {specificity:.0%}; a lower threshold trades the second for the first."
+    )
+    if result.study.design.weights is not None:
+        remark += " Rows are counted without their weights."
+    return Table(frame, "Confusion table, on unseen rows", remark=remark + sample_remark(result.study))
