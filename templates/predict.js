@@ -60,6 +60,13 @@ var modelselModel = (() => {
     return reflection(first(atHigh))(first(values));
   }
 
+  function smooth([x], { knots, degree, held }) {
+    const [low, high] = [knots[0], knots.at(-1)];
+    const [all, nearest] = [[...Array(degree).fill(low), ...knots, ...Array(degree).fill(high)], clip(x, low, high)];
+    const slopes = bSplines(nearest, all, degree, 1);
+    return bSplines(nearest, all, degree).map((value, k) => value + (held ? 0 : (x - nearest) * slopes[k]));
+  }
+
   function cut([x], { breaks, labels, include_lowest, right }) {
     let number = breaks.filter((edge) => (right ? edge < x : edge <= x)).length;
     if (include_lowest && x >= breaks[0] && x <= breaks.at(-1)) number = clip(number, 1, breaks.length - 1);
@@ -101,6 +108,7 @@ var modelselModel = (() => {
     poly,
     relevel: factor,
     scale,
+    smooth,
     truth: ([x]) => (Number.isNaN(x) ? null : x ? "TRUE" : "FALSE"),
     "+": each((a, b) => a + b),
     "-": each((a, b) => a - b),
@@ -118,7 +126,20 @@ var modelselModel = (() => {
     "!=": condition((a, b) => a !== b),
   };
 
-  const STEPS = { fill() {} };
+  const STEPS = {
+    // A gap's donors are read as they were given, and the bits of a row of `slopes` say which of them are known.
+    fill({ means, modes, regressions, indicators }, row) {
+      const given = new Map(row);
+      for (const [name, value] of Object.entries({ ...means, ...modes })) if (isMissing(given.get(name))) row.set(name, value);
+      for (const [name, { donors, slopes, limits }] of Object.entries(regressions)) {
+        const distances = donors.map((donor) => given.get(donor) - means[donor]);
+        const known = distances.reduce((bits, distance, k) => bits + (Number.isNaN(distance) ? 0 : 2 ** k), 0);
+        const move = dot(distances.map((distance) => distance || 0), slopes[known]);
+        if (isMissing(given.get(name))) row.set(name, clip(means[name] + move, ...limits));
+      }
+      for (const [name, isUsed] of Object.entries(indicators)) row.set(`is.na(${name})`, Number(isUsed && isMissing(given.get(name))));
+    },
+  };
 
   function evaluate(expression, row) {
     if ("value" in expression) return expression.value;

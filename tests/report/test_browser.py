@@ -13,6 +13,7 @@ from modelsel.report import Chart, Section, Table, csv_safe
 from modelsel.report.cells import number
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+LASSO = "LASSO at λ"
 UNFOLD = "document.querySelectorAll('details').forEach(details => details.open = true)"
 SAMPLE = pd.DataFrame({"name": ["b10", "=1+1", 'b2, "x"', "-1.5"], "value": [-2.123456789, 1200.5, None, 3e-9]})
 
@@ -51,8 +52,8 @@ def visit(browser, pages):
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda what: trouble.append(str(what)))
         page.goto(address.as_uri())
-        for summary in page.locator(".ms-folded > details > summary").all() if unfolded else ():
-            summary.click()
+        if unfolded:
+            page.eval_on_selector_all(".ms-folded > details", "all => all.forEach(details => details.open = true)")
         opened.append(page)
         return page
 
@@ -134,8 +135,8 @@ def test_printing_unfolds_the_recommended_models_coefficients_only(visit):
 
 def test_names_show_as_text_in_tables_figures_and_the_slider(visit, hostile_table):
     page = visit("hostile")
-    for selector in ("td", "#best-subset svg text", ".ms-terms li"):
-        texts = set(page.locator(selector).all_text_contents())
+    for selector in ("td", "svg text", ".ms-terms li", ".ms-fields span"):
+        texts = set(page.eval_on_selector_all(selector, "all => all.map(e => e.firstChild?.textContent ?? '')"))
         assert {"$x_{$", 'a" id="b #000000', "{{ 7 * 7 }}"} <= texts
         assert any(text.startswith("<script>al") for text in texts)
     assert page.locator("h1").text_content() == hostile_table.columns[-1]
@@ -143,11 +144,11 @@ def test_names_show_as_text_in_tables_figures_and_the_slider(visit, hostile_tabl
 
 
 def test_the_lambda_slider_shows_that_models_terms_and_error(visit, tecator_analysis):
-    lasso, section = tecator_analysis[0].result("lasso"), visit("tecator").locator("#lasso")
+    lasso, section = tecator_analysis[0].result("lasso"), visit("tecator").locator("section", has_text=LASSO)
     readout, terms = section.locator(".ms-readout"), section.locator(".ms-terms li")
     assert {text.split()[0] for text in terms.all_text_contents()} == set(lasso.selected)
     assert f"Tuning RMSE {number(lasso.tuning_rmse)}" in readout.text_content()
-    section.locator("input").press("Home")
+    section.get_by_role("slider").press("Home")
     assert f"λ = {number(lasso.lambdas[0])}" in readout.text_content()
     assert terms.all_text_contents() == ["no predictor"]
     assert section.locator(".ms-cursor").first.evaluate("line => getComputedStyle(line).visibility") == "visible"
@@ -159,7 +160,7 @@ def test_the_step_slider_walks_the_trace(visit, tecator_analysis):
     steps, section = tecator_analysis[0].result("stepwise"), visit("tecator").locator("#stepwise-search")
     shown = dict(map(str.split, section.locator(".ms-terms li").all_text_contents()))
     assert list(shown.values()) == [number(value, 4) for value in steps.coefficients]
-    section.locator("input").press("ArrowLeft")
+    section.get_by_role("slider").press("ArrowLeft")
     before = {text.split()[0] for text in section.locator(".ms-terms li").all_text_contents()}
     assert before == {*shown, steps.table["term"].iloc[-1]}
     assert number(steps.table["step_aic"].iloc[-2], 5) in section.locator(".ms-readout").text_content()
@@ -211,11 +212,14 @@ def test_a_download_has_full_numbers_and_no_formula(visit):
 
 
 def test_the_page_is_complete_without_its_script(visit):
-    page = visit("tecator", java_script_enabled=False)
-    assert page.locator("#lasso svg").first.is_visible()
-    assert not page.locator("#lasso .ms-explorer").is_visible()
-    page.locator("#lasso summary").first.click()
-    assert page.locator("#lasso .ms-marked").is_visible()
+    page = visit("tecator", unfolded=False, java_script_enabled=False)
+    assert not page.locator("#stepwise-search svg").first.is_visible()
+    for summary in page.locator("#stepwise-search summary").all()[:2]:
+        summary.click()
+    assert page.locator("#stepwise-search svg").first.is_visible()
+    assert page.locator("#stepwise-search .ms-marked").is_visible()
+    assert not page.locator("#stepwise-search .ms-explorer").is_visible()
+    assert not visit("hostile", unfolded=False, java_script_enabled=False).locator(".ms-trial").is_visible()
 
 
 def test_in_a_notebook_reports_leave_other_styles_and_each_other_alone(visit):
@@ -225,7 +229,7 @@ def test_in_a_notebook_reports_leave_other_styles_and_each_other_alone(visit):
     })"""
     page = visit("notebook")
     assert page.evaluate(styles) == visit("host").evaluate(styles)
-    page.locator("input").last.press("Home")
+    page.get_by_role("slider").last.press("Home")
     first, second = page.locator(".ms-readout").all_text_contents()
     assert "(chosen)" in first
     assert "Step 0" in second
