@@ -16,7 +16,7 @@ from modelsel.numerics.jit import ZERO, inner_kernel, kernel
 
 
 @inner_kernel
-def _dot(first: Floats, second: Floats, count: int) -> float:
+def dot(first: Floats, second: Floats, count: int) -> float:
     total = 0.0
     for i in range(count):
         total += first[i] * second[i]
@@ -24,31 +24,54 @@ def _dot(first: Floats, second: Floats, count: int) -> float:
 
 
 @inner_kernel
-def _subtract(target: Floats, factor: float, source: Floats, count: int) -> None:
+def subtract(target: Floats, factor: float, source: Floats, count: int) -> None:
     for i in range(count):
         target[i] -= factor * source[i]
 
 
 @inner_kernel
-def _back_substitute(lower: Floats, values: Floats, count: int) -> None:
+def back_substitute(lower: Floats, values: Floats, count: int) -> None:
     for i in range(count - 1, -1, -1):
         values[i] /= lower[i, i]
-        _subtract(values, values[i], lower[i], i)
+        subtract(values, values[i], lower[i], i)
+
+
+@inner_kernel
+def forward_substitute_four(lower: Floats, rows: Floats, count: int) -> None:
+    """Four rows at once take little longer than one, whose every entry has to wait for the one before."""
+    a, b, c, d = rows[0], rows[1], rows[2], rows[3]
+    for i in range(count):
+        known = lower[i]
+        p = q = r = s = 0.0
+        for j in range(i):
+            p, q, r, s = p + known[j] * a[j], q + known[j] * b[j], r + known[j] * c[j], s + known[j] * d[j]
+        a[i], b[i] = (a[i] - p) / known[i], (b[i] - q) / known[i]
+        c[i], d[i] = (c[i] - r) / known[i], (d[i] - s) / known[i]
 
 
 @inner_kernel
 def _factor_from_gram(
-    gram: Floats, products: Floats, l2: float, column: int, active: Indices, count: int, lower: Floats, reduced: Floats
+    gram: Floats,
+    products: Floats,
+    l2: float,
+    column: int,
+    active: Indices,
+    count: int,
+    lower: Floats,
+    reduced: Floats,
+    begun: Floats,
 ) -> bool:
-    """Write the factor's next row; False if the column depends on the active ones."""
+    """Write the factor's next row, which starts with `begun`; False if the column depends on the active ones."""
     row = lower[count]
-    for i in range(count):
-        row[i] = (gram[column, active[i]] - _dot(lower[i], row, i)) / lower[i, i]
-    square = gram[column, column] + l2 - _dot(row, row, count)
+    for i in range(len(begun)):
+        row[i] = begun[i]
+    for i in range(len(begun), count):
+        row[i] = (gram[column, active[i]] - dot(lower[i], row, i)) / lower[i, i]
+    square = gram[column, column] + l2 - dot(row, row, count)
     if square <= 1e-13 * gram[column, column]:
         return False
     row[count] = np.sqrt(square)
-    reduced[count] = (products[column] - _dot(row, reduced, count)) / row[count]
+    reduced[count] = (products[column] - dot(row, reduced, count)) / row[count]
     return True
 
 
@@ -63,24 +86,24 @@ def _factor_from_columns(
         rest[i] = columns[column, i] if i < height else 0.0
     if length > height:
         rest[height + column] = np.sqrt(l2)
-    whole = _dot(rest, rest, length)
+    whole = dot(rest, rest, length)
     for sweep in range(2):
         for i in range(count):
-            overlap = _dot(basis[i], rest, length)
-            _subtract(rest, overlap, basis[i], length)
+            overlap = dot(basis[i], rest, length)
+            subtract(rest, overlap, basis[i], length)
             row[i] = overlap + (row[i] if sweep else 0.0)
-    square = _dot(rest, rest, length)
+    square = dot(rest, rest, length)
     if square <= 1e-22 * whole:
         return False
     row[count] = np.sqrt(square)
     for i in range(length):
         rest[i] /= row[count]
-    reduced[count] = _dot(rest, target, height)
+    reduced[count] = dot(rest, target, height)
     return True
 
 
 @inner_kernel
-def _remove(place: int, count: int, lower: Floats, basis: Floats, reduced: Floats, turns: Floats) -> None:
+def remove_column(place: int, count: int, lower: Floats, basis: Floats, reduced: Floats, turns: Floats) -> None:
     """Take a column out of the factor, and restore its shape with Givens rotations."""
     for i in range(place, count - 1):
         old, new = lower[i + 1], lower[i]
@@ -100,7 +123,7 @@ def _remove(place: int, count: int, lower: Floats, basis: Floats, reduced: Float
 
 
 @inner_kernel
-def _first_to_zero(slopes: Floats, signs: Floats, active: Indices, count: int, move: Floats) -> tuple[int, float]:
+def first_to_zero(slopes: Floats, signs: Floats, active: Indices, count: int, move: Floats) -> tuple[int, float]:
     """Which active slope `move` carries to zero first, and after what multiple of it."""
     place, distance = -1, np.inf
     for i in range(count):
@@ -111,12 +134,12 @@ def _first_to_zero(slopes: Floats, signs: Floats, active: Indices, count: int, m
 
 @kernel
 def solve_path(
-    vectors: Floats, target: Floats, from_gram: bool, l1s: Floats, l2s: Floats, start: Floats, noise: Floats
+    vectors: Floats, target: Floats, from_gram: bool, l1s: Floats, l2s: Floats, start: Floats, noise: Floats, free: int
 ) -> tuple[Floats, Floats]:
     """The solution at each pair of penalties in turn, and the unshrunk (l1 = 0) fit on its non-zero columns.
 
     `vectors` and `target` are AᵀA and Aᵀt if `from_gram`, else Aᵀ and t. `noise` bounds the rounding in each
-    column's correlation.
+    column's correlation. The first `free` columns bear no l1 penalty.
     """
     width, height = vectors.shape
     ridged = l2s[0] > 0
@@ -128,15 +151,16 @@ def solve_path(
     slopes, signs, excess, residual = np.zeros(width), np.zeros(width), np.zeros(width), np.empty(height)
     solutions, refits = np.zeros((len(l1s), width)), np.zeros((len(l1s), width))
     for j in range(width):
-        slopes[j], signs[j] = start[j], np.sign(start[j])
-    count = known = queued = ZERO
+        slopes[j], signs[j] = start[j], np.sign(start[j]) * (j >= free)
+    ahead = np.empty((4, room))
+    count = known = queued = begun = ZERO
 
     for point in range(len(l1s)):
         l1, l2 = l1s[point], l2s[point]
         if point == 0 or ridged:
             count = known = ZERO
             for j in range(width):
-                if signs[j] != 0:
+                if signs[j] != 0 or j < free:
                     queue[queued] = j
                     queued += 1
         batch = 4
@@ -146,7 +170,15 @@ def solve_path(
             for position in range(queued):
                 j = queue[position]
                 if from_gram:
-                    independent = _factor_from_gram(vectors, target, l2, j, active, count, lower, reduced)
+                    if position % 4 == 0:
+                        begun = count if position + 1 < queued else ZERO
+                        for k in range(4):
+                            products = vectors[queue[min(position + k, queued - 1)]]
+                            for i in range(begun):
+                                ahead[k, i] = products[active[i]]
+                        forward_substitute_four(lower, ahead, begun)
+                    row = ahead[position % 4][:begun]
+                    independent = _factor_from_gram(vectors, target, l2, j, active, count, lower, reduced, row)
                 else:
                     independent = _factor_from_columns(vectors, target, l2, j, basis, count, lower, reduced)
                 if independent and count < room - 1:
@@ -157,8 +189,8 @@ def solve_path(
                     # The column is a combination of active ones that is cheaper in l1: trade until one runs out.
                     for i in range(count):
                         move[i] = -signs[j] * lower[count, i]
-                    _back_substitute(lower, move, count)
-                    leaving, distance = _first_to_zero(slopes, signs, active, count, move)
+                    back_substitute(lower, move, count)
+                    leaving, distance = first_to_zero(slopes, signs, active, count, move)
                     if leaving >= 0:
                         slopes[j] += signs[j] * distance
                         swapping = True
@@ -171,21 +203,21 @@ def solve_path(
             # Walk to the minimum for these signs, or to the first slope that would change its sign.
             if not swapping:
                 for i in range(known, count):
-                    pulled[i] = (signs[active[i]] - _dot(lower[i], pulled, i)) / lower[i, i]
+                    pulled[i] = (signs[active[i]] - dot(lower[i], pulled, i)) / lower[i, i]
                 known = count
                 for i in range(count):
                     move[i] = reduced[i] - l1 * pulled[i]
-                _back_substitute(lower, move, count)
+                back_substitute(lower, move, count)
                 for i in range(count):
                     move[i] -= slopes[active[i]]
-                leaving, distance = _first_to_zero(slopes, signs, active, count, move)
+                leaving, distance = first_to_zero(slopes, signs, active, count, move)
                 if distance > 1:
                     leaving, distance = -1, 1.0
             for i in range(count):
                 slopes[active[i]] += distance * move[i]
             if leaving >= 0:
                 slopes[active[leaving]] = signs[active[leaving]] = 0.0
-                _remove(leaving, count, lower, basis, reduced, turns)
+                remove_column(leaving, count, lower, basis, reduced, turns)
                 for i in range(leaving, count - 1):
                     active[i] = active[i + 1]
                 count, known = count - 1, min(known, leaving)
@@ -194,17 +226,19 @@ def solve_path(
                 continue
 
             # Queue the columns that break the optimality conditions most.
-            if not from_gram:
+            by_residual = not from_gram or 2 * count < width
+            if by_residual:
                 for i in range(height):
                     residual[i] = target[i]
                 for i in range(count):
-                    _subtract(residual, slopes[active[i]], vectors[active[i]], height)
+                    subtract(residual, slopes[active[i]], vectors[active[i]], height)
             for j in range(width):
                 excess[j] = 0.0
-                if signs[j] == 0:
-                    pull = (
-                        target[j] - _dot(vectors[j], slopes, width) if from_gram else _dot(vectors[j], residual, height)
-                    )
+                if signs[j] == 0 and j >= free:
+                    if from_gram:
+                        pull = residual[j] if by_residual else target[j] - dot(vectors[j], slopes, width)
+                    else:
+                        pull = dot(vectors[j], residual, height)
                     if abs(pull) > l1 * (1 + 1e-9) + noise[j]:
                         excess[j] = pull
             while queued < batch:
@@ -222,7 +256,7 @@ def solve_path(
 
         for i in range(count):
             move[i] = reduced[i]
-        _back_substitute(lower, move, count)
+        back_substitute(lower, move, count)
         for i in range(count):
             solutions[point, active[i]], refits[point, active[i]] = slopes[active[i]], move[i]
         if queued:  # out of moves; the caller's check of the optimality conditions reports it

@@ -6,11 +6,13 @@ import numpy as np
 
 from modelsel.numerics.active_set import solve_path
 from modelsel.numerics.arrays import EPSILON, Floats, Indices, Mask
+from modelsel.numerics.dense_net import solve_dense_path
 from modelsel.numerics.dual_newton import solve_dual_path
 from modelsel.numerics.standardised import Standardised, allowed_violations, violations
 
 # A wide design is solved on its most promising columns, this many λs at a time, and then checked on all.
 SCREENED_BLOCK = 12
+UNSCREENED = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ def exact_path(problem: Standardised, l1s: Floats, l2s: Floats, start: Floats | 
     """
     start = np.zeros(problem.width) if start is None else start
     height = len(problem.target)
-    screened = problem.width > max(4 * height, 400)
+    screened = problem.width > max(4 * height, UNSCREENED)
     slack = allowed_violations(problem, l1s)
     columns = np.arange(problem.width)
     promise = np.abs(problem.correlations(problem.target - problem.times(start)))
@@ -47,6 +49,7 @@ def exact_path(problem: Standardised, l1s: Floats, l2s: Floats, start: Floats | 
             size = min(int(np.count_nonzero(start)) + spare, problem.width)
             columns = np.sort(np.argpartition(-promise, size - 1)[:size])
         slopes, refits = _solve(problem, columns, l1s[block], l2s[block], start[columns])
+        block = slice(done, done + len(slopes))
         fitted = slopes @ problem.matrix(columns).T if screened else problem.times(slopes)
         pulls = problem.correlations(problem.target - fitted)
         inside = violations(pulls[:, columns], slopes, l1s[block], l2s[block]) <= slack[block]
@@ -55,7 +58,7 @@ def exact_path(problem: Standardised, l1s: Floats, l2s: Floats, start: Floats | 
         pulls[:, columns] = 0.0
         optimal = inside & (pulls.max(axis=1) <= l1s[block] + slack[block])
         pulls[:, columns] = solved
-        good = len(optimal) if optimal.all() else int(np.argmin(optimal))
+        good = leading(optimal)
         if good:
             used = np.any(slopes[:good] != 0, axis=0)
             pieces.append(ScaledPath(columns[used], slopes[:good, used], refits[:good, used]))
@@ -73,6 +76,11 @@ def exact_path(problem: Standardised, l1s: Floats, l2s: Floats, start: Floats | 
     return pieces
 
 
+def leading(marks: Mask) -> int:
+    """How many are true before the first that is not."""
+    return len(marks) if marks.all() else int(np.argmin(marks))
+
+
 def _gram_is_safe(problem: Standardised, l2s: Floats, columns: Indices | slice = slice(None)) -> Mask:
     """Cross-products keep their digits if the design, or the ridge part of the penalty, bounds the conditioning."""
     trace = np.sum((problem.unscaled_norms[columns] * problem.factors[columns]) ** 2)
@@ -87,15 +95,22 @@ def _solve(problem: Standardised, columns: Indices, l1s: Floats, l2s: Floats, st
     norms = problem.unscaled_norms[columns] * problem.factors[columns]
     noise = 64 * EPSILON * norms * np.linalg.norm(problem.target)
     if problem.summary.well_conditioned:
-        return solve_path(problem.gram(), problem.correlations(problem.target), True, l1s, l2s, start, noise)
+        return solve_path(problem.gram(), problem.correlations(problem.target), True, l1s, l2s, start, noise, 0)
     matrix = problem.matrix(columns)
-    if len(columns) > max(2 * len(matrix), 200) and np.all(
+    safe = _gram_is_safe(problem, l2s, columns).all()
+    shortcut = None
+    if not safe and l2s[-1] > 0 and len(columns) <= UNSCREENED and np.mean(start != 0) > 0.7:
+        shortcut = solve_dense_path
+    elif len(columns) > max(5 * len(matrix), 200) and np.all(
         l2s * np.linalg.norm(problem.target) > 1e-3 * l1s * norms.max()
     ):
-        slopes = solve_dual_path(matrix, problem.target, l1s, l2s, start)
+        shortcut = solve_dual_path
+    if shortcut is not None:
+        slopes = shortcut(matrix, problem.target, l1s, l2s, start)
         gaps = violations((problem.target - slopes @ matrix.T) @ matrix, slopes, l1s, l2s)
-        if np.all(gaps <= allowed_violations(problem, l1s) / 2):  # on collinear columns Newton's steps can stall
-            return slopes, slopes
-    if _gram_is_safe(problem, l2s, columns).all():
-        return solve_path(matrix.T @ matrix, problem.target @ matrix, True, l1s, l2s, start, noise)
-    return solve_path(np.ascontiguousarray(matrix.T), problem.target, False, l1s, l2s, start, noise)
+        # On collinear columns either can lose digits, and the active set takes over from there.
+        if good := leading(gaps <= allowed_violations(problem, l1s) / 2):
+            return slopes[:good], slopes[:good]
+    if safe:
+        return solve_path(matrix.T @ matrix, problem.target @ matrix, True, l1s, l2s, start, noise, 0)
+    return solve_path(np.ascontiguousarray(matrix.T), problem.target, False, l1s, l2s, start, noise, 0)

@@ -6,6 +6,7 @@ import numpy as np
 
 from modelsel.errors import InputError
 from modelsel.methods.penalised.lambda_search import Search
+from modelsel.methods.penalised.least_squares_paths import scaled_problem
 from modelsel.methods.penalised.penalty import Penalty, Stretch
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.glmnet import GlmnetPath, glmnet_path
@@ -16,11 +17,16 @@ from modelsel.study.curve import Curve, mean_squared_errors
 
 def search_as_glmnet(rows: Rows, penalty: Penalty, given: Floats | None) -> tuple[Search, int, Floats]:
     """The search, the passes that the whole data's path took, and the last λ of each fold's own grid."""
+    if not rows.design.family.is_gaussian:
+        raise InputError(
+            f"--solver glmnet covers the gaussian family, and this response is {rows.design.family.name}. The exact "
+            "solver gives what glmnet does at a tight threshold."
+        )
     if len(penalty.unpenalised) or not rows.summary.has_intercept:
         raise InputError("--solver glmnet covers models with an intercept and without --keep. Use the exact solver.")
 
     def fit(summary: RowSummary) -> GlmnetPath:
-        path = glmnet_path(penalty.problem(summary), penalty.l1_ratio, given)
+        path = glmnet_path(scaled_problem(penalty, summary), penalty.l1_ratio, given)
         if not len(path.lambdas):
             raise InputError("glmnet's iteration does not converge at the first λ. Use the exact solver.")
         return path
@@ -35,7 +41,8 @@ def search_as_glmnet(rows: Rows, penalty: Penalty, given: Floats | None) -> tupl
     curve = Curve.of(np.array(errors), np.array(weights), rows.folds.count, rows.summary)
     if rows.summary.count < 3 * rows.folds.count:
         curve = replace(curve, se=_standard_error_by_row(rows, models))
-    return Search(whole.lambdas, Stretch(whole.models, whole.models, None), [curve], None), whole.passes, np.array(ends)
+    search = Search(whole.lambdas, Stretch(whole.models, whole.models), [curve], curve.mse[None], None)
+    return search, whole.passes, np.array(ends)
 
 
 def _standard_error_by_row(rows: Rows, fold_models: tuple[Coefficients, ...]) -> Floats:

@@ -1,29 +1,35 @@
-"""A penalty's path on one set of rows, on either λ scale."""
+"""A penalty on either λ scale, and what a search for λ needs of the paths that it gives."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.ridge import RidgePath
-from modelsel.numerics.spectral import Spectrum
-from modelsel.numerics.standardised import Standardised, largest_correlation
-from modelsel.numerics.summary import Coefficients, RowSummary
+from modelsel.numerics.summary import Coefficients
+from modelsel.resampling.rows import Rows
+
+POINTS_PER_DECADE = 25
+MOST_DECADES = 20
+# Up to this many columns the whole path is cheap, so no second dip can hide below the grid.
+WHOLE_PATH_COLUMNS = 300
 
 
 @dataclass(frozen=True, eq=False)
 class Stretch:
-    """Consecutive points of a path: the models, their unshrunk refits, and the scaled slopes to go on from."""
+    """Consecutive points of a path: the models, and their unshrunk refits."""
 
     models: Coefficients
     refits: Coefficients
-    end: Floats | None
 
     def __len__(self) -> int:
         return len(self.models.intercepts)
 
+    def first(self, count: int) -> "Stretch":
+        return Stretch(self.models.first(count), self.refits.first(count))
+
     def blend(self, gamma: float) -> Coefficients:
-        """The relaxed models: `gamma` of the penalised fit and the rest of least squares on the same columns."""
+        """The relaxed models: `gamma` of the penalised fit and the rest of the unpenalised one to the same columns."""
         if gamma == 1:
             return self.models
         models, refits = self.models, self.refits
@@ -34,7 +40,7 @@ class Stretch:
     def join(parts: "list[Stretch]") -> "Stretch":
         models = Coefficients.stack([part.models for part in parts])
         shared = all(part.refits is part.models for part in parts)
-        return Stretch(models, models if shared else Coefficients.stack([p.refits for p in parts]), parts[-1].end)
+        return Stretch(models, models if shared else Coefficients.stack([p.refits for p in parts]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,46 +50,59 @@ class Penalty:
     standardize: bool
     unpenalised: Indices
     adaptive: bool = False
+    gammas: tuple[float, ...] = (1.0,)
 
-    def problem(self, summary: RowSummary) -> Standardised:
-        problem = Standardised(summary, self.standardize, self.unpenalised)
-        if self.adaptive:
-            # Shrinking a column raises its penalty. The pilot is fitted here, so that it sees only these rows.
-            pilot = np.abs(Spectrum(problem).ridge_by_gcv())
-            problem.factors = problem.factors * pilot / (pilot.max() or 1.0)
-        return problem
-
-    def units(self, summary: RowSummary) -> tuple[float, float]:
-        """The l1 and l2 of ½·MSE + l1·‖b‖₁ + ½·l2·‖b‖² that λ = 1 stands for."""
+    def units(self, weight: float) -> tuple[float, float]:
+        """The l1 and l2 of ½·mean deviance + l1·‖b‖₁ + ½·l2·‖b‖² that λ = 1 stands for, on rows of this weight."""
         if self.scale == "mean":
             return self.l1_ratio, 1 - self.l1_ratio
-        return self.l1_ratio / (2 * summary.weight), (1 - self.l1_ratio) / summary.weight
+        return self.l1_ratio / (2 * weight), (1 - self.l1_ratio) / weight
+
+    def points_per_decade(self, width: int) -> int:
+        """Ridge's curve is smooth, and needs fewer."""
+        return POINTS_PER_DECADE if self.l1_ratio else 15 if width <= WHOLE_PATH_COLUMNS else 6
 
 
-class PathSolver:
-    """Solves stretches of one path. A stretch ends early where floating point cannot meet the optimality check."""
+@dataclass(frozen=True, eq=False)
+class FoldErrors:
+    """One split's mean deviances on its test rows, a row for each γ; the same in the family's metric; their weight."""
 
-    def __init__(self, penalty: Penalty, summary: RowSummary) -> None:
-        self.problem = penalty.problem(summary)
-        self.l1, self.l2 = penalty.units(summary)
-        self.ridge = None if self.l1 else RidgePath(self.problem)
+    deviances: Floats
+    losses: Floats
+    weight: float
+
+
+class Paths(ABC):
+    """One penalty's path on all the rows and on each training fold. Each call goes on from where the last one ended,
+    and ends early where floating point cannot meet the optimality check."""
+
+    def __init__(self, rows: Rows, penalty: Penalty) -> None:
+        self.rows, self.penalty = rows, penalty
+
+    @abstractmethod
+    def top(self) -> float:
+        """The λ at which the model is empty."""
+
+    def grid(self) -> Floats:
+        density = self.penalty.points_per_decade(self.rows.width)
+        return self.top() * 10.0 ** -(np.arange(MOST_DECADES * density) / density)
+
+    @abstractmethod
+    def on_all_rows(self, lambdas: Floats) -> tuple[Stretch, Floats]:
+        """With each model's mean deviance on those rows."""
+
+    @abstractmethod
+    def on_folds(self, lambdas: Floats) -> list[FoldErrors]: ...
 
     @property
-    def top(self) -> float:
-        """The λ above which a model with an l1 penalty is empty."""
-        return largest_correlation(self.problem) / self.l1 or 1.0
+    @abstractmethod
+    def limit(self) -> tuple[float, str]:
+        """The mean deviance at which the path cannot be told from its end at λ = 0, and the name of that end."""
 
-    def solve(self, lambdas: Floats, start: Floats | None = None) -> Stretch:
-        problem = self.problem
-        if self.ridge is not None:
-            models = problem.in_data_units(self.ridge.solve(lambdas * self.l2), np.arange(problem.width))
-            return Stretch(models, models, None)
-        from modelsel.numerics.penalised import exact_path  # Numba is slow to load, and ridge does without
+    @abstractmethod
+    def expected_errors(self, deviances: Floats, sizes: Indices) -> Floats:
+        """A cheap stand-in for cross-validation, from models' mean deviances and their numbers of non-zero slopes."""
 
-        nothing = problem.in_data_units(np.empty((0, 0)), np.empty(0, dtype=np.intp))
-        parts = [Stretch(nothing, nothing, start)]
-        for piece in exact_path(problem, lambdas * self.l1, lambdas * self.l2, start):
-            end = piece.last(problem.width)
-            models, refits = (problem.in_data_units(s.copy(), piece.columns) for s in (piece.slopes, piece.refits))
-            parts.append(Stretch(models, refits, end))
-        return Stretch.join(parts[1:] or parts)
+    def degrees_of_freedom(self) -> Floats | None:
+        """Of the models on all rows, where that is not their number of non-zero slopes."""
+        return None

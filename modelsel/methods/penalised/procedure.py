@@ -1,6 +1,7 @@
 """The procedure and the result that all penalised methods share."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,13 +9,18 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from modelsel.design.encoder import INTERCEPT
+from modelsel.design.families import FAMILIES
 from modelsel.errors import InputError
 from modelsel.methods.penalised.lambda_search import Search, search_lambdas
+from modelsel.methods.penalised.least_squares_paths import LeastSquaresPaths
 from modelsel.methods.penalised.penalty import Penalty
 from modelsel.numerics.arrays import Floats
+from modelsel.numerics.glm_loss import deviances
+from modelsel.numerics.likelihoods import Likelihood, NegativeBinomial
 from modelsel.numerics.summary import Coefficients
 from modelsel.phrases import figure
 from modelsel.resampling.rows import Rows
+from modelsel.resampling.sweeps import mean_deviances, outcomes_of
 from modelsel.study.curve import Curve, path_errors, pick_option
 from modelsel.study.declaring import option
 from modelsel.study.result import Excerpt, Result, terms_phrase
@@ -24,6 +30,8 @@ MOST_LAMBDAS = 10_000
 LIMIT_NOTES = {
     "empty model": "Cross-validation prefers the top of the path, where no penalised predictor has any weight.",
     "least squares": "Cross-validation prefers the end of the path, which is least squares: shrinkage does not help.",
+    "maximum likelihood": "Cross-validation prefers the end of the path, the unpenalised fit: shrinkage does not help.",
+    "separation": "Cross-validation prefers the end of the path, where some rows are fitted as all but certain.",
     "interpolation": "Cross-validation prefers the end of the path, where the model passes through every training row.",
     "precision": "Cross-validation prefers the smallest λ that floating point can solve exactly.",
     "grid": "The least cross-validated error is at an end of this grid of λs, so a better λ may lie beyond it.",
@@ -36,7 +44,10 @@ GLMNET_NOTE = (
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PenalisedChoice(Choice):
-    """`models` and `curve` are those of the chosen `gamma`; `limit` is a key of `LIMIT_NOTES`, or None."""
+    """`models` and `curve` are those of the chosen `gamma`; `limit` is a key of `LIMIT_NOTES`, or None.
+
+    `likelihood` is None for the gaussian family. In the others, the curve is of mean deviances.
+    """
 
     search: Search
     models: Coefficients
@@ -44,6 +55,7 @@ class PenalisedChoice(Choice):
     chosen: int
     gamma: float
     limit: str | None
+    likelihood: Likelihood | None = None
     glmnet_passes: int | None = None
     glmnet_fold_ends: Floats | None = None
 
@@ -83,9 +95,27 @@ class PenalisedResult(Result[PenalisedChoice]):
         return pd.DataFrame(
             {"lambda": self.lambdas, "nonzero": np.count_nonzero(choice.models.slopes, axis=1)}
             | ({} if freedom is None else {"df": freedom})
-            | {"cv_mse": choice.curve.mse, "cv_se": choice.curve.se}
-            | path_errors(self.study, choice.models)
+            | {"cv_mse" if choice.likelihood is None else "cv_deviance": choice.curve.mse, "cv_se": choice.curve.se}
+            | self.path_errors
         )
+
+    @cached_property
+    def path_errors(self) -> dict[str, Floats]:
+        """The columns of `table` that score each model on the training rows, and on any held-out rows."""
+        study, models, likelihood = self.study, self.choice.models, self.choice.likelihood
+        if likelihood is None:
+            return path_errors(study, models)
+        errors = {"train_deviance": mean_deviances(study.rows, likelihood, models)}
+        if study.holdout is not None:
+            outcomes = outcomes_of(study.holdout)
+            errors["test_deviance"] = deviances(likelihood, study.holdout.x, outcomes, models) / outcomes.weights.sum()
+        return errors
+
+    @property
+    def theta(self) -> float | None:
+        """The negative binomial's θ, which is the same along the path."""
+        likelihood = self.choice.likelihood
+        return likelihood.theta if isinstance(likelihood, NegativeBinomial) else None
 
     @property
     def path(self) -> pd.DataFrame:
@@ -98,7 +128,7 @@ class PenalisedResult(Result[PenalisedChoice]):
 
     @property
     def fold_errors(self) -> pd.DataFrame:
-        """Each fold's mean squared error: a row for each λ."""
+        """Each fold's mean squared error, or mean deviance: a row for each λ."""
         errors = self.choice.curve.fold_mse.T
         return pd.DataFrame(
             errors, pd.Index(self.lambdas, name="lambda"), [f"fold {k + 1}" for k in range(errors.shape[1])]
@@ -128,7 +158,9 @@ class PenalisedResult(Result[PenalisedChoice]):
                 {"lambda": value, "coefficients": dict(zip(path.columns, row, strict=True))}
                 for value, row in zip(self.lambdas, path.to_numpy().tolist(), strict=True)
             ],
-        } | ({"gamma": self.choice.gamma} if len(self.selector.gammas) > 1 else {})
+            **({"gamma": self.choice.gamma} if len(self.selector.gammas) > 1 else {}),
+            **({"theta": self.theta} if self.theta else {}),
+        }
 
 
 def _descending(lambdas: ArrayLike) -> tuple[float, ...]:
@@ -148,10 +180,13 @@ class Penalised(Selector):
         None, "Solve these. Default: a grid that grows until it no longer decides.", "1,2,3", parse=_descending
     )
     pick: str = pick_option()
-    scale: str = option("mean", "The penalty is set against RSS/2n, or against RSS.", choices=("mean", "sum"))
+    scale: str = option(
+        "mean", "The penalty is set against RSS/2n, or RSS (deviance, if not gaussian).", choices=("mean", "sum")
+    )
     standardize: bool = option(True, "Divide each predictor by its population standard deviation.")
 
     result_type = PenalisedResult
+    families = FAMILIES
     subject: ClassVar[str]  # opens the headline
     gammas: ClassVar[tuple[float, ...]] = (1.0,)
     adaptive: ClassVar[bool] = False
@@ -166,22 +201,28 @@ class Penalised(Selector):
 
     def choose(self, rows: Rows) -> PenalisedChoice:
         structure = rows.design.structure
-        penalty = Penalty(
-            self.l1_share, self.scale, self.standardize, structure.columns_in(structure.kept), self.adaptive
-        )
+        kept = structure.columns_in(structure.kept)
+        penalty = Penalty(self.l1_share, self.scale, self.standardize, kept, self.adaptive, self.gammas)
         given = None if self.lambdas is None else np.array(self.lambdas)
-        passes = fold_ends = None
+        passes = fold_ends = likelihood = None
         if self.as_glmnet:
             from modelsel.methods.penalised.glmnet_search import search_as_glmnet  # Numba is slow to load
 
             search, passes, fold_ends = search_as_glmnet(rows, penalty, given)
+            notes = [GLMNET_NOTE]
+        elif rows.design.family.is_gaussian:
+            search, notes = search_lambdas(LeastSquaresPaths(rows, penalty), given), []
         else:
-            search = search_lambdas(rows, penalty, self.gammas, given)
-        gamma, curve = min(zip(self.gammas, search.curves, strict=True), key=lambda pair: pair[1].mse.min())
+            from modelsel.methods.penalised.likelihood_search import search_likelihood  # Numba is slow to load
+
+            search, likelihood, notes = search_likelihood(rows, penalty, given)
+        best = int(np.argmin([curve.mse.min() for curve in search.curves]))
+        gamma, curve = self.gammas[best], search.curves[best]
         models, chosen, limit = search.path.blend(gamma), curve.pick(self.pick), self._limit(search, curve)
         return PenalisedChoice(
-            **path_fields(rows, models, chosen, curve.mse[chosen]),
-            notes=(*([LIMIT_NOTES[limit]] if limit else []), *([GLMNET_NOTE] if self.as_glmnet else [])),
+            **path_fields(rows, models, chosen, search.losses[best, chosen]),
+            notes=(*([LIMIT_NOTES[limit]] if limit else []), *notes),
+            likelihood=likelihood,
             search=search,
             models=models,
             curve=curve,

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from modelsel.design.encoder import INTERCEPT
 from modelsel.methods.penalised.procedure import PenalisedResult
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted
@@ -13,8 +14,7 @@ from modelsel.report.cells import number
 from modelsel.report.channels import spreads
 from modelsel.report.palette import BLUE, CHOSEN, GOLD, GREEN, MUTED, PURPLE, SKY
 from modelsel.report.sections.model import STANDARDISED
-from modelsel.report.sections.tuning import TUNING_REMARK, curve_caption, draw_errors, headed
-from modelsel.study.curve import path_errors
+from modelsel.report.sections.tuning import TUNING_REMARK, curve_caption, draw_errors, error_scale, headed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,8 +40,8 @@ def evidence(result: PenalisedResult) -> list[Block]:
 
 
 def _two_lambdas(result: PenalisedResult) -> str:
-    curve = result.choice.curve
-    least = f"The tuning score is least at λ = {number(result.lambda_min)} (RMSE {number(curve.mse.min() ** 0.5)})"
+    curve, (name, power) = result.choice.curve, error_scale(result.path_errors)
+    least = f"The tuning score is least at λ = {number(result.lambda_min)} ({name} {number(curve.mse.min() ** power)})"
     if curve.within_one_se == curve.lowest:
         return f"{least}, and no larger λ on the grid comes within one standard error of that."
     size = counted(int(np.count_nonzero(result.choice.models.slopes[curve.within_one_se])), "non-zero coefficient")
@@ -53,8 +53,11 @@ def _objective(result: PenalisedResult) -> str:
     selector = result.selector
     if selector.as_glmnet:
         return "λ is on glmnet's scale."
-    loss = "half the mean squared error" if selector.scale == "mean" else "the residual sum of squares"
-    return f"λ weighs the penalty against {loss}, on {'standardised' if selector.standardize else 'unscaled'} columns."
+    mean, total = ("deviance", "deviance") if result.choice.likelihood else ("squared error", "residual sum of squares")
+    loss = f"half the mean {mean}" if selector.scale == "mean" else f"the {total}"
+    columns = "standardised" if selector.standardize else "unscaled"
+    theta = f" θ is {number(result.theta)} along the whole path." if result.theta else ""
+    return f"λ weighs the penalty against {loss}, on {columns} columns.{theta}"
 
 
 def _positions(result: PenalisedResult) -> Floats:
@@ -94,7 +97,7 @@ def _mark_lambdas(ax: "Axes", result: PenalisedResult, with_dot: bool) -> None:
     marks = {choice.curve.within_one_se: "λ 1se", choice.curve.lowest: "λ min"}
     if len(marks) == 1:
         marks[choice.chosen] = "λ min = λ 1se"
-    height = float(np.sqrt(choice.curve.mse[choice.chosen])) if with_dot else None
+    height = float(choice.curve.mse[choice.chosen] ** error_scale(result.path_errors)[1]) if with_dot else None
     axes.mark_chosen(ax, x[choice.chosen], height, f"{marks.pop(choice.chosen)}, chosen")
     for place, label in marks.items():
         ax.axvline(x[place], color=CHOSEN, linewidth=1.1, linestyle=":", label=label)
@@ -105,7 +108,7 @@ def main_chart(result: PenalisedResult) -> Chart:
 
     def draw(ax: "Axes") -> None:
         _lambda_axis(ax, result, range(len(x)))
-        draw_errors(ax, x, choice.curve, path_errors(result.study, choice.models), result.response, choice.chosen)
+        draw_errors(ax, x, choice.curve, result.path_errors, result.response, choice.chosen)
         _mark_lambdas(ax, result, with_dot=True)
         ax.legend()
 
@@ -128,7 +131,8 @@ def _readable_span(result: PenalisedResult, path: Floats) -> range:
     """The λs to draw. Collinear columns' coefficients explode towards least squares and would flatten all the rest."""
     curve, totals, sizes = result.choice.curve, result.study.rows.totals, np.abs(path).max(axis=1, initial=0)
     # A near-empty model is no yardstick: coefficients as large as the response's own spread are no explosion.
-    limit = GROWTH * max(sizes[: curve.lowest + 1].max(), np.sqrt(totals.total_squares / totals.weight))
+    spread = 1.0 if result.choice.likelihood else np.sqrt(totals.total_squares / totals.weight)
+    limit = GROWTH * max(sizes[: curve.lowest + 1].max(), spread)
     beyond = np.flatnonzero(sizes > limit)
     stop = max(int(beyond[0]), 2) if len(beyond) else len(sizes)
     flat = int(np.argmax(sizes > FLAT_SHARE * sizes[:stop].max()))
@@ -173,9 +177,11 @@ def _path_chart(result: PenalisedResult) -> Chart:
 
 def _explorer(result: PenalisedResult) -> Explorer:
     choice, path, places = result.choice, np.abs(_standardised(result)), _stops(result)
-    errors = {"Tuning RMSE": choice.curve.mse}
-    labels = {"train_mse": "Training RMSE", "test_mse": "Held-out RMSE"}
-    errors |= {labels[key]: values for key, values in path_errors(result.study, choice.models).items()}
+    name, power = error_scale(result.path_errors)
+    errors = {f"Tuning {name}": choice.curve.mse}
+    errors |= dict(zip((f"Training {name}", f"Held-out {name}"), result.path_errors.values(), strict=False))
+    encoder = result.study.design.encoder
+    first = int(encoder.intercept)
     listed: dict[int, int] = {}
     stops = []
     for place in places:
@@ -185,12 +191,14 @@ def _explorer(result: PenalisedResult) -> Explorer:
         stops.append(
             {
                 "at": f"λ = {number(result.lambdas[place])}",
-                "facts": [f"{size:,}", *(number(values[place] ** 0.5) for values in errors.values())],
-                "terms": [listed.setdefault(column, len(listed)) for column in largest],
-                "values": [number(value) for value in slopes[largest]],
+                "facts": [f"{size:,}", *(number(values[place] ** power) for values in errors.values())],
+                "terms": [*range(first), *(first + listed.setdefault(column, len(listed)) for column in largest)],
+                "values": [
+                    number(value) for value in (*choice.models.intercepts[place : place + first], *slopes[largest])
+                ],
                 "more": size - len(largest),
             }
         )
-    names = [result.study.design.encoder.column_names[choice.models.columns[column]] for column in listed]
+    names = [INTERCEPT][:first] + [encoder.column_names[choice.models.columns[column]] for column in listed]
     remark = "Coefficients are in the data's units, with the largest standardised effect first."
     return Explorer("Explore λ", ["Non-zero", *errors], names, stops, places.index(choice.chosen), remark)

@@ -23,6 +23,9 @@ HEADINGS = {
     "degree": "Degree",
     "components": "Components",
     "cv_mse": "Tuning MSE (CV)",
+    "cv_deviance": "Tuning deviance (CV)",
+    "train_deviance": "Training deviance",
+    "test_deviance": "Held-out deviance",
     "cv_se": "Its standard error",
     "train_mse": "Training MSE",
     "test_mse": "Held-out MSE",
@@ -35,6 +38,8 @@ HEADINGS = {
 OTHER_ERRORS = {
     "train_mse": ("Training", TRAIN, "--"),
     "test_mse": ("Held-out rows", TEST, "-"),
+    "train_deviance": ("Training", TRAIN, "--"),
+    "test_deviance": ("Held-out rows", TEST, "-"),
     "validation_mse": ("Validation", TEST, "-"),
 }
 TUNING_REMARK = "A score that chose the model flatters it, and is not its prediction error."
@@ -51,33 +56,41 @@ def curve_caption(curve: Curve, scheme: str) -> str:
     return f"The tuning score is from {scheme}, with bars of one standard error.{behind} {TUNING_REMARK}"
 
 
+def error_scale(table: Mapping[str, Floats]) -> tuple[str, float]:
+    """The name under which a table's errors are shown, and the power of them that is."""
+    return ("mean deviance", 1.0) if "train_deviance" in table else ("RMSE", 0.5)
+
+
 def draw_errors(ax: "Axes", x: Floats, curve: Curve, table: Mapping[str, Floats], response: str, chosen: int) -> None:
-    """Root mean squared errors against `x`, on a scale that keeps the neighbourhood of the minimum readable."""
+    """Errors against `x`, on a scale that keeps the neighbourhood of the minimum readable."""
     points = spaced(len(x), MOST_POINTS, [chosen, curve.lowest])
-    rmse = np.sqrt(curve.mse)
+    name, power = error_scale(table)
+    errors = curve.mse**power
     if len(curve.fold_mse) > 1:
         folds = curve.fold_mse[spaced(len(curve.fold_mse), MOST_FOLDS)]
         coarse = spaced(len(x), MOST_POINTS // 3)
-        curves(ax, x[coarse], np.sqrt(folds[:, coarse]), alpha=0.45)
+        curves(ax, x[coarse], folds[:, coarse] ** power, alpha=0.45)
     bars = spaced(len(x), 36)
-    low, high = np.sqrt(np.maximum(curve.mse - curve.se, 0)), np.sqrt(curve.mse + curve.se)
+    low, high = np.maximum(curve.mse - curve.se, 0) ** power, (curve.mse + curve.se) ** power
     strokes(ax, x[bars], low[bars], x[bars], high[bars], color=TUNING, linewidth=0.9)
     marker = "o" if len(x) <= 25 else None
-    ax.plot(x[points], rmse[points], color=TUNING, linewidth=2, marker=marker, label="Tuning (CV)", zorder=3)
-    others = {key: np.sqrt(np.asarray(table[key])) for key in OTHER_ERRORS if key in table}
+    ax.plot(x[points], errors[points], color=TUNING, linewidth=2, marker=marker, label="Tuning (CV)", zorder=3)
+    others = {key: np.asarray(table[key]) ** power for key in OTHER_ERRORS if key in table}
     others = {key: values for key, values in others.items() if np.isfinite(values).any()}
     for key, values in others.items():
         label, colour, dashes = OTHER_ERRORS[key]
         ax.plot(x[points], values[points], dashes, color=colour, linewidth=1.3, marker=marker, ms=3, label=label)
     # Overfitted candidates can err a million times more than the best, and are let run off the top.
-    needed = max(rmse[0], high[chosen], *(values[[0, chosen]].max() for values in others.values()))
+    needed = max(errors[0], high[chosen], *(values[[0, chosen]].max() for values in others.values()))
     top = min(max(high.max(), needed), 2 * needed)
     least = min(low.min(), *(values.min() for values in others.values()))
-    if 1e-6 * top < rmse.min() < top / 4.5:
+    if 1e-6 * top < errors.min() < top / 4.5:
         ax.set_yscale("log")
-        ax.set_ylim(max(0.8 * least, rmse.min() / 3), 1.3 * top)
+        ax.set_ylim(max(0.8 * least, errors.min() / 3), 1.3 * top)
         plain_log_ticks(ax.yaxis)
     else:
         bottom, top = padded(least, top, 0.14)
         ax.set_ylim(max(bottom, 0), top)
-    ax.set_ylabel(f"RMSE of {short(response, 18)}" + " (log scale)" * (ax.get_yscale() == "log"))
+    ax.set_ylabel(
+        f"{name[0].upper()}{name[1:]} of {short(response, 18)}" + (" (log scale)" if ax.get_yscale() == "log" else "")
+    )

@@ -1,0 +1,114 @@
+"""A penalty's paths under squared error, each from the summary of its rows."""
+
+from functools import cached_property
+
+import numpy as np
+
+from modelsel.methods.penalised.penalty import WHOLE_PATH_COLUMNS, FoldErrors, Paths, Penalty, Stretch
+from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.least_squares import least_squares
+from modelsel.numerics.ridge import RidgePath
+from modelsel.numerics.spectral import Spectrum
+from modelsel.numerics.standardised import Standardised, largest_correlation
+from modelsel.numerics.summary import RowSummary
+from modelsel.resampling.rows import Rows
+from modelsel.study.curve import mean_squared_errors
+
+
+def scaled_problem(penalty: Penalty, summary: RowSummary) -> Standardised:
+    return Standardised(summary, penalty.standardize, penalty.unpenalised)
+
+
+class _Path:
+    """One path so far. It holds no rows between calls, since a wide summary is as large as the data."""
+
+    def __init__(self, penalty: Penalty) -> None:
+        self.penalty = penalty
+        self.factors: Floats | None = None
+        self.start: Floats | None = None
+
+    def problem(self, summary: RowSummary) -> Standardised:
+        problem = scaled_problem(self.penalty, summary)
+        if self.penalty.adaptive:
+            if self.factors is None:
+                # Shrinking a column raises its penalty. The pilot is fitted here, so that it sees only these rows.
+                pilot = np.abs(Spectrum(problem).ridge_by_gcv())
+                self.factors = problem.factors * pilot / (pilot.max() or 1.0)
+            problem.factors = self.factors
+        return problem
+
+    def solve(self, summary: RowSummary, lambdas: Floats, ridge: RidgePath | None = None) -> Stretch:
+        problem, (l1, l2) = self.problem(summary), self.penalty.units(summary.weight)
+        if not l1:
+            slopes = (ridge or RidgePath(problem)).solve(lambdas * l2)
+            models = problem.in_data_units(slopes, np.arange(problem.width))
+            return Stretch(models, models)
+        from modelsel.numerics.penalised import exact_path  # Numba is slow to load, and ridge does without
+
+        nothing, parts = problem.in_data_units(np.empty((0, 0)), np.empty(0, dtype=np.intp)), []
+        for piece in exact_path(problem, lambdas * l1, lambdas * l2, self.start):
+            self.start = piece.last(problem.width)
+            parts.append(
+                Stretch(*(problem.in_data_units(s.copy(), piece.columns) for s in (piece.slopes, piece.refits)))
+            )
+        return Stretch.join(parts or [Stretch(nothing, nothing)])
+
+
+class LeastSquaresPaths(Paths):
+    def __init__(self, rows: Rows, penalty: Penalty) -> None:
+        super().__init__(rows, penalty)
+        self._whole, self._folds = _Path(penalty), [_Path(penalty) for _ in rows.folds.splits]
+        self._freedom: Floats | None = None
+
+    def top(self) -> float:
+        summary = self.rows.summary
+        return largest_correlation(self._whole.problem(summary)) / self.penalty.units(summary.weight)[0] or 1.0
+
+    def grid(self) -> Floats:
+        """Ridge costs the same at any λ, so its grid spans everything from the empty model to least squares."""
+        if self.penalty.l1_ratio:
+            return super().grid()
+        top, bottom = self._ridge.range
+        count = round(self.penalty.points_per_decade(self.rows.width) * np.log10(top / bottom)) + 1
+        return np.geomspace(top, bottom, count) / self.penalty.units(self._ridge.problem.summary.weight)[1]
+
+    @cached_property
+    def _ridge(self) -> RidgePath:
+        return RidgePath(self._whole.problem(self.rows.summary))
+
+    def on_all_rows(self, lambdas: Floats) -> tuple[Stretch, Floats]:
+        if self.penalty.l1_ratio:
+            summary = self.rows.summary
+            stretch = self._whole.solve(summary, lambdas)
+        else:
+            summary = self._ridge.problem.summary
+            stretch = self._whole.solve(summary, lambdas, self._ridge)
+            self._freedom = self._ridge.degrees_of_freedom(lambdas * self.penalty.units(summary.weight)[1])
+            del self._ridge
+        return stretch, mean_squared_errors(summary, stretch.models)
+
+    def on_folds(self, lambdas: Floats) -> list[FoldErrors]:
+        def score(number: int, train: RowSummary, test: RowSummary) -> FoldErrors:
+            stretch = self._folds[number].solve(train, lambdas)
+            errors = np.array([mean_squared_errors(test, stretch.blend(gamma)) for gamma in self.penalty.gammas])
+            return FoldErrors(errors, errors, test.weight)
+
+        return self.rows.across_folds(score)
+
+    @cached_property
+    def limit(self) -> tuple[float, str]:
+        if self.rows.is_wide and self.rows.width > 5 * WHOLE_PATH_COLUMNS:
+            least = 0.0
+        else:
+            least = least_squares(self.rows.summary, np.arange(self.rows.width)).rss
+        summary = self.rows.summary
+        rss = least * (1 + 1e-6) + (1e-6 if summary.is_wide else 1e-14) * summary.total_squares
+        return rss / summary.weight, "interpolation" if self.rows.is_wide else "least squares"
+
+    def expected_errors(self, deviances: Floats, sizes: Indices) -> Floats:
+        """By generalised cross-validation."""
+        summary = self.rows.summary
+        return np.asarray(deviances / (summary.count - summary.has_intercept - sizes) ** 2)
+
+    def degrees_of_freedom(self) -> Floats | None:
+        return self._freedom

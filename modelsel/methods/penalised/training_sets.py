@@ -1,0 +1,183 @@
+"""The training sets of logistic and count paths: one held in memory, or many fitted together by passes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from modelsel.numerics.arrays import EPSILON, Floats, Indices, Mask
+from modelsel.numerics.glm import Outcomes, flat_start
+from modelsel.numerics.glm_loss import Loss, deviances
+from modelsel.numerics.glm_path import Fits, HeldRows, Maxima, Stage
+from modelsel.numerics.glm_sweeps import SweptRows
+from modelsel.numerics.likelihoods import Likelihood
+from modelsel.numerics.summary import CHUNK_CELLS, Coefficients, RowSummary
+from modelsel.resampling.rows import Rows
+from modelsel.resampling.sweeps import fold_deviances, outcomes_of, sweep
+
+# Passes start from the path of about this many rows.
+GUIDE_ROWS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Axes:
+    """The solvers' columns: ones for the intercept, or zeros for none, and then (x − centre)/spread."""
+
+    centre: Floats
+    spread: Floats
+    intercept: bool
+
+    def columns(self, x: Floats) -> Floats:
+        columns = np.empty((len(x), len(self.centre) + 1))
+        columns[:, 0] = self.intercept
+        np.subtract(x, self.centre, out=columns[:, 1:])
+        columns[:, 1:] /= self.spread
+        return columns
+
+    def in_data_units(self, coefficients: Floats, used: Indices) -> Coefficients:
+        slopes = coefficients[:, used + 1] / self.spread[used]
+        return Coefficients(coefficients[:, 0] * self.intercept - slopes @ self.centre[used], slopes, used)
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """`number` is its split's, or None for all the rows. A column that is constant here has a spread of 0."""
+
+    number: int | None
+    count: int
+    weight: float
+    spreads: Floats
+
+
+class TrainingSets(ABC):
+    """Each method takes and gives an item for each of `members`."""
+
+    members: list[TrainingSet]
+    axes: Axes
+    flat: Floats  # coefficients near the intercept's own fit
+
+    @abstractmethod
+    def paths(self, stages: Sequence[Stage], starts: Sequence[Floats], guesses: Floats | None) -> list[Fits]:
+        """`starts` are the points before the first; `guesses` are the same points on all the rows, if known."""
+
+    @abstractmethod
+    def maxima(self, supports: Sequence[Mask], starts: Sequence[Floats]) -> list[Maxima]: ...
+
+    @abstractmethod
+    def test_deviances(self, likelihood: Likelihood, models: Sequence[Coefficients]) -> list[Floats]: ...
+
+
+class HeldSet(TrainingSets):
+    def __init__(self, rows: Rows, likelihood: Likelihood, number: int | None) -> None:
+        index = rows.index if number is None else rows.train_index(number)
+        self.rows, self.design = rows, rows.design if number is None else rows.design.learnt_from(index)
+        x, outcomes, intercept = self.design.x, outcomes_of(self.design, index), self.design.encoder.intercept
+        weight, step = float(outcomes.weights.sum()), max(CHUNK_CELLS // x.shape[1], 8)
+        columns = np.empty((x.shape[1] + 1, len(index)))
+        # Measuring from the first row makes a constant column exactly zero.
+        columns[0], scaled, origin = intercept, columns[1:], x[index[0]] * intercept
+        for top in range(0, len(index), step):
+            scaled[:, top : top + step] = (x[index[top : top + step]] - origin).T
+        shift = scaled @ outcomes.weights * (intercept / weight)
+        scaled -= shift[:, None]
+        spreads = _varying(np.sqrt(np.einsum("ji,ji,i->j", scaled, scaled, outcomes.weights) / weight), origin + shift)
+        self.axes = Axes(origin + shift, np.where(spreads > 0, spreads, np.inf), intercept)
+        scaled /= self.axes.spread[:, None]
+        self.members, self.flat = (
+            [TrainingSet(number, len(index), weight, spreads)],
+            _flat(likelihood, outcomes, self.axes),
+        )
+        self.solver = _held(columns, likelihood, outcomes)
+
+    def paths(self, stages: Sequence[Stage], starts: Sequence[Floats], guesses: Floats | None) -> list[Fits]:
+        return [self.solver.path(stages[0], starts[0])]
+
+    def maxima(self, supports: Sequence[Mask], starts: Sequence[Floats]) -> list[Maxima]:
+        return [self.solver.maxima(supports[0], starts[0])]
+
+    def test_deviances(self, likelihood: Likelihood, models: Sequence[Coefficients]) -> list[Floats]:
+        assert self.members[0].number is not None
+        index = self.rows.test_index(self.members[0].number)
+        return [deviances(likelihood, self.design.x[index], outcomes_of(self.design, index), models[0])]
+
+
+class SweptSets(TrainingSets):
+    """The training sets of one repeat's splits or, with no `repeat`, all the rows."""
+
+    def __init__(self, rows: Rows, likelihood: Likelihood, repeat: int | None) -> None:
+        self.rows, self.likelihood, self.repeat = rows, likelihood, repeat or 0
+        whole, folds = rows.summary, rows.folds
+        spreads = _spreads(whole)
+        self.axes = Axes(whole.mean[:-1], np.where(spreads > 0, spreads, np.inf), whole.has_intercept)
+        self.members, self.shares = [], np.zeros((1 if repeat is None else folds.count, folds.blocks))
+        for place, number in enumerate(
+            [None] if repeat is None else range(repeat * folds.count, (repeat + 1) * folds.count)
+        ):
+            summary = whole if number is None else rows.pair(number)[0]
+            self.members.append(TrainingSet(number, summary.count, summary.weight, _spreads(summary)))
+            self.shares[place] = 1 / summary.weight
+            if number is not None:
+                fold = folds.splits[number][1]
+                self.shares[place, fold : None if folds.ordered else fold + 1] = 0.0
+        self.sample = rows.index[:: max(len(rows.index) // GUIDE_ROWS, 1)]
+        self.flat = _flat(likelihood, outcomes_of(rows.design, self.sample), self.axes)
+        root = np.zeros((len(whole.root) + 1, rows.width + 1))
+        root[0, 0], root[1:, 1:] = whole.has_intercept, whole.root[:, :-1] / self.axes.spread / np.sqrt(whole.weight)
+        level, variance = rows.totals.mean[-1], rows.totals.total_squares / whole.weight
+        self.solver = SweptRows(self._measure, root, float(np.sqrt(level**2 + variance)) or 1.0, level or 1.0)
+
+    def paths(self, stages: Sequence[Stage], starts: Sequence[Floats], guesses: Floats | None) -> list[Fits]:
+        return self.solver.paths(self.shares, stages, self._guide(stages[0], starts[0]) if guesses is None else guesses)
+
+    def maxima(self, supports: Sequence[Mask], starts: Sequence[Floats]) -> list[Maxima]:
+        return self.solver.maxima(self.shares, supports, starts)
+
+    def test_deviances(self, likelihood: Likelihood, models: Sequence[Coefficients]) -> list[Floats]:
+        by_block = dict(enumerate(models, int(self.rows.folds.ordered)))
+        sums = sweep(self.rows, partial(fold_deviances, likelihood, by_block), self.repeat)
+        return [sums[block][0] for block in by_block]
+
+    def _measure(self, trials: Floats, anchors: Floats) -> list[Floats]:
+        sums = sweep(self.rows, partial(_measure, self.likelihood, self.axes, trials, anchors), self.repeat)
+        return [np.array(parts) for parts in zip(*sums, strict=True)]
+
+    def _guide(self, stage: Stage, start: Floats) -> Floats:
+        """A sample's path, with a little ridge, since a sample can be separated where all the rows are not."""
+        design = self.rows.design
+        columns = np.ascontiguousarray(self.axes.columns(design.x[self.sample]).T)
+        ridged = replace(stage, l2s=stage.l2s + 1 / (len(self.sample) * stage.cheapest**2))
+        found = _held(columns, self.likelihood, outcomes_of(design, self.sample)).path(ridged, start).coefficients
+        places = np.minimum(np.arange(len(stage.l1s)) + 1, len(found))
+        places[0] *= len(places) == 1  # a path's own start is nearer, and at the top of the grid is exact
+        return np.vstack([start, found])[places]
+
+
+def _measure(
+    likelihood: Likelihood, axes: Axes, trials: Floats, anchors: Floats, _: int, x: Floats, outcomes: Outcomes
+) -> list[Floats]:
+    columns, loss = axes.columns(x), Loss.of(likelihood, outcomes)
+    hessians = np.empty((len(anchors), columns.shape[1], columns.shape[1]))
+    for place, anchor in enumerate(anchors):
+        hessians[place] = loss.hessian(columns, anchor)
+    return [*loss.evaluate(columns, trials, columns), hessians]
+
+
+def _held(columns: Floats, likelihood: Likelihood, outcomes: Outcomes) -> HeldRows:
+    shares, y = outcomes.weights / outcomes.weights.sum(), outcomes.y
+    loss = Loss.of(likelihood, outcomes, outcomes.weights.sum())
+    return HeldRows(columns, loss, float(np.sqrt(shares @ y**2)) or 1.0, float(shares @ y) or 1.0)
+
+
+def _flat(likelihood: Likelihood, outcomes: Outcomes, axes: Axes) -> Floats:
+    level = flat_start(likelihood, outcomes)[0] - outcomes.offset[0]
+    return np.append(level * axes.intercept, np.zeros(len(axes.centre)))
+
+
+def _spreads(summary: RowSummary) -> Floats:
+    return _varying(summary.norms[:-1] / np.sqrt(summary.weight), summary.mean[:-1])
+
+
+def _varying(spreads: Floats, means: Floats) -> Floats:
+    return np.where(spreads > 8 * EPSILON * np.abs(means), spreads, 0.0)

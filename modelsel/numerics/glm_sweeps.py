@@ -1,0 +1,204 @@
+"""Penalised logistic and count fits to rows that are only ever passed over, in blocks.
+
+One pass gives each block's exact deviance and gradient at every λ of every training set, by matrix products, and its
+Hessian at a few of those points. Each point then takes a Newton step with the nearest Hessian, mended by the BFGS
+rule to agree with its own last steps. Coefficients are as in `glm_path`.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from modelsel.numerics.active_set import solve_path
+from modelsel.numerics.arrays import Floats, Mask
+from modelsel.numerics.glm_path import VANISHING, Fits, Maxima, Stage, violations
+from modelsel.numerics.penalised import leading
+
+# For rows of coefficients, and a few more as anchors: by block, the deviances, gradients and the anchors' Hessians.
+Measure = Callable[[Floats, Floats], Sequence[Floats]]
+
+MOST_PASSES = 100
+MOST_ANCHORS = 16
+# Points whose linear predictors differ by less than this, in root mean square, first share a Hessian.
+NEAR = 0.03
+# A step that goes further than FAR, or leaves more than SLOW of the violation, asks for a new Hessian.
+FAR = 0.15
+SLOW = 0.2
+SECANTS = 3
+
+
+@dataclass(eq=False)
+class _Point:
+    """One fit in progress. `shares` weigh the blocks; `support` marks the columns that it may use."""
+
+    shares: Floats
+    costs: Floats
+    l1: float
+    l2: float
+    slack: float
+    support: Mask
+    trial: Floats
+    coefficients: Floats = field(init=False)
+    pulls: Floats = field(init=False)
+    hessian: Floats = field(init=False)
+    secants: list[tuple[Floats, Floats]] = field(default_factory=list)
+    deviance: float = np.inf
+    objective: float = np.inf
+    gap: float = np.inf
+    stalls: int = 0
+    wants_hessian: bool = True
+    separated: bool = False
+
+    @property
+    def pending(self) -> bool:
+        return self.gap > self.slack and self.stalls < 4 and not self.separated
+
+    def accept(self, deviance: float, pulls: Floats, gap: float, rounding: float) -> bool:
+        """Move to the trial if it is no worse; otherwise shorten the step."""
+        objective = deviance / 2 + self._penalty(self.trial)
+        if self.objective < np.inf:
+            step = self.trial - self.coefficients
+            if not objective <= self.objective + rounding:
+                descent = step @ self.pulls + self._penalty(self.coefficients) - self._penalty(self.trial)
+                share = descent / (2 * (objective - self.objective + descent))  # the least of a parabola
+                self.trial = self.coefficients + step * (min(share, 0.5) if share > 0.1 else 0.1)
+                self.wants_hessian = True
+                return False
+            self.secants = [*self.secants[1 - SECANTS :], (step, self.pulls - pulls)]
+            self.stalls += objective > self.objective - rounding and gap > 0.7 * self.gap
+        self.wants_hessian = gap > SLOW * self.gap
+        self.coefficients, self.pulls, self.deviance, self.objective, self.gap = (
+            self.trial,
+            pulls,
+            deviance,
+            objective,
+            gap,
+        )
+        return True
+
+    def propose(self) -> None:
+        hessian = self.hessian
+        if self.secants:
+            hessian = hessian.copy()
+        for step, change in self.secants:
+            expected = hessian @ step
+            if 1e-3 * step @ expected < step @ change < 1e3 * step @ expected:
+                both = np.array([change, expected])
+                hessian += both.T @ (both / [[step @ change], [-step @ expected]])
+        signed = self.support & (self.l1 * self.costs > 0)
+        order = np.append(np.flatnonzero(self.support & ~signed), np.flatnonzero(signed))
+        costs = self.costs[order]
+        scales = np.where(signed[order], costs, 1.0)
+        gram = hessian.take(order, 0).take(order, 1)
+        target = (self.pulls[order] + gram @ self.coefficients[order]) / scales
+        gram.flat[:: len(order) + 1] += self.l2 * costs**2
+        gram /= np.outer(scales, scales)
+        start, free = self.coefficients[order] * scales, len(order) - np.count_nonzero(signed)
+        solved = solve_path(gram, target, True, np.full(1, self.l1), np.zeros(1), start, self.slack / 4 / scales, free)
+        self.trial = np.zeros(len(self.costs))
+        self.trial[order] = solved[0][0] / scales
+
+    def _penalty(self, coefficients: Floats) -> float:
+        scaled = self.costs * coefficients
+        return float(self.l1 * np.abs(scaled).sum() + self.l2 * (scaled @ scaled) / 2)
+
+
+@dataclass(frozen=True, eq=False)
+class SweptRows:
+    """`root` times coefficients has the norm of their linear predictor. `size` and `level` are as in `HeldRows`.
+
+    A training set is a row of `shares`: for each block, one over the set's weight, or 0 if it is left out.
+    """
+
+    measure: Measure
+    root: Floats
+    size: float
+    level: float
+
+    def paths(self, shares: Floats, stages: Sequence[Stage], guesses: Floats) -> list[Fits]:
+        """For each training set, the leading points that meet the optimality conditions."""
+        every = np.ones(guesses.shape[1], dtype=bool)
+        paths = [
+            [
+                _Point(blocks, stage.costs, l1, l2, slack, every, guess)
+                for l1, l2, slack, guess in zip(stage.l1s, stage.l2s, stage.slacks(self.size), guesses, strict=True)
+            ]
+            for blocks, stage in zip(shares, stages, strict=True)
+        ]
+        self._solve([point for path in paths for point in path])
+        solved = [path[: leading(np.array([point.gap <= point.slack for point in path]))] for path in paths]
+        return [
+            Fits(np.reshape([p.coefficients for p in path], (-1, len(every))), np.array([p.deviance for p in path]))
+            for path in solved
+        ]
+
+    def maxima(self, shares: Floats, supports: Sequence[Mask], starts: Sequence[Floats]) -> list[Maxima]:
+        """For each training set, the fit with no penalty on the columns of each row of its supports."""
+        no_costs, slack = np.zeros(self.root.shape[1]), 1e-10 * self.size
+        sets = [
+            [
+                _Point(blocks, no_costs, 0.0, 0.0, slack, support, start * support)
+                for support, start in zip(*own, strict=True)
+            ]
+            for blocks, *own in zip(shares, supports, starts, strict=True)
+        ]
+        self._solve([point for points in sets for point in points], VANISHING * self.level)
+        return [
+            Maxima(
+                *map(
+                    np.array,
+                    zip(
+                        *(
+                            (p.coefficients, p.deviance, p.pulls, p.gap <= slack and not p.separated, p.separated)
+                            for p in points
+                        ),
+                        strict=True,
+                    ),
+                )
+            )
+            for points in sets
+        ]
+
+    def _solve(self, points: list[_Point], vanishing: float = 0.0) -> None:
+        rounding = 1e-13 * (1 + self.size * max(np.log(self.size), 1))
+        for number in range(MOST_PASSES):
+            if not (points := [point for point in points if point.pending]):
+                return
+            asking = [point for point in points if point.wants_hessian]
+            anchors, nearest = self._anchors(asking, 0.0 if number and len(asking) <= MOST_ANCHORS else NEAR)
+            trials, places = np.unique([point.trial for point in points], axis=0, return_inverse=True)
+            deviances, pulls, hessians = self.measure(trials, anchors)
+            offered, summed = dict(zip(asking, nearest, strict=True)), {}
+            for point, place in zip(points, places, strict=True):
+                own = point.shares @ pulls[:, place]
+                gaps = violations(own, point.trial, point.costs, np.full(1, point.l1), np.full(1, point.l2))
+                gap = gaps[0, point.support].max(initial=0.0)
+                if not point.accept(point.shares @ deviances[:, place], own, gap, rounding):
+                    continue
+                if vanishing and point.secants:
+                    step, change = point.secants[-1]
+                    moved = np.sum((self.root @ step) ** 2)
+                    point.separated = moved > 1e-10 and step @ change < vanishing * moved
+                if point in offered:
+                    if (key := (offered[point], point.shares.tobytes())) not in summed:
+                        summed[key] = np.tensordot(point.shares, hessians[:, offered[point]], 1)
+                    point.hessian = summed[key]
+                    point.secants = point.secants[-1:] * (len(asking) > len(anchors))
+                if point.pending:
+                    point.propose()
+                    point.wants_hessian |= bool(np.linalg.norm(self.root @ (point.trial - point.coefficients)) > FAR)
+
+    def _anchors(self, points: list[_Point], near: float) -> tuple[Floats, list[int]]:
+        """A few trials that lie far apart, and for each point the nearest of them."""
+        trials = np.reshape([point.trial for point in points], (-1, self.root.shape[1]))
+        positions, distances = trials @ self.root.T, np.full(len(points), np.inf)
+        chosen: list[int] = []
+        nearest = np.zeros(len(points), dtype=np.intp)
+        while len(chosen) < MOST_ANCHORS and distances.max(initial=0.0) > near:
+            farthest = len(points) - 1 - int(distances[::-1].argmax())
+            new = np.linalg.norm(positions - positions[farthest], axis=1)
+            nearest[new < distances] = len(chosen)
+            distances = np.minimum(distances, new)
+            chosen.append(farthest)
+        return trials[chosen], nearest.tolist()
