@@ -160,7 +160,7 @@ def _penalised(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
 
 
 def _prediction(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
-    comparison = ms.compare(data, "Fat", predictors="Channel*", methods="stepwise,ridge,lasso")
+    comparison = ms.compare(data, "Fat", predictors="Channel*", methods="stepwise,ridge,lasso,spectral")
     ledger.check(
         "Rows that are copies of others", "22", data.filter(regex="^(Channel|Fat)").duplicated().sum(), reference=True
     )
@@ -169,11 +169,16 @@ def _prediction(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
     ledger.answer(
         "Which model predicts best",
         "not asked",
-        "–",
-        f"{comparison.best}: RMSE {rmse.min():.2f}, against {rmse['stepwise']:.2f} for stepwise search",
-        "AIC is measured on the rows that chose the model; nested cross-validation is not.",
+        "not asked",
+        f"{comparison.best}: RMSE {rmse.min():.2f}, against {rmse[['ridge', 'lasso']].min():.2f} for the better of "
+        f"ridge and the LASSO, and {rmse['stepwise']:.2f} for stepwise search",
+        "The lab's models are all straight lines in the raw channels, and Fat bends with the treated spectrum. "
+        "These errors come from nested cross-validation; AIC is measured on the rows that chose the model.",
     )
-    return [section_of(comparison, "Which model predicts best", assess=False)]
+    return [
+        section_of(comparison, "Which model predicts best", assess=False),
+        section_of(comparison.result("spectral"), "A better model: treated spectra and a curve"),
+    ]
 
 
 def _scatter(data: pd.DataFrame, figure: Any) -> None:

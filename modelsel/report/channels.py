@@ -1,40 +1,17 @@
-"""Tell when the predictors are ordered channels, such as a spectrum, and so should be drawn along an axis."""
-
-import re
-from dataclasses import dataclass
+"""The axis and the scale on which a study's columns are drawn."""
 
 import numpy as np
 
+from modelsel.design.channels import Channels
 from modelsel.numerics.arrays import Floats
+from modelsel.study.preprocessing import ordered_channels
 from modelsel.study.study import Study
-
-FEWEST_CHANNELS = 20
-# Numbered names alone prove nothing: x1 to x500 may be in any order. Neighbouring channels move together.
-NEIGHBOUR_CORRELATION = 0.85
-_NUMBERED = re.compile(r"(\D*)(\d{1,15}(?:\.\d+)?)(\D*)")
-
-
-@dataclass(frozen=True, eq=False)
-class Channels:
-    positions: Floats
-    label: str
 
 
 def channels_of(study: Study) -> Channels | None:
-    encoder, totals = study.design.encoder, study.rows.totals
-    if totals.width < FEWEST_CHANNELS or not encoder.is_plain:
-        return None
-    parts = [match.groups() for name in encoder.inputs if (match := _NUMBERED.fullmatch(name))]
-    if len(parts) != totals.width or len({(before, after) for before, _, after in parts}) > 1:
-        return None
-    positions = np.array([float(digits) for _, digits, _ in parts])
-    if not (np.all(np.diff(positions) > 0) or np.all(np.diff(positions) < 0)):
-        return None
-    root, norms = totals.root[:, :-1], np.where(totals.norms > 0, totals.norms, np.inf)[:-1]
-    if np.median(np.einsum("ij,ij->j", root[:, 1:], root[:, :-1]) / norms[1:] / norms[:-1]) < NEIGHBOUR_CORRELATION:
-        return None
-    before, after = (text.strip(" _.-") for text in parts[0][::2])
-    return Channels(positions, (before if len(before) > 1 else "Channel") + (f" ({after})" if after else ""))
+    """None unless the columns are all channels, in their order, and so can be drawn along one axis."""
+    channels = ordered_channels(study.rows)
+    return channels if channels and np.array_equal(channels.columns, np.arange(study.rows.width)) else None
 
 
 def standard_deviations(study: Study) -> Floats:

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from modelsel.design.channels import Channels
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import counted
 from modelsel.report import axes
 from modelsel.report.blocks import Chart
 from modelsel.report.cells import fixed, number
-from modelsel.report.channels import Channels
 from modelsel.report.palette import BLUE, GOLD, INK, MUTED
 from modelsel.study.study import Study
 

@@ -7,21 +7,21 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import expressions
+from modelsel.design.channels import Channels
 from modelsel.phrases import counted, listed
 from modelsel.report import axes
 from modelsel.report.blocks import Block, Chart, Listing, Paragraph, Section, Table
 from modelsel.report.cells import MOST_ROWS, number
-from modelsel.report.channels import Channels, channels_of, spreads, standard_deviations
-from modelsel.report.palette import BLUE, GOLD, GREY
+from modelsel.report.channels import channels_of, spreads, standard_deviations
+from modelsel.report.palette import BLUE
 from modelsel.report.sections import correlation
 from modelsel.report.sections.agreement import sample_remark
+from modelsel.report.sections.calibration import spectra_chart
+from modelsel.study.preprocessing import described, ordered_channels, treatment_of
 from modelsel.study.study import Study
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-MOST_SPECTRA = 60
-MOST_CHANNELS = 250
 
 
 def identity(study: Study) -> Hashable:
@@ -52,7 +52,7 @@ def section(study: Study, named: bool) -> Section:
         Listing(_what_was_used(study)),
         Paragraph(f"{correlation.strongest(study)} {conditioning.sentence}".strip()),
         _distribution(study),
-        *([_spectra(study, channels)] if channels else []),
+        *([_spectra(study, among)] if (among := ordered_channels(study.rows)) else []),
         *correlation.charts(study, channels, conditioning),
         _columns_table(study),
     ]
@@ -127,23 +127,11 @@ def _distribution(study: Study) -> Chart:
 
 
 def _spectra(study: Study, channels: Channels) -> Chart:
-    design = study.design
-    rows = np.argsort(design.y, kind="stable")[axes.spaced(len(design), MOST_SPECTRA)]
-
-    def draw(ax: "Axes") -> None:
-        columns = axes.spaced(len(channels.positions), MOST_CHANNELS)
-        x, response = channels.positions[columns], axes.short(design.response.label, 12)
-        thirds = (BLUE, f"Low {response}"), (GREY, "Middle"), (GOLD, f"High {response}")
-        for third, (colour, label) in zip(np.array_split(rows, 3), thirds, strict=True):
-            axes.curves(ax, x, design.x[np.ix_(third, columns)], colour, alpha=0.8, linewidths=0.8, label=label)
-        ax.autoscale_view()
-        ax.set(xlim=(x.min(), x.max()), xlabel=axes.short(channels.label, 40), ylabel="Value")
-        ax.legend()
-
-    which = f"{len(rows)} rows, spread evenly over the response's ranks," if len(rows) < len(design) else "The rows,"
-    caption = f"{which} coloured by their third of {design.response.label}.{sample_remark(study)}"
-    alt = f"{len(rows)} rows drawn as curves across {len(channels.positions):,} channels."
-    return axes.Panel(draw, right=0.22, legend_rows=1).chart("The rows as curves", caption, alt, correlation.HEIGHT)
+    design, remark = study.design, sample_remark(study)
+    if step := treatment_of(design.encoder):
+        remark += f" This section shows them after {described(step.treatments)}."
+    y, spectra = pd.Series(design.y, name=design.response.label), design.x[:, channels.columns]
+    return spectra_chart("The rows as curves", remark, channels, spectra, y, correlation.HEIGHT)
 
 
 def _columns_table(study: Study) -> Table:

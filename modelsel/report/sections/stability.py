@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from modelsel.design.channels import Channels
 from modelsel.evaluation.stability import STABLE_SHARE, Stability
 from modelsel.numerics.arrays import Indices
 from modelsel.report import axes
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
-from modelsel.report.channels import Channels, channels_of, spreads
+from modelsel.report.channels import channels_of, spreads
 from modelsel.report.palette import BLUE, CHOSEN, GREY, MUTED
 from modelsel.report.sections.model import STANDARDISED
 

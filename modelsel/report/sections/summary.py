@@ -13,11 +13,11 @@ from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted, listed
 from modelsel.report.blocks import Beside, Block, Facts, Heading, Note, Paragraph, Points, Section
 from modelsel.report.cells import number
-from modelsel.report.channels import channels_of
 from modelsel.report.influences import Influence, distinct_figures, likeliest_columns
 from modelsel.report.sections import data, is_ours, presenter_of
 from modelsel.report.sections.agreement import back_of, in_own_units, own_name, unseen_rows
 from modelsel.report.sections.concerns import warning
+from modelsel.study.preprocessing import ordered_channels
 from modelsel.study.result import Result
 
 MOST_TRIED = 16
@@ -91,11 +91,8 @@ class _Account:
     @cached_property
     def _channels(self) -> list[str]:
         """The inputs that only act together, so that moving one alone would make a row that cannot exist."""
-        steps = self._model.encoder.steps if self._model else ()
-        together = {column for step in steps if step.kind != "fill" for column in step.reads}
-        return [c for c in self._table if c in together] or (
-            list(self._table) if self._table.shape[1] > 1 and channels_of(self.result.study) else []
-        )
+        channels = ordered_channels(self.result.study.rows) if self._table.shape[1] > 1 else None
+        return self._table.columns.intersection(channels.names, sort=False).tolist() if channels else []
 
     @cached_property
     def _influences(self) -> list[Influence]:
