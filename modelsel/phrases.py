@@ -8,10 +8,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(items: Sequence[str], most: int = 8) -> str:
+def listed(items: Sequence[str], most: int = 8, conjunction: str = "and") -> str:
     """'a, b and c', or 'a, b and 5 more' past `most`."""
     shown = list(items) if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return f" {conjunction} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def quoted(names: Sequence[str], conjunction: str = "and", most: int = 12) -> str:
+    return listed([f'"{name}"' for name in names], most, conjunction)
 
 
 def figure(value: float, digits: int = 3) -> str:

@@ -62,7 +62,7 @@ def analyse(function: str, analysis: Invocation, keywords: dict[str, Any]) -> No
         reading = reading_options(analysis.reading)
         if tests:
             same_kind = Path(tests[0]).suffix == Path(analysis.data[0]).suffix
-            keywords["test"] = ms.read_table(tests, **(reading if same_kind else {}))
+            keywords["test"] = TableSource(tests, reading if same_kind else {})
         report = ms.Report(output.title, output.text, templates=output.templates, command=_command_line(analysis))
         found = getattr(ms, function)(TableSource(analysis.data, reading), analysis.response, **keywords)
         results = found if isinstance(found, list) else [found]

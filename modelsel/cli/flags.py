@@ -37,6 +37,7 @@ class Reading:
     header: Annotated[str | None, _reading(help="The header's line number, or none.", metavar="N|none")] = None
     encoding: Annotated[str | None, _reading(help="The text encoding.", metavar="NAME")] = None
     sheet: Annotated[str | None, _reading(help="The sheet's name or number.", metavar="SHEET")] = None
+    table: Annotated[str | None, _reading(help="Which of a file's titled tables.", metavar="N|all")] = None
     na: Annotated[list[str] | None, _reading(help="A value that means missing. Repeats.", metavar="TEXT")] = None
 
 

@@ -45,7 +45,7 @@ def predict(model_path: Path, data: list[str], reading: Reading, interval: str, 
     check_ending(output, ".csv")
     with showing_progress():
         model = ms.load_model(model_path)
-        table, cells = read_cells(data, **reading_options(reading))
+        table, cells = read_cells(data, model.plan, **reading_options(reading))
         added = model.predict_interval(table, level)
         protect = inert if output is None and sys.stdout.isatty() else str
         written = cells.set_axis([_unlike(name, added, cells) for name in cells.columns], axis=1)

@@ -1,6 +1,5 @@
 """From a table and the user's choices to a design: complete rows, usable terms, and notes on both."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,15 +10,17 @@ import pandas as pd
 
 from modelsel.design import expressions
 from modelsel.design.choosing import match_terms, other_columns, plain_specification, specify
-from modelsel.design.cleaning import aligned, as_table, clean, has_names
+from modelsel.design.cleaning import as_pandas, as_table, clean, has_names, matched, new_rows
 from modelsel.design.design import Design, finite_matrix, response_values
 from modelsel.design.encoder import Encoder, Variable, require_design_memory
 from modelsel.design.families import Family
 from modelsel.design.formula import Specification
+from modelsel.design.functions import FUNCTIONS
+from modelsel.design.vectors import as_vector, is_copy, source_columns
 from modelsel.errors import InputError
-from modelsel.numerics.arrays import Floats, Mask
+from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.phrases import counted, listed
-from modelsel.tables import match_column, row_phrase, select_columns
+from modelsel.tables import Plan, learn_plan, match_column, row_phrase, select_columns
 
 MIN_ROWS = 4
 
@@ -33,6 +34,22 @@ class Source:
     vector: pd.Series | None
     roles: Mapping[str, Any]
     notes: list[str] = field(default_factory=list)
+    inherited: Plan | None = None
+
+    @cached_property
+    def plan(self) -> Plan:
+        """How the columns are read: as in the rows that these follow, or else as they look."""
+        if self.inherited is not None:
+            return self.inherited
+        named = {role: name for role, name in self.roles.items() if isinstance(name, str)}
+        factors = [name for role, name in named.items() if role in ("group", "folds")]
+        for _, expression in self.specification.variables:
+            factors += _factor_columns(expression) if "call" in expression else []
+        return learn_plan(self.table, [*self.inputs, *self.response_inputs, *named.values()], factors)
+
+    def with_rows(self, table: pd.DataFrame) -> "Source":
+        """Further rows, to be read as these were."""
+        return replace(self, table=table, inherited=self.plan)
 
     @cached_property
     def inputs(self) -> list[str]:
@@ -42,6 +59,17 @@ class Source:
     @property
     def response_inputs(self) -> list[str]:
         return expressions.columns_of(self.specification.response[1])
+
+
+def _factor_columns(expression: expressions.Expression) -> list[str]:
+    """The columns that it treats as text, as factor(x) and x == "rotary" do."""
+    columns = []
+    for part in expressions.parts(expression):
+        arguments = part.get("arguments", ())
+        has_text = any(isinstance(argument.get("value"), str) for argument in arguments)
+        if has_text or FUNCTIONS.get(part.get("call", "")) is FUNCTIONS["factor"]:
+            columns += [argument["column"] for argument in arguments if "column" in argument]
+    return columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,51 +82,46 @@ class CompleteRows:
     missing: pd.Series
     incomplete: int
     weightless: int
+    positions: Indices
 
 
 def settle_roles(
     data: Any, response: Any, predictors: Sequence[str], exclude: Sequence[str], roles: Mapping[str, Any]
 ) -> Source:
+    data = as_pandas(data)
     table, notes = as_table(data), list[str]()
     if not table.shape[1]:
         raise InputError("The data has no columns.")
-    roles = {role: match_column(table, v) if isinstance(v, str) else v for role, v in roles.items() if v is not None}
+    is_labelled = isinstance(data, pd.DataFrame | pd.Series)
+    roles = {
+        role: match_column(table, given) if isinstance(given, str) else as_vector(given, table, role, is_labelled)
+        for role, given in roles.items()
+        if given is not None
+    }
     reserved = [value for value in roles.values() if isinstance(value, str)]
     if isinstance(response, str):
         return Source(table, specify(table, response, predictors, exclude, reserved, notes), None, roles, notes)
-    vector = _vector(response, table, "response")
+    vector, name = as_vector(response, table, "response", is_labelled), getattr(as_pandas(response), "name", None)
+    if isinstance(name, str) and name in table.columns and is_copy(table[name], vector):
+        return settle_roles(table, name, predictors, exclude, roles)
     taken = {*reserved, *(select_columns(table, exclude) if exclude else ())}
-    if vector.name in table.columns and np.array_equal(table[vector.name], vector):
-        return settle_roles(table, vector.name, predictors, exclude, roles)
     chosen = [c for c in select_columns(table, predictors) if c not in taken] if predictors else None
     chosen = other_columns(table, taken, notes) if chosen is None else chosen
+    # An array, a lone predictor and those that the user spelt out may give the response exactly, and still be meant.
+    is_meant = set(chosen if len(chosen) == 1 or not has_names(data) else predictors) - {vector.name}
+    if own := source_columns(vector, table[[column for column in chosen if column not in is_meant]], name):
+        notes.append(f"Left out, as the response was computed from it: {listed(own)}.")
+        chosen = [column for column in chosen if column not in own]
+    if vector.name in table.columns:  # or test rows would give that column as the response
+        vector = vector.rename(f"transformed {name}" if name == vector.name else "response")
     return Source(table, plain_specification(str(vector.name), chosen), vector, roles, notes)
 
 
-def _vector(values: Any, table: pd.DataFrame, what: str) -> pd.Series:
-    if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
-        values = values.iloc[:, 0]
-    if not isinstance(values, pd.Series):
-        array = np.asarray(values)
-        if array.ndim == 0 or array.size != len(array):
-            raise InputError(f"The {what} must be a column's name or a vector with one value for each row.")
-        values = pd.Series(array.ravel(), index=table.index if len(array) == len(table) else None)
-    if len(values) != len(table):
-        raise InputError(f"The {what} has {len(values):,} values, and the data has {len(table):,} rows.")
-    if not values.index.equals(table.index) and values.index.sort_values().equals(table.index.sort_values()):
-        raise InputError(f"The {what} has the data's row labels in another order. Sort both alike, or pass an array.")
-    name = ("y" if what == "response" else what) if values.name is None else str(values.name)
-    return values.set_axis(table.index).rename(name)
-
-
-def complete_rows(source: Source, text: Sequence[str] | None = None) -> CompleteRows:
-    table = source.table
-    predictors = clean(table, source.inputs, text)
-    response = clean(table if source.vector is None else source.vector.to_frame(), source.response_inputs)
-    roles = {}
-    for role, given in source.roles.items():
-        holder = table if isinstance(given, str) else _vector(given, table, role).to_frame()
-        roles[role] = _role_values(role, holder, given if isinstance(given, str) else holder.columns[0])
+def complete_rows(source: Source) -> CompleteRows:
+    table, names = source.table, source.response_inputs
+    predictors = clean(table, source.inputs, source.plan)
+    response = clean(table, names, source.plan) if source.vector is None else clean(source.vector.to_frame(), names)
+    roles = {role: _role_values(role, source) for role in source.roles}
     gaps = [predictors.isna(), response.isna(), *(values.isna().to_frame() for values in roles.values())]
     usable = ~np.logical_or.reduce([gap.to_numpy(dtype=bool).any(axis=1) for gap in gaps])
     incomplete = int(np.count_nonzero(~usable))
@@ -108,14 +131,20 @@ def complete_rows(source: Source, text: Sequence[str] | None = None) -> Complete
     if not usable.all():
         predictors, response = predictors[usable], response[usable]
     values = {role: column[usable].to_numpy() for role, column in roles.items()}
-    return CompleteRows(predictors, response, values, missing, incomplete, len(table) - incomplete - len(response))
+    weightless = len(table) - incomplete - len(response)
+    return CompleteRows(predictors, response, values, missing, incomplete, weightless, np.flatnonzero(usable))
 
 
-def _role_values(role: str, holder: pd.DataFrame, name: str) -> pd.Series:
-    if role in ("group", "folds") and holder[name].ndim == 1:
+def _role_values(role: str, source: Source) -> pd.Series:
+    given, is_label = source.roles[role], role in ("group", "folds")
+    holder, name, plan = (
+        (source.table, given, source.plan) if isinstance(given, str) else (given.to_frame(), given.name, None)
+    )
+    # Labels need only differ, so they are read only where blocks of rows must agree on them.
+    if is_label and source.inherited is None and holder[name].ndim == 1:
         return holder[name]
-    column = clean(holder, [name])[name]
-    if isinstance(column.dtype, pd.CategoricalDtype):
+    column = clean(holder, [name], plan)[name]
+    if isinstance(column.dtype, pd.CategoricalDtype) and not is_label:
         raise InputError(f"--{role} needs {'numbers or dates' if role == 'time' else 'numbers'}, and {name!r} is text.")
     if role == "weights" and len(negative := np.flatnonzero(column < 0)):
         raise InputError(f"The weight {name!r} is negative at {row_phrase(holder, negative[0])}.")
@@ -159,7 +188,7 @@ def build_design(source: Source, rows: CompleteRows, family: Family, keep: Seque
     if not encoder.terms:
         raise InputError(" ".join(["There is no predictor to choose from.", *notes]))
     kept = match_terms(encoder.term_names, keep)
-    return Design(table, rows.response, encoder, response, x, y, rows.roles.get("weights"), kept, family)
+    return Design(table, rows.response, encoder, response, x, y, rows.roles.get("weights"), kept, family, source.plan)
 
 
 def constant_terms_note(encoder: Encoder, varying: Mask) -> str:
@@ -180,25 +209,20 @@ def build_test_design(source: Source, design: Design, test: Any, notes: list[str
     """Held-out rows from a table like the training one, or from a pair (predictors, response)."""
     weights = source.roles.get("weights")
     vector, names = None, [*source.inputs, *source.response_inputs]
-    if isinstance(test, tuple):
-        names, vector = source.inputs, _vector(test[1], as_table(test[0]), "test response")
+    test, response = test if isinstance(test, tuple) else (test, None)
+    test = new_rows(test, source.plan)
+    if response is not None:
         if len(source.response_inputs) != 1:
             raise InputError("This response uses several columns, so pass the test rows as one table.")
-        test, vector = test[0], vector.rename(source.response_inputs[0])
-    test = as_table(test) if isinstance(test, str | os.PathLike) else test
+        vector = as_vector(response, as_table(test), "test response", isinstance(test, pd.DataFrame | pd.Series))
+        names, vector = source.inputs, vector.rename(source.response_inputs[0])
     weighted = isinstance(weights, str) and has_names(test) and weights in as_table(test).columns
     if weights is not None and not weighted:
         notes.append("The test rows have no weights, so their errors are unweighted.")
     try:
-        table = aligned(
-            test,
-            list(dict.fromkeys([*names, *[str(weights)] * weighted])),
-            [source.table.columns, names],
-            design.text_columns,
-        )
-        rows = complete_rows(
-            replace(source, table=table, vector=vector, roles={"weights": weights} if weighted else {})
-        )
+        roles = {"weights": str(weights)} if weighted else {}
+        table = matched(test, list(dict.fromkeys([*names, *roles.values()])), [source.table.columns, names])
+        rows = complete_rows(replace(source.with_rows(table), vector=vector, roles=roles))
         if not len(rows.response):
             lacking = listed(rows.missing.index[rows.missing > 0].tolist())
             raise InputError(f"no row is complete in every candidate predictor. Values are missing in: {lacking}.")

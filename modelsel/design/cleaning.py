@@ -2,25 +2,49 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
 from modelsel.errors import InputError
-from modelsel.tables import match_column, origin, read_table, usable_column
+from modelsel.limits import require_memory
+from modelsel.tables import Plan, learn_plan, match_column, origin, read_new_rows, read_table, renamed, usable_column
+from modelsel.tables.partitioned import TableSource
+
+
+def as_pandas(data: Any) -> Any:
+    """Anything that names its columns as a DataFrame or a Series, and a sparse or masked matrix as a plain one."""
+    if isinstance(data, pd.DataFrame | pd.Series):
+        return data
+    if isinstance(data, dict):
+        return pd.DataFrame(data if any(map(np.ndim, data.values())) else [data])
+    if issparse(data):
+        require_memory(8.0 * np.prod(data.shape, dtype=float), "The sparse matrix, made dense,", "Use fewer columns.")
+        return data.toarray()
+    is_records = isinstance(data, list) and data and isinstance(data[0], dict)
+    if is_records or (isinstance(data, np.ndarray) and data.dtype.names):
+        return pd.DataFrame(data)
+    if isinstance(data, np.ma.MaskedArray):
+        return data.astype(float if data.dtype.kind in "iuf" else object).filled(np.nan)
+    named = nw.from_native(data, pass_through=True, allow_series=True)
+    named = named.collect() if isinstance(named, nw.LazyFrame) else named
+    if isinstance(named, nw.Series):
+        return named.to_pandas().rename(named.name or None)
+    return named.to_pandas() if isinstance(named, nw.DataFrame) else data
 
 
 def as_table(data: Any) -> pd.DataFrame:
-    """A DataFrame with text for column names, from a DataFrame, an array, a file or a bundled name."""
+    """A DataFrame with text for column names, from any DataFrame, an array, a file or a bundled name."""
     if isinstance(data, str | os.PathLike):
         return read_table(data)
+    data = as_pandas(data)
     if isinstance(data, pd.Series):
         data = data.to_frame("x1" if data.name is None else data.name)
-    if isinstance(data, dict):
-        data = pd.DataFrame(data if any(map(np.ndim, data.values())) else [data])
     if isinstance(data, pd.DataFrame):
         return data if data.columns.inferred_type == "string" else data.set_axis(list(map(str, data.columns)), axis=1)
     try:
@@ -33,39 +57,41 @@ def as_table(data: Any) -> pd.DataFrame:
     return pd.DataFrame(array, columns=[f"x{j + 1}" for j in range(array.shape[1])], copy=False)
 
 
+def new_rows(data: Any, plan: Plan) -> Any:
+    """Like `as_pandas`, with a file's cells left for `plan` to read."""
+    data = TableSource([data]) if isinstance(data, str | os.PathLike) else data
+    return read_new_rows(list(data.paths), plan, **data.reading) if isinstance(data, TableSource) else as_pandas(data)
+
+
 def has_names(data: Any) -> bool:
     """Whether the columns' names came from the user, and were not made up for an array or a bare file."""
     if isinstance(data, pd.Series):
         return data.name is not None
     if not isinstance(data, pd.DataFrame):
-        return isinstance(data, dict)
+        return False
     source = origin(data)
     if source.has_header:
         return not isinstance(data.columns, pd.RangeIndex)
-    stems = {Path(name).stem for name in (source.name or "").split(", ")}
-    return not any(name in stems or re.search(r"V\d+$", str(name)) for name in data.columns)
+    stems = {Path(name).name.partition(".")[0] for name in (source.name or "").split(", ")}
+    return not any(str(name).partition(".")[0] in stems or re.search(r"V\d+$", str(name)) for name in data.columns)
 
 
-def clean(table: pd.DataFrame, names: Sequence[str], text: Collection[str] | None = None) -> pd.DataFrame:
-    """The named columns as floats or categoricals. Finite float columns are not copied.
-
-    For new rows, `text` names the columns that were factors in training; the others must hold numbers.
-    """
+def clean(table: pd.DataFrame, names: Sequence[str], plan: Plan | None = None) -> pd.DataFrame:
+    """The named columns as floats or categoricals: by `plan`, or as they look. Plain float columns are not copied."""
     wanted = list(names)
     if not table.columns.is_unique:
         for name in set(table.columns[table.columns.duplicated()]).intersection(wanted):
             usable_column(table, name)  # raises, naming both columns
+    plan = learn_plan(table, wanted) if plan is None else plan
     part = table if wanted == table.columns.tolist() else table[wanted]
     is_float = (part.dtypes == np.float64).to_numpy()
-    suspects = ~is_float
+    suspects = ~is_float | part.columns.isin(plan.columns) | bool(plan.na or origin(table).options.get("na"))
     if is_float.any():
         floats = (part if is_float.all() else part.loc[:, is_float]).to_numpy()
-        suspects[is_float] = _largest(floats) > 1e150
-    if text:
-        suspects |= part.columns.isin(text)
+        suspects[is_float] |= _largest(floats) > 1e150
     if not suspects.any():
         return part
-    mended = {name: _usable(table, name, text) for name in part.columns[suspects]}
+    mended = {name: _usable(table, name, plan) for name in part.columns[suspects]}
     cleaned = pd.concat([part.loc[:, ~suspects], pd.DataFrame(mended, index=part.index)], axis=1)[wanted]
     cleaned.attrs = table.attrs
     return cleaned
@@ -75,33 +101,33 @@ def _largest(floats: Any) -> Any:
     return np.maximum(np.fmax.reduce(floats, axis=0, initial=0.0), -np.fmin.reduce(floats, axis=0, initial=0.0))
 
 
-def _usable(table: pd.DataFrame, name: str, text: Collection[str] | None) -> Any:
-    column = usable_column(table, name, "factor" if text and name in text else None)
+def _usable(table: pd.DataFrame, name: str, plan: Plan) -> Any:
+    column = usable_column(table, name, plan)
     if isinstance(column.dtype, pd.CategoricalDtype):
-        if text is None or name in text:
-            return column.array
-        column = usable_column(table, name, "numeric")
+        return column.array
     if column.dtype.kind == "M":
-        column = (column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)
+        column = (column - pd.Timestamp(0)) / pd.Timedelta(days=1)
     values = column.to_numpy(dtype=np.float64)
     if _largest(values) > 1e150:
         raise InputError(f"Column {name!r} holds numbers above 1e150, whose squares overflow. Rescale it.")
     return values
 
 
-def aligned(data: Any, needed: Sequence[str], layouts: Sequence[Sequence[str]], text: Collection[str]) -> pd.DataFrame:
-    """The `needed` columns of new rows: by name or, if they have none, by the first of `layouts` that fits."""
-    data = read_table(data) if isinstance(data, str | os.PathLike) else data
-    table = as_table(data)
-    if has_names(data):
+def matched(rows: Any, needed: Sequence[str], layouts: Sequence[Sequence[str]]) -> pd.DataFrame:
+    """`new_rows` under the `needed` names: by name or, if they have none, by the first of `layouts` that fits."""
+    table = as_table(rows)
+    if has_names(rows):
         present = set(table.columns)
-        found = [name if name in present else match_column(table, name) for name in needed]
-        also_text = {theirs for ours, theirs in zip(needed, found, strict=True) if ours in text}
-        return clean(table, found, also_text).set_axis(list(needed), axis=1)
+        return renamed(table, {match_column(table, name): name for name in needed if name not in present})
     for layout in layouts:
         if len(layout) == table.shape[1]:
-            return clean(table.set_axis(list(layout), axis=1), needed, text)
+            return renamed(table, dict(zip(table.columns, layout, strict=True)))
     raise InputError(
         f"The new rows have no column names, so they are matched by position, "
         f"but they have {table.shape[1]} columns where {len(layouts[0])} are expected."
     )
+
+
+def aligned(data: Any, needed: Sequence[str], layouts: Sequence[Sequence[str]], plan: Plan) -> pd.DataFrame:
+    """The `needed` columns of new rows, read as the training rows were."""
+    return clean(matched(new_rows(data, plan), needed, layouts), needed, plan)

@@ -1,6 +1,6 @@
 """A response and its model matrix, on rows that are fixed before any search."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,13 +14,13 @@ from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.summary import RowSummary, summarise
 from modelsel.numerics.terms import TermStructure
 from modelsel.phrases import listed
-from modelsel.tables import row_phrase
+from modelsel.tables import Plan, row_phrase
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
     """`table` holds the cleaned columns that `encoder` reads, and `observed` those that `response` reads, row for row
-    with `x`, `y` and `weights`."""
+    with `x`, `y` and `weights`. `plan` says how their cells were read."""
 
     table: pd.DataFrame
     observed: pd.DataFrame
@@ -31,6 +31,7 @@ class Design:
     weights: Floats | None = None
     kept: tuple[str, ...] = ()
     family: Family = GAUSSIAN
+    plan: Plan = field(default_factory=Plan)
 
     def __len__(self) -> int:
         return len(self.y)
@@ -47,10 +48,6 @@ class Design:
     def target(self) -> Floats:
         """What least squares fits."""
         return self.y if self.offset is None or not self.family.is_gaussian else self.y - self.offset
-
-    @property
-    def text_columns(self) -> list[str]:
-        return list(self.table.select_dtypes("category").columns)
 
     @property
     def learns(self) -> bool:

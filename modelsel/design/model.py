@@ -18,6 +18,7 @@ from modelsel.design.intervals import Intervals
 from modelsel.design.response import BackTransform
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats
+from modelsel.tables import Plan
 
 DEFAULT_LEVEL = 0.95
 _LOG = logging.getLogger("modelsel")
@@ -28,6 +29,7 @@ class Model:
     """The fitted value is family.mean(intercept + encoder.encode(rows) · slopes + offset).
 
     `layouts` are the column orders by which rows without names are matched: the predictors, or the whole table.
+    `plan` reads new rows as the training rows were read.
     `back` undoes a transformed response. If `predicts_back`, the transform was only a way to fit, and predictions are
     in the column's own units.
     """
@@ -38,7 +40,7 @@ class Model:
     intercept: float
     slopes: Floats
     layouts: list[list[str]]
-    text_columns: list[str]
+    plan: Plan
     family: Family = GAUSSIAN
     back: BackTransform | None = None
     predicts_back: bool = False
@@ -53,7 +55,7 @@ class Model:
 
     def inputs_of(self, data: Any) -> pd.DataFrame:
         """The columns of new rows that the model reads, as numbers and factors."""
-        return aligned(data, self.encoder.inputs, self.layouts, self.text_columns)
+        return aligned(data, self.encoder.inputs, self.layouts, self.plan)
 
     def predict(self, data: Any) -> pd.Series:
         """A prediction for every row, in order; NaN for a level never seen, or a missing value that is not filled."""

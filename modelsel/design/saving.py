@@ -22,6 +22,7 @@ from modelsel.errors import InputError
 from modelsel.files import write_atomically
 from modelsel.limits import MAX_LEVELS
 from modelsel.plain_data import plain
+from modelsel.tables import Column, Plan
 
 FORMAT = "modelsel-model"
 VERSION = 2
@@ -30,10 +31,14 @@ Document = dict[str, Any]
 
 
 def _from_version_1(document: Document) -> Document:
-    """Gaussian models, with no steps, intervals or training ranges."""
+    """Gaussian models, with no steps, intervals or training ranges. Of a reading plan they knew only the factors."""
+    has_na = any("NA" in (variable["levels"] or ()) for variable in document["variables"])
+    columns = dict.fromkeys(document["layouts"][0], Column("unknown"))
+    columns |= dict.fromkeys(_texts(document["text_columns"]), Column("text", literal=("NA",) if has_na else ()))
     return document | {
         "version": 2,
         "variables": [variable | {"unseen": []} for variable in document["variables"]],
+        "plan": Plan(columns).to_document(),
         "steps": [],
         "offsets": [],
         "family": {"name": "gaussian", "levels": []},
@@ -71,7 +76,7 @@ def document_of(model: Model) -> Document:
         "intervals": model.intervals and {"kind": model.intervals.kind} | asdict(model.intervals),
         "domain": model.domain and asdict(model.domain),
         "layouts": model.layouts,
-        "text_columns": model.text_columns,
+        "plan": model.plan.to_document(),
     }
     return dict(plain(document))
 
@@ -124,7 +129,7 @@ def _model_of(document: Document) -> Model:
         float(_numbers(document["intercept"] or 0.0)),
         slopes,
         layouts,
-        _texts(document["text_columns"]),
+        Plan.from_document(document["plan"]),
         family,
         None if back is None else BackTransform(_checked(back["expression"]), _numbers(back["shifts"]).tolist()),
         bool(document["predicts_back"]),
@@ -179,7 +184,8 @@ def _texts(values: Any) -> list[str]:
 
 def _tried(model: Model) -> Model:
     """Run every part once on made-up rows, so that a damaged file is refused now and not in mid-prediction."""
-    names, text = model.encoder.inputs, set(model.text_columns)
+    names = model.encoder.inputs
+    text = {name for name in names if model.plan[name].kind == "text"}
     table = pd.DataFrame({name: pd.Categorical(["1"] * 2) if name in text else np.ones(2) for name in names}, range(2))
     with np.errstate(all="ignore"):
         x = model.encoder.encode(table)

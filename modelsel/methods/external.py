@@ -74,7 +74,7 @@ class ExternalResult(Result[ExternalChoice]):
 
     def predict(self, data: Any) -> pd.Series:
         encoder = self.study.design.encoder
-        table = aligned(data, encoder.inputs, self.study.layouts, self.study.design.text_columns)
+        table = aligned(data, encoder.inputs, self.study.layouts, self.study.design.plan)
         x, values = encoder.encode(table), np.full(len(table), np.nan)
         if (complete := np.isfinite(x).all(axis=1)).any():
             values[complete] = np.ravel(self.fit.predict(x[complete]))

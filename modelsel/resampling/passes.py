@@ -19,6 +19,7 @@ from modelsel.limits import MAX_LEVELS
 from modelsel.numerics.summary import RowSummary, merge, summarise
 from modelsel.resampling.copies import Hashes
 from modelsel.resampling.parallel import active_client, one_blas_thread
+from modelsel.tables import english_order, origin
 from modelsel.tables.partitioned import Chunks, Partitions
 
 SKETCH_ROWS = 2_000
@@ -35,14 +36,25 @@ class Reader:
     source: Source
     chunks: Chunks
     columns: list[str]
-    factors: list[str]
     jobs: int | None
 
     def rows(self, part: Any, offset: int) -> Iterator[tuple[CompleteRows, int]]:
-        for chunk in self.chunks(part, self.columns):
-            chunk = chunk.set_axis(pd.RangeIndex(offset + 1, offset + 1 + len(chunk)))
+        """Each chunk's complete rows, numbered on from `offset`, and its length."""
+        return ((rows, length) for rows, length, _ in self.read(part, offset))
+
+    def read(self, part: Any, offset: int) -> Iterator[tuple[CompleteRows, int, tuple[str, ...]]]:
+        """The same, with the reader's notes on the chunk."""
+        for chunk in self.chunks(part, self.columns, self.source.plan):
+            file = origin(chunk)
+            try:
+                rows = complete_rows(self.source.with_rows(chunk))
+            except InputError as error:
+                raise InputError(f"{file.name}: {error.args[0]}") if file.name else error from None
+            index = pd.Index(offset + 1 + rows.positions)
+            predictors, response = rows.predictors.set_axis(index), rows.response.set_axis(index)
+            predictors.attrs = response.attrs = {}
             offset += len(chunk)
-            yield complete_rows(replace(self.source, table=chunk), self.factors), len(chunk)
+            yield replace(rows, predictors=predictors, response=response), len(chunk), file.notes
 
 
 def stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
@@ -50,7 +62,7 @@ def stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
     table = pd.concat([frame for frame in frames if len(frame)] or frames[:1])
     for name in frames[0].select_dtypes("category"):
         if not isinstance(table[name].dtype, pd.CategoricalDtype):
-            table[name] = pd.Categorical(table[name], sorted(table[name].unique(), key=lambda v: (v.casefold(), v)))
+            table[name] = pd.Categorical(table[name], sorted(table[name].dropna().unique(), key=english_order))
     return table
 
 
@@ -75,6 +87,7 @@ class Census:
     witnesses: list[pd.DataFrame] = field(default_factory=list)
     fold_labels: frozenset[str] = frozenset()
     sketch: Hashes = field(default_factory=lambda: np.empty((0, 2), dtype=np.uint64))
+    notes: tuple[str, ...] = ()
 
 
 def _witnesses(table: pd.DataFrame, factor_inputs: list[list[str]]) -> pd.DataFrame:
@@ -101,11 +114,12 @@ def take_census(partitions: Partitions, reader: Reader, factor_inputs: list[list
             witnesses and [_witnesses(stacked(witnesses), factor_inputs)],
             first.fold_labels | second.fold_labels,
             np.unique(np.vstack([first.sketch, second.sketch]), axis=0)[:SKETCH_ROWS],
+            _few(first.notes + second.notes),
         )
 
     def count(part: Any, _: int) -> Census:
         census = Census()
-        for rows, length in reader.rows(part, 0):
+        for rows, length, notes in reader.read(part, 0):
             labels = frozenset(map(level_name, pd.unique(rows.roles.get("folds", np.empty(0)))))
             if len(labels | census.fold_labels) > 100:
                 raise InputError("Out of core, --fold-column may hold at most 100 folds. Use --group instead.")
@@ -113,12 +127,18 @@ def take_census(partitions: Partitions, reader: Reader, factor_inputs: list[list
             missing = [rows.missing] if rows.incomplete else []
             witnesses = [_witnesses(rows.predictors, factor_inputs)]
             piece = Census(
-                [length], len(rows.response), rows.incomplete, rows.weightless, missing, witnesses, labels, pairs
+                [length], len(rows.response), rows.incomplete, rows.weightless, missing, witnesses, labels, pairs, notes
             )
             census = join(census, piece)
         return replace(census, lengths=[sum(census.lengths)])
 
     return _reduce_partitions(partitions, reader, count, join, "Counting rows and levels")
+
+
+def _few(notes: tuple[str, ...]) -> tuple[str, ...]:
+    """The first and the last, where each of many blocks has something to say."""
+    distinct = tuple(dict.fromkeys(notes))
+    return distinct[:8] + distinct[8:][-4:]
 
 
 def _least_pairs(rows: CompleteRows) -> Hashes:

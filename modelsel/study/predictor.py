@@ -26,7 +26,7 @@ def bare_model(study: Study, candidate: Candidate, choice: Choice) -> Model:
         choice.intercept,
         choice.slopes[design.structure.columns_in(chosen)],
         study.layouts,
-        design.text_columns,
+        design.plan.restricted_to(encoder.inputs),
         design.family,
         back_transform(choice),
         candidate.transforms_response,

@@ -10,6 +10,7 @@ import pandas as pd
 from modelsel.study.calling import keywords_of
 from modelsel.study.study import Study
 from modelsel.tables import origin
+from modelsel.tables.partitioned import TableSource
 
 
 def changed_fields(settings: Any) -> dict[str, Any]:
@@ -31,6 +32,7 @@ def _written(name: str, value: Any) -> str:
     """A literal where one is short and safe to show; else the name of the variable that held the value."""
     if name == "test":
         file = Path(value).name if isinstance(value, str | os.PathLike) else None
+        file = ", ".join(Path(path).name for path in value.paths) if isinstance(value, TableSource) else file
         file = origin(value).name if isinstance(value, pd.DataFrame) else file
         return repr(file) if file else name
     if name == "method" and not isinstance(value, str):

@@ -1,6 +1,5 @@
 """A study of partitioned rows, in two passes: a census, then a small factor for each fold."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -31,15 +30,15 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
         raise InputError(f"Out of core, these are not available: {listed(unsupported)}.")
     partitions = open_partitions(data)
     source = source_of(partitions.head, response, options)
-    head = clean(partitions.head, source.inputs)
+    head = clean(partitions.head, source.inputs, source.plan)
     roles = list(source.roles.values())
-    factors = head.select_dtypes("category").columns.tolist()
     columns = list(dict.fromkeys([*source.inputs, *source.response_inputs, *roles]))
-    reader = Reader(replace(source, table=pd.DataFrame()), partitions.chunks, columns, factors, options.workers)
+    reader = Reader(source.with_rows(pd.DataFrame()), partitions.chunks, columns, options.workers)
 
     census = take_census(partitions, reader, _factor_inputs(source, head))
     missing = census.missing[0] if census.missing else pd.Series()
-    notes = source.notes + row_notes(census.used, census.incomplete, census.weightless, missing)
+    notes = [*(note for note in census.notes if note not in partitions.origin.notes), *source.notes]
+    notes += row_notes(census.used, census.incomplete, census.weightless, missing)
     encoder = Encoder.learn(source.specification, census.witnesses[0], set())
     if not (varying := np.diff(encoder.starts) > 0).all():
         notes.append(constant_terms_note(encoder, varying))
@@ -58,7 +57,7 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
     table, facts = stacked([fold.predictors for fold in folds]), pd.concat([fold.facts for fold in folds])
     weights = facts["weight"].to_numpy() if "weights" in source.roles else None
     observed, x = stacked([fold.observed for fold in folds]), finite_matrix(encoder, table)
-    design = Design(table, observed, encoder, target, x, facts["y"].to_numpy(), weights, kept, family)
+    design = Design(table, observed, encoder, target, x, facts["y"].to_numpy(), weights, kept, family, source.plan)
     labels = np.repeat(np.arange(len(folds)), [len(fold.facts) for fold in folds])
     index, given = np.arange(len(labels)), dealer.by == "folds"
     rows = StreamedRows(

@@ -76,6 +76,8 @@ class Study:
         """SHA-256 of the file or, for data from memory, of the values that were modelled."""
         if self.parent is not None or self.origin.sha256:
             return self.origin.sha256 or (self.parent or self).checksum
+        if self.rows.is_sample:  # a Dask DataFrame has no file, and its rows are never held together
+            return ""
         digest = hashlib.sha256(np.ascontiguousarray(self.design.y).data)
         digest.update(np.ascontiguousarray(self.design.x).data)
         return digest.hexdigest()

@@ -1,31 +1,34 @@
-"""Tables too large for memory, as partitions that Dask can read a chunk at a time."""
+"""Tables too large for memory, as parts that Dask can read one at a time."""
 
-import csv
+import hashlib
 import os
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.limits import usable_memory
-from modelsel.tables.columns.kinds import column_kinds
+from modelsel.tables.blocks import Block, RowGroup, row_groups, text_blocks
+from modelsel.tables.columns.plan import Plan
+from modelsel.tables.columns.settling import settle
 from modelsel.tables.formats.bundled import DATASETS
-from modelsel.tables.provenance import Origin, decimal_mark
-from modelsel.tables.reader import read_table
-from modelsel.tables.values.numerals import MISSING_MARKS
+from modelsel.tables.options import ReadOptions, checked_options
+from modelsel.tables.provenance import Origin, origin
+from modelsel.tables.reader import for_plan, read_table
 
 LARGEST_IN_MEMORY = 1e9
 HEAD_ROWS = 10_000
 CHUNK_CELLS = 2_000_000
-TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
-PARQUET_SUFFIXES = (".parquet", ".pq")
+TEXT_SUFFIXES = {".csv", ".tsv", ".txt"}
+PARQUET_SUFFIXES = {".parquet", ".pq"}
 
-Chunks = Callable[[Any, list[str]], Iterator[pd.DataFrame]]
+Chunks = Callable[[Any, list[str], Plan], Iterator[pd.DataFrame]]
 
 
 @dataclass(frozen=True)
@@ -39,19 +42,22 @@ class TableSource:
         return read_table(list(self.paths), **self.reading)
 
     @property
+    def path(self) -> Path:
+        return Path(os.path.expanduser(self.paths[0]))
+
+    @property
     def is_folder(self) -> bool:
         # A bundled name means the bundled table, even beside a folder of that name.
-        return len(self.paths) == 1 and self.paths[0] not in ("", *DATASETS) and os.path.isdir(self.paths[0])
+        return len(self.paths) == 1 and self.paths[0] not in ("", *DATASETS) and os.path.isdir(self.path)
 
     @property
     def files(self) -> list[Path]:
-        """The parts, in name order, if they are all CSV or all Parquet; else none."""
-        path = Path(self.paths[0])
-        found = path.rglob("*") if self.is_folder else [path]
-        files = sorted(f for f in found if os.path.isfile(f) and (f == path or not f.name.startswith((".", "_"))))
+        """The parts, in name order, if they are all CSV or all Parquet; else none. Hidden ones are no parts."""
+        found = self.path.rglob("*") if self.is_folder else [self.path]
+        shown = (f for f in found if not any(part.startswith((".", "_")) for part in f.relative_to(self.path).parts))
+        files = sorted(filter(os.path.isfile, shown))
         suffixes = {file.suffix.lower() for file in files}
-        uniform = suffixes <= set(TEXT_SUFFIXES) or suffixes <= set(PARQUET_SUFFIXES)
-        return files if uniform and len(self.paths) == 1 else []
+        return files if len(self.paths) == 1 and (suffixes <= TEXT_SUFFIXES or suffixes <= PARQUET_SUFFIXES) else []
 
     @property
     def is_large(self) -> bool:
@@ -61,7 +67,7 @@ class TableSource:
 
 @dataclass(frozen=True, eq=False)
 class Partitions:
-    """`chunks(part, columns)` yields a part's rows. `head`, the first rows, decides what each column is."""
+    """`chunks(part, columns, plan)` yields a part's cells for the plan to read, which is learnt from `head`."""
 
     parts: Callable[[list[str]], list[Any]]
     chunks: Chunks
@@ -77,116 +83,64 @@ def open_partitions(data: Any) -> Partitions:
     if find_spec("dask") is None:
         raise InputError("Data past memory needs Dask. Install modelsel with its dask extra.")
     if is_dask_frame(data):
-        return _from_dask(data, Origin(format="a Dask DataFrame"))
-    if not isinstance(data, TableSource) or not (files := data.files):
-        named = (
-            f"{' with '.join(map(str, data.paths))} is none of these"
-            if isinstance(data, TableSource)
-            else "this is none of these"
-        )
-        raise InputError(
-            "Out of core, modelsel reads a Dask DataFrame, one CSV or Parquet file, or a folder that holds only "
-            f"CSV or only Parquet files; {named}."
-        )
-    name = Path(data.paths[0]).resolve().name
-    if files[0].suffix.lower() in PARQUET_SUFFIXES:
-        return _from_parquet(files, Origin(name, format="Parquet, read out of core"))
-    return _from_text(files, data.reading, Origin(name, format="delimited text, read out of core"))
+        return _from_dask(data if data.columns.inferred_type == "string" else data.rename(columns=str))
+    if isinstance(data, TableSource) and data.files:
+        return _from_files(data)
+    named = " with ".join(map(str, data.paths)) if isinstance(data, TableSource) else "this"
+    raise InputError(
+        "Out of core, modelsel reads a Dask DataFrame, one CSV or Parquet file, or a folder that holds only "
+        f"CSV or only Parquet files; {named} is none of these."
+    )
 
 
 def _head(frames: Iterator[pd.DataFrame]) -> pd.DataFrame:
     taken: list[pd.DataFrame] = []
-    for frame in frames:
-        taken.append(frame.head(HEAD_ROWS).copy())
+    for frame in filter(len, frames):
+        taken.append(frame)
         if sum(map(len, taken)) >= HEAD_ROWS:
             break
-    if not sum(map(len, taken)):
+    if not taken:
         raise InputError("The data has no rows.")
-    return pd.concat([frame for frame in taken if len(frame)], ignore_index=True).head(HEAD_ROWS)
+    head = pd.concat(taken, ignore_index=len(taken) > 1)
+    head.attrs = taken[0].attrs
+    return head
 
 
-def _slices(frame: pd.DataFrame, columns: list[str]) -> Iterator[pd.DataFrame]:
-    step = max(CHUNK_CELLS // len(columns), 1)
-    for start in range(0, len(frame), step):
-        yield frame.iloc[start : start + step]
-
-
-def _from_dask(frame: Any, origin: Origin) -> Partitions:
-    if frame.columns.inferred_type != "string":
-        frame = frame.rename(columns=str)
+def _from_dask(frame: Any) -> Partitions:
     firsts = (frame.partitions[i].map_partitions(pd.DataFrame.head, HEAD_ROWS) for i in range(frame.npartitions))
     head = _head(first.compute() for first in firsts)
-    return Partitions(lambda columns: list(frame[columns].to_delayed()), _slices, head, origin)
+    source = Origin(format="a Dask DataFrame")
+    return Partitions(lambda columns: list(frame[columns].to_delayed()), _slices, head, source)
 
 
-def _row_group(part: tuple[str, int], columns: list[str] | None) -> Iterator[pd.DataFrame]:
-    """In batches, since one row group can be most of a file."""
-    import pyarrow.parquet as pq
-
-    with pq.ParquetFile(part[0], buffer_size=1 << 18, pre_buffer=False) as file:
-        size = max(CHUNK_CELLS // len(columns or file.schema_arrow.names), 1)
-        for batch in file.iter_batches(size, [part[1]], columns, use_threads=False):
-            yield batch.to_pandas(use_threads=False)
+def _slices(frame: pd.DataFrame, columns: list[str], _: Plan) -> Iterator[pd.DataFrame]:
+    step = max(CHUNK_CELLS // len(columns), 1)
+    return (frame.iloc[start : start + step] for start in range(0, len(frame), step))
 
 
-def _from_parquet(files: list[Path], origin: Origin) -> Partitions:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    parts, names = [], None
+def _from_files(source: TableSource) -> Partitions:
+    files, options, checksum = source.files, checked_options(**source.reading), hashlib.sha256()
+    split = row_groups if files[0].suffix.lower() in PARQUET_SUFFIXES else text_blocks
+    parts = []
     for file in files:
-        try:
-            metadata = pq.read_metadata(file)
-        except (pa.ArrowException, OSError) as error:
-            raise InputError(f"{file.name} is not a readable Parquet file.") from error
-        if (names := names or metadata.schema.names) != metadata.schema.names:
-            raise InputError(f"{file.name} and {files[0].name} have different columns.")
-        parts += [(str(file.resolve()), group) for group in range(metadata.num_row_groups)]
-    head = _head(chunk for part in parts for chunk in _row_group(part, None))
-    return Partitions(lambda _: list(parts), _row_group, head, origin)
+        name = file.relative_to(source.path if source.is_folder else file.parent)
+        # A folder such as year=2020 holds a column that its files leave out.
+        keys = dict(unquote(folder).split("=", 1) for folder in name.parts[:-1] if "=" in folder)
+        parts += [(piece, keys) for piece in split(file.resolve(), str(name), options, checksum)]
+    chunks = partial(_file_chunks, options)
+    head = settle(_head(chunk for part in parts for chunk in chunks(part, [], Plan())))
+    described = f"{origin(head).format}, read out of core"
+    found = replace(origin(head), name=source.path.resolve().name, sha256=checksum.hexdigest(), format=described)
+    return Partitions(lambda _: list(parts), chunks, head, found)
 
 
-def _from_text(files: list[Path], reading: dict[str, Any], origin: Origin) -> Partitions:
-    """Dask needs a plain file, so the ordinary reader's view of the first lines has to agree with that."""
-    import dask.dataframe as dd
-
-    with files[0].open("rb") as stream:
-        lines = stream.readlines(4_000_000)
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, files[0].name).write_bytes(b"".join(lines))
-        first = read_table(Path(folder, files[0].name), **reading)
-    encoding, names = reading.get("encoding", "utf-8"), first.columns.tolist()
-    header = lines[0].splitlines()[0].decode(encoding, "replace").lstrip("\ufeff")
-    splits = {sep: [name.strip() for name in next(csv.reader([header], delimiter=sep), [])] for sep in ",;\t|"}
-    separator = next((sep for sep, found in splits.items() if found[-len(names) :] == names), None)
-    if separator is None or len(first) != sum(bool(line.strip()) for line in lines) - 1:
-        raise InputError(
-            f"Out of core, {files[0].name} must be a plain UTF-8 table: a header on its first line, then one row "
-            "on each line. Save it that way, or as Parquet."
-        )
-    for file in files[1:]:
-        with file.open("rb") as stream:
-            if stream.readline().strip() != lines[0].strip():
-                raise InputError(f"{file.name} and {files[0].name} have different headers.")
-    kinds = zip(names, column_kinds(first), first.dtypes, strict=True)
-    text = {name: object for name, kind, dtype in kinds if dtype.kind not in "fiu" or kind == "empty"}
-    labels = [f"row label {k}" for k in range(len(splits[separator]) - len(names))]
-    missing = [*sorted(MISSING_MARKS), *reading.get("na", ())]
-    frame = dd.read_csv(
-        [str(file.resolve()) for file in files],
-        blocksize="32MB",
-        sep=separator,
-        decimal=decimal_mark(first) or ".",
-        encoding=encoding,
-        header=0,
-        names=labels + names,
-        dtype=dict.fromkeys(labels, object) | dict.fromkeys(names, "float64") | text,
-        keep_default_na=False,
-        na_values={name: [v for v in missing if name not in text or not _has_level(first[name], v)] for name in names},
-        sample=False,
-    )
-    return replace(_from_dask(frame[names], origin), head=first.reset_index(drop=True).head(HEAD_ROWS))
-
-
-def _has_level(column: pd.Series, value: str) -> bool:
-    return bool((column == value).any())
+def _file_chunks(
+    options: ReadOptions, part: tuple[Block | RowGroup, dict[str, str]], columns: list[str], plan: Plan
+) -> Iterator[pd.DataFrame]:
+    piece, keys = part
+    for chunk in piece.chunks(for_plan(options, plan), columns, CHUNK_CELLS):
+        for key in (key for key in keys if key not in chunk.columns):
+            chunk[key] = None if keys[key] == "__HIVE_DEFAULT_PARTITION__" else keys[key]
+        if lacking := [column for column in columns if column not in chunk.columns]:
+            raise InputError(f'{piece.name} has no column "{lacking[0]}", as the first rows have.')
+        yield chunk

@@ -32,45 +32,44 @@ def origin(frame: pd.DataFrame) -> Origin:
     return Origin(**{**stored, "notes": tuple(stored["notes"]), "options": dict(stored["options"])})
 
 
-def record_origin(frame: pd.DataFrame, source: Origin, lines: np.ndarray | None, decimal: str | None) -> None:
-    """Attach `source`, each row's line in the file (None if rows have labels) and the file's decimal mark."""
+def record_origin(frame: pd.DataFrame, source: Origin, lines: np.ndarray | None, row_word: str) -> None:
+    """Attach `source`, and each row's number in the file (None if rows have labels) as a "line" or a "row"."""
     frame.attrs[_KEY] = {
         "origin": {**asdict(source), "notes": list(source.notes)},
         "rows": len(frame),
         "runs": None if lines is None else _evenly_spaced_runs(lines),
-        "decimal": decimal,
+        "word": row_word,
     }
 
 
-def decimal_mark(frame: pd.DataFrame) -> str | None:
-    """The decimal mark of the file that `frame` was read from, if it is known."""
-    return frame.attrs.get(_KEY, {}).get("decimal")
+def add_notes(frame: pd.DataFrame, notes: list[str]) -> None:
+    frame.attrs[_KEY]["origin"]["notes"] += notes
 
 
 def row_names(frame: pd.DataFrame, positions: Iterable[int]) -> list[str]:
     """The rows at `positions` as the user knows them: by label, or else by line or sheet row."""
     stored = frame.attrs.get(_KEY, {})
     runs = stored.get("runs") if frame.index.name is None else None
-    return [_row_name(frame.index[position], runs, stored.get("rows", 0)) for position in positions]
+    return [_row_name(frame.index[position], runs, stored) for position in positions]
 
 
 def row_phrase(frame: pd.DataFrame, position: int) -> str:
     """One row's name, fit to stand in a sentence."""
     name = row_names(frame, [position])[0]
-    return name if name.startswith(("row ", "data row ")) else f'row "{name}"'
+    return name if name.startswith(("row ", "line ", "data row ")) else f'row "{name}"'
 
 
-def _row_name(label: Any, runs: list[list[int]] | None, rows: int) -> str:
+def _row_name(label: Any, runs: list[list[int]] | None, stored: dict[str, Any]) -> str:
     if isinstance(label, tuple):
         return ", ".join(map(str, label))
     if not isinstance(label, int | np.integer):
         return str(label)
-    if runs is None or not 0 <= label < rows:
+    if runs is None or not 0 <= label < stored["rows"]:
         return f"row {label}"
     if not runs:
         return f"data row {label + 1}"
     first, line, step = next(run for run in reversed(runs) if run[0] <= label)
-    return f"row {line + (label - first) * step}"
+    return f"{stored['word']} {line + (label - first) * step}"
 
 
 def _evenly_spaced_runs(lines: np.ndarray) -> list[list[int]]:

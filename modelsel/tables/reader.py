@@ -4,21 +4,30 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
+from modelsel.phrases import quoted
+from modelsel.tables.columns.plan import FRACTION, Column, Plan, record_plan
+from modelsel.tables.columns.settling import settle
+from modelsel.tables.formats.archives import unpacked
 from modelsel.tables.formats.bundled import DATASETS, bundled_file, credits_by_checksum
 from modelsel.tables.formats.delimited import TextGrid
-from modelsel.tables.formats.parquet import read_parquet
+from modelsel.tables.formats.grid import NoTableError
 from modelsel.tables.formats.sources import fetch, file_type
-from modelsel.tables.formats.workbook import read_workbook
+from modelsel.tables.formats.typed import READERS, read_typed
+from modelsel.tables.formats.workbook import Workbook
 from modelsel.tables.formats.workbook_limits import damaged
 from modelsel.tables.layout.assembly import assemble
 from modelsel.tables.layout.extraction import Table, extract_table
 from modelsel.tables.options import ReadOptions, checked_options
 from modelsel.tables.provenance import Origin, record_origin
+from modelsel.tables.values.distinct import cell_text, tidy_text
+from modelsel.tables.values.numerals import IN_DOUBT
 
 Source = str | os.PathLike[str]
 
@@ -32,43 +41,46 @@ def read_table(
     encoding: str | None = None,
     sheet: str | int | None = None,
     na: str | Iterable[str] = (),
+    table: int | str | None = None,
 ) -> pd.DataFrame:
-    """Read delimited text, a workbook or a Parquet file. `origin` tells what was skipped and decided.
+    """Read delimited text, a workbook, or a Parquet, Stata, SPSS or SAS file. `origin` tells what was decided.
 
     `source` is a path, a bundled name or "-" for standard input; several are set side by side. The options
     override what is detected: `header` is the line or row that holds the names, from 1, or 0 if none does;
-    `sheet` is a name or a number from 1; `na` lists further cells that mean missing.
+    `sheet` is a name or a number from 1; `na` lists further cells that mean missing; `table` is the number of
+    one of a file's titled tables, or "all".
     """
-    options = checked_options(sep, decimal, header, encoding, sheet, na)
-    return _read(_fetch_all(source, more_sources), options, keep_written=False)[0]
+    options = checked_options(sep, decimal, header, encoding, sheet, na, table)
+    return settle(_read(_fetch_all(source, more_sources), options)[0])
+
+
+def read_new_rows(source: Source | Sequence[Source], plan: Plan, **options: Any) -> pd.DataFrame:
+    """A file's table with its cells left for `plan` to read. The file shows its own format and dialect."""
+    return _read(_fetch_all(source, ()), for_plan(checked_options(**options), plan))[0]
 
 
 def read_cells(
-    source: Source | Sequence[Source],
-    *more_sources: Source,
-    sep: str | None = None,
-    decimal: str | None = None,
-    header: int | None = None,
-    encoding: str | None = None,
-    sheet: str | int | None = None,
-    na: str | Iterable[str] = (),
+    source: Source | Sequence[Source], plan: Plan | None = None, **options: Any
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The table as `read_table` gives it, and its cells as text just as they were written, row labels included.
+    """The table as `read_new_rows` gives it, or `read_table` if there is no plan, and its cells as they were written.
 
-    A row of empty fields amid the data, which `read_table` skips, is kept in both, so that results line up
-    with the input.
+    A row of empty fields amid the data, which those skip, is kept in both, so that results line up with the input.
     """
-    options = checked_options(sep, decimal, header, encoding, sheet, na)
-    frame, written = _read(_fetch_all(source, more_sources), options, keep_written=True)
+    checked = replace(for_plan(checked_options(**options), plan or Plan()), echo=True)
+    frame, written = _read(_fetch_all(source, ()), checked)
     assert written is not None
-    return frame, written
+    return settle(frame) if plan is None else frame, written
 
 
 def load_dataset(name: str) -> pd.DataFrame:
     """One of the bundled data sets, which `DATASETS` lists."""
     if name not in DATASETS:
         raise InputError(f'There is no bundled data set "{name}". Choose from {", ".join(DATASETS)}.')
-    return _read([bundled_file(name)], ReadOptions(), keep_written=False)[0]
+    return settle(_read([bundled_file(name)], ReadOptions())[0])
+
+
+def for_plan(options: ReadOptions, plan: Plan) -> ReadOptions:
+    return replace(options, verbatim=plan.verbatim, usual_decimal=plan.decimal)
 
 
 def _fetch_all(source: Source | Sequence[Source], more_sources: Sequence[Source]) -> list[tuple[str, bytes]]:
@@ -78,44 +90,88 @@ def _fetch_all(source: Source | Sequence[Source], more_sources: Sequence[Source]
     return [fetch(each) for each in sources]
 
 
-def _read(
-    files: list[tuple[str, bytes]], options: ReadOptions, keep_written: bool
-) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    names = [name for name, _ in files]
-    tables = [_read_file(name, data, options, keep_written) for name, data in files]
-    frame, written = assemble(names, tables)
+def _read(files: list[tuple[str, bytes]], options: ReadOptions) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     checksums = [hashlib.sha256(data).hexdigest() for _, data in files]
-    credits = dict.fromkeys(filter(None, map(credits_by_checksum().get, checksums)))
-    several = len(files) > 1
     found = Origin(
-        name=", ".join(names),
-        sha256=hashlib.sha256(b"".join(data for _, data in files)).hexdigest() if several else checksums[0],
+        name=", ".join(name for name, _ in files),
+        sha256=hashlib.sha256(b"".join(data for _, data in files)).hexdigest() if files[1:] else checksums[0],
+        credit=" ".join(dict.fromkeys(filter(None, map(credits_by_checksum().get, checksums)))) or None,
+    )
+    files = [unpacked(name, data) for name, data in files]
+    return as_frame([name for name, _ in files], [read_file(*file, options) for file in files], options, found)
+
+
+def as_frame(
+    names: list[str], tables: list[Table], options: ReadOptions, found: Origin
+) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    """The files' tables side by side, with a record of how they were written; and their cells, if they were kept."""
+    frame, written, fractions = assemble(names, tables)
+    found = replace(
+        found,
         format=" and ".join(dict.fromkeys(table.format for table in tables)),
         notes=tuple(
-            f"{name}: {note}" if several else note
+            f"{name}: {note}" if names[1:] else note
             for name, table in zip(names, tables, strict=True)
             for note in table.notes
         ),
         has_header=all(table.names is not None for table in tables),
-        credit=" ".join(credits) or None,
         options=options.given(),
     )
-    lines = tables[0].lines if isinstance(frame.index, pd.RangeIndex) else None
-    record_origin(frame, found, lines, tables[0].decimal)
+    record_origin(frame, found, tables[0].lines if isinstance(frame.index, pd.RangeIndex) else None, tables[0].row_word)
+    marks = {table.decimal for table in tables} - {None}
+    decimal = IN_DOUBT if len(marks) > 1 else next(iter(marks), None)
+    record_plan(frame, Plan(dict.fromkeys(fractions, Column(unit=FRACTION)), decimal, options.na))
     return frame, written
 
 
-def _read_file(name: str, data: bytes, options: ReadOptions, keep_written: bool) -> Table:
+def read_file(name: str, data: bytes, options: ReadOptions) -> Table:
     sort = file_type(name, data)
     if sort == "workbook":
-        return read_workbook(name, data, options, keep_written)
-    if sort == "parquet":
-        return read_parquet(name, data, options, keep_written)
+        return _sheet_table(name, Workbook(name, data), options)
+    if sort in READERS:
+        return typed_table(read_typed(name, data, sort), sort, options)
     # Exporters give these endings to text too, but a table in text has separators and lines.
     if name.lower().endswith((".xlsx", ".xlsm", ".xls", ".ods")) and not re.search(rb"[,;\t].*[\r\n]", data[:10_000]):
         raise damaged(name)
-    grid = TextGrid(name, data, options)
-    table = extract_table(grid, options, keep_written)
-    table.notes += grid.notes
+    return text_table(TextGrid(name, data, options), options)
+
+
+def text_table(grid: TextGrid, options: ReadOptions) -> Table:
+    table = extract_table(grid, options)
+    table.notes += dict.fromkeys(grid.notes)
     table.format = grid.format + (" with decimal commas" if table.decimal == "," else "")
+    return table
+
+
+def typed_table(stored: pd.DataFrame, sort: str, options: ReadOptions, rows_before: int = 0) -> Table:
+    names = [tidy_text(str(column)) for column in stored.columns]
+    if not isinstance(stored.index, pd.RangeIndex) or stored.index.name is not None:
+        names = [*("" if level is None else str(level) for level in stored.index.names), *names]
+        stored = stored.reset_index(allow_duplicates=True)
+    stored.attrs, stored.index = {}, pd.RangeIndex(len(stored))
+    written = stored.astype(object).map(cell_text, na_action="ignore").fillna("").astype(str) if options.echo else None
+    described = f"{'an' if sort == 'SPSS' else 'a'} {sort} file"
+    return Table(stored, names, np.arange(len(stored)) + rows_before + 1, written, described, options.decimal)
+
+
+def _sheet_table(name: str, book: Workbook, options: ReadOptions) -> Table:
+    """The sheet that was asked for, or else the first with a table of numbers, which no cover sheet has."""
+    tables: dict[str, Table] = {}
+    failure = f"{name} has no sheet with a table."
+    for title, grid in book.grids(options.sheet, options.na):
+        try:
+            table = tables[title] = extract_table(grid, options)
+        except NoTableError as error:
+            is_only = options.sheet is not None or len(book.titles) == 1
+            failure = str(error).replace("sheet", "Sheet", 1) if is_only else failure
+            continue
+        if table.has_numbers and (table.names is not None or len(table.frame) > 2):
+            break
+    else:
+        if not tables:
+            raise NoTableError(failure)
+        title, table = next(iter(tables.items()))
+    table.format = book.format
+    if others := [other for other in book.titles if other != title]:
+        table.notes.insert(0, f'Read sheet "{title}". With --sheet you can choose {quoted(others, "or")}.')
     return table

@@ -143,7 +143,7 @@ def test_streamed_text_has_the_same_missing_marks(data, tmp_path):
     assert ms.ridge(tmp_path / "rows.csv", "y ~ x3", out_of_core=True).n == 199
 
 
-def test_what_streaming_cannot_do_is_refused(data, tmp_path):
+def test_what_streaming_cannot_do_is_refused(data):
     partitioned = dd.from_pandas(data, npartitions=2)
     for options, message in (
         ({"formula": "y ~ poly(x1, 2)"}, "every training fold"),
@@ -151,8 +151,3 @@ def test_what_streaming_cannot_do_is_refused(data, tmp_path):
     ):
         with pytest.raises(ms.InputError, match=message):
             ms.ridge(partitioned, **options)
-    (tmp_path / "titled.csv").write_text("Export of Monday\n\n" + data[:50].to_csv(index=False))
-    data[:50].to_csv(tmp_path / "old-mac.csv", index=False, lineterminator="\r")
-    for name in ("titled.csv", "old-mac.csv"):
-        with pytest.raises(ms.InputError, match="plain UTF-8 table"):
-            ms.ridge(tmp_path / name, "y", out_of_core=True)

@@ -64,7 +64,7 @@ def test_options_override_and_are_recorded(write):
     "options", [{"sep": "ab"}, {"decimal": ";"}, {"header": -1}, {"header": 9}, {"encoding": "klingon"}]
 )
 def test_a_bad_option_is_named(read, options):
-    with pytest.raises(InputError, match=f"--{next(iter(options))}"):
+    with pytest.raises(InputError, match=next(iter(options))):
         read("x,y\n1,2\n", **options)
 
 
@@ -161,9 +161,16 @@ def test_random_tables_in_random_dialects(
     path = tmp_path_factory.getbasetemp() / "random.csv"
     path.write_bytes(text.getvalue().encode(encoding))
 
-    frame = read_table(path)
+    frame = read_table(path, na=[""])  # which keeps a repeated -5000 as data
 
     assert list(frame.columns) == names + ["colour"] * bool(words)
     np.testing.assert_array_equal(np.column_stack([usable_column(frame, name) for name in names]), values)
     if words:
         assert frame["colour"].tolist() == words
+
+
+def test_windows_1252_is_mentioned_as_it_fits_any_bytes(write):
+    path = write("цена,вес\n1,2\n", encoding="cp1251")
+    assert "Windows-1252" in origin(read_table(path)).notes[0]
+    assert "--encoding" in origin(read_table(path)).notes[0]
+    assert origin(read_table(path, encoding="cp1251")).notes == ()

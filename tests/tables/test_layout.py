@@ -146,7 +146,7 @@ def test_a_stray_word_is_never_a_header_or_a_footer(read_as_either, columns, pos
     rows = [cell if columns == "mass" else f"s{at},{cell}" for at, cell in enumerate(cells)]
     frame = read_as_either("\n".join([columns, *rows]))
     assert len(frame) == 4
-    with pytest.raises(InputError, match=f'"mass", row {position + 2}, "absent" is not a number'):
+    with pytest.raises(InputError, match=f'"mass", (line|row) {position + 2}, "absent" is not a number'):
         usable_column(frame, "mass")
 
 
@@ -249,3 +249,16 @@ def test_a_repeating_unnamed_index_is_no_predictor(read):
 def test_ragged_rows_are_refused_by_place(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("Age,Size,,Result\n,length,width,mass\n", ["Age", "length", "width", "mass"]),
+        ("Age,length,width,\n,(cm),(cm),(kg)\n", ["Age", "length", "width", "(kg)"]),
+        ("Left,,Right,\nx,y,x,y\n", ["Left x", "Left y", "Right x", "Right y"]),
+        ("Exported by,Ann,,\n,length,width,mass\n", ["length", "width", "mass"]),
+    ],
+)
+def test_a_header_of_two_rows(read_as_either, header, names):
+    assert list(read_as_either(header + "20,1.2,5.3,8.3\n27,7.9,6.1,22\n34,6.1,4.1,16.1\n").columns) == names

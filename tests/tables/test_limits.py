@@ -55,7 +55,7 @@ def test_large_files_are_refused_under_a_memory_cap(write, workbook, tmp_path):
     small, *refusals = map(json.loads, run.stdout.splitlines())
     assert small == "1 rows"
     for name, refusal in zip(names[1:], refusals, strict=True):
-        assert all(part in refusal for part in (name, "GB of memory", "--out-of-core", "modelsel[dask]")), refusal
+        assert all(part in refusal for part in (name, "GB of memory", "out_of_core", "modelsel[dask]")), refusal
 
 
 def test_a_cell_in_the_far_corner_of_a_sheet(workbook):

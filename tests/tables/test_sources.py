@@ -40,11 +40,15 @@ def test_a_copy_of_bundled_data_keeps_its_credit(write, read):
         (b"", "a.csv", "a.csv is empty"),
         (b" \n\n", "a.csv", "a.csv is empty"),
         (b",,\n,,\n", "a.csv", "a.csv is empty"),
-        ("x,y\n1,2\n".encode("utf-16-le"), "a.csv", "--encoding utf-16-le"),
+        ("x,y\n1,2\n".encode("utf-16-le"), "a.csv", "utf-16-le"),
         (b"# only a comment\n", "a.csv", "no rows of data"),
         (b"x,y\n", "a.csv", "names on line 1 but no rows"),
         (b"%PDF-1.7\n1 0 obj", "a.csv", "a PDF"),
-        (gzip.compress(b"x\n1\n"), "a.csv.gz", "compressed"),
+        (gzip.compress(b"x\n1\n")[:-9], "a.csv.gz", "damaged"),
+        (gzip.compress(gzip.compress(b"x\n1\n")), "a.gz.gz", "compressed"),
+        (b"<stata_dta> cut short", "a.dta", "damaged Stata"),
+        (b"$FL2 cut short", "a.sav", "damaged SPSS"),
+        (b"HEADER RECORD******* cut short", "a.xpt", "damaged SAS"),
         (b"<html><table>\n<tr><td>1,2\n", "a.xls", "web page"),
         (b'[{"x": 1, "y": 2}]', "a.json", "JSON"),
         (bytes(range(128)) * 3, "a.bin", "binary data|not text"),
@@ -95,8 +99,8 @@ def test_files_whose_rows_cannot_be_paired(write, first, second, message):
 
 def test_rows_are_named_by_their_line_after_filtering(read):
     frame = read('Title\n\nx,note\n1,a\n2,"two\nlines"\n\n3,c\n4,d\n')
-    assert row_names(frame, range(4)) == ["row 4", "row 5", "row 8", "row 9"]
-    assert row_names(frame[frame["x"] > 2], [0]) == ["row 8"]
+    assert row_names(frame, range(4)) == ["line 4", "line 5", "line 8", "line 9"]
+    assert row_names(frame[frame["x"] > 2], [0]) == ["line 8"]
 
 
 def test_what_travels_with_a_frame_stays_small(read):

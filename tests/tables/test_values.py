@@ -1,9 +1,14 @@
+import datetime
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from modelsel.errors import InputError
-from modelsel.tables import column_kinds, describe_columns, origin, usable_column
+from modelsel.tables import Column, Plan, column_kinds, describe_columns, origin, read_table, usable_column
+from tests.support import TESTS
+
+FIXTURES = TESTS / "fixtures"
 
 
 @pytest.fixture
@@ -64,7 +69,7 @@ def test_a_point_that_may_mark_thousands_is_mentioned(column):
 def test_an_ambiguous_comma_is_refused_until_decimal_is_given(column):
     frame = column(["1,234", "12,500"], sep="\t")
     assert column_kinds(frame) == ["numeric", "mixed"]
-    with pytest.raises(InputError, match=r'row 2, "1,234" could mean 1234 or 1\.234.*--decimal'):
+    with pytest.raises(InputError, match=r'line 2, "1,234" could mean 1234 or 1\.234.*`decimal`'):
         usable_column(frame, "v")
     assert column(["1,234", "12,500"], sep="\t", decimal=".")["v"].tolist() == [1234, 12500]
     assert column(["1,234", "12,500"], sep="\t", decimal=",")["v"].tolist() == [1.234, 12.5]
@@ -73,12 +78,12 @@ def test_an_ambiguous_comma_is_refused_until_decimal_is_given(column):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        (["1.5", "about 12", "3", "4"], 'row 3, "about 12" is not a number.*--na'),
-        (["1", "2", "1", "2", "two", "1"], 'row 6, "two" is not a number'),
-        (["<0.1", "<0.1", "<0.1", "0.4", "0.7"], r'row 2, "<0\.1" is not a number \(one of 3'),
-        (["1", "-Inf", "3"], 'row 3, "-inf" is infinite'),
-        (["1.5", "2.5", "3,5"], 'row 4, "3,5" has another decimal mark'),
-        (["58%", "0.61"], 'row 3, "0.61" is not in the same unit'),
+        (["1.5", "about 12", "3", "4"], 'line 3, "about 12" is not a number.*`na`'),
+        (["1", "2", "1", "2", "two", "1"], 'line 6, "two" is not a number'),
+        (["<0.1", "<0.1", "<0.1", "0.4", "0.7"], r'line 2, "<0\.1" is not a number \(one of 3'),
+        (["1", "-Inf", "3"], 'line 3, "-inf" is infinite'),
+        (["1.5", "2.5", "3,5"], 'line 4, "3,5" has another decimal mark'),
+        (["58%", "0.61"], 'line 3, "0.61" is not in the same unit'),
         (["$5", "€6"], "same unit"),
     ],
 )
@@ -196,9 +201,9 @@ def test_a_categorical_keeps_its_order():
 
 def test_a_reading_can_be_insisted_on():
     frame = pd.DataFrame({"rooms": [10.0, 2.0, np.nan], "mass": ["heavy", "light", None]})
-    assert list(usable_column(frame, "rooms", "factor").cat.categories) == ["2", "10"]
+    assert list(usable_column(frame, "rooms", Plan({"rooms": Column("text")})).cat.categories) == ["2", "10"]
     with pytest.raises(InputError, match='row 0, "heavy" is not a number'):
-        usable_column(frame, "mass", "numeric")
+        usable_column(frame, "mass", Plan())
 
 
 def test_a_shared_name_is_refused_only_when_used(read):
@@ -217,3 +222,72 @@ def test_describe_columns(read):
         ["m", "mixed", 1],
     ]
     np.testing.assert_array_equal(described["mean"], [np.nan, 3, np.nan, np.nan])
+
+
+@pytest.mark.parametrize("options", [{}, {"decimal": ","}])
+def test_decimal_commas_in_quotes_settle_the_other_columns(options):
+    assert read_table(FIXTURES / "quoted-decimal-comma.csv", **options)["litres"].mean() == 21_648.75
+
+
+def test_version_numbers_do_not_outvote_decimal_commas(read):
+    assert read_table(FIXTURES / "thousands-dot.csv")["Miete"].mean() == pytest.approx(1826, abs=0.5)
+    assert read("v;rent\n1.7;2.301\n2.0;708\n1.1;1.949\n1.2;1.127\n")["rent"].tolist() == [2301, 708, 1949, 1127]
+    with pytest.raises(InputError, match=r"could mean 2\.301 or 2301"):
+        usable_column(read("v\tarea\trent\n1.7\t11,5\t2.301\n2.0\t9,8\t1.949\n"), "rent")
+
+
+def test_marks_of_statistical_agencies(column):
+    assert read_table(FIXTURES / "agency-marks.csv").isna().sum().tolist() == [2, 2, 0]
+    assert column(["○", "×", "○"])["v"].tolist() == ["○", "×", "○"]
+
+
+def test_durations_are_seconds(column, workbook):
+    assert read_table(FIXTURES / "durations.csv")["lap"][:2].tolist() == [871, 2496]
+    assert column(["59:10.5", "1:02:03", "1:02:03", "26:00:00"])["v"].tolist() == [3550.5, 3723, 3723, 93600]
+    assert column_kinds(column(["1:10", "1:20", "1:10", "1:20"]))[1] == "factor"
+    sheet = workbook(["k", "lap"], [1, datetime.time(0, 14, 31)], [2, datetime.timedelta(hours=26)])
+    assert read_table(sheet)["lap"].tolist() == [871, 93600]
+    assert usable_column(pd.DataFrame({"lap": pd.to_timedelta([871, 93600], "s")}), "lap").tolist() == [871, 93600]
+
+
+def test_a_code_for_missing_is_noted_and_can_be_kept():
+    frame = read_table(FIXTURES / "sentinels.csv")
+    assert frame["gas"].mean() == pytest.approx(5.127778)
+    assert (frame.min() > 0).all()
+    assert '-200 lies far from all other values and was taken as missing; --na ""' in origin(frame).notes[0]
+    assert read_table(FIXTURES / "sentinels.csv", na="")["gas"].min() == -200
+
+
+@pytest.mark.parametrize(
+    ("values", "codes"),
+    [
+        ([*range(1, 6), 99, 99], [99]),
+        ([*range(1, 6), 98, 98, 99, 99], [98, 99]),
+        ([*range(18, 90), 999, 999], [999]),
+        ([*range(0, 90_000, 1000), -99, -99], [-99]),
+        ([*range(-20, 30), -999.9, -999.9, -9999, -9999], [-999.9, -9999]),
+        ([*range(1, 6), 99], []),
+        ([*range(60, 95), 99, 99], []),
+        ([*range(100, 120), 0, 0, 0], []),
+        ([*range(100, 120), -1, -1, -1], []),
+        ([0, 1, 10, 100, 1000] * 3, []),
+        ([49, 99, 199, 999] * 3, []),
+        ([-100, 0, 100] * 3, []),
+        ([*range(-90, 200, 7), -100, -100], []),
+    ],
+)
+def test_codes_are_told_from_data(column, values, codes):
+    np.testing.assert_array_equal(column(values)["v"].isna(), np.isin(values, codes))
+
+
+def test_rounded_heavy_tails_are_data(read):
+    rng = np.random.default_rng(0)
+    values = [[float(f"{value:.1g}") for value in row] for row in 30 * rng.lognormal(0, 1.5, (60, 300))]
+    assert not read(pd.DataFrame(values).add_prefix("x").to_csv(index=False)).isna().any(axis=None)
+
+
+def test_day_numbers_are_the_same_in_a_frame_and_in_a_file(read):
+    frame = pd.DataFrame({"date": [45293, 45376], "price": [45293, 45376]})
+    file = read(frame.to_csv(index=False))
+    assert column_kinds(frame) == column_kinds(file) == ["date", "numeric"]
+    assert usable_column(frame, "date").tolist() == file["date"].tolist()

@@ -37,7 +37,7 @@ def test_the_first_sheet_with_a_table_is_read_and_the_others_listed(workbook):
     path = workbook(Blank=[], About=[["Read me"], ["Made by Ann"]], Train=ROWS, Test=[["x"], [7]])
     frame = read_table(path)
     assert frame.to_dict("list") == EXPECTED
-    assert origin(frame).notes == ('Read sheet "Train". With --sheet you can choose "Blank", "About", "Test".',)
+    assert origin(frame).notes == ('Read sheet "Train". With --sheet you can choose "Blank", "About" or "Test".',)
     for sheet in ("Test", "test", 4, "4"):
         assert read_table(path, sheet=sheet)["x"].tolist() == [7]
     with pytest.raises(InputError, match=r'no sheet "9".*"Train"'):

@@ -26,7 +26,7 @@ def entries(results: Sequence[Result[Any]]) -> list[tuple[str, str]]:
         origin, options = study.origin, study.options
         about = {
             "Data": origin.name or origin.format,
-            "SHA-256": study.checksum + ("" if origin.sha256 else " (of the values that were modelled)"),
+            "SHA-256": origin.sha256 or (study.checksum and f"{study.checksum} (of the values that were modelled)"),
             "Read with": ", ".join(f"{name}={value!r}" for name, value in origin.options.items()),
             "Credit": origin.credit or "",
         }

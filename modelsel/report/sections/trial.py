@@ -21,7 +21,7 @@ def blocks(result: Result[Any]) -> list[Block]:
         return []
     model = result.model
     setup = {
-        "model": model.to_dict() | {"layouts": [], "text_columns": []},
+        "model": model.to_dict() | {"layouts": [], "plan": None},
         "multiples": model.intervals and model.intervals.multiples(DEFAULT_LEVEL),
         "inputs": [_field(name, design.table[name].dropna()) for name in encoder.inputs],
     }

@@ -3,12 +3,13 @@
 import difflib
 import fnmatch
 import re
-import unicodedata
 from collections.abc import Iterable
 
 import pandas as pd
 
 from modelsel.errors import InputError
+from modelsel.phrases import quoted
+from modelsel.tables.values.distinct import folded
 
 _NAMES_LISTED = 12
 
@@ -38,17 +39,13 @@ def _names(frame: pd.DataFrame) -> list[str]:
     return [str(name) for name in frame.columns.tolist()]
 
 
-def _folded(name: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
 def _find(names: list[str], name: str) -> str | None:
     if name in names:
         return name
-    wanted = _folded(name)
-    alike = list(dict.fromkeys(candidate for candidate in names if _folded(candidate) == wanted))
+    wanted = folded(name)
+    alike = list(dict.fromkeys(candidate for candidate in names if folded(candidate) == wanted))
     if len(alike) > 1:
-        raise InputError(f'"{name}" could mean {_listed(alike, "or")}. Give the name exactly.')
+        raise InputError(f'"{name}" could mean {quoted(alike, "or")}. Give the name exactly.')
     return alike[0] if alike else None
 
 
@@ -83,7 +80,7 @@ def _span(names: list[str], pattern: str) -> list[str]:
 def _glob(names: list[str], pattern: str) -> list[str]:
     # Brackets are tried as plain text first, since "*[C]" usually means a unit.
     for reading in (pattern.replace("[", "[[]"), pattern):
-        for normal in (str, _folded):
+        for normal in (str, folded):
             matches = re.compile(fnmatch.translate(normal(reading))).match
             if matched := [name for name in names if matches(normal(name))]:
                 return matched
@@ -95,14 +92,9 @@ def _no_such_column(names: list[str], name: str) -> InputError:
 
 
 def _suggestion(names: list[str], name: str) -> str:
-    by_folded = {_folded(candidate): candidate for candidate in names}
-    if nearest := difflib.get_close_matches(_folded(name), by_folded, n=3):
-        return f"Did you mean {_listed([by_folded[key] for key in nearest], 'or')}?"
+    by_folded = {folded(candidate): candidate for candidate in names}
+    if nearest := difflib.get_close_matches(folded(name), by_folded, n=3):
+        return f"Did you mean {quoted([by_folded[key] for key in nearest], 'or')}?"
     if len(names) > _NAMES_LISTED:
-        return f"The {len(names)} columns run from {_listed(names[:3], 'and')} to {_listed(names[-3:], 'and')}."
-    return f"The columns are {_listed(names, 'and')}." if names else "The table has no columns."
-
-
-def _listed(names: list[str], conjunction: str) -> str:
-    *others, last = (f'"{name}"' for name in names)
-    return f"{', '.join(others)} {conjunction} {last}" if others else last
+        return f"The {len(names)} columns run from {quoted(names[:3])} to {quoted(names[-3:])}."
+    return f"The columns are {quoted(names)}." if names else "The table has no columns."

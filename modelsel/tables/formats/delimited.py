@@ -1,5 +1,6 @@
 """Delimited text as a grid."""
 
+import codecs
 import io
 import re
 import warnings
@@ -17,7 +18,7 @@ from modelsel.tables.formats.separators import ONE_COLUMN, WIDE_GAPS, detect_sep
 from modelsel.tables.formats.sources import OUT_OF_CORE, not_a_table
 from modelsel.tables.options import SPACES, ReadOptions
 from modelsel.tables.values.distinct import tidy_text
-from modelsel.tables.values.numerals import MISSING_MARKS, decimal_evidence, read_numeral
+from modelsel.tables.values.numerals import MISSING_MARKS, decimal_mark, read_numeral
 
 _FORMATS = {
     ",": "comma-separated text",
@@ -35,6 +36,7 @@ _OTHER_TEXT = {
 }
 _BYTES_PER_LINE, _BYTES_PER_CELL = 120, 20
 _WIDE = 100
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 # From 3.1, pandas always parses exactly and deprecates the option.
 _EXACT_FLOATS = {} if _PANDAS >= (3, 1) else {"float_precision": "round_trip"}
@@ -43,26 +45,27 @@ _EXACT_FLOATS = {} if _PANDAS >= (3, 1) else {"float_precision": "round_trip"}
 class TextGrid(Grid):
     row_word = "line"
 
-    def __init__(self, name: str, data: bytes, options: ReadOptions) -> None:
+    def __init__(self, name: str, data: bytes, options: ReadOptions, skipped: tuple[int, int] = (0, 0)) -> None:
+        """`skipped` is a line of `data`, and how many of the file's lines were left out after it."""
         super().__init__(options.na)
         self.name = name
         self.notes: list[str] = []
-        self._records = Records(_text(name, data, options.encoding))
+        self._usual_decimal = options.usual_decimal
+        self._records = Records(_plain_text(name, self._as_utf8(data, options.encoding)))
         declared = re.fullmatch(r'"?sep=(.)"?[,;\t ]*', self._records[0], re.IGNORECASE)
         sep = options.sep or (declared[1] if declared and declared[1].isascii() else None)
-        self._sep = sep or detect_separator(self._records, max(0, (options.header or 0) - 1), options.decimal)
-        self.format = _FORMATS.get(self._sep, f'text separated by "{self._sep}"')
-        self._delimiter = self._sep
-        if self._sep in (SPACES, WIDE_GAPS):
+        self.sep = sep or detect_separator(self._records, max(0, (options.header or 0) - 1), options.decimal)
+        self.format = _FORMATS.get(self.sep, f'text separated by "{self.sep}"')
+        self._delimiter = self.sep
+        if self.sep in (SPACES, WIDE_GAPS):
             lines = (self._records[row] for row in range(len(self._records)))
-            self._records, self._delimiter = Records("\n".join(with_tabs(lines, self._sep))), "\t"
+            self._records, self._delimiter = Records("\n".join(with_tabs(lines, self.sep)).encode()), "\t"
         try:
             self.widths, first_lines = self._records.count_fields(self._delimiter)
         except OpenQuoteError as error:
-            raise InputError(
-                f"In {name}, a quotation mark on line {error.args[0] + 1} is not closed. Close or remove it."
-            ) from None
-        self.lines = first_lines + 1
+            line = error.args[0] + skipped[1] + 1
+            raise InputError(f"In {name}, a quotation mark on line {line} is not closed. Close or remove it.") from None
+        self.lines = first_lines + 1 + np.where(first_lines < skipped[0], 0, skipped[1])
 
         starts = self._records.first_bytes(filler=self._delimiter + ' \t\xa0"')
         self.is_blank = starts == 0
@@ -84,32 +87,30 @@ class TextGrid(Grid):
         return str(column + 1)
 
     def decimal_mark(self, rows: np.ndarray, columns: Sequence[int]) -> str | None:
-        wanted = set(columns)
-        cells = {cell for row in self.sample(rows) for at, cell in enumerate(self.cells(row)) if at in wanted}
-        marks = decimal_evidence(cells)
-        if len(marks) == 1:
-            return marks.pop()
-        # With no cell to settle it, the separator tells which convention wrote the file.
-        if marks or self._sep not in (",", ";"):
-            return None
-        if self._sep == ",":
-            return "."
-        numbers = sorted(cell for cell in cells if read_numeral(cell))
-        if dotted := [number for number in numbers if "." in number]:
+        sample = [self.cells(row) for row in self.sample(rows)]
+        cells = [{row[column] for row in sample if column < len(row)} for column in columns]
+        if shown := decimal_mark(cells, usual={",": ".", ";": ","}.get(self.sep)):
+            return shown
+        # With no cell to settle it, the plan or the separator tells which convention wrote the file.
+        numbers = sorted(cell for cell in set().union(*cells) if read_numeral(cell))
+        if self.sep == ";" and (dotted := [number for number in numbers if "." in number]):
             self.notes.append(f'The point in "{dotted[0]}" was read as a decimal mark; --decimal , makes it thousands.')
-        return "," if not dotted and any("," in number for number in numbers) else None
+            return None
+        if (self.sep == ";" or self._usual_decimal == ",") and any("," in number for number in numbers):
+            return ","
+        return "." if self.sep == "," and self._usual_decimal != "," else None
 
-    def parse(self, rows: np.ndarray, numeric: Collection[int], decimal: str | None) -> pd.DataFrame:
+    def parse(self, rows: np.ndarray, numeric: Collection[int], text: Collection[int], decimal: str) -> pd.DataFrame:
         width = int(self.widths[rows].max())
         require_memory(_BYTES_PER_CELL * len(rows) * width, f"Reading {self.name}", OUT_OF_CORE)
-        decimal = decimal if decimal and decimal != self._delimiter else "."
-        frame = self._read_csv(rows, na_values=MISSING_MARKS, decimal=decimal, **_EXACT_FLOATS)
+        dtypes = dict.fromkeys(text, str)
+        frame = self._read_csv(rows, na_values=MISSING_MARKS, decimal=decimal, dtype=dtypes or None, **_EXACT_FLOATS)
         # Read again as text where "NA" may be a category, or where pandas, which infers types a chunk
         # at a time, has left a jumble.
         doubtful = [
             column
             for column, dtype in enumerate(frame.dtypes)
-            if (column not in numeric and frame[column].hasnans)
+            if ((column in text or column not in numeric) and frame[column].hasnans)
             or (dtype == np.dtype(object) and pd.api.types.infer_dtype(frame[column]) != "string")
         ]
         if doubtful:
@@ -139,38 +140,47 @@ class TextGrid(Grid):
             except pd.errors.ParserError as error:
                 raise InputError(f"{self.name} could not be parsed: {error}") from None
 
+    def _as_utf8(self, data: bytes, encoding: str | None) -> bytes:
+        require_memory(4 * len(data) + _BYTES_PER_LINE * _line_count(data), f"Reading {self.name}", OUT_OF_CORE)
+        if encoding is not None:
+            try:
+                return data.decode(encoding).encode()
+            except (LookupError, UnicodeError) as error:
+                raise InputError(f"{self.name} cannot be read with --encoding {encoding}: {error}.") from None
+        if data.isascii():
+            return data
+        from charset_normalizer import from_bytes
 
-def _text(name: str, data: bytes, encoding: str | None) -> str:
-    line_count = data.count(b"\n") or data.count(b"\r")
-    require_memory(4 * len(data) + _BYTES_PER_LINE * line_count, f"Reading {name}", OUT_OF_CORE)
-    text = _decode(name, data, encoding).lstrip("\ufeff").rstrip("\x1a")
-    if "\x00" in text:
-        if re.search("[\x01-\x08]", text):
+        # Tables are not prose: scored as prose, "−1.5" in UTF-8 passes for Windows-1252. With the scoring
+        # turned down to one character, the first encoding that fits the bytes wins.
+        match = from_bytes(data, cp_isolation=_ENCODINGS, steps=1, chunk_size=1, threshold=1e9).best()
+        if match is None:
+            raise InputError(f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. If it is, give --encoding.")
+        if match.encoding == "cp1252":
+            self.notes.append("The text was read as Windows-1252. If its letters look wrong, give --encoding.")
+        return str(match).encode()
+
+
+def _line_count(data: bytes) -> int:
+    """Estimated from a thousandth of a large file."""
+    stride = 1 if len(data) < 1_000_000 else 1009
+    return stride * max(map(data[::stride].count, b"\r\n"))
+
+
+def _plain_text(name: str, text: bytes) -> bytes:
+    """With one sort of line end and no padding."""
+    text = text.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
+    if b"\0" in text:
+        if re.search(b"[\x01-\x08]", text):
             raise not_a_table(name, "binary data")
-        if 3 * text.count("\x00") > len(text):
+        if 3 * text.count(b"\0") > len(text):
             raise InputError(f"{name} is full of zero bytes. If it is UTF-16 with no mark, give --encoding utf-16-le.")
-        text = text.replace("\x00", "")  # fixed-width exports pad with it
-    if not re.search(r"[^\s,;|]", text):
+        text = text.replace(b"\0", b"")  # fixed-width exports pad with it
+    if not re.search(rb"[^\s,;|]", text):
         raise NoTableError(f"{name} is empty.")
     for start, description in _OTHER_TEXT.items():
-        if re.match(rf"\s*(?:{start})", text, re.IGNORECASE):
+        if re.match(rf"\s*(?:{start})".encode(), text, re.IGNORECASE):
             raise not_a_table(name, description)
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text
-
-
-def _decode(name: str, data: bytes, encoding: str | None) -> str:
-    if encoding is not None:
-        try:
-            return data.decode(encoding)
-        except (LookupError, UnicodeError) as error:
-            raise InputError(f"{name} cannot be read with --encoding {encoding}: {error}.") from None
-    from charset_normalizer import from_bytes
-
-    # Tables are not prose: scored as prose, "−1.5" in UTF-8 passes for Windows-1252. With the scoring
-    # turned down to one character, the first encoding that fits the bytes wins.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, threshold=1e9).best()
-    if match is None:
-        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. If it is text, give --encoding.")
-    return str(match)
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n")
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text

@@ -44,6 +44,8 @@ class Grid(ABC):
     widths: np.ndarray  # each row's count of fields
     is_blank: np.ndarray
     hash_rows: list[int]  # those that start with "#"
+    # A block of a streamed file has more rows above it, below it, or both.
+    is_cut_above = is_cut_below = False
 
     def __init__(self, na: Collection[str]) -> None:
         self._na = na
@@ -62,8 +64,8 @@ class Grid(ABC):
         """The decimal mark of the numbers that are written as text, if they show it."""
 
     @abstractmethod
-    def parse(self, rows: np.ndarray, numeric: Collection[int], decimal: str | None) -> pd.DataFrame:
-        """These rows, with columns named by position, and plain numbers as numbers."""
+    def parse(self, rows: np.ndarray, numeric: Collection[int], text: Collection[int], decimal: str) -> pd.DataFrame:
+        """These rows, with columns named by position, and plain numbers as numbers but in the `text` columns."""
 
     @abstractmethod
     def as_written(self, rows: np.ndarray) -> pd.DataFrame:
@@ -77,6 +79,10 @@ class Grid(ABC):
         if row not in self._shapes:
             self._shapes[row] = shape_of(self.cells(row), self._na)
         return self._shapes[row]
+
+    def is_percent(self, rows: np.ndarray, column: int) -> bool:
+        """Whether the column's numbers are fractions that the user sees as percentages."""
+        return False
 
     def starts_with_quote(self, row: int) -> bool:
         return False

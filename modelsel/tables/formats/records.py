@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 _NEWLINE, _QUOTE = b'\n"'
-_LINES_AT_A_TIME = 20_000
+_LINES_AT_A_TIME, _BYTES_AT_A_TIME = 4_000, 1 << 18  # so that each piece stays in the cache
 
 
 class OpenQuoteError(Exception):
@@ -22,11 +22,14 @@ def csv_reader(lines: Iterable[str], delimiter: str, strict: bool = False) -> An
 class Records:
     """One record for each line, until `count_fields` joins the lines that a quoted field spans."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, utf8: bytes) -> None:
         # The empty line at the end makes a quote left open on the last line span two, as any other does.
-        self._buffer = text.encode() + b"\n\n"
+        self._buffer = utf8 + b"\n\n"
         self._bytes = np.frombuffer(self._buffer, dtype=np.uint8)
-        self._ends = np.flatnonzero(self._bytes == _NEWLINE)
+        pieces = range(0, len(self._bytes), _BYTES_AT_A_TIME)
+        self._ends = np.concatenate(
+            [at + np.flatnonzero(self._bytes[at : at + _BYTES_AT_A_TIME] == _NEWLINE) for at in pieces]
+        )
         self._starts = np.append(0, self._ends[:-1] + 1)
 
     def __len__(self) -> int:
@@ -53,15 +56,18 @@ class Records:
         offset = self._starts[first]
         ends = self._ends[first : first + _LINES_AT_A_TIME] - offset
         batch = self._bytes[offset : offset + ends[-1] + 1]
-        delimiters, quotes = np.flatnonzero(batch == delimiter), np.flatnonzero(batch == _QUOTE)
-        is_odd = np.diff(np.searchsorted(quotes, ends), prepend=0) % 2 == 1
+        is_delimiter, quotes = batch == delimiter, np.flatnonzero(batch == _QUOTE)
+        starts = np.append(0, ends[:-1] + 1)
+        is_odd = np.zeros(len(ends), dtype=bool)
         if len(quotes):
-            quotes = quotes[~is_odd[np.searchsorted(ends, quotes)]]
+            line_of_quote = np.searchsorted(ends, quotes)
+            is_odd = np.bincount(line_of_quote, minlength=len(ends)) % 2 == 1
+            quotes = quotes[~is_odd[line_of_quote]]
             opening = quotes[::2]
             is_inside_field = ~np.isin(batch[opening - 1], (delimiter, _NEWLINE, _QUOTE))
             is_odd[np.searchsorted(ends, opening[is_inside_field])] = True
-            delimiters = delimiters[np.searchsorted(quotes, delimiters) % 2 == 0]
-        return np.diff(np.searchsorted(delimiters, ends), prepend=0) + 1, is_odd
+            is_delimiter &= np.repeat(np.arange(len(quotes) + 1) % 2 == 0, np.diff(np.r_[0, quotes, len(batch)]))
+        return np.add.reduceat(is_delimiter.view(np.uint8), starts, dtype=np.int32) + 1, is_odd
 
     def _read_quoted(self, row: int, delimiter: str) -> tuple[int, int]:
         """The counts of fields and of lines in the record that starts here."""

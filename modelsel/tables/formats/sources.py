@@ -16,14 +16,18 @@ OUT_OF_CORE = "Give --out-of-core, which reads a CSV or Parquet file in parts an
 _CHUNK_BYTES = 1 << 24
 # Text is held as read, as UTF-8 and as the parser's input before it becomes columns.
 _MEMORY_PER_BYTE = 6
-_READABLE = {b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook", b"PAR1": "parquet"}
+_READABLE = {
+    (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "workbook",
+    (b"PAR1",): "Parquet",
+    (b"<stata_dta>", *(bytes([release, order, 1, 0]) for release in range(110, 116) for order in (1, 2))): "Stata",
+    (b"$FL2", b"$FL3"): "SPSS",
+    (b"HEADER RECORD*", bytes(12) + b"\xc2\xea\x81\x60"): "SAS",
+}
 _UNREADABLE = {
     (b"%PDF",): "a PDF document",
-    (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!", b"\x28\xb5\x2f\xfd"): "a compressed file",
+    (b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!", b"\x28\xb5\x2f\xfd"): "a compressed file",
     (b"\x89PNG", b"\xff\xd8\xff", b"GIF8"): "an image",
     (b"SQLite format",): "an SQLite database",
-    (b"$FL2", b"$FL3"): "an SPSS file",
-    (b"<stata_dta>",): "a Stata file",
     (b"{\\rtf",): "a rich-text document",
 }
 
@@ -40,7 +44,7 @@ def fetch(source: str | os.PathLike[str]) -> tuple[str, bytes]:
     try:
         if path.is_dir():
             raise InputError(f'"{source}" is a folder. Name a file in it.')
-        _require_room(path.stat().st_size, path.name)
+        require_room(path.stat().st_size, path.name)
         with path.open("rb") as stream:
             return path.name, stream.read() if path.is_file() else _read_within_memory(stream, path.name)
     except FileNotFoundError:
@@ -50,20 +54,20 @@ def fetch(source: str | os.PathLike[str]) -> tuple[str, bytes]:
 
 
 def file_type(name: str, data: bytes) -> str:
-    """One of workbook, parquet and text. The contents decide, since exporters often give text the ending .xls."""
+    """The contents decide, since exporters often give text the ending .xls."""
     if not data:
         raise InputError(f"{name} is empty.")
     for signatures, description in _UNREADABLE.items():
         if data.startswith(signatures):
             raise not_a_table(name, description)
-    return _READABLE.get(data[:4], "text")
+    return next((sort for signatures, sort in _READABLE.items() if data.startswith(signatures)), "text")
 
 
 def not_a_table(name: str, description: str) -> InputError:
     return InputError(f"{name} is {description}, not a table. Give the table as CSV, xlsx, xls, ods or Parquet.")
 
 
-def _require_room(size: int, name: str) -> None:
+def require_room(size: int, name: str) -> None:
     require_memory(_MEMORY_PER_BYTE * size, f"Reading {name}", OUT_OF_CORE)
 
 
@@ -71,7 +75,7 @@ def _read_within_memory(stream: BinaryIO, name: str) -> bytes:
     chunks: list[bytes] = []
     while chunk := stream.read(_CHUNK_BYTES):
         chunks.append(chunk)
-        _require_room(sum(map(len, chunks)), name)
+        require_room(sum(map(len, chunks)), name)
     return b"".join(chunks)
 
 

@@ -2,27 +2,26 @@
 
 import datetime
 import io
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.tables.formats.grid import Grid, NoTableError
+from modelsel.phrases import quoted
+from modelsel.tables.formats.grid import Grid
 from modelsel.tables.formats.workbook_limits import Package, column_letters, damaged
-from modelsel.tables.layout.extraction import Table, extract_table
-from modelsel.tables.options import ReadOptions
 from modelsel.tables.values.distinct import cell_text, tidy_text
-from modelsel.tables.values.numerals import decimal_evidence
+from modelsel.tables.values.numerals import decimal_mark
 
 
 class SheetGrid(Grid):
     row_word = "row"
 
-    def __init__(self, name: str, sheet: Any, na: Collection[str]) -> None:
+    def __init__(self, name: str, sheet: Any, na: Collection[str], percent_cells: set[str]) -> None:
         super().__init__(na)
-        self.name = name
+        self.name, self._percent_cells = name, percent_cells
         self._rows: list[list[Any]] = sheet.to_python()
         corner: tuple[int, int] = sheet.start or (0, 0)
         top, self._left = corner
@@ -49,11 +48,14 @@ class SheetGrid(Grid):
         return column_letters(self._left + column + 1)
 
     def decimal_mark(self, rows: np.ndarray, columns: Sequence[int]) -> str | None:
-        cells = (self._rows[row][column] for row in self.sample(rows) for column in columns)
-        marks = decimal_evidence(tidy_text(cell) for cell in cells if isinstance(cell, str))
-        return marks.pop() if len(marks) == 1 else None
+        sample = [self._rows[row] for row in self.sample(rows)]
+        return decimal_mark([tidy_text(row[at]) for row in sample if isinstance(row[at], str)] for at in columns)
 
-    def parse(self, rows: np.ndarray, numeric: Collection[int], decimal: str | None) -> pd.DataFrame:
+    def is_percent(self, rows: np.ndarray, column: int) -> bool:
+        letters = self.column_name(column)
+        return bool(self._percent_cells) and any(f"{letters}{line}" in self._percent_cells for line in self.lines[rows])
+
+    def parse(self, rows: np.ndarray, numeric: Collection[int], text: Collection[int], decimal: str) -> pd.DataFrame:
         columns = zip(*(self._rows[row] for row in rows.tolist()), strict=True)
         return pd.DataFrame({position: _typed(cells) for position, cells in enumerate(columns)})
 
@@ -73,59 +75,40 @@ def _typed(cells: Sequence[Any]) -> Any:
     return pd.Series(values, dtype=object)
 
 
-def read_workbook(name: str, data: bytes, options: ReadOptions, keep_written: bool) -> Table:
-    """The sheet that was asked for, or else the first visible one with a table of numbers."""
-    import python_calamine as calamine
+class Workbook:
+    def __init__(self, name: str, data: bytes) -> None:
+        import python_calamine as calamine
 
-    package = Package(name, data)
-    try:
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
-        titles = [sheet.name for sheet in sheets]
-        visible = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
-        tried = (visible or titles) if options.sheet is None else [_named_sheet(name, titles, options.sheet)]
-        tables: dict[str, Table] = {}
-        failure = NoTableError(f"{name} has no sheet with a table.")
-        for title in tried:
-            package.require_room_for(title)
-            grid = SheetGrid(f'sheet "{title}" of {name}', book.get_sheet_by_name(title), options.na)
+        self._name, self._package = name, Package(name, data)
+        self.format = self._package.format
+        try:
+            self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        except calamine.PasswordError:
+            raise InputError(f"{name} is protected by a password. Save a copy without one.") from None
+        except calamine.CalamineError:
+            raise damaged(name) from None
+        sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+        self.titles = [sheet.name for sheet in sheets]
+        self._visible = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
+
+    def grids(self, wanted: str | int | None, na: Collection[str]) -> Iterator[tuple[str, SheetGrid]]:
+        """The sheet that was asked for, or else each visible one, with its title."""
+        from python_calamine import CalamineError
+
+        for title in (self._visible or self.titles) if wanted is None else [self._title(wanted)]:
+            self._package.require_room_for(title)
             try:
-                tables[title] = extract_table(grid, options, keep_written)
-            except NoTableError as error:
-                failure = NoTableError(str(error).replace("sheet", "Sheet", 1)) if len(tried) == 1 else failure
-            else:
-                if _holds_data(tables[title]):
-                    break
-    except calamine.PasswordError:
-        raise InputError(f"{name} is protected by a password. Save a copy without one.") from None
-    except calamine.CalamineError:
-        raise damaged(name) from None
-    if not tables:
-        raise failure
+                sheet = self._book.get_sheet_by_name(title)
+            except CalamineError:
+                raise damaged(self._name) from None
+            yield title, SheetGrid(f'sheet "{title}" of {self._name}', sheet, na, self._package.percent_cells(title))
 
-    title = next((title for title, table in tables.items() if _holds_data(table)), next(iter(tables)))
-    table = tables[title]
-    table.format = package.format
-    if others := [other for other in titles if other != title]:
-        table.notes.insert(0, f'Read sheet "{title}". With --sheet you can choose {_listed(others)}.')
-    return table
-
-
-def _holds_data(table: Table) -> bool:
-    """Tell a table from a cover sheet or a list of definitions."""
-    numbers = table.frame.select_dtypes("number").count()
-    return bool((2 * numbers > len(table.frame)).any()) and (table.names is not None or len(table.frame) > 2)
-
-
-def _named_sheet(name: str, titles: list[str], wanted: str | int) -> str:
-    if isinstance(wanted, str):
-        for title in sorted(titles, key=lambda title: title != wanted):
-            if title.strip().casefold() == wanted.strip().casefold():
-                return title
-    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(titles):
-        return titles[int(wanted) - 1]
-    raise InputError(f'{name} has no sheet "{wanted}". With --sheet you can choose {_listed(titles)}.')
-
-
-def _listed(titles: list[str]) -> str:
-    return ", ".join(f'"{title}"' for title in titles)
+    def _title(self, wanted: str | int) -> str:
+        if isinstance(wanted, str):
+            for title in sorted(self.titles, key=lambda title: title != wanted):
+                if title.strip().casefold() == wanted.strip().casefold():
+                    return title
+        if str(wanted).isdecimal() and 1 <= int(wanted) <= len(self.titles):
+            return self.titles[int(wanted) - 1]
+        choices = quoted(self.titles, "or")
+        raise InputError(f'{self._name} has no sheet "{wanted}". With --sheet you can choose {choices}.')

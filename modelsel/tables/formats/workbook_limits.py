@@ -10,7 +10,6 @@ from xml.etree import ElementTree
 
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
-from modelsel.tables.formats.sources import not_a_table
 
 MAX_UNPACKED_BYTES = 4_000_000_000
 MAX_SHEET_CELLS = 100_000_000
@@ -54,8 +53,6 @@ class Package:
                     self._require_extent(f"A sheet of {name}", rows, columns)
             elif "xl/workbook.xml" in members:
                 self._parts = self._xlsx_parts()
-            elif not any(member.startswith("xl") for member in members):
-                raise not_a_table(name, "a Word document" if "word/document.xml" in members else "a zip archive")
         except _ARCHIVE_ERRORS:
             raise damaged(name) from None
 
@@ -73,6 +70,22 @@ class Package:
         last = max(letters, key=lambda column: (len(column), column))
         columns = sum(26**power * (letter - ord("A") + 1) for power, letter in enumerate(reversed(last)))
         self._require_extent(f'Sheet "{sheet}" of {self._name}', rows, columns)
+
+    def percent_cells(self, sheet: str) -> set[str]:
+        """The numbers of an xlsx sheet that are formatted as percentages, such as "B2". calamine does not tell."""
+        if sheet not in self._parts or "xl/styles.xml" not in self._archive.namelist():
+            return set()
+        try:
+            styles = ElementTree.fromstring(self._archive.read("xl/styles.xml"))
+        except _ARCHIVE_ERRORS:
+            raise damaged(self._name) from None
+        codes = {form.get("numFmtId"): form.get("formatCode", "") for form in styles.iterfind(".//{*}numFmt")}
+        codes = {"9": "0%", "10": "0.00%"} | codes
+        forms = (codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf"))
+        percent = "|".join(str(at) for at, form in enumerate(forms) if "%" in re.sub(r'"[^"]*"|\\.', "", form))
+        cell = re.compile(rf'c (?=[^>]*\bs="(?:{percent})")[^>]*?\br="([A-Z]+\d+)"[^>/]*>'.encode())
+        chunks = self._chunks(self._parts[sheet]) if percent else ()
+        return {place.decode() for chunk in chunks for place in cell.findall(chunk)}
 
     def _require_room_unpacked(self) -> None:
         unpacked = sum(member.file_size for member in self._archive.infolist())

@@ -8,15 +8,16 @@ import pandas as pd
 from modelsel.errors import InputError
 from modelsel.tables.formats.sources import STANDARD_INPUT
 from modelsel.tables.layout.extraction import Table
-from modelsel.tables.values.distinct import cell_text
+from modelsel.tables.values.distinct import cell_text, tidy_text
 
 
-def assemble(files: list[str], tables: list[Table]) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    """One frame, and its cells as written if the tables kept them. Each table's notes say what was decided."""
+def assemble(files: list[str], tables: list[Table]) -> tuple[pd.DataFrame, pd.DataFrame | None, list[str]]:
+    """One frame, its cells as written if the tables kept them, and the columns that are formatted as percentages."""
     _require_same_rows(files, tables)
     labels: pd.Index | None = None
     frames: list[pd.DataFrame] = []
     written: list[pd.DataFrame] = []
+    fractions: list[str] = []
     for file, table in zip(files, tables, strict=True):
         own_labels = _row_labels(table)
         if own_labels is not None and labels is not None and not own_labels.equals(labels):
@@ -24,6 +25,7 @@ def assemble(files: list[str], tables: list[Table]) -> tuple[pd.DataFrame, pd.Da
         labels = labels if own_labels is None else own_labels
         names = _column_names(file, table, before=sum(frame.shape[1] for frame in frames))
         frame = table.frame.set_axis(names, axis="columns")
+        fractions += [names[position] for position in table.fractions]
         if own_labels is not None:
             frame, names[0] = frame.iloc[:, 1:], ""
             table.notes.append("The first column has no name, and was taken as row labels.")
@@ -33,7 +35,7 @@ def assemble(files: list[str], tables: list[Table]) -> tuple[pd.DataFrame, pd.Da
 
     frame = frames[0] if len(frames) == 1 else pd.concat(frames, axis="columns")
     frame.index = pd.RangeIndex(len(frame)) if labels is None else labels
-    return frame, pd.concat(written, axis="columns").set_axis(frame.index) if written else None
+    return frame, pd.concat(written, axis="columns").set_axis(frame.index) if written else None, fractions
 
 
 def _require_same_rows(files: list[str], tables: list[Table]) -> None:
@@ -72,7 +74,7 @@ def _row_labels(table: Table) -> pd.Index | None:
     if column.dtype.kind in "iuf":
         is_whole = (column.abs() < 2**53).all() and (column == column.round()).all()
         return pd.Index(column.to_numpy(dtype="int64")) if is_whole else None
-    return pd.Index([cell_text(label) for label in column.tolist()])
+    return pd.Index([tidy_text(cell_text(label)) for label in column.tolist()])
 
 
 def _without_shared_columns(frame: pd.DataFrame, earlier: list[pd.DataFrame], notes: list[str]) -> pd.DataFrame:

@@ -49,6 +49,7 @@ class Body:
         one_short = self.grid.widths[row] == self.width - 1 and EMPTY not in self.grid.shape(row)
         # One word over two columns is a title, unless it is quoted as R quotes names and labels.
         one_short &= self.width > 2 or (self._has_quoted_labels and self.grid.starts_with_quote(row))
+        one_short = one_short and not (row + 1 < len(self.grid.widths) and self.is_wordy(row + 1))
         return len(letters) if skips_labels or one_short else len(letters) - letters.count(EMPTY)
 
     def is_wide(self, row: int) -> bool:

@@ -1,22 +1,21 @@
-"""Where a table ends: notes at its foot, or another table below it."""
+"""Where a table ends: notes at its foot."""
 
 import re
-from itertools import pairwise
 
 import numpy as np
 
-from modelsel.tables.formats.grid import DATE, EMPTY, NUMBER, WORD
+from modelsel.tables.formats.grid import EMPTY, NUMBER, WORD
 from modelsel.tables.layout.body import Body
 from modelsel.tables.layout.summaries import SUMMARY_LABEL
 
-_GAPS_EXAMINED, _LONGEST_FOOT = 100, 40
+_LONGEST_FOOT = 40
 _REMARK = re.compile(r"(?:sources?|notes?|end of|exported|generated|printed)\b|[*†©(]|.*:(?: |$)|(?:\S+ ){5}", re.I)
 
 
 def count_data_rows(body: Body, rows: np.ndarray, columns: list[int]) -> int:
     """How many of `rows`, from the first, belong to the table."""
     gaps = [] if body.is_double_spaced else (np.flatnonzero(np.diff(rows) > 1) + 1).tolist()
-    end = next((gap for gap in gaps[:_GAPS_EXAMINED] if _starts_table(body, rows[gap : gap + 4].tolist())), len(rows))
+    end = len(rows)
     for gap in reversed([gap for gap in gaps if end - _LONGEST_FOOT <= gap < end]):
         if not all(_is_note(body, row, columns, is_set_off=True) for row in rows[gap:end].tolist()):
             break
@@ -24,19 +23,6 @@ def count_data_rows(body: Body, rows: np.ndarray, columns: list[int]) -> int:
     while end > 1 and _is_note(body, int(rows[end - 1]), columns, is_set_off=False):
         end -= 1
     return end
-
-
-def _starts_table(body: Body, rows: list[int]) -> bool:
-    """Whether one of the first rows is a header with numbers under it."""
-    for row, following in pairwise(rows):
-        shape = body.grid.shape(row)
-        if NUMBER in shape or DATE in shape:
-            return False
-        words = {cell for cell, letter in zip(body.grid.cells(row), shape, strict=True) if letter == WORD}
-        has_names = len(words) > 1 and (body.in_numeric_columns(row).count(WORD) > 1 or len(shape) != body.width)
-        if has_names and NUMBER in body.grid.shape(following):
-            return True
-    return False
 
 
 def _is_note(body: Body, row: int, columns: list[int], is_set_off: bool) -> bool:

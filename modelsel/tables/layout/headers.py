@@ -1,6 +1,8 @@
 """Finding the row that names the columns, and the rows of units below it."""
 
 import re
+from collections import Counter
+from itertools import accumulate
 
 import numpy as np
 
@@ -69,6 +71,21 @@ def names_in_comment(cells: list[str], width: int) -> list[str] | None:
         names = names[1:] if len(names) > width else cells
     is_remark = any(name.endswith(":") for name in names) or (width == 1 and " " in "".join(names))
     return names if len(names) == width and shape_of(names[:1]) == WORD and not is_remark else None
+
+
+def completed_names(body: Body, names: list[str], neighbour: int) -> list[str]:
+    """A header of two rows: its other row names the columns that `names` leaves blank or cannot tell apart."""
+    others, shape = body.grid.cells(neighbour), body.grid.shape(neighbour)
+    filled = [cell for cell in others if cell]
+    is_detail = bool(filled and (_EXPORT_DETAIL.fullmatch(filled[0]) or _DETAIL_KEY.fullmatch(filled[0])))
+    if len(others) < len(names) or shape.count(WORD) < 2 or (is_detail and len(filled) == 2):
+        return names
+    counts = Counter(names)
+    spanning = accumulate(others, lambda left, cell: cell or left)
+    return [
+        f"{group} {name}".strip() if name and counts[name] > 1 else name or other
+        for name, other, group in zip(names, others, spanning, strict=False)
+    ]
 
 
 def _words_over_numbers(body: Body, row: int) -> list[str]:

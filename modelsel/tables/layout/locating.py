@@ -10,7 +10,14 @@ from modelsel.errors import InputError
 from modelsel.tables.formats.grid import EMPTY, NUMBER, WORD, Grid, NoTableError
 from modelsel.tables.layout.body import Body
 from modelsel.tables.layout.footers import count_data_rows
-from modelsel.tables.layout.headers import find_top, is_header, is_subheader, is_units, names_in_comment
+from modelsel.tables.layout.headers import (
+    completed_names,
+    find_top,
+    is_header,
+    is_subheader,
+    is_units,
+    names_in_comment,
+)
 from modelsel.tables.values.numerals import SPREADSHEET_ERRORS
 
 _MOST_SUBHEADERS = 3
@@ -19,6 +26,7 @@ _NO_HEADER = "If that is data, give --header 0."
 
 @dataclass(frozen=True)
 class Layout:
+    header_line: int  # 0 if there is none
     rows: np.ndarray
     columns: list[int]
     names: list[str] | None  # one for each of `columns`, "" where the header has none
@@ -27,12 +35,9 @@ class Layout:
     notes: list[str]
 
 
-def find_layout(grid: Grid, header: int | None) -> Layout:
-    """`header` is the line that holds the names, 0 if none does, or None to detect it."""
+def find_layout(grid: Grid, rows: np.ndarray, comments: list[int], header: int | None) -> Layout:
+    """The table among `rows`. `header` is the line that holds the names, 0 if none does, or None to detect it."""
     notes: list[str] = []
-    rows = np.flatnonzero(~grid.is_blank)
-    comments = _comments(grid, rows)
-    rows = rows[~np.isin(rows, comments)]
     header_row = _row_on_line(grid, header) if header else None
     candidates = rows if header_row is None else rows[rows > header_row]
     if len(candidates) == 0:
@@ -53,8 +58,11 @@ def find_layout(grid: Grid, header: int | None) -> Layout:
         notes.append(f"Skipped {grid.place(above)} above the table: {grid.excerpt(above[0])}.")
     if comments := [row for row in comments if row != header_row]:
         notes.append(f"Skipped the comments on {grid.place(comments)}.")
-    if header_row is not None:
-        candidates = _without_more_headers(body, header_row, candidates, notes)
+    if names is not None and header_row is not None:
+        below, candidates = candidates, _without_more_headers(body, header_row, candidates, notes)
+        for neighbour in (header_row - 1, header_row + 1):
+            if neighbour in above or (neighbour in below[:1] and neighbour not in candidates[:1]):
+                names = completed_names(body, names, neighbour)
     if len(candidates) == 0:
         raise NoTableError(f"{grid.name} has names on {grid.place([start])} but no rows of data. {_NO_HEADER}")
 
@@ -62,7 +70,7 @@ def find_layout(grid: Grid, header: int | None) -> Layout:
         names = _aligned_names(body, names, header_row, candidates)
     columns = _table_columns(grid, names, candidates)
     data = _without_margin_rows(grid, candidates, columns)
-    end = count_data_rows(body, data, columns)
+    end = len(data) if grid.is_cut_below else count_data_rows(body, data, columns)
     if end < len(data):
         notes.append(f"Skipped {grid.place(data[end:])} below the table: {grid.excerpt(data[end])}.")
     data = data[:end]
@@ -71,10 +79,11 @@ def find_layout(grid: Grid, header: int | None) -> Layout:
     empty = np.flatnonzero(grid.is_blank[data[0] : data[-1]]) + data[0]
     if names is not None:
         names = [" ".join(names[column].split()) if column < len(names) else "" for column in columns]
-    return Layout(data, columns, names, body.numeric, empty, notes)
+    header_line = 0 if header_row is None else int(grid.lines[header_row])
+    return Layout(header_line, data, columns, names, body.numeric, empty, notes)
 
 
-def _comments(grid: Grid, rows: np.ndarray) -> list[int]:
+def find_comments(grid: Grid, rows: np.ndarray) -> list[int]:
     """Rows that start with "#", but for data such as #N/A and #12."""
     if not grid.hash_rows:
         return []
@@ -124,8 +133,10 @@ def _first_of_data(body: Body, rows: np.ndarray, top: int) -> int:
 
 
 def _without_more_headers(body: Body, header_row: int, rows: np.ndarray, notes: list[str]) -> np.ndarray:
-    grid = body.grid
-    if body.is_wordy(header_row) and (repeats := [row for row in grid.copies_of(header_row) if row > header_row]):
+    grid, last = body.grid, rows.max(initial=0)
+    if body.is_wordy(header_row) and (
+        repeats := [row for row in grid.copies_of(header_row) if header_row < row <= last]
+    ):
         notes.append(f"Skipped {grid.place(repeats)}, where the header is repeated.")
         rows = rows[~np.isin(rows, repeats)]
     for row in rows[:_MOST_SUBHEADERS].tolist():

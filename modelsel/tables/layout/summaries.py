@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.tables.values.distinct import DistinctCells
+from modelsel.tables.formats.grid import Grid
+from modelsel.tables.values.distinct import DistinctCells, tidy_text
 
 _STATISTICS: dict[str, tuple[str, tuple[Callable[..., Any], ...]]] = {
     "total": (r"(?:grand |sub-? ?)?totals?|sum(?:me|a)?|somme|gesamt|insgesamt|totale|totaal", (np.sum, np.mean)),
@@ -30,21 +31,22 @@ _NEVER_DATA = re.compile(r"sub-? ?total|grand total", re.IGNORECASE)
 _MOST_CANDIDATES, _FOOT_ROWS = 2000, 10
 
 
-def find_summaries(frame: pd.DataFrame, decimal: str | None) -> tuple[dict[int, str], dict[int, str]]:
+def find_summaries(frame: pd.DataFrame, decimal: str | None, grid: Grid) -> tuple[dict[int, str], dict[int, str]]:
     """Labels by row position: of the summary rows, and of rows that a reader might take for one but are data."""
     text_columns = [at for at, dtype in enumerate(frame.dtypes) if dtype.kind == "O"]
     labelled = {at: rows for at in text_columns if (rows := _labelled_rows(frame.iloc[:, at]))}
     if not labelled:
-        return ({len(frame) - 1: "the columns' sums"} if _ends_with_bare_total(frame) else {}), {}
-    values = _as_numbers(frame, text_columns, decimal)
+        is_total = not grid.is_cut_below and _ends_with_bare_total(frame, decimal, grid.is_cut_above)
+        return ({len(frame) - 1: "the columns' sums"} if is_total else {}), {}
+    values = _as_numbers(frame, decimal)
     labelled_anywhere = set().union(*labelled.values())
     foot = len(frame)
-    while foot - 1 in labelled_anywhere and foot > len(frame) - _FOOT_ROWS:
+    while foot - 1 in labelled_anywhere and foot > len(frame) - _FOOT_ROWS and not grid.is_cut_below:
         foot -= 1
     summaries: dict[int, str] = {}
     kept: dict[str, int] = {}
     for column, rows in labelled.items():
-        levels = _labels_of_data(values, rows, foot, is_misplaced=_is_only_word(frame, column, rows, foot))
+        levels = _labels_of_data(values, rows, foot, _is_only_word(frame, column, rows, foot), grid.is_cut_above)
         for row, label in rows.items():
             if label not in levels:
                 summaries[row] = f'"{label}"'
@@ -53,13 +55,18 @@ def find_summaries(frame: pd.DataFrame, decimal: str | None) -> tuple[dict[int, 
     return dict(sorted(summaries.items())), {row: label for label, row in kept.items() if row not in summaries}
 
 
-def _labels_of_data(values: np.ndarray, rows: dict[int, str], foot: int, is_misplaced: bool) -> set[str]:
+def _labels_of_data(values: np.ndarray, rows: dict[int, str], foot: int, is_misplaced: bool, is_cut: bool) -> set[str]:
     """A label that is data in one row, such as the rating "Average", is data in all."""
     others = np.delete(values, list(rows), axis=0)
     levels: set[str] = set()
     for previous, row in pairwise([-1, *rows]):
         label, at_foot = rows[row], row >= foot
         if label in levels or _NEVER_DATA.search(label) or (at_foot and is_misplaced):
+            continue
+        # In a block of a streamed file, the rows that the first and last labels sum up begin in an earlier one.
+        if is_cut and at_foot and _is_alone(label, rows):
+            continue
+        if is_cut and previous < 0 and "total" in label.casefold() and _holds_sums(values[row], values[:row]):
             continue
         # Group summaries come several to a table; one row alone can match those above it by chance.
         groups = [values[previous + 1 : row]] if len(rows) > 1 else []
@@ -78,17 +85,19 @@ def _is_alone(label: str, rows: dict[int, str]) -> bool:
 
 def _labelled_rows(column: pd.Series) -> dict[int, str]:
     try:
-        labels = [cell for cell in column.unique().tolist() if isinstance(cell, str) and _ANY_LABEL.fullmatch(cell)]
+        cells = column.unique().tolist()
     except TypeError:
         return {}
-    return {row: column.iloc[row] for row in np.flatnonzero(column.isin(labels))[-_MOST_CANDIDATES:].tolist()}
+    labels = [cell for cell in cells if isinstance(cell, str) and _ANY_LABEL.fullmatch(tidy_text(cell))]
+    rows = np.flatnonzero(column.isin(labels))[-_MOST_CANDIDATES:].tolist() if labels else []
+    return {row: tidy_text(column.iloc[row]) for row in rows}
 
 
-def _as_numbers(frame: pd.DataFrame, text_columns: list[int], decimal: str | None) -> np.ndarray:
+def _as_numbers(frame: pd.DataFrame, decimal: str | None) -> np.ndarray:
     values = np.full(frame.shape, np.nan)
     numeric = [at for at, dtype in enumerate(frame.dtypes) if dtype.kind in "iuf"]
     values[:, numeric] = frame.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan)
-    for at in text_columns:
+    for at in (at for at, dtype in enumerate(frame.dtypes) if dtype.kind == "O"):
         distinct = DistinctCells(frame.iloc[:, at], decimal)
         values[:, at] = distinct.per_row(distinct.numbers.values, np.nan)
     return np.where(np.isfinite(values), values, np.nan)
@@ -136,19 +145,26 @@ def _is_near_summary(label: str, row: np.ndarray, others: np.ndarray) -> bool:
         return named.lastgroup == "total" and len(others) > 1 and not np.isnan(others).all()
     if named.lastgroup == "mean":
         return len(pairs) > 1 and all(abs(value - column.mean()) <= 0.2 * column.std() for value, column in pairs)
+    return _holds_sums(row, others)
+
+
+def _holds_sums(row: np.ndarray, others: np.ndarray) -> bool:
+    """Whether half of the row's numbers are about as large as their columns' sums, or larger."""
+    pairs = _columns_under(row, others)
     hits = sum(column.min() >= 0 and value > max(column.max(), 0.8 * column.sum()) for value, column in pairs)
     return 2 * hits >= len(pairs)
 
 
-def _ends_with_bare_total(frame: pd.DataFrame) -> bool:
+def _ends_with_bare_total(frame: pd.DataFrame, decimal: str | None, is_cut: bool) -> bool:
     """Whether the last row has no label but holds the sums of the columns, as AutoSum leaves it."""
-    numeric = frame.select_dtypes("number")
-    if len(frame) < 5 or numeric.shape[1] == 0:
-        return False
-    last = numeric.iloc[-1].to_numpy(dtype=float, na_value=np.nan)
+    last = _as_numbers(frame.iloc[-1:], decimal)[0]
     summed = np.flatnonzero(~np.isnan(last))
+    if len(frame) < 5:
+        return False
     for at in summed:
-        column = numeric.iloc[:-1, at].dropna().to_numpy(dtype=float)
-        if not (np.isfinite(column).all() and last[at] > column.max(initial=0) and _agrees(last[at], column.sum())):
+        column = _as_numbers(frame.iloc[:-1, [at]], decimal)
+        total = np.nansum(column)
+        is_sum = last[at] >= total > 0 if is_cut else _agrees(last[at], total)
+        if not (is_sum and last[at] > np.nanmax(column, initial=0)):
             return False
     return len(summed) > 1 or (len(summed) == 1 and (len(frame) > 10 or bool(frame.iloc[-1].isna().any())))

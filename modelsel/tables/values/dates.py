@@ -1,8 +1,9 @@
-"""Dates held as text."""
+"""Dates and durations held as text, and dates held as a spreadsheet's day numbers."""
 
 import re
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?"
@@ -17,22 +18,25 @@ _UNAMBIGUOUS = re.compile(
     rf"|\d\d?[- ]{_MONTH}[- ,]+(?:\d{{4}}|\d\d)|(?:[a-z]+day, )?{_MONTH} \d\d?,? \d{{4}}|{_MONTH}[- ]\d{{4}}){_TIME}",
     re.IGNORECASE,
 )
+DURATION = re.compile(r"(?:(\d+) days?,? )?(?:(\d+):(?=\d\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)")
 
 
 def is_date(text: str) -> bool:
     return bool(_UNAMBIGUOUS.fullmatch(text) or _YEAR_LAST.fullmatch(text))
 
 
-def day_comes_first(texts: Sequence[str]) -> bool | None:
-    """Whether 01/02/2024 in this column is 1 February; None if the column does not say."""
+def day_comes_first(texts: Sequence[str], usual: bool | None = None) -> bool | None:
+    """Whether 01/02/2024 in this column is 1 February; `usual` if the column does not say."""
     dates = [date for date in map(_YEAR_LAST.fullmatch, texts) if date]
     if all(int(date[1]) == int(date[3]) for date in dates):
-        return False
+        return bool(usual)
     firsts, seconds = {int(date[1]) for date in dates}, {int(date[3]) for date in dates}
     if max(firsts | seconds) > 12:
         return max(firsts) > 12
     if all(date[2] == "." for date in dates):
         return True
+    if usual is not None:
+        return usual
     # A run of days within one month. A fixed 1 is left open, as it may be the first of each month.
     if len({date[4] for date in dates}) == 1:
         for days, months, day_first in ((firsts, seconds, True), (seconds, firsts, False)):
@@ -52,6 +56,23 @@ def read_dates(texts: Sequence[str], day_first: bool) -> pd.DatetimeIndex:
     if dates.hasnans:
         dates = pd.to_datetime(year_first, format="mixed", errors="coerce", utc=True)
     return dates.tz_localize(None)
+
+
+def are_day_numbers(values: np.ndarray) -> np.ndarray:
+    """Which could be dates from 1982 to 2064, saved without their format."""
+    return (values >= 30_000) & (values <= 60_000)
+
+
+def from_day_numbers(values: np.ndarray) -> pd.DatetimeIndex:
+    return pd.to_datetime(np.where(are_day_numbers(values), values, np.nan), unit="D", origin="1899-12-30").round("ms")
+
+
+def seconds(text: str) -> float:
+    """Of hours:minutes:seconds or minutes:seconds; NaN for anything else."""
+    if (parts := DURATION.fullmatch(text)) is None:
+        return np.nan
+    amounts = (float(part.replace(",", ".")) for part in parts.groups("0"))
+    return sum(amount * size for amount, size in zip(amounts, (86_400, 3_600, 60, 1), strict=True))
 
 
 def _with_year_first(text: str, day_first: bool) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.tables.values.dates import is_date
+from modelsel.tables.values.dates import DURATION, is_date
 from modelsel.tables.values.numerals import MISSING_MARKS, NumberReading, read_numbers
 
 _MOST_NUMBERED_LEVELS = 12
@@ -24,6 +24,11 @@ def tidy_text(text: str) -> str:
     if text.isascii():
         return text.strip()
     return unicodedata.normalize("NFC", re.sub("[\ufeff\u200b\u200e\u200f]", "", text).replace("\xa0", " ")).strip()
+
+
+def folded(name: str) -> str:
+    """A name without regard to case, spaces or Unicode form."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def cell_text(cell: Any) -> str:
@@ -53,10 +58,13 @@ class DistinctCells:
             # Tidied first: True would otherwise be merged with 1, and a list cannot be hashed.
             column = column.map(_tidy, na_action="ignore").astype(object)
         raw_codes, raw_cells = pd.factorize(column)
-        tidied = [None if cell in missing else cell for cell in map(_tidy, raw_cells.tolist())]
-        merged_codes, cells = pd.factorize(np.array(tidied, dtype=object))
-        self.codes: np.ndarray = np.append(merged_codes, -1)[raw_codes]
-        self.cells: list[Any] = cells.tolist()
+        written = raw_cells.tolist()
+        self.cells: list[Any] = [None if cell in missing else cell for cell in map(_tidy, written)]
+        self.codes: np.ndarray = raw_codes
+        self.is_as_written = self.cells == written
+        if not self.is_as_written:
+            merged_codes, cells = pd.factorize(np.array(self.cells, dtype=object))
+            self.codes, self.cells = np.append(merged_codes, -1)[raw_codes], cells.tolist()
         self.decimal = decimal
 
     @cached_property
@@ -76,16 +84,21 @@ class DistinctCells:
 
     @cached_property
     def kind(self) -> str:
-        """One of empty, numeric, mixed, date, label and factor."""
+        """One of empty, numeric, mixed, date, duration, label and factor."""
         is_word, is_number = self.numbers.is_word, ~np.isnan(self.numbers.values)
         if not is_word.any():
             return "empty" if not is_number.any() else "numeric" if self.numbers.is_clean else "mixed"
         if is_number.any() and self._has_stray_words(is_number, is_word):
             return "mixed"
-        if all(isinstance(cell, str) and (cell in MISSING_MARKS or is_date(cell)) for cell in self.cells):
+        texts = [str(cell) for cell in self.cells if cell not in MISSING_MARKS]
+        if all(map(is_date, texts)):
             return "date"
         # Where most rows have a text of their own, as with car models, new rows would bring new ones.
         names_rows = self.counts.max() == 1 or len(self.counts) > max(self.counts.sum() / 2, 20)
+        # A few values such as 1:10 and 1:20 may be ratios.
+        is_timed = names_rows or len(texts) > 20 or any(text.count(":") > 1 for text in texts)
+        if is_timed and all(map(DURATION.fullmatch, texts)):
+            return "duration"
         return "label" if names_rows else "factor"
 
     def _has_stray_words(self, is_number: np.ndarray, is_word: np.ndarray) -> bool:

@@ -9,9 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!", "#N/D")
+# Statistical agencies write the last few for a figure that is unknown, withheld or without meaning.
 MISSING_MARKS = frozenset(
     ("", "NA", "na", "N/A", "n/a", "N.A.", "n.a.", "NaN", "nan", "NAN", "<NA>", "NULL", "null", "?", ".")
-) | frozenset(SPREADSHEET_ERRORS)
+) | {*SPREADSHEET_ERRORS, "..", "...", "…", ":", "×", "[x]", "[z]", "[c]", "(NA)", "(X)", "(D)"}
+# Stands for the decimal mark of a file whose columns disagree on it.
+IN_DOUBT = "?"
 
 PLAIN_NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _INFINITE = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
@@ -75,10 +78,25 @@ def read_numeral(text: str) -> Numeral | None:
     return Numeral(with_point, with_comma, parts["prefix"] or parts["suffix"] or "")
 
 
-def decimal_evidence(texts: Iterable[str]) -> set[str]:
-    """The decimal marks without which some of these cells could not be read."""
-    numerals = [numeral for numeral in map(read_numeral, texts) if numeral is not None]
-    return {"." for n in numerals if math.isnan(n.with_comma)} | {"," for n in numerals if math.isnan(n.with_point)}
+def decimal_mark(columns: Iterable[Iterable[str]], usual: str | None = None) -> str | None:
+    """The mark that these columns show, if any. Where they differ, most of them must agree with the `usual` one."""
+    points = commas = 0
+    for cells in columns:
+        numerals = [numeral for numeral in map(read_numeral, cells) if numeral is not None]
+        points += any(math.isnan(numeral.with_comma) for numeral in numerals)
+        commas += any(math.isnan(n.with_point) for n in numerals) or (usual == "," and _has_thousands(numerals))
+    if not (points and commas):
+        return "." if points else "," if commas else None
+    leader = usual if points == commas else "." if points > commas else ","
+    return leader if leader and usual in (None, leader) else IN_DOUBT
+
+
+def _has_thousands(numerals: list[Numeral]) -> bool:
+    """Whether a column is like 708, 950, 1.127 and 2.301, which as decimals would leave a gulf between them."""
+    pointed = [abs(n.with_point) for n in numerals if n.with_point != n.with_comma]
+    whole = [abs(n.with_point) for n in numerals if n.with_point == n.with_comma != 0]
+    is_possible = all(abs(n.with_point) <= abs(n.with_comma) for n in numerals)
+    return is_possible and len(pointed) > 2 and len(whole) > 0 and max(pointed) < min(whole) <= max(whole) < 999
 
 
 @dataclass(frozen=True)
@@ -87,9 +105,8 @@ class NumberReading:
 
     values: np.ndarray
     is_word: np.ndarray
-    decimal: str | None = None
     unit: str = ""
-    is_grouped: bool = False
+    thousands: str = ""
     # The first cell on which the column fails to agree on one reading, and why.
     conflict: tuple[int, str] | None = None
 
@@ -116,24 +133,25 @@ def read_numbers(cells: Sequence[str | float], decimal: str | None) -> NumberRea
     needs_point = np.isnan(with_comma) & ~np.isnan(with_point)
     needs_comma = np.isnan(with_point) & ~np.isnan(with_comma)
     two_ways = (with_point != with_comma) & ~np.isnan(with_point) & ~np.isnan(with_comma)
+    has_comma = abs(with_point) > abs(with_comma)
     conflict = _unit_conflict(cells, first_with_unit)
     if needs_point.any() and needs_comma.any():
         rarer, commoner = sorted((needs_comma, needs_point), key=np.count_nonzero)
         conflict = int(rarer.argmax()), f'has another decimal mark than "{cells[commoner.argmax()]}". Use one mark'
     elif needs_point.any() or needs_comma.any():
         decimal = "." if needs_point.any() else ","
-    elif decimal is None and (open_commas := two_ways & (abs(with_point) > abs(with_comma))).any():
-        at = int(open_commas.argmax())
+    elif decimal not in (".", ",") and (is_open := two_ways & (has_comma | (decimal == IN_DOUBT))).any():
+        at = int(is_open.argmax())
         readings = f"{with_point[at]:.15g} or {with_comma[at]:.15g}"
         conflict = at, f"could mean {readings}. Give --decimal . for the first or --decimal , for the second"
 
     values, other = (with_comma, with_point) if decimal == "," else (with_point, with_comma)
+    is_grouped = (two_ways & (abs(values) > abs(other))).any()
     return NumberReading(
         values=np.where(np.isnan(values), other, values),
         is_word=is_word,
-        decimal=decimal,
         unit=max(first_with_unit, default=""),
-        is_grouped=bool((two_ways & (abs(values) > abs(other))).any()),
+        thousands=("." if decimal == "," else ",") if is_grouped else "",
         conflict=conflict,
     )
 

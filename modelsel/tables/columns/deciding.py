@@ -1,0 +1,79 @@
+"""Deciding, once, how each column is read."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from modelsel.errors import InputError
+from modelsel.tables.columns.kinds import DATE_NAME, cell_kind
+from modelsel.tables.columns.names import match_column
+from modelsel.tables.columns.plan import PLAIN, Column, Plan, recorded_column, recorded_plan
+from modelsel.tables.columns.reading import Cells
+from modelsel.tables.values.dates import day_comes_first, is_year_last
+from modelsel.tables.values.numerals import MISSING_MARKS
+
+_PLAN_KINDS = {"factor": "text", "label": "text", "date": "date", "duration": "duration"}
+_PLAIN_LEVEL = re.compile(r"[\d.+-]+(?:[eE][+-]?\d+)?")
+
+
+def learn_plan(frame: pd.DataFrame, names: Iterable[str], factors: Collection[str] = ()) -> Plan:
+    """The plan of these columns. Among `factors`, a column of numbers and words is text and not a fault."""
+    recorded, wanted = recorded_plan(frame), set(names)
+    columns = {}
+    for position, (name, dtype) in enumerate(zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True)):
+        if name in wanted and (dtype.kind not in "iuf" or name in recorded.columns or DATE_NAME.fullmatch(name)):
+            cells = Cells(frame, frame.iloc[:, position], replace(recorded, columns={}))
+            columns[name] = replace(decide(cells, name in factors), largest=0.0)
+    return replace(recorded, columns={name: column for name, column in columns.items() if column != PLAIN})
+
+
+def decide(cells: Cells, is_factor: bool = False) -> Column:
+    """What the cells show, with what the reader saw in them before they became numbers or dates."""
+    kind = cell_kind(cells)
+    kind = "text" if kind == "mixed" and is_factor else _PLAN_KINDS.get(kind, "number")
+    seen = recorded_column(cells.frame, cells.name, cells.column)
+    if cells.is_numeric or cells.column.dtype.kind == "M":
+        return seen if seen.kind in (kind, "duration") else Column(kind)
+    distinct = cells.distinct
+    if kind == "text":
+        return Column(kind, literal=tuple(dict.fromkeys([*seen.literal, *_deceptive_levels(distinct.cells)])))
+    if kind == "date":
+        texts = [cell for cell in distinct.cells if isinstance(cell, str) and is_year_last(cell)]
+        return Column(kind, day_first=day_comes_first(texts) if texts else None)
+    if kind == "duration":
+        return Column(kind)
+    reading = distinct.numbers
+    is_whole = bool(reading.thousands and not (np.nan_to_num(reading.values, posinf=0, neginf=0) % 1).any())
+    return Column(kind, reading.unit or seen.unit, reading.thousands, is_whole)
+
+
+def _deceptive_levels(cells: list[Any]) -> list[str]:
+    """Those such as NA, and those that are one number spelt in two ways, such as 1.1 and 1.10."""
+    numerals = [cell for cell in cells if isinstance(cell, float) or _PLAIN_LEVEL.fullmatch(cell)]
+    values = pd.Series(pd.to_numeric(np.array(numerals, dtype=object), errors="coerce"))
+    twins = np.flatnonzero(values.duplicated(keep=False) & values.notna())
+    return [*(cell for cell in cells if cell in MISSING_MARKS), *(str(numerals[at]) for at in twins)]
+
+
+def usable_column(frame: pd.DataFrame, name: str, plan: Plan | None = None) -> pd.Series:
+    """A column as float64, as a Categorical of stripped strings, or as datetime64: by `plan`, or as it looks."""
+    name = match_column(frame, name)
+    cells = Cells(frame, _only_column(frame, name), recorded_plan(frame) if plan is None else plan)
+    how = decide(cells) if plan is None or plan[name].kind == "unknown" else plan[name]
+    if plan is not None and how.kind == "text" and plan[name].kind == "unknown":
+        how = PLAIN
+    return pd.Series(cells.read(how), index=frame.index, name=name)
+
+
+def _only_column(frame: pd.DataFrame, name: str) -> pd.Series:
+    if frame.columns.is_unique and name in frame.columns:
+        return frame[name]
+    positions = [position for position, other in enumerate(frame.columns) if str(other) == name]
+    if len(positions) > 1:
+        places = " and ".join(str(position + 1) for position in positions)
+        raise InputError(f'Columns {places} share the name "{name}". Give each a name of its own.')
+    return frame.iloc[:, positions[0]]
