@@ -9,7 +9,7 @@ import numpy as np
 from modelsel.numerics.additive.blocks import Block, Margin, Predictor, as_it_is, curve, side
 from modelsel.numerics.additive.evidence import Posterior, Problem, maximise, select
 from modelsel.numerics.additive.working import Moments, Working
-from modelsel.numerics.arrays import Floats, Mask
+from modelsel.numerics.arrays import Floats, Indices, Mask
 
 # In log evidence. About one useless line or curve in ten pays this, and it then has almost no effect.
 TERM_COST = 0.5
@@ -50,6 +50,9 @@ class AdditiveFit:
     def coefficients(self, block: int) -> Floats:
         return self.posterior.coefficients[self.spans[block]]
 
+    def slopes(self, block: int) -> Floats:
+        return self.blocks[block].loadings @ self.coefficients(block)
+
     def fitted(self) -> Floats | float:
         return self.level + sum(self.blocks[k].columns() @ self.coefficients(k) for k in self.posterior.blocks)
 
@@ -86,6 +89,14 @@ def fit_additive(predictors: Sequence[Predictor], working: Working, pairs: int |
         pairs or MOST_PAIRS,
     )
     return search.run(working)
+
+
+def refitted(fit: AdditiveFit, blocks: Indices, moments: Moments, scale: float | None, has_link: bool) -> AdditiveFit:
+    """Choose again among some of a fit's `blocks`, from their `moments` on other rows."""
+    problem = fit.posterior.problem
+    some = [fit.blocks[k] for k in blocks]
+    search = Search(some, problem.costs[blocks], problem.free[blocks], fit.posterior.variances[blocks], len(some))
+    return search.chosen(moments, scale, has_link)
 
 
 def curve_intervals(count: int, curves: int) -> int:

@@ -17,17 +17,18 @@ CHUNK_ROWS = 4096
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """The weighted cross-products of [Z y] about `mean`, for `count` rows."""
+    """The weighted cross-products of [Z y] about `mean`, for `count` rows of this total `weight`."""
 
     gram: Floats
     mean: Floats
     count: int
+    weight: float
 
     @staticmethod
     def centred(products: Floats, count: int) -> "Moments":
         """From the cross-products of [1 Z y]."""
         mean = products[0, 1:] / products[0, 0]
-        return Moments(products[1:, 1:] - np.outer(mean, products[0, 1:]), mean, count)
+        return Moments(products[1:, 1:] - np.outer(mean, products[0, 1:]), mean, count, products[0, 0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,8 +84,15 @@ class Working:
     def scale(self) -> float | None:
         """σ², or None if the restricted likelihood is to find it. Counts that vary too much are smoothed more."""
         if self.likelihood is None:
-            return None if self.is_exact else self.dispersion + 1e-9 * self.outcomes.weights.mean() * self.eta.var() + 1e-200
+            return None if self.is_exact else self.dispersion + 1e-11 * np.var(self.roots * self.outcomes.y) + 1e-200
         return max(self.dispersion, 1.0) if type(self.likelihood) is Poisson else 1.0
+
+    def scale_among(self, count: int) -> float | None:
+        """`scale` for all `count` rows of which these are a sample, when their clusters' sums are not to be had."""
+        if self.scale is None or self.clusters is None:
+            return self.scale
+        companions = (np.bincount(self.clusters)[self.clusters].mean() - 1) * count / len(self.clusters)
+        return float(self.scale * (1 + self.correlation * companions))
 
     @cached_property
     def _members(self) -> sparse.csc_array:

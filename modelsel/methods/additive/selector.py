@@ -1,0 +1,138 @@
+"""The additive method: its options, when it suits a table, and its choice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from modelsel.design.families import FAMILIES
+from modelsel.errors import InputError
+from modelsel.limits import require_memory
+from modelsel.methods.additive.result import AdditiveChoice, AdditiveResult, Effect
+from modelsel.methods.additive.streamed import on_all_rows
+from modelsel.methods.additive.terms import columns_of, predictors_of, with_blocks
+from modelsel.numerics.additive.fitting import AdditiveFit, curve_intervals, fit_additive
+from modelsel.numerics.additive.working import Working
+from modelsel.numerics.arrays import Indices
+from modelsel.numerics.glm import Outcomes
+from modelsel.numerics.likelihoods import LIKELIHOODS
+from modelsel.resampling.folds import Dependence
+from modelsel.resampling.rows import Rows
+from modelsel.study.declaring import option, require_whole
+from modelsel.study.selector import Selector
+from modelsel.study.study import Study
+
+MOST_ASKED_PAIRS = 50
+MOST_TERMS, MOST_COLUMNS = 300, 2500
+# A comparison tries the method unasked only within these.
+USUAL_TERMS, USUAL_COLUMNS = 60, 400
+FEWEST_ROWS, ROWS_PER_TERM = 30, 4
+# Rows count as independent while a row has fewer companions in its cluster than this, on average.
+FEW_COMPANIONS = 0.1
+
+
+def _pair_count(value: Any) -> int | str:
+    if isinstance(value, str) and value == "auto":
+        return value
+    count = int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 10 else value
+    require_whole("pairs", count, 0, MOST_ASKED_PAIRS, ", or auto")
+    return int(count)
+
+
+@dataclass(frozen=True)
+class Additive(Selector):
+    """A smooth curve for each numeric predictor, factors as they are, and the few pairs that earn their place.
+
+    Restricted likelihood (REML) sets each term's smoothness, and can shrink it to a line or to nothing.
+    """
+
+    pairs: int | str = option(
+        "auto", "The most pairs to take. Default: those that chance would not give.", "auto|N", parse=_pair_count
+    )
+
+    name = "additive"
+    title = "Additive model"
+    result_type = AdditiveResult
+    families = FAMILIES
+    is_straight = False
+    tries_log = True
+
+    def left_out(self, study: Study) -> str | None:
+        encoder = study.design.encoder
+        if not encoder.intercept:
+            return "as needing an intercept"
+        if len(encoder.terms) > USUAL_TERMS or study.rows.width > USUAL_COLUMNS:
+            return "as the table is too wide for a curve in each predictor"
+        if study.n_train < max(FEWEST_ROWS, ROWS_PER_TERM * len(encoder.terms)):
+            return "as the table has too few rows for a curve in each predictor"
+        return None
+
+    def require_suited(self, rows: Rows) -> None:
+        encoder = rows.design.encoder
+        if not encoder.intercept:
+            raise InputError("The additive model needs an intercept, since its curves are centred.")
+        if len(encoder.terms) > MOST_TERMS or rows.width > MOST_COLUMNS:
+            raise InputError(
+                f"The additive model takes at most {MOST_TERMS} terms and {MOST_COLUMNS:,} columns, and this design has "
+                f"{len(encoder.terms):,} and {rows.width:,}. Name fewer predictors, or use lasso."
+            )
+        count, terms = len(rows.index), len(encoder.terms)
+        cells = count * (rows.width + terms * (curve_intervals(count, terms) + 13))
+        require_memory(8.0 * cells, f"An additive model of {count:,} rows", "Use --out-of-core with the dask extra.")
+
+    def choose(self, rows: Rows) -> AdditiveChoice:
+        design, index = rows.design, rows.index
+        outcomes = Outcomes.of(design.y[index], design.weights_of(index), design.offset_of(index))
+        likelihood = None if design.family.is_gaussian else LIKELIHOODS[design.family.name]
+        working = Working.start(outcomes, likelihood, _clusters(rows.dependence))
+        pairs = None if isinstance(self.pairs, str) else self.pairs
+        fit, working = fit_additive(predictors_of(design, index), working, pairs)
+        if rows.is_sample:
+            fit, own, every = on_all_rows(rows, fit, working)
+            places = [every[k] for k in fit.posterior.blocks]
+        else:
+            encoder, places = with_blocks(design.encoder, [fit.blocks[k] for k in fit.posterior.blocks])
+            own = rows.encoded_by(encoder)
+        choice = _choice(own, len(design.encoder.terms), fit, places, working)
+        if rows.is_sample:
+            return replace(choice, tuning_loss=own.totals.squared_errors(choice.coefficients)[0] / own.totals.weight)
+        return replace(choice, tuning_loss=choice.mean_loss(own.design, index))
+
+
+def _clusters(dependence: Dependence) -> Indices | None:
+    """Groups or, in time order, runs of neighbours, whose length grows with the series as a HAC bandwidth does."""
+    clusters = dependence.units
+    if dependence.ordered:
+        clusters = clusters // max(round(np.sqrt(dependence.count) / 2), 1)
+    return clusters if np.bincount(clusters)[clusters].mean() > 1 + FEW_COMPANIONS else None
+
+
+def _choice(rows: Rows, offered: int, fit: AdditiveFit, places: Sequence[int], working: Working) -> AdditiveChoice:
+    """`places` are the terms of the blocks in the model, and the first `offered` terms are the user's own."""
+    encoder, posterior = rows.design.encoder, fit.posterior
+    blocks = [fit.blocks[k] for k in posterior.blocks]
+    slopes = np.zeros(rows.width)
+    for k, term in zip(posterior.blocks, places, strict=True):
+        slopes[columns_of(encoder, [term])] = fit.slopes(k)
+    effects, covariance = [], posterior.covariance
+    for members in dict.fromkeys(block.predictors for block in blocks):
+        parts = [k for k, block in enumerate(blocks) if block.predictors == members]
+        own = np.concatenate([posterior.starts[k] + np.arange(posterior.widths[k]) for k in parts])
+        loadings = block_diag(*(blocks[k].loadings for k in parts))
+        terms, edf = [places[k] for k in parts], float(posterior.edf[parts].sum())
+        effects.append(Effect(members, terms, edf, loadings, covariance[own][:, own]))
+    used = {member for effect in effects for member in effect.members}
+    return AdditiveChoice(
+        rows=rows,
+        intercept=fit.intercept,
+        slopes=slopes,
+        terms=sorted({*used, *places, *np.flatnonzero(rows.design.structure.kept).tolist()}),
+        tuning_loss=np.nan,
+        offered=offered,
+        effects=effects,
+        level_variance=posterior.scale / fit.moments.weight,
+        correlation=None if working.clusters is None else working.correlation,
+        theta=getattr(working.likelihood, "theta", None),
+    )

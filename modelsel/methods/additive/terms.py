@@ -1,0 +1,52 @@
+"""Between a design's terms and the additive model's blocks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from modelsel.design.design import Design
+from modelsel.design.encoder import Encoder, Term, Variable
+from modelsel.design.expressions import call
+from modelsel.numerics.additive.blocks import Block, Margin, Predictor
+from modelsel.numerics.arrays import Indices
+
+
+def predictors_of(design: Design, index: Indices) -> list[Predictor]:
+    """A predictor for each term. One that the user has shaped, such as poly(x, 2) or a:b, is taken as given."""
+    encoder, predictors = design.encoder, []
+    for number, term in enumerate(encoder.terms):
+        columns = design.x[index, encoder.starts[number] : encoder.starts[number + 1]]
+        kept = bool(design.structure.kept[number])
+        if len(term.variables) == 1 and encoder.variables[term.variables[0]].levels is not None:
+            predictors.append(Predictor(columns, "factor", kept))
+        else:
+            is_number = len(term.variables) == 1 and columns.shape[1] == 1
+            predictors.append(Predictor(columns, "number" if is_number else "given", kept))
+    return predictors
+
+
+def with_blocks(encoder: Encoder, blocks: Sequence[Block]) -> tuple[Encoder, list[int]]:
+    """The encoder with a term added for each curve and pair, and each block's term."""
+    variables, terms, places = list(encoder.variables), list(encoder.terms), []
+    made: dict[Margin, int] = {}
+
+    def variable_of(margin: Margin) -> int:
+        member, spline = encoder.terms[margin.predictor].variables[0], margin.spline
+        if spline is not None and margin not in made:
+            own, made[margin] = variables[member], len(variables)
+            basis = call("smooth", own.expression, knots=list(spline.knots), degree=spline.degree, held=spline.held)
+            variables.append(Variable(f"{'t' if spline.held else 's'}({own.label})", basis, None, spline.width))
+        return made.get(margin, member)
+
+    for block in blocks:
+        places.append(len(terms) if block.is_pair or block.is_curve else block.predictors[0])
+        if block.is_pair or block.is_curve:
+            name = f"s({', '.join(encoder.term_names[k] for k in block.predictors)})"
+            every_level = tuple(margin.spline is None for margin in block.margins)
+            terms.append(Term(name, tuple(map(variable_of, block.margins)), every_level))
+    return replace(encoder, variables=variables, terms=terms), places
+
+
+def columns_of(encoder: Encoder, terms: Sequence[int]) -> Indices:
+    return np.array([column for t in terms for column in range(encoder.starts[t], encoder.starts[t + 1])], np.intp)

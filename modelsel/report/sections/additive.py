@@ -1,0 +1,256 @@
+"""The additive model: its terms ranked, each one's effect, and its pairs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from modelsel.methods.additive.result import AdditiveResult, Axis, Shape
+from modelsel.numerics.arrays import Floats
+from modelsel.phrases import counted, listed
+from modelsel.report import axes
+from modelsel.report.blocks import Block, Chart, Folded, Heading, Paragraph, Table
+from modelsel.report.cells import number
+from modelsel.report.palette import BLUE, GREY, INK, MUTED, ORANGE, SERIES
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_BARS = 15
+OPEN_CURVES, MOST_CURVES = 6, 16
+OPEN_PAIRS, MOST_PAIRS = 4, 10
+MOST_LEVELS = 14
+SHADES = 4
+HEIGHT = 2.7
+
+
+@dataclass(frozen=True)
+class Units:
+    """`change` turns an effect into the change that it makes to the prediction of an otherwise average row."""
+
+    label: str
+    change: Callable[[Floats], Floats]
+    scale: str  # of the fit, where that is not the response's own
+
+    @staticmethod
+    def of(result: AdditiveResult) -> "Units":
+        model, design = result.predictor, result.choice.rows.design
+        family, back = model.family, model.back if model.predicts_back else None
+        level = float(np.average(family.link(result.choice.predict(design).clip(*_room(result))), None, design.weights))
+
+        def predicted(eta: Floats) -> Floats:
+            return family.mean(eta) if back is None else back.mean(eta)
+
+        what = f"P({axes.short(family.levels[1], 12)})" if family.levels else axes.short(model.response, 16)
+        scale = "log odds" if family.levels else f"log {model.response}" if family.is_count else result.response
+        return Units(
+            f"Change in {what}",
+            lambda effect: predicted(level + effect.ravel()).reshape(effect.shape) - predicted(np.array([level]))[0],
+            "" if family.is_gaussian and back is None else scale,
+        )
+
+
+def _room(result: AdditiveResult) -> tuple[float, float]:
+    """Where the link is finite."""
+    family = result.study.design.family
+    return (-np.inf if family.is_gaussian else 1e-15, 1 - 1e-15 if family.levels else np.inf)
+
+
+def evidence(result: AdditiveResult) -> list[Block]:
+    units, shapes = Units.of(result), list(result.effects.values())
+    singles, pairs = ([shape for shape in shapes if len(shape.axes) == count] for count in (1, 2))
+    frame = result.table.set_axis(["Term", "Form", "Degrees of freedom", "Importance"], axis=1)
+    remark = "A straight line has about one degree of freedom, and more mean more bends."
+    table = Table(frame, "Every term's form and importance", 3, folded=True, remark=remark)
+    blocks: list[Block] = [Paragraph(_account(result)), main_chart(result), table]
+    if singles:
+        limits = _shared_limits(singles, units)
+        charts = [_effect_chart(result, shape, units, limits) for shape in singles[:MOST_CURVES]]
+        blocks += [Heading("Each predictor's effect"), Paragraph(_reading(units)), *_some_folded(charts, OPEN_CURVES)]
+    if pairs:
+        text = "Where two predictors act together, the pair adds this to their separate effects."
+        charts = [_pair_chart(shape, units) for shape in pairs[:MOST_PAIRS]]
+        blocks += [Heading("Pairs"), Paragraph(text), *_some_folded(charts, OPEN_PAIRS)]
+    return blocks
+
+
+def coefficients(result: AdditiveResult) -> list[Block]:
+    """The charts stand in for them: a spline's coefficients mean little one at a time."""
+    return []
+
+
+def _account(result: AdditiveResult) -> str:
+    unused = [name for name in result.study.design.encoder.term_names if name not in result.selected]
+    sentences = [
+        f"The model adds up an effect for each term, and spends {number(result.edf)} degrees of freedom in all. "
+        "Restricted likelihood (REML) chose how far each effect may bend."
+    ]
+    if unused:
+        sentences.append(f"It found no use for {listed(unused)}.")
+    if (correlation := result.choice.correlation) is not None:
+        rows = "close in time" if result.study.rows.dependence.ordered else "of one group"
+        sentences.append(f"Rows {rows} have errors correlated by {correlation:.2f}, and the smoothing allows for that.")
+    return " ".join(sentences)
+
+
+def _reading(units: Units) -> str:
+    text = (
+        "Each chart shows how the prediction moves with one predictor while the others stay as they are. All share one "
+        "vertical scale. The 95% bands are pointwise, and take the chosen terms and smoothness as given."
+    )
+    if units.scale:
+        text += f" The effects add up on the scale of {units.scale}, so they are drawn for an otherwise average row."
+    return text
+
+
+def _some_folded(charts: list[Chart], shown: int) -> list[Block]:
+    rest = charts[shown:]
+    return [*charts[:shown], *([Folded(f"{counted(len(rest), 'smaller effect')}", rest)] if rest else [])]
+
+
+def main_chart(result: AdditiveResult) -> Chart:
+    table = result.table.head(MOST_BARS)
+    names, sizes = table["term"].tolist(), table["importance"].to_numpy()
+    unit = axes.short(Units.of(result).scale or result.response, 22)
+
+    def draw(ax: "Axes") -> None:
+        places, is_pair = np.arange(len(names)), (table["form"] == "pair").to_numpy()
+        for chosen, colour in ((~is_pair, BLUE), (is_pair, ORANGE)):
+            axes.boxes(ax, 0, places[chosen] - 0.32, sizes[chosen], places[chosen] + 0.32, colour)
+        axes.across(ax)
+        axes.name_rows(ax, names)
+        ax.set(xlim=(0, 1.05 * sizes.max() or 1), xlabel=f"Importance, in {unit}")
+
+    title = "The terms, ranked" if len(table) == len(result.table) else f"The {MOST_BARS} most important terms"
+    caption = "A term's importance is the standard deviation of its effect over the rows."
+    caption += " Pairs are orange." if result.pairs else ""
+    alt = "Bar chart of the terms' importance" + (f"; the largest is that of {names[0]}." if sizes.any() else ".")
+    panel = axes.Panel(draw, left=axes.room_for(names), right=0.25)
+    return panel.chart(title, caption, alt, max(0.8 + 0.19 * len(names), 1.8))
+
+
+def _shared_limits(shapes: list[Shape], units: Units) -> tuple[float, float]:
+    """Room for every effect, and for its band where the rows are: in a thin tail a band can dwarf them all."""
+    spans = []
+    for shape in shapes:
+        axis = shape.axes[0]
+        low, high = np.quantile(axis.values, [0.02, 0.98], method="nearest")
+        crowded = (low <= axis.grid) & (axis.grid <= high)
+        spans += [shape.effect, *(edge[crowded] for edge in shape.band)]
+    changes = units.change(np.concatenate(spans))
+    low, high = axes.padded(changes.min(), changes.max())
+    return low - 0.14 * (high - low), high
+
+
+def _effect_chart(result: AdditiveResult, shape: Shape, units: Units, limits: tuple[float, float]) -> Chart:
+    axis = shape.axes[0]
+    effect, low, high = map(units.change, (shape.effect, *shape.band))
+    counts = np.bincount(np.searchsorted(axis.grid, axis.values).clip(0, len(axis.grid) - 1), minlength=len(axis.grid))
+    shown = np.sort(np.argsort(-counts, kind="stable")[:MOST_LEVELS])
+    names = [f"{axes.short(axis.levels[k], 16)} ({counts[k]:,})" for k in shown] if axis.levels else []
+
+    def by_level(ax: "Axes") -> None:
+        places = np.arange(len(shown))
+        ax.axvline(0, color=MUTED, linewidth=0.8)
+        axes.strokes(ax, low[shown], places, high[shown], places, color=BLUE, linewidth=5, alpha=0.3)
+        axes.dots(ax, effect[shown], places, alpha=1)
+        axes.across(ax)
+        axes.name_rows(ax, names)
+        ax.set(xlim=limits, xlabel=units.label)
+
+    def along(ax: "Axes") -> None:
+        ax.axhline(0, color=MUTED, linewidth=0.8)
+        ax.fill_between(axis.grid, low, high, color=BLUE, alpha=0.18, linewidth=0)
+        ax.plot(axis.grid, effect, color=BLUE, marker="o" if axis.is_discrete else None)
+        heights, edges = np.histogram((axis.values - axis.grid[0]) / np.ptp(axis.grid), 40, (0, 1))
+        edges, tops = axis.grid[0] + edges * np.ptp(axis.grid), (0.01 + 0.11 * heights / heights.max()) * (heights > 0)
+        axes.boxes(ax, edges[:-1], limits[0], edges[1:], limits[0] + tops * np.ptp(limits), GREY)
+        ax.set(xlim=axes.padded(edges[0], edges[-1], 0.02), ylim=limits, ylabel=units.label)
+        ax.set_xlabel(axes.short(axis.name, 40))
+
+    least, most = (_place(axis, int(k)) for k in (effect.argmin(), effect.argmax()))
+    span = f"The prediction is {number(np.ptp(effect))} higher at {most} than at {least}."
+    alt = f"The effect of {axis.name} on {result.predictor.response}, with its 95% band. {span}"
+    if axis.levels is None:
+        return axes.Panel(along).chart(axis.name, f"{span} The grey bars show where the rows lie.", alt, HEIGHT)
+    which = f" These are the {MOST_LEVELS} commonest of {len(counts):,} levels." if len(shown) < len(counts) else ""
+    panel = axes.Panel(by_level, left=axes.room_for(names))
+    caption = f"{span} Each level's rows are counted in brackets.{which}"
+    return panel.chart(axis.name, caption, alt, max(HEIGHT, 0.8 + 0.19 * len(names)))
+
+
+def _place(axis: Axis, point: int) -> str:
+    return axis.levels[point] if axis.levels else axes.tick_text(float(f"{axis.grid[point]:.4g}"))
+
+
+def _pair_chart(shape: Shape, units: Units) -> Chart:
+    (first, second), change = shape.axes, units.change(shape.effect)
+    if first.is_discrete and (not second.is_discrete or len(first.grid) < len(second.grid)):
+        first, second, change = second, first, change.T
+    title = " × ".join(axis.name for axis in shape.axes)
+    if second.is_discrete and first.levels is None and len(second.grid) <= len(SERIES):
+        return _curve_for_each_level(first, second, change, units, title)
+    # Shades are set by the cells that hold rows. The others are guesses, and are left blank.
+    near = _near_rows(first, second)
+    step = np.abs(change[near]).max() / SHADES or 1.0
+    shades = np.round(change / step).astype(int)
+    names = [axes.short(level, 14) for level in second.levels or ()]
+
+    def draw(ax: "Axes") -> None:
+        across, up = _edges(first), _edges(second)
+        for shade in np.unique(shades[near]):
+            j, i = np.nonzero((shades == shade) & near)
+            colour = GREY if not shade else ORANGE if shade > 0 else BLUE
+            axes.boxes(ax, across[i], up[j], across[i + 1], up[j + 1], colour, alpha=0.2 * abs(shade) or 0.15)
+        if first.levels is None:
+            rows = axes.some_rows(len(first.values))[:: 1 + len(first.values) // 600]
+            axes.dots(ax, first.values[rows], second.values[rows], INK, markersize=1.8, alpha=0.4)
+        else:
+            ax.set_xticks(first.grid, axes.told_apart(first.levels, max(44 // len(first.grid), 6)), parse_math=False)
+        ax.grid(False)
+        ax.set(xlim=across[[0, -1]], ylim=up[[0, -1]], xlabel=axes.short(first.name, 40))
+        ax.set_ylabel(axes.short(second.name, 24))
+        if second.levels:
+            axes.name_rows(ax, second.levels, most=14)
+
+    caption = (
+        f"Orange raises the prediction and blue lowers it, by about {number(step, 2)} for each of {SHADES} shades. "
+        "Places with no rows nearby are blank."
+    )
+    alt = f"Map of the pair's effect, from {number(change[near].min())} to {number(change[near].max())}."
+    panel = axes.Panel(draw, left=axes.room_for(names) + 0.25 if names else 0.78)
+    return panel.chart(title, caption, alt, max(3.1, 0.8 + 0.17 * len(names)))
+
+
+def _curve_for_each_level(first: Axis, second: Axis, change: Floats, units: Units, title: str) -> Chart:
+    near, labels = _near_rows(first, second), axes.told_apart([_place(second, k) for k in range(len(change))], 14)
+
+    def draw(ax: "Axes") -> None:
+        ax.axhline(0, color=MUTED, linewidth=0.8)
+        for curve, seen, label, colour in zip(change, near, labels, SERIES, strict=False):
+            within = np.maximum.accumulate(seen) & np.maximum.accumulate(seen[::-1])[::-1]
+            # The space keeps a level that starts with an underscore in the legend.
+            look = {"color": colour, "label": f" {label}", "marker": "o" if first.is_discrete else None}
+            ax.plot(first.grid[within], curve[within], **look)
+        ax.set(xlabel=axes.short(first.name, 40), ylabel=units.label)
+        ax.legend()
+
+    caption = f"A curve for each value of {second.name}, as far as its rows reach."
+    panel = axes.Panel(draw, legend_rows=1 + (len(labels) > 3))
+    return panel.chart(title, caption, f"Line plot of the pair's effect against {first.name}. {caption}", 3.1)
+
+
+def _edges(axis: Axis) -> Floats:
+    grid = axis.grid
+    margin = np.diff(grid).min() / 2 if axis.is_discrete else 0.01 * np.ptp(grid)
+    return np.concatenate([[grid[0] - margin], (grid[1:] + grid[:-1]) / 2, [grid[-1] + margin]])
+
+
+def _near_rows(first: Axis, second: Axis) -> "np.ndarray":
+    """For each point of the grid, whether some row is within a tenth of each continuous axis's range."""
+    close = [
+        np.abs(axis.grid[:, None] - axis.values[:20_000]) <= (0 if axis.is_discrete else 0.1 * np.ptp(axis.grid))
+        for axis in (second, first)
+    ]
+    return close[0].astype(np.float32) @ close[1].T.astype(np.float32) > 0
