@@ -130,7 +130,7 @@ class Posterior:
         return Posterior(self.problem, variances)
 
 
-def maximise(problem: Problem, variances: Floats) -> Posterior:
+def maximise(problem: Problem, variances: Floats, tolerance: float = TOLERANCE) -> Posterior:
     """Newton's method on log τ, for the blocks that start in the model."""
     fit = Posterior(problem, variances)
     for _ in range(MOST_STEPS):
@@ -139,7 +139,7 @@ def maximise(problem: Problem, variances: Floats) -> Posterior:
         gradient, step = _newton(fit)
         # log τ takes for ever to reach −∞, so a block that is nearly gone and still falling goes at once.
         spent = (fit.edf < 0.1) & (gradient < 0) & (step < -0.7) & ~problem.free[fit.blocks]
-        if gradient @ step < TOLERANCE and not spent.any():
+        if gradient @ step < tolerance and not spent.any():
             break
         current = fit.variances[fit.blocks]
         for length in 0.5 ** np.arange(8):

@@ -1,0 +1,202 @@
+"""The additive method: what it finds, what it leaves alone, and that its model stands by itself."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.signal import lfilter
+
+import modelsel as ms
+from tests.support import TESTS, frame, simulate
+
+R = json.loads((TESTS / "reference" / "r_additive.json").read_text())
+
+
+def rms(values):
+    return float(np.sqrt(np.mean(np.square(values))))
+
+
+def truth(rows):
+    return np.sin(2 * rows["a"]) + rows["b"]
+
+
+def draw(seed, count, mean=truth, noise=0.3):
+    rng = np.random.default_rng(seed)
+    rows = pd.DataFrame(rng.uniform(-2, 2, (count, 4)), columns=list("abcd"))
+    rows = rows.assign(k=rng.choice(list("uvw"), count), m=rng.choice(["no", "yes"], count))
+    return rows.assign(y=mean(rows) + noise * rng.normal(size=count))
+
+
+def paired(rows):
+    mixed = (rows["k"] == "u") * rows["b"] + 1.5 * ((rows["k"] == "v") & (rows["m"] == "yes"))
+    return truth(rows) + rows["c"] * rows["d"] + mixed
+
+
+@pytest.fixture(scope="module")
+def with_pairs():
+    return ms.additive(draw(0, 500, paired), "y")
+
+
+@pytest.mark.parametrize("family", R["whole"])
+def test_the_fit_is_within_a_standard_error_of_mgcvs(family):
+    found = R["whole"][family]
+    rows, is_count = pd.DataFrame(R["rows"]).assign(y=found["y"]), family in ("poisson", "negbin")
+    result = ms.additive(rows, "y ~ a + b + c", family=family, **({"exposure": "t"} if is_count else {}))
+    assert rms(result.predictor.family.link(result.predict(rows)) - found["eta"]) < 0.6 * found["se"]
+    assert result.edf == pytest.approx(found["edf"], abs=2)
+    assert result.to_dict().get("theta") == (found["theta"] and pytest.approx(found["theta"], rel=0.05))
+
+
+def test_terms_mostly_shrink_to_a_line_or_to_nothing_and_no_pair_is_invented():
+    results = [ms.additive(draw(seed, 200), "y") for seed in range(20)]
+    forms = pd.DataFrame([result.table.set_index("term")["form"] for result in results])
+    assert (forms["a"] == "curve").all()
+    assert (forms["b"] == "line").mean() >= 0.8
+    assert (forms[["c", "d", "k", "m"]] == "none").mean(axis=None) >= 0.75
+    assert sum(len(result.pairs) for result in results) <= 2
+    bands = pd.concat(
+        result.shapes.query("term == 'a'").assign(true=lambda s, a=draw(seed, 200)["a"]: _centred_sine(s["x"], a))
+        for seed, result in enumerate(results)
+    )
+    assert 0.92 <= bands["true"].between(bands["low"], bands["high"]).mean() <= 0.995
+
+
+def _centred_sine(x, training):
+    return np.sin(2 * x.astype(float)) - np.sin(2 * training).mean()
+
+
+def test_each_kind_of_pair_is_found(with_pairs):
+    fresh = draw(1, 2000, paired, 0)
+    assert with_pairs.pairs == [["c", "d"], ["b", "k"], ["k", "m"]]
+    assert rms(with_pairs.predict(fresh) - fresh["y"]) < 0.13
+
+
+def test_the_number_of_pairs_can_be_set():
+    rows = draw(0, 300, paired)
+    assert ms.additive(rows, "y", pairs=0).pairs == []
+    assert ms.additive(rows, "y", pairs="1").pairs == [["c", "d"]]
+    for bad in (-1, 1.5, "many", 10**9):
+        with pytest.raises(ms.InputError, match="pairs"):
+            ms.additive(rows, "y", pairs=bad)
+
+
+def test_shapes_and_importances_are_those_of_the_predictions():
+    rows = draw(2, 300, lambda rows: truth(rows) + (rows["k"] == "v"))
+    result = ms.additive(rows, "y", pairs=0)
+    for term, shape in result.shapes.groupby("term"):
+        moved = result.predict(rows.iloc[[0] * len(shape)].assign(**{term: shape["x"].tolist()})).to_numpy()
+        alone = result.predict(rows.iloc[[0] * len(rows)].assign(**{term: rows[term].tolist()})).to_numpy()
+        np.testing.assert_allclose(shape["effect"], moved - alone.mean(), atol=1e-9)
+        assert result.table.set_index("term").loc[term, "importance"] == pytest.approx(alone.std())
+    assert result.table["term"].tolist()[:3] == ["b", "a", "k"]
+
+
+def test_a_pairs_map_is_that_of_the_predictions(with_pairs):
+    shape = with_pairs.effects["b:k"]
+    grid = pd.MultiIndex.from_product([list("uvw"), shape.axes[0].grid], names=["k", "b"]).to_frame(index=False)
+    rest = with_pairs.predict(grid.assign(a=0.0, c=0.0, d=0.0, m="no")).to_numpy().reshape(3, -1) - shape.effect
+    np.testing.assert_allclose(np.diff(np.diff(rest), axis=0), 0, atol=1e-9)
+
+
+def test_beyond_the_data_every_direction_is_straight(with_pairs):
+    far = np.array([3.0, 30.0, 57.0])
+    rows = pd.DataFrame({"a": far, "b": -far, "c": far, "d": far, "k": "u", "m": "no"})
+    predictions = with_pairs.predict(rows).to_numpy()
+    assert np.diff(predictions, 2) == pytest.approx(0, abs=1e-8)
+
+
+def test_a_saved_model_predicts_alike_and_a_damaged_spline_is_refused(with_pairs, tmp_path):
+    fresh, path = draw(1, 50) , with_pairs.predictor.save(tmp_path / "model.json")
+    np.testing.assert_array_equal(ms.load_model(path).predict(fresh), with_pairs.predict(fresh))
+    document = json.loads(path.read_text())
+    document["variables"][-1]["expression"]["keywords"]["knots"].reverse()
+    path.write_text(json.dumps(document))
+    with pytest.raises(ms.InputError):
+        ms.load_model(path)
+
+
+@pytest.mark.parametrize("column", ["a", "b"])
+@pytest.mark.parametrize("wild", [50, -9999, 1e9])
+def test_one_wild_value_does_not_spoil_a_curve(column, wild):
+    rows, fresh = draw(3, 300), draw(4, 500, noise=0)
+    rows.loc[0, column] = wild
+    assert rms(ms.additive(rows, "y").predict(fresh) - fresh["y"]) < 0.15
+
+
+@pytest.mark.parametrize("form", [np.log, np.sqrt, lambda x: x / 20])
+def test_a_skewed_predictor_is_followed_at_both_ends(form):
+    rng = np.random.default_rng(5)
+    x = np.exp(1.5 * rng.normal(size=400))
+    rows = pd.DataFrame({"x": x, "y": form(x) + 0.3 * rng.normal(size=400)})
+    assert rms(ms.additive(rows, "y").predict(rows) - form(x)) < 0.08
+
+
+def test_a_kept_terms_line_is_not_shrunk():
+    rows = frame(*simulate(0, 60, 3, signals=0))
+    result = ms.additive(rows, "y ~ x1", keep="x1")
+    assert result.coefficients["x1"] == pytest.approx(np.polyfit(rows["x1"], rows["y"], 1)[0])
+
+
+def test_a_weight_of_two_is_half_the_variance():
+    rows, fresh = draw(6, 400, noise=0), draw(7, 500, noise=0)
+    rows["w"] = np.tile([100, 0.25], 200)
+    rows["y"] += np.random.default_rng(0).normal(size=400) / np.sqrt(rows["w"])
+    assert rms(ms.additive(rows, "y", weights="w").predict(fresh) - fresh["y"]) < 0.05
+
+
+@pytest.mark.parametrize("role", ["group", "time"])
+def test_dependent_rows_are_not_chased(role):
+    errors = []
+    for seed in range(3):
+        rng, rows, fresh = np.random.default_rng(seed), draw(seed, 400, noise=0.2), draw(9, 500, noise=0)
+        if role == "group":
+            label = np.arange(400) // 16
+            shared = rng.normal(size=(25, 3))[label]
+        else:
+            label, shared = np.arange(400), lfilter([0.2], [1, -0.98], rng.normal(size=(400, 3)), axis=0)
+        rows = rows.assign(c=shared[:, 0], d=shared[:, 1], y=rows["y"] + 0.7 * shared[:, 2])
+        told = ms.additive(rows.assign(label=label), "y", **{role: "label"})
+        errors.append([np.std(fit.predict(fresh) - fresh["y"]) for fit in (told, ms.additive(rows, "y", **UNTOLD))])
+    aware, unaware = np.mean(errors, axis=0)
+    assert aware < min(0.35, 0.6 * unaware)
+
+
+UNTOLD = {}
+
+
+def test_separated_classes_give_a_finite_model():
+    rows = draw(0, 200).assign(y=lambda rows: rows["a"] > 0)
+    result = ms.additive(rows, "y", keep="a")
+    assert np.abs(result.coefficients).max() < 100
+    assert ((result.predict(rows) > 0.5) == rows["y"]).mean() > 0.98
+
+
+def test_streaming_gives_the_same_model(tmp_path):
+    rows = draw(0, 2000, paired)
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    streamed, whole = ms.additive(tmp_path / "rows.csv", "y", out_of_core=True), ms.additive(rows, "y")
+    assert streamed.pairs == whole.pairs
+    assert rms(streamed.predict(rows) - whole.predict(rows)) < 0.003
+
+
+def test_streaming_uses_the_rows_beyond_the_sample(tmp_path):
+    rows = draw(0, 40_000, noise=2)
+    rows.to_parquet(tmp_path / "rows.parquet")
+    result = ms.additive(tmp_path / "rows.parquet", "y ~ a + b", out_of_core=True)
+    assert rms(result.predict(rows) - truth(rows)) < 0.045  # the sample's 5,000 rows would leave about 0.09
+    assert result.rss == pytest.approx(np.sum((rows["y"] - result.predict(rows)) ** 2))
+
+
+def test_a_comparison_recommends_the_curve_only_where_there_is_one():
+    methods = ["stepwise", "additive"]
+    assert ms.compare(draw(0, 150), "y", methods=methods, folds=5).recommended == "additive"
+    assert ms.compare(draw(0, 150, lambda rows: rows["a"]), "y", methods=methods, folds=5).recommended == "stepwise"
+
+
+def test_a_table_that_is_too_small_or_too_wide_is_said_to_be():
+    comparison = ms.compare(frame(*simulate(0, 20, 2)), "y", folds=3)
+    assert "additive" not in comparison.assessments
+    assert any("too few rows" in note and "additive" in note for note in comparison.notes)
+    with pytest.raises(ms.InputError, match="at most 300 terms"):
+        ms.additive(frame(*simulate(0, 20, 400)), "y")
