@@ -10,6 +10,8 @@ import pandas as pd
 from modelsel.design.smooth import smooth
 from modelsel.methods.additive.terms import columns_of
 from modelsel.numerics.arrays import Floats
+from modelsel.numerics.likelihoods import NegativeBinomial
+from modelsel.study.glm_checks import likelihood_of
 from modelsel.phrases import counted, listed
 from modelsel.study.result import MOST_EXCERPT_ROWS, Excerpt, Result
 from modelsel.study.selector import Choice
@@ -44,7 +46,6 @@ class AdditiveChoice(Choice):
     effects: list[Effect]
     level_variance: float
     correlation: float | None
-    theta: float | None
 
     @property
     def size(self) -> int:
@@ -115,7 +116,8 @@ class AdditiveResult(Result[AdditiveChoice]):
         """By falling `importance`, the standard deviation of a term's effect over the rows. An `edf` of 1 is a line."""
         records = [(self._name(e), self._form(e), e.edf, self._importance(e)) for e in self._ranked]
         alone = {effect.members for effect in self.choice.effects}
-        records += [(self._names[k], "none", 0.0, 0.0) for k in range(self.choice.offered) if (k,) not in alone]
+        idle = [k for k in range(self.choice.offered) if (k,) not in alone]
+        records += [(self._names[k], "in pairs" if any(k in both for both in alone) else "none", 0.0, 0.0) for k in idle]
         return pd.DataFrame(records, columns=["term", "form", "edf", "importance"])
 
     @cached_property
@@ -139,7 +141,8 @@ class AdditiveResult(Result[AdditiveChoice]):
         return super().tables() | {"shapes": self.shapes}
 
     def details(self) -> dict[str, Any]:
-        theta = {} if self.choice.theta is None else {"theta": self.choice.theta}
+        likelihood = None if self.study.design.family.is_gaussian else likelihood_of(self.choice)
+        theta = {"theta": likelihood.theta} if isinstance(likelihood, NegativeBinomial) else {}
         return super().details() | {"pairs": self.pairs, "edf": self.edf, "shapes": self.shapes} | theta
 
     def excerpts(self) -> list[str | Excerpt]:

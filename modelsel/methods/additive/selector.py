@@ -17,7 +17,6 @@ from modelsel.numerics.additive.fitting import AdditiveFit, curve_intervals, fit
 from modelsel.numerics.additive.working import Working
 from modelsel.numerics.arrays import Indices
 from modelsel.numerics.glm import Outcomes
-from modelsel.numerics.likelihoods import LIKELIHOODS
 from modelsel.resampling.folds import Dependence
 from modelsel.resampling.rows import Rows
 from modelsel.study.declaring import option, require_whole
@@ -85,7 +84,7 @@ class Additive(Selector):
     def choose(self, rows: Rows) -> AdditiveChoice:
         design, index = rows.design, rows.index
         outcomes = Outcomes.of(design.y[index], design.weights_of(index), design.offset_of(index))
-        likelihood = None if design.family.is_gaussian else LIKELIHOODS[design.family.name]
+        likelihood = None if design.family.is_gaussian else design.family.likelihood
         working = Working.start(outcomes, likelihood, _clusters(rows.dependence))
         pairs = None if isinstance(self.pairs, str) else self.pairs
         fit, working = fit_additive(predictors_of(design, index), working, pairs)
@@ -134,5 +133,4 @@ def _choice(rows: Rows, offered: int, fit: AdditiveFit, places: Sequence[int], w
         effects=effects,
         level_variance=posterior.scale / fit.moments.weight,
         correlation=None if working.clusters is None else working.correlation,
-        theta=getattr(working.likelihood, "theta", None),
     )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from modelsel.methods.additive.result import AdditiveResult, Axis, Shape
-from modelsel.numerics.arrays import Floats
+from modelsel.numerics.arrays import Floats, Mask
 from modelsel.phrases import counted, listed
 from modelsel.report import axes
 from modelsel.report.blocks import Block, Chart, Folded, Heading, Paragraph, Table
@@ -37,7 +37,8 @@ class Units:
     def of(result: AdditiveResult) -> "Units":
         model, design = result.predictor, result.choice.rows.design
         family, back = model.family, model.back if model.predicts_back else None
-        level = float(np.average(family.link(result.choice.predict(design).clip(*_room(result))), None, design.weights))
+        level = result.choice.intercept + result.choice.rows.totals.mean[:-1] @ result.choice.slopes
+        level += 0.0 if design.offset is None else design.offset.mean()
 
         def predicted(eta: Floats) -> Floats:
             return family.mean(eta) if back is None else back.mean(eta)
@@ -49,12 +50,6 @@ class Units:
             lambda effect: predicted(level + effect.ravel()).reshape(effect.shape) - predicted(np.array([level]))[0],
             "" if family.is_gaussian and back is None else scale,
         )
-
-
-def _room(result: AdditiveResult) -> tuple[float, float]:
-    """Where the link is finite."""
-    family = result.study.design.family
-    return (-np.inf if family.is_gaussian else 1e-15, 1 - 1e-15 if family.levels else np.inf)
 
 
 def evidence(result: AdditiveResult) -> list[Block]:
@@ -247,7 +242,7 @@ def _edges(axis: Axis) -> Floats:
     return np.concatenate([[grid[0] - margin], (grid[1:] + grid[:-1]) / 2, [grid[-1] + margin]])
 
 
-def _near_rows(first: Axis, second: Axis) -> "np.ndarray":
+def _near_rows(first: Axis, second: Axis) -> Mask:
     """For each point of the grid, whether some row is within a tenth of each continuous axis's range."""
     close = [
         np.abs(axis.grid[:, None] - axis.values[:20_000]) <= (0 if axis.is_discrete else 0.1 * np.ptp(axis.grid))
