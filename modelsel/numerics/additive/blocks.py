@@ -73,7 +73,7 @@ class Block:
         first = self.margins[0].values[rows]
         if not self.is_pair:
             return first
-        return (self.margins[1].values[rows, :, None] * first[:, None, :]).reshape(len(first), -1)
+        return (self.margins[1].values[rows].T[:, None] * first.T).reshape(-1, len(first)).T
 
 
 def as_it_is(number: int, predictor: Predictor) -> Margin:
@@ -104,7 +104,7 @@ def curve(number: int, x: Floats, intervals: int) -> Margin | None:
     # The tamed line differs from the true one only at wild values, which it frees from the others' slope.
     prior = np.column_stack([bends, sites * np.linalg.norm(bends.std(axis=0)) / sites.std()])
     basis, line = spline(x), (x - x.mean()) / x.std()
-    prior -= np.outer((spline.sites() - x.mean()) / x.std(), line @ basis @ prior / len(x))
+    prior -= np.outer((spline.sites() - x.mean()) / x.std(), (line @ basis) @ prior / len(x))
     return _principal(number, spline, basis, prior)
 
 
@@ -133,4 +133,4 @@ def _principal(number: int, spline: Spline | None, basis: Floats, prior: Floats)
     variances, directions = np.linalg.eigh(prior.T @ (basis.T @ basis) @ prior / len(basis))
     seen = np.flatnonzero(variances > NEGLIGIBLE * variances[-1])[::-1]
     loadings = prior @ directions[:, seen] / np.sqrt(variances[seen].sum())
-    return Margin(number, spline, loadings, basis @ loadings, np.zeros(len(seen)))
+    return Margin(number, spline, loadings, (loadings.T @ basis.T).T, np.zeros(len(seen)))

@@ -83,7 +83,7 @@ def fit_additive(predictors: Sequence[Predictor], working: Working, pairs: int |
     none = np.zeros(len(tried))
     search = Search(
         [*blocks, *tried],
-        np.append(search.costs, none + cost),
+        np.append(search.costs, [cost * noise_ratio(block, working) for block in tried]),
         np.append(free, none > 0),
         np.append(fit.posterior.variances, none),
         pairs or MOST_PAIRS,
@@ -102,6 +102,16 @@ def refitted(fit: AdditiveFit, blocks: Indices, moments: Moments, scale: float |
 def curve_intervals(count: int, curves: int) -> int:
     """The penalty sets a curve's smoothness, so this only has to be ample; the curves share a budget of columns."""
     return int(np.clip(min(count // 6, min(180 + count // 100, 400) // max(curves, 1)), 5, 40))
+
+
+def noise_ratio(block: Block, working: Working) -> float:
+    """How much larger the squared residuals are than usual on the rows that would decide this block, and at least 1.
+
+    Chance gives a block that many times the evidence, so outliers and uneven noise must not buy it a place.
+    """
+    reach = np.prod([np.einsum("ij,ij->i", margin.values, margin.values) for margin in block.margins], axis=0)
+    squares = working.residuals**2 + 1e-300
+    return max(float(np.average(squares, weights=reach * working.roots**2 + 1e-300) / squares.mean()), 1.0)
 
 
 def promising_pairs(sides: Sequence[Margin], working: Working) -> list[tuple[int, int]]:

@@ -12,7 +12,7 @@ from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.glm import Outcomes, flat_start
 from modelsel.numerics.likelihoods import Likelihood, NegativeBinomial, Poisson, best_theta
 
-CHUNK_ROWS = 4096
+CHUNK_ROWS = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +111,7 @@ class Working:
         products, sums = np.zeros((width, width)), np.zeros((self._members.shape[0], width))
         for start in range(0, count, CHUNK_ROWS):
             rows = slice(start, start + CHUNK_ROWS)
-            part = np.column_stack([np.ones(len(target[rows])), *(b.columns(rows) for b in blocks), target[rows]])
+            part = np.vstack([np.ones(len(target[rows])), *(b.columns(rows).T for b in blocks), target[rows]]).T
             part *= self.roots[rows, None]
             products += part.T @ part
             if len(sums):
