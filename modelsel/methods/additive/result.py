@@ -17,7 +17,7 @@ from modelsel.study.result import MOST_EXCERPT_ROWS, Excerpt, Result
 from modelsel.study.selector import Choice
 
 CURVE_POINTS = 100
-MAP_POINTS = 30
+MAP_POINTS = 44
 # A predictor with no more distinct values than this is shown at just those.
 FEW_VALUES = 9
 NORMAL_95 = 1.959964

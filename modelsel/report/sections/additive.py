@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from modelsel.methods.additive.result import AdditiveResult, Axis, Shape
-from modelsel.numerics.arrays import Floats, Mask
+from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.phrases import counted, listed
 from modelsel.report import axes
 from modelsel.report.blocks import Block, Chart, Folded, Heading, Paragraph, Table
@@ -22,6 +22,7 @@ OPEN_CURVES, MOST_CURVES = 6, 16
 OPEN_PAIRS, MOST_PAIRS = 4, 10
 MOST_LEVELS = 14
 SHADES = 4
+MOST_DOTS = 500
 HEIGHT = 2.7
 
 
@@ -60,8 +61,7 @@ def evidence(result: AdditiveResult) -> list[Block]:
     table = Table(frame, "Every term's form and importance", 3, folded=True, remark=remark)
     blocks: list[Block] = [Paragraph(_account(result)), main_chart(result), table]
     if singles:
-        limits = _shared_limits(singles, units)
-        charts = [_effect_chart(result, shape, units, limits) for shape in singles[:MOST_CURVES]]
+        charts = [_effect_chart(result, shape, units) for shape in singles[:MOST_CURVES]]
         blocks += [Heading("Each predictor's effect"), Paragraph(_reading(units)), *_some_folded(charts, OPEN_CURVES)]
     if pairs:
         text = "Where two predictors act together, the pair adds this to their separate effects."
@@ -91,8 +91,8 @@ def _account(result: AdditiveResult) -> str:
 
 def _reading(units: Units) -> str:
     text = (
-        "Each chart shows how the prediction moves with one predictor while the others stay as they are. All share one "
-        "vertical scale. The 95% bands are pointwise, and take the chosen terms and smoothness as given."
+        "Each chart shows how the prediction moves with one predictor, apart from any pair that it is in. Each has its own "
+        "scale. The 95% bands are pointwise, and take the chosen terms and smoothness as given."
     )
     if units.scale:
         text += f" The effects add up on the scale of {units.scale}, so they are drawn for an otherwise average row."
@@ -125,23 +125,10 @@ def main_chart(result: AdditiveResult) -> Chart:
     return panel.chart(title, caption, alt, max(0.8 + 0.19 * len(names), 1.8))
 
 
-def _shared_limits(shapes: list[Shape], units: Units) -> tuple[float, float]:
-    """Room for every effect, and for its band where the rows are: in a thin tail a band can dwarf them all."""
-    spans = []
-    for shape in shapes:
-        axis = shape.axes[0]
-        low, high = np.quantile(axis.values, [0.02, 0.98], method="nearest")
-        crowded = (low <= axis.grid) & (axis.grid <= high)
-        spans += [shape.effect, *(edge[crowded] for edge in shape.band)]
-    changes = units.change(np.concatenate(spans))
-    low, high = axes.padded(changes.min(), changes.max())
-    return low - 0.14 * (high - low), high
-
-
-def _effect_chart(result: AdditiveResult, shape: Shape, units: Units, limits: tuple[float, float]) -> Chart:
+def _effect_chart(result: AdditiveResult, shape: Shape, units: Units) -> Chart:
     axis = shape.axes[0]
     effect, low, high = map(units.change, (shape.effect, *shape.band))
-    counts = np.bincount(np.searchsorted(axis.grid, axis.values).clip(0, len(axis.grid) - 1), minlength=len(axis.grid))
+    counts = np.bincount(_points(axis), minlength=len(axis.grid))
     shown = np.sort(np.argsort(-counts, kind="stable")[:MOST_LEVELS])
     names = [f"{axes.short(axis.levels[k], 16)} ({counts[k]:,})" for k in shown] if axis.levels else []
 
@@ -152,12 +139,14 @@ def _effect_chart(result: AdditiveResult, shape: Shape, units: Units, limits: tu
         axes.dots(ax, effect[shown], places, alpha=1)
         axes.across(ax)
         axes.name_rows(ax, names)
-        ax.set(xlim=limits, xlabel=units.label)
+        ax.set(xlim=axes.padded(min(low[shown].min(), 0), max(high[shown].max(), 0)), xlabel=units.label)
 
     def along(ax: "Axes") -> None:
         ax.axhline(0, color=MUTED, linewidth=0.8)
         ax.fill_between(axis.grid, low, high, color=BLUE, alpha=0.18, linewidth=0)
         ax.plot(axis.grid, effect, color=BLUE, marker="o" if axis.is_discrete else None)
+        bottom, top = axes.padded(low.min(), high.max())
+        limits = bottom - 0.14 * (top - bottom), top
         heights, edges = np.histogram((axis.values - axis.grid[0]) / np.ptp(axis.grid), 40, (0, 1))
         edges, tops = axis.grid[0] + edges * np.ptp(axis.grid), (0.01 + 0.11 * heights / heights.max()) * (heights > 0)
         axes.boxes(ax, edges[:-1], limits[0], edges[1:], limits[0] + tops * np.ptp(limits), GREY)
@@ -186,20 +175,28 @@ def _pair_chart(shape: Shape, units: Units) -> Chart:
     title = " × ".join(axis.name for axis in shape.axes)
     if second.is_discrete and first.levels is None and len(second.grid) <= len(SERIES):
         return _curve_for_each_level(first, second, change, units, title)
-    # Shades are set by the cells that hold rows. The others are guesses, and are left blank.
-    near = _near_rows(first, second)
-    step = np.abs(change[near]).max() / SHADES or 1.0
-    shades = np.round(change / step).astype(int)
-    names = [axes.short(level, 14) for level in second.levels or ()]
+    return _map(first, second, change, title)
+
+
+def _map(first: Axis, second: Axis, change: Floats, title: str) -> Chart:
+    """Shades are set by where most rows lie, so that a few odd ones cannot wash out the rest."""
+    near, names = _near_rows(first, second), [axes.short(level, 14) for level in second.levels or ()]
+    step = float(np.quantile(np.abs(change[_points(second), _points(first)]), 0.98)) / SHADES or 1.0
+    steps, shades = np.clip(change / step, -SHADES, SHADES), np.arange(-SHADES, SHADES + 1)
+    looks = [(ORANGE if shade > 0 else BLUE, 0.19 * abs(shade)) if shade else (GREY, 0.15) for shade in shades]
 
     def draw(ax: "Axes") -> None:
         across, up = _edges(first), _edges(second)
-        for shade in np.unique(shades[near]):
-            j, i = np.nonzero((shades == shade) & near)
-            colour = GREY if not shade else ORANGE if shade > 0 else BLUE
-            axes.boxes(ax, across[i], up[j], across[i + 1], up[j + 1], colour, alpha=0.2 * abs(shade) or 0.15)
+        if first.is_discrete or second.is_discrete:
+            for shade, (colour, alpha) in zip(shades, looks, strict=True):
+                j, i = np.nonzero((steps.round() == shade) & near)
+                axes.boxes(ax, across[i], up[j], across[i + 1], up[j + 1], colour, alpha=alpha)
+        else:
+            levels = np.append(shades, SHADES + 1) - 0.5
+            ax.contourf(first.grid, second.grid, np.ma.array(steps, mask=~near), levels, colors=looks)
         if first.levels is None:
-            rows = axes.some_rows(len(first.values))[:: 1 + len(first.values) // 600]
+            rows = axes.some_rows(len(first.values))
+            rows = rows[axes.spaced(len(rows), MOST_DOTS)]
             axes.dots(ax, first.values[rows], second.values[rows], INK, markersize=1.8, alpha=0.4)
         else:
             ax.set_xticks(first.grid, axes.told_apart(first.levels, max(44 // len(first.grid), 6)), parse_math=False)
@@ -209,13 +206,18 @@ def _pair_chart(shape: Shape, units: Units) -> Chart:
         if second.levels:
             axes.name_rows(ax, second.levels, most=14)
 
+    span = f"from {number(change[near].min())} to {number(change[near].max())}"
     caption = (
-        f"Orange raises the prediction and blue lowers it, by about {number(step, 2)} for each of {SHADES} shades. "
-        "Places with no rows nearby are blank."
+        f"Orange raises the prediction and blue lowers it, by {number(float(f'{step:.2g}'), 2)} a shade up to the "
+        f"fourth; the whole range is {span}. Places with no rows nearby are blank."
     )
-    alt = f"Map of the pair's effect, from {number(change[near].min())} to {number(change[near].max())}."
     panel = axes.Panel(draw, left=axes.room_for(names) + 0.25 if names else 0.78)
-    return panel.chart(title, caption, alt, max(3.1, 0.8 + 0.17 * len(names)))
+    return panel.chart(title, caption, f"Map of the pair's effect, {span}.", max(3.1, 0.8 + 0.17 * len(names)))
+
+
+def _points(axis: Axis) -> Indices:
+    """Each row's nearest point of the grid."""
+    return np.searchsorted((axis.grid[1:] + axis.grid[:-1]) / 2, axis.values)
 
 
 def _curve_for_each_level(first: Axis, second: Axis, change: Floats, units: Units, title: str) -> Chart:
