@@ -33,6 +33,7 @@ CATALOGUE = [
     Entry("adaptive", "adaptive_lasso", "methods.penalised.variants.AdaptiveLasso", "The adaptive LASSO."),
     Entry("pls", "pls", "methods.components.PartialLeastSquares", "Partial least squares."),
     Entry("pcr", "pcr", "methods.components.PrincipalComponents", "Principal-component regression."),
+    Entry("additive", "additive", "methods.additive.selector.Additive", "A curve for each predictor, and a few pairs."),
     Entry("spectral", "spectral", "methods.spectral.selector.Spectral", "Calibrate on spectra, with their form tuned."),
     Entry("stability", "stability", "evaluation.stability.Bootstrap", "How often each term is chosen on resamples."),
 ]

@@ -18,6 +18,8 @@ from modelsel.study.family_checks import FEWEST_OF_A_CLASS
 from modelsel.study.options import DEFAULT_SEED
 
 __all__ = [
+    "AdditiveClassifier",
+    "AdditiveRegressor",
     "BestSubsetClassifier",
     "BestSubsetRegressor",
     "DegreeSweepRegressor",
@@ -222,6 +224,35 @@ class _ElasticNet(_Penalised):
     @property
     def _analysis(self) -> Any:
         return ms.elastic_net
+
+
+class _Additive(_Selecting):
+    """In place of `coef_`, `feature_importances_` holds the spread of each column's own effect, and `pairs_` names the
+    pairs."""
+
+    def __init__(self, pairs: int | str = "auto", keep: Any = None) -> None:
+        self.pairs = pairs
+        self.keep = keep
+
+    @property
+    def _analysis(self) -> Any:
+        return ms.additive
+
+    def _describe(self, names: pd.Index) -> None:
+        result = self.result_
+        columns = dict(zip(result.study.design.encoder.term_names, result.study.design.encoder.inputs, strict=True))
+        importances = result.table.set_index("term")["importance"].rename(columns)
+        self.feature_importances_ = importances.reindex(names, fill_value=0.0).to_numpy()
+        self.support_ = np.asarray(names.isin([columns[term] for term in result.selected]))
+        self.pairs_ = [(columns[first], columns[second]) for first, second in result.pairs]
+
+
+class AdditiveRegressor(_Additive, _SelectingRegressor):
+    """`modelsel.additive` for a numeric response."""
+
+
+class AdditiveClassifier(_Additive, _SelectingClassifier):
+    """`modelsel.additive` for two classes."""
 
 
 class StepwiseRegressor(_Stepwise, _SelectingRegressor):

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import piecewise
+from modelsel.design.smooth import smooth
 from modelsel.limits import MAX_DEGREE
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.polynomials import PolynomialBasis
@@ -137,4 +138,5 @@ OPERATORS: dict[str, Function] = {
     "!=": _comparison(np.not_equal, takes_text=True),
 }
 
-FUNCTIONS = NAMED | OPERATORS
+# Only the additive model writes `smooth`: a formula has bs and ns.
+FUNCTIONS = NAMED | OPERATORS | {"smooth": Function(smooth)}

@@ -55,15 +55,11 @@ def test_terms_mostly_shrink_to_a_line_or_to_nothing_and_no_pair_is_invented():
     assert (forms["b"] == "line").mean() >= 0.8
     assert (forms[["c", "d", "k", "m"]] == "none").mean(axis=None) >= 0.75
     assert sum(len(result.pairs) for result in results) <= 2
-    bands = pd.concat(
-        result.shapes.query("term == 'a'").assign(true=lambda s, a=draw(seed, 200)["a"]: _centred_sine(s["x"], a))
-        for seed, result in enumerate(results)
-    )
-    assert 0.92 <= bands["true"].between(bands["low"], bands["high"]).mean() <= 0.995
-
-
-def _centred_sine(x, training):
-    return np.sin(2 * x.astype(float)) - np.sin(2 * training).mean()
+    covered = []
+    for shape in (result.effects["a"] for result in results):
+        true = np.sin(2 * shape.axes[0].grid) - np.sin(2 * shape.axes[0].values).mean()
+        covered += list((shape.band[0] < true) & (true < shape.band[1]))
+    assert 0.92 <= np.mean(covered) <= 0.995
 
 
 def test_each_kind_of_pair_is_found(with_pairs):
@@ -107,7 +103,7 @@ def test_beyond_the_data_every_direction_is_straight(with_pairs):
 
 
 def test_a_saved_model_predicts_alike_and_a_damaged_spline_is_refused(with_pairs, tmp_path):
-    fresh, path = draw(1, 50) , with_pairs.predictor.save(tmp_path / "model.json")
+    fresh, path = draw(1, 50), with_pairs.predictor.save(tmp_path / "model.json")
     np.testing.assert_array_equal(ms.load_model(path).predict(fresh), with_pairs.predict(fresh))
     document = json.loads(path.read_text())
     document["variables"][-1]["expression"]["keywords"]["knots"].reverse()
@@ -157,12 +153,14 @@ def test_dependent_rows_are_not_chased(role):
             label, shared = np.arange(400), lfilter([0.2], [1, -0.98], rng.normal(size=(400, 3)), axis=0)
         rows = rows.assign(c=shared[:, 0], d=shared[:, 1], y=rows["y"] + 0.7 * shared[:, 2])
         told = ms.additive(rows.assign(label=label), "y", **{role: "label"})
-        errors.append([np.std(fit.predict(fresh) - fresh["y"]) for fit in (told, ms.additive(rows, "y", **UNTOLD))])
+        errors.append(
+            [
+                np.std(fit.predict(fresh) - fresh["y"])
+                for fit in (told, ms.additive(rows.sample(frac=1, random_state=0), "y"))
+            ]
+        )
     aware, unaware = np.mean(errors, axis=0)
     assert aware < min(0.35, 0.6 * unaware)
-
-
-UNTOLD = {}
 
 
 def test_separated_classes_give_a_finite_model():
@@ -195,7 +193,7 @@ def test_a_comparison_recommends_the_curve_only_where_there_is_one():
 
 
 def test_a_table_that_is_too_small_or_too_wide_is_said_to_be():
-    comparison = ms.compare(frame(*simulate(0, 20, 2)), "y", folds=3)
+    comparison = ms.compare(frame(*simulate(0, 20, 1)), "y", folds=3)
     assert "additive" not in comparison.assessments
     assert any("too few rows" in note and "additive" in note for note in comparison.notes)
     with pytest.raises(ms.InputError, match="at most 300 terms"):

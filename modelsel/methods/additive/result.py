@@ -11,8 +11,8 @@ from modelsel.design.smooth import smooth
 from modelsel.methods.additive.terms import columns_of
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.likelihoods import NegativeBinomial
-from modelsel.study.glm_checks import likelihood_of
 from modelsel.phrases import counted, listed
+from modelsel.study.glm_checks import likelihood_of
 from modelsel.study.result import MOST_EXCERPT_ROWS, Excerpt, Result
 from modelsel.study.selector import Choice
 
@@ -117,7 +117,9 @@ class AdditiveResult(Result[AdditiveChoice]):
         records = [(self._name(e), self._form(e), e.edf, self._importance(e)) for e in self._ranked]
         alone = {effect.members for effect in self.choice.effects}
         idle = [k for k in range(self.choice.offered) if (k,) not in alone]
-        records += [(self._names[k], "in pairs" if any(k in both for both in alone) else "none", 0.0, 0.0) for k in idle]
+        records += [
+            (self._names[k], "in pairs" if any(k in both for both in alone) else "none", 0.0, 0.0) for k in idle
+        ]
         return pd.DataFrame(records, columns=["term", "form", "edf", "importance"])
 
     @cached_property

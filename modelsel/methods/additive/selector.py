@@ -74,8 +74,8 @@ class Additive(Selector):
             raise InputError("The additive model needs an intercept, since its curves are centred.")
         if len(encoder.terms) > MOST_TERMS or rows.width > MOST_COLUMNS:
             raise InputError(
-                f"The additive model takes at most {MOST_TERMS} terms and {MOST_COLUMNS:,} columns, and this design has "
-                f"{len(encoder.terms):,} and {rows.width:,}. Name fewer predictors, or use lasso."
+                f"The additive model takes at most {MOST_TERMS} terms and {MOST_COLUMNS:,} columns, and this design "
+                f"has {len(encoder.terms):,} and {rows.width:,}. Name fewer predictors, or use lasso."
             )
         count, terms = len(rows.index), len(encoder.terms)
         cells = count * (rows.width + terms * (curve_intervals(count, terms) + 13))

@@ -1,7 +1,7 @@
 """Choose a variance for each block of columns by restricted likelihood (REML), from cross-products alone.
 
 The model is y = mean + Σ Z_k·u_k + noise, with u_k ~ N(0, τ_k·σ²·I), so 1/τ_k is a ridge penalty and τ_k = 0 removes
-the block. With D = diag(√τ), A = I + D·ZᵀZ·D, v = A⁻¹·D·Zᵀy and R = yᵀy − vᵀ·A·v, the log evidence is, up to a constant,
+the block. With D = diag(√τ), A = I + D·ZᵀZ·D, v = A⁻¹·D·Zᵀy and R = yᵀy − vᵀ·A·v, the log evidence is a constant plus
 
     −½·log det A − (n − 1)/2·log R,    or −½·log det A − R/2σ² where σ² is known.
 
@@ -91,7 +91,9 @@ class Posterior:
         self.evidence = float(-np.log(np.diag(self.lower)).sum() - problem.misfit(self.residual))
 
     def whitened(self, products: Floats) -> Floats:
-        return np.asarray(solve_triangular(self.lower, self.spreads[:, None] * products, lower=True, check_finite=False))
+        return np.asarray(
+            solve_triangular(self.lower, self.spreads[:, None] * products, lower=True, check_finite=False)
+        )
 
     @cached_property
     def inverse(self) -> Floats:

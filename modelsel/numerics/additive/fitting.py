@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -35,7 +36,7 @@ class AdditiveFit:
     @cached_property
     def spans(self) -> list[slice]:
         starts = self.posterior.problem.starts
-        return [slice(start, end) for start, end in zip(starts, starts[1:], strict=False)]
+        return [slice(start, end) for start, end in pairwise(starts)]
 
     @property
     def level(self) -> float:

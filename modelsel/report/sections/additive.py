@@ -91,8 +91,8 @@ def _account(result: AdditiveResult) -> str:
 
 def _reading(units: Units) -> str:
     text = (
-        "Each chart shows how the prediction moves with one predictor, apart from any pair that it is in. Each has its own "
-        "scale. The 95% bands are pointwise, and take the chosen terms and smoothness as given."
+        "Each chart shows how the prediction moves with one predictor, apart from any pair that it is in. Each has "
+        "its own scale. The 95% bands are pointwise, and take the chosen terms and smoothness as given."
     )
     if units.scale:
         text += f" The effects add up on the scale of {units.scale}, so they are drawn for an otherwise average row."
