@@ -97,7 +97,7 @@ class Linearised:
         return Covariance(self._root(sums * np.sqrt(factor)), count - 1.0, f"clustered in {count:,} groups")
 
     def autocorrelated(self, times: Indices, has_intercept: bool) -> Covariance:
-        """Newey and West (1994): prewhiten by a VAR(1), choose the lag from the data, and weigh lags by Bartlett's rule.
+        """Newey and West (1994): prewhiten by a VAR(1), choose the lag from the data, and use Bartlett's weights.
 
         `times` rank the rows from 0. The scores of rows that share a time are summed, as Driscoll and Kraay do.
         """

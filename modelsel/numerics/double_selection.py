@@ -1,4 +1,4 @@
-"""Belloni, Chernozhukov and Hansen's double selection (2014): the controls that predict the outcome or the treatment."""
+"""Belloni, Chernozhukov and Hansen's double selection (2014): controls that predict outcome or treatment."""
 
 import numpy as np
 from scipy.special import ndtri

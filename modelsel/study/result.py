@@ -26,7 +26,7 @@ from modelsel.study.glm_checks import glm_notes
 from modelsel.study.predictor import bare_model
 from modelsel.study.preprocessing import treatment_notes, treatment_of
 from modelsel.study.selector import Choice, Selector
-from modelsel.study.statsmodels_fit import statsmodels_fit
+from modelsel.study.standard_errors import StandardErrors
 from modelsel.study.study import Study
 
 if TYPE_CHECKING:
@@ -197,8 +197,15 @@ class Result(Generic[ChoiceType]):
     @cached_property
     def fit(self) -> Any:
         """The chosen model as a statsmodels result."""
+        from modelsel.study.statsmodels_fit import statsmodels_fit  # statsmodels is slow to load
+
         with one_blas_thread():
-            return statsmodels_fit(self.choice)
+            return statsmodels_fit(self.study, self.candidate, self.standard_errors)
+
+    @cached_property
+    def standard_errors(self) -> StandardErrors:
+        """Of an unpenalised fit, in the kind that suits its rows. They ignore any selection."""
+        return StandardErrors.of(self.choice)
 
     @cached_property
     def diagnostics(self) -> Diagnostics:

@@ -1,112 +1,144 @@
-"""The chosen model as a statsmodels result, and its diagnostics. statsmodels loads only when one is asked for."""
+"""The chosen model as a statsmodels result, at our own coefficients. This file loads only when one is asked for."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import solve_triangular
+from statsmodels.base.elastic_net import RegularizedResults, RegularizedResultsWrapper
+from statsmodels.genmod import families
+from statsmodels.genmod.generalized_linear_model import GLM
+from statsmodels.iolib.summary2 import Summary
+from statsmodels.regression.linear_model import (
+    OLS,
+    WLS,
+    OLSResults,
+    PredictionResults,
+    RegressionResults,
+    RegressionResultsWrapper,
+)
 
-from modelsel.design.encoder import INTERCEPT
-from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.least_squares import least_squares
+from modelsel.errors import InputError
+from modelsel.numerics.arrays import Floats
+from modelsel.numerics.covariance import Covariance, Linearised
+from modelsel.numerics.likelihoods import Likelihood, NegativeBinomial
+from modelsel.study.candidate import Candidate
+from modelsel.study.glm_checks import likelihood_of
+from modelsel.study.predictor import bare_model
 from modelsel.study.selector import Choice
+from modelsel.study.standard_errors import StandardErrors
+from modelsel.study.statsmodels_terms import Exog, described
+from modelsel.study.study import Study
+
+_COVARIANCE_TYPES = {"robust": "HC3", "cluster": "cluster", "hac": "HAC"}
+_NO_ERRORS = "A shrunken or streamed fit has no standard errors or tests. Those need ms.fit or ms.effect."
 
 
-def statsmodels_fit(choice: Choice) -> Any:
-    """OLS or WLS results; for a shrunken model, the class that `fit_regularized` returns, at our exact solution."""
-    from statsmodels.base.elastic_net import RegularizedResults, RegularizedResultsWrapper
-    from statsmodels.regression.linear_model import OLS, WLS, OLSResults, RegressionResults, RegressionResultsWrapper
-
-    design = choice.rows.design
+def statsmodels_fit(study: Study, candidate: Candidate, errors: StandardErrors) -> Any:
+    """OLS, WLS or GLM results. A shrunken model has no standard errors, and is what `fit_regularized` returns."""
+    choice = errors.choice
+    design, structure = choice.rows.design, choice.rows.design.structure
+    terms = list(range(len(structure))) if choice.basis is None else choice.terms
     columns = np.arange(design.x.shape[1]) if choice.basis is None else choice.basis
-    names = [design.encoder.column_names[column] for column in columns]
-    exog = pd.DataFrame(design.x[:, columns], design.table.index, names)
-    has_intercept = design.encoder.intercept or choice.intercept != 0
-    if has_intercept:
-        exog.insert(0, INTERCEPT, 1.0)
-    elif not len(columns):
-        exog["(nothing)"] = 0.0
-    endog = pd.Series(design.target, design.table.index, name=design.response.label)
-    if design.weights is None:
-        model = OLS(endog, exog, hasconst=has_intercept)
-    else:
-        model = WLS(endog, exog, design.weights, hasconst=has_intercept)
-    parameters = np.append([choice.intercept] * has_intercept, choice.slopes[columns])
-    if choice.basis is None or choice.rows.is_sample:  # a sample of the rows would give the wrong standard errors
-        return RegularizedResultsWrapper(RegularizedResults(model, parameters))
-    if not len(parameters):
+    held = structure.columns_in(np.isin(np.arange(len(structure)), terms))
+    exog = Exog(bare_model(study, candidate, replace(choice, terms=terms)), np.searchsorted(held, columns))
+    frame = exog.frame(design.x[:, columns], design.table.index)
+    parameters = np.append([choice.intercept] * (frame.shape[1] - len(columns)), choice.slopes[columns])
+    model = described(_model(choice, frame, errors.has_intercept), exog)
+    # A sample of the rows would give the wrong standard errors.
+    if choice.basis is None or choice.rows.is_sample:
+        return RegularizedResultsWrapper(ShrunkenResults(model, parameters))
+    if not len(errors.estimates):
         return model.fit()
-    # These are the last steps of model.fit(). Its own first steps take a very small column for zero, or invert
-    # cross-products, which timestamps and raw powers do not survive.
-    directions, triangle = np.linalg.qr(model.wexog)
-    inverse = solve_triangular(triangle, np.eye(len(triangle)))
-    model.pinv_wexog, model.normalized_cov_params = inverse @ directions.T, inverse @ inverse.T
-    model.rank, model.wexog_singular_values = len(triangle), np.linalg.svd(triangle, compute_uv=False)
-    results = OLSResults if design.weights is None else RegressionResults
-    return RegressionResultsWrapper(results(model, parameters, normalized_cov_params=model.normalized_cov_params))
+    results = (_least_squares_results if design.family.is_gaussian else _glm_results)(model, parameters, errors.linear)
+    if errors.kind != "classic":
+        _set_covariance(results._results, _COVARIANCE_TYPES[errors.kind], errors.covariance)
+    return results
 
 
-@dataclass(frozen=True, eq=False)
-class Diagnostics:
-    """A value for each training row, and the p-values of three checks; None where the model leaves no room for one.
-
-    For a shrunken model, leverage is that of least squares on the same columns, which bounds its own.
-    """
-
-    fitted: Floats
-    residuals: Floats
-    standardised: Floats
-    is_perfect: bool
-    leverage: Floats | None = None
-    cooks_distance: Floats | None = None
-    normality_p: float | None = None  # Jarque–Bera
-    constant_variance_p: float | None = None  # Breusch–Pagan, against the fitted values
-    linearity_p: float | None = None  # residuals against the squared fitted values
+def _model(choice: Choice, exog: pd.DataFrame, has_intercept: bool) -> Any:
+    design, label = choice.rows.design, choice.rows.design.response.label
+    if not design.family.is_gaussian:
+        endog, family = pd.Series(design.y, exog.index, name=label), _family(likelihood_of(choice))
+        return GLM(endog, exog, family, design.offset, var_weights=design.weights, hasconst=has_intercept)
+    endog = pd.Series(design.target, exog.index, name=label if design.offset is None else f"{label} - offset")
+    if design.weights is None:
+        return OLS(endog, exog, hasconst=has_intercept)
+    return WLS(endog, exog, design.weights, hasconst=has_intercept)
 
 
-def diagnose(choice: Choice) -> Diagnostics:
-    from statsmodels.regression.linear_model import OLS
-    from statsmodels.stats.diagnostic import het_breuschpagan
-    from statsmodels.stats.stattools import jarque_bera
-
-    design, summary = choice.rows.design, choice.rows.summary
-    count, fitted = len(design), choice.predict(design)
-    root_weights = np.ones(count) if design.weights is None else np.sqrt(design.weights)
-    residuals = design.y - fitted
-    weighted = residuals * root_weights
-    if weighted @ weighted <= summary.rss_floor:
-        return Diagnostics(fitted, residuals, np.zeros(count), True)
-    leverage = _leverage(choice, root_weights)
-    cooks = None
-    if leverage is None:
-        standardised = weighted / np.sqrt(np.mean(weighted**2))
-    else:
-        rank, room = max(leverage.sum(), 1.0), np.where(leverage < 1 - 1e-9, 1 - leverage, np.inf)
-        standardised = weighted / np.sqrt(weighted @ weighted / (count - rank) * room)
-        cooks = standardised**2 * leverage / (room * rank)
-    checks: dict[str, Any] = {}
-    if count >= 10 and np.ptp(standardised) > 0:
-        checks["normality_p"] = float(jarque_bera(standardised)[1])
-        if np.ptp(fitted) > 1e-9 * np.ptp(design.y):
-            trend = np.vander((fitted - fitted.mean()) / fitted.std(), 3, increasing=True)
-            checks["constant_variance_p"] = float(het_breuschpagan(standardised, trend[:, :2])[1])
-            if np.linalg.matrix_rank(trend) == 3:
-                checks["linearity_p"] = float(OLS(standardised, trend).fit().pvalues[2])
-    return Diagnostics(fitted, residuals, standardised, False, leverage, cooks, **checks)
+def _family(likelihood: Likelihood) -> families.Family:
+    if isinstance(likelihood, NegativeBinomial):
+        return families.NegativeBinomial(alpha=1 / likelihood.theta)
+    return families.Binomial() if likelihood.name == "binomial" else families.Poisson()
 
 
-def _leverage(choice: Choice, root_weights: Floats) -> Floats | None:
-    from statsmodels.regression.linear_model import OLS
+def _glm_results(model: Any, parameters: Floats, linear: Linearised) -> Any:
+    """With no iteration, which would leave Firth's estimates. statsmodels' own rank misses a very small column."""
+    model.df_model, model.df_resid = len(parameters) - model.k_constant, linear.spare
+    results = model.fit(start_params=parameters, maxiter=0)
+    results._results.normalized_cov_params = results._results.cov_params_default = linear.classic().matrix
+    results._results.converged = True
+    return results
 
-    design, summary = choice.rows.design, choice.rows.summary
-    used: Indices = np.flatnonzero(choice.slopes) if choice.basis is None else choice.basis
-    if len(used) + 2 >= len(design):
-        return None
-    basis = least_squares(summary, used).basis
-    scaled = (design.x[:, basis] - summary.mean[basis]) / summary.norms[basis]
-    exog = np.column_stack([np.ones((len(design), int(design.encoder.intercept))), scaled]) * root_weights[:, None]
-    if not exog.shape[1]:
-        return None
-    fit = OLS(design.y * root_weights, exog / np.linalg.norm(exog, axis=0), hasconst=False).fit()
-    return np.asarray(fit.get_influence().hat_matrix_diag)
+
+def _least_squares_results(model: Any, parameters: Floats, linear: Linearised) -> Any:
+    """The last steps of model.fit(). Its own first steps take a very small column for zero, or invert cross-products,
+    which timestamps and raw powers do not survive."""
+    inverse = linear.inverse
+    model.pinv_wexog, model.normalized_cov_params = inverse @ linear.directions.T, inverse @ inverse.T
+    model.rank, model.wexog_singular_values = len(inverse), np.linalg.svd(linear.triangle, compute_uv=False)
+    kind = OLSResults if isinstance(model, OLS) else RegressionResults
+    results = kind(model, parameters, normalized_cov_params=model.normalized_cov_params)
+    results.effects = model.wendog @ linear.directions  # without these, anova_lm ignores the weights
+    return RegressionResultsWrapper(results)
+
+
+def _set_covariance(results: Any, kind: str, covariance: Covariance) -> None:
+    """What `get_robustcov_results` sets."""
+    results.cov_type, results.cov_kwds = kind, {"description": f"Standard errors are {covariance.description}."}
+    results.cov_params_default = covariance.matrix
+    if np.isfinite(covariance.df):
+        results.df_resid_inference = covariance.df
+        results.use_t = results.cov_kwds["use_t"] = True
+
+
+class ShrunkenResults(RegularizedResults):
+    """Adds what statsmodels leaves out of a regularised fit, as far as that has a meaning."""
+
+    @property
+    def nobs(self) -> int:
+        return len(self.model.endog)
+
+    @property
+    def resid(self) -> pd.Series:
+        return pd.Series(self.model.endog - self.fittedvalues, self.model.data.row_labels)
+
+    def summary(self) -> Summary:
+        model, page = self.model, Summary()
+        used = pd.DataFrame({"coef": self.params}, model.exog_names).query("coef != 0")
+        page.add_title(f"{type(model).__name__} Regression Results")
+        page.add_dict(
+            {
+                "Dep. Variable:": model.endog_names,
+                "No. Observations:": str(self.nobs),
+                "Nonzero coefficients:": str(len(used)),
+                "Zero, and not listed:": str(len(self.params) - len(used)),
+            }
+        )
+        page.add_df(used, float_format="%.6g")
+        page.add_text(_NO_ERRORS)
+        return page
+
+    def get_prediction(self, exog: Any = None, transform: bool = True, **keywords: Any) -> PredictionResults:
+        """The means alone. The modelsel result's `predict_interval` has bounds that hold after shrinkage."""
+        means = pd.Series(
+            self.predict(exog, transform, **keywords), self.model.data.row_labels if exog is None else None
+        )
+        return PredictionResults(means.to_numpy(), np.full(len(means), np.nan), np.nan, row_labels=means.index)
+
+    def cov_params(self) -> NoReturn:
+        raise InputError(_NO_ERRORS)
+
+    bse = pvalues = df_resid = effects = ssr = property(cov_params)
+    conf_int = cov_params

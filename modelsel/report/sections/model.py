@@ -14,6 +14,7 @@ from modelsel.report.channels import channels_of, spreads
 from modelsel.report.palette import BLUE, MUTED
 from modelsel.report.sections import equation, is_ours, presenter_of, trial
 from modelsel.study.result import Result, with_ratios
+from modelsel.study.standard_errors import StandardErrors
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,6 +26,12 @@ FLATTERING_SHARE = 2 / 3
 STANDARDISED = "Standardised coefficient"
 MEANING = "A standardised coefficient is the coefficient times the standard deviation of its column."
 ORTHOGONAL = "The columns of poly() are orthogonal polynomials, not raw powers."
+ASSUMPTIONS = {
+    "classic": "They assume independent rows that scatter as the model says.",
+    "robust": "They assume independent rows, whose scatter may vary in any way.",
+    "cluster": "They assume independent groups, within which rows may be related in any way.",
+    "hac": "They allow each row to be related to those just before it.",
+}
 
 
 def written_out(result: Result[Any], prominent: bool, assess: bool) -> list[Block]:
@@ -168,29 +175,36 @@ def p_value(p: float) -> str:
     return "< 0.0001" if p < 1e-4 else f"{p:.4f}" if np.isfinite(p) else "–"
 
 
+def estimate_columns(table: pd.DataFrame, result: Result[Any]) -> dict[str, Any]:
+    """The columns of a table of estimates, with odds or rate ratios where the family has them."""
+    family, headings = result.study.design.family, {"estimate": "Estimate", "se": "Standard error"}
+    columns = {heading: table[name] for name, heading in (headings | {"low": "95% from", "high": "95% to"}).items()}
+    columns["p-value"] = table["p"].map(p_value)
+    if not family.is_gaussian:
+        ratios = {"estimate": "Odds ratio" if family.levels else "Rate ratio", "low": "From", "high": "To"}
+        columns |= {heading: np.exp(table[name].clip(upper=700)) for name, heading in ratios.items()}
+    return columns
+
+
+def errors_sentence(errors: StandardErrors) -> str:
+    return errors.obstacle or f"Standard errors are {errors.covariance.description}. {ASSUMPTIONS[errors.kind]}"
+
+
 def _inference(result: Result[Any]) -> list[Block]:
     basis = result.choice.basis
     if basis is None or not 0 < len(basis) < result.study.n_train - 1:
         return []
     if result.is_perfect or result.study.rows.is_sample:
         return []
-    fit = result.fit
-    limits = np.asarray(fit.conf_int())
-    frame = pd.DataFrame(
-        {
-            "Term": fit.params.index,
-            "Estimate": fit.params.to_numpy(),
-            "Standard error": np.asarray(fit.bse),
-            "95% from": limits[:, 0],
-            "95% to": limits[:, 1],
-            "p-value": list(map(p_value, fit.pvalues)),
-        }
-    )
+    table = result.standard_errors.table
+    frame = pd.DataFrame({"Term": table["term"], **estimate_columns(table, result)})
     warning = (
-        "These figures assume that the model was fixed before the data were seen, and that its rows are independent, "
-        "with the distribution and variance that the fit gives them. This model was chosen on the same rows, so the "
-        "p-values tend to be too small and the intervals too narrow. They describe the fit; they do not test its terms."
+        "These figures assume that the model was fixed before the data were seen. It was chosen on the same rows, so "
+        "the p-values tend to be too small and the intervals too narrow. They describe the fit; they do not test its "
+        "terms."
     )
-    remark = ORTHOGONAL if any(map(_is_orthogonal, frame["Term"])) else ""
+    remark = errors_sentence(result.standard_errors)
+    if any(map(_is_orthogonal, frame["Term"])):
+        remark += f" {ORTHOGONAL}"
     caption = "Standard errors and p-values, which ignore the selection"
     return [Table(frame, caption, folded=True, warning=warning, remark=remark)]
