@@ -1,4 +1,4 @@
-"""Is `compare` honest? Set its RMSEs and intervals against errors on 20,000 fresh rows.
+"""Is `compare` honest? Set its RMSEs, log losses and intervals against errors on 20,000 fresh rows.
 
     python benchmarks/calibration.py [DATA SETS PER CASE]
 
@@ -12,6 +12,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from measuring import synthetic
+from scipy.special import expit, xlogy
 
 import modelsel as ms
 
@@ -22,6 +23,12 @@ CASES = {
     "collinear, 300 x 50": (300, 50, 0.9, 20),
 }
 FRESH_ROWS = 20_000
+# Rows, columns, the number of coefficients of ±0.7, and the intercept.
+LOGISTIC_CASES = {
+    "balanced, 200 x 10": (200, 10, 3, 0.0),
+    "dense, 400 x 20": (400, 20, 12, 0.0),
+    "rare events, 600 x 10": (600, 10, 3, -3.0),
+}
 
 
 def trial(rows: int, columns: int, rho: float, signals: int, seed: int) -> list[dict]:
@@ -38,7 +45,31 @@ def trial(rows: int, columns: int, rho: float, signals: int, seed: int) -> list[
     ]
 
 
+def logistic_trial(rows: int, columns: int, signals: int, intercept: float, seed: int) -> list[dict]:
+    x, rng = synthetic(rows + FRESH_ROWS, columns, 0.5, seed, signals)[0], np.random.default_rng([seed, 1])
+    chance = expit(intercept + x[:, :: columns // signals][:, :signals] @ (0.7 * (-1.0) ** np.arange(signals)))
+    comparison = ms.compare(
+        x[:rows], rng.random(rows) < chance[:rows], methods=["stepwise", "ridge", "lasso"], seed=seed
+    )
+    records = []
+    for name in ("ols", "stepwise", "ridge", "lasso", "recommended"):
+        method = comparison.recommended if name == "recommended" else name
+        predicted = comparison.result(method).predict(x[rows:]).to_numpy().clip(1e-15, 1 - 1e-15)
+        fresh = -np.mean(xlogy(chance[rows:], predicted) + xlogy(1 - chance[rows:], 1 - predicted))
+        records.append({"what": name, "reported": comparison.assessments[method].score, "fresh": fresh})
+    return records
+
+
+def log_losses(trials: int) -> None:
+    for label, case in LOGISTIC_CASES.items():
+        table = pd.DataFrame([record for seed in range(trials) for record in logistic_trial(*case, seed)])
+        means = table.groupby("what", sort=False).mean().eval("ratio = reported / fresh")
+        verdict = "met" if (means["ratio"] - 1).abs().max() <= 0.03 else "MISSED"
+        print(f"\nlog loss, {label}, {trials} data sets; the target of 3% is {verdict}\n{means.round(3).to_string()}")
+
+
 def main(trials: int) -> None:
+    log_losses(trials)
     for label, case in CASES.items():
         table = pd.DataFrame([record for seed in range(trials) for record in trial(*case, seed)])
         table["covers own"] = table["fresh"].between(table["low"], table["high"])

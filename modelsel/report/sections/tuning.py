@@ -30,6 +30,7 @@ HEADINGS = {
     "train_mse": "Training MSE",
     "test_mse": "Held-out MSE",
     "validation_mse": "Validation MSE",
+    "validation_deviance": "Validation deviance",
     "aic": "AIC",
     "aicc": "AICc",
     "bic": "BIC",
@@ -41,6 +42,7 @@ OTHER_ERRORS = {
     "train_deviance": ("Training", TRAIN, "--"),
     "test_deviance": ("Held-out rows", TEST, "-"),
     "validation_mse": ("Validation", TEST, "-"),
+    "validation_deviance": ("Validation", TEST, "-"),
 }
 TUNING_REMARK = "A score that chose the model flatters it, and is not its prediction error."
 
