@@ -17,6 +17,8 @@ from modelsel.numerics.updating import UpdatableFit
 
 PROVABLE_TERMS = 45
 PROOF_OPERATIONS = 6e9
+# The proof holds a copy of the summary for each term.
+PROOF_CELLS = 1e7
 # Local search holds a square matrix, so a wide design is first cut to about this many promising terms.
 POOL_TERMS = 250
 TABU_RUNS = 24
@@ -52,7 +54,8 @@ def best_subsets(
 
     # On a wide design every large model fits perfectly, so the bounds prune nothing.
     few_models = comb(len(structure), min(found.largest, len(structure) // 2)) <= 5e6
-    provable = summary.width <= 200 and (few_models or (len(structure) <= PROVABLE_TERMS and not summary.is_wide))
+    fits = (len(structure) + 2) * summary.root.size <= PROOF_CELLS
+    provable = fits and (few_models or (len(structure) <= PROVABLE_TERMS and not summary.is_wide))
     proven = provable and _prove(found, int(PROOF_OPERATIONS * effort))
     if not proven:
         _explore(found, max(round(TABU_RUNS * effort), 1), np.random.default_rng(seed))
@@ -106,7 +109,10 @@ def _explore(found: _Incumbents, runs: int, rng: np.random.Generator) -> None:
     ranks = np.arange(_most_rank(found) + 1) + summary.has_intercept
     size_rss = found.size_rss()
     size_models = np.zeros((len(size_rss), len(structure)), dtype=bool)
-    moves = int(TABU_MOVES * min(1.0, (150 / summary.width) ** 2)) + 50
+    # A move sweeps the whole matrix, and first prices each factor by sweeping every one of its columns.
+    widths = np.diff(structure.starts).astype(float)
+    work = summary.width**2 + np.sum(widths[widths > 1] ** 3)
+    moves = int(TABU_MOVES * min(1.0, 150**2 / work)) + min(len(structure), 50)
 
     def offer(model: Mask) -> None:
         whole = np.zeros(len(pool), dtype=bool)

@@ -90,6 +90,10 @@ class UpdatableFit:
     def after_add(self, columns: Indices) -> tuple[float, int]:
         """The RSS, and the change of rank, if `columns` entered together."""
         block = self.rotated[self.rank :, np.append(columns, -1)]
+        if self.rank + len(columns) < self.most:
+            pivots = np.abs(np.diag(np.linalg.qr(block, mode="r")))
+            if np.all(pivots[:-1] > self.floors[columns]):  # none is aliased, as is usual
+                return float(pivots[-1] ** 2), len(columns)
         gained = 0
         for place, column in enumerate(columns):
             norm = np.linalg.norm(block[:, place])

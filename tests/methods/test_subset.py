@@ -1,6 +1,7 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -128,3 +129,15 @@ def test_wide_factors_do_not_hide_larger_models_of_fewer_columns(seed):
 def test_aicc_without_the_rows_for_it_is_refused():
     with pytest.raises(ms.InputError, match="AICc needs"):
         ms.best_subset(*simulate(0, 5, 3), criterion="aicc", keep="x1,x2")
+
+
+def test_a_factor_of_many_levels_is_no_bar_to_the_proof():
+    x, y = simulate(0, 630, 5)
+    shop = np.arange(630) % 210
+    data = frame(x, y + np.sin(shop)).assign(shop=pd.Categorical(shop))
+    blocks = [*x.T[:, :, None], np.eye(210)[shop, 1:]]
+    result = ms.best_subset(data, "y", predictors=["x*", "shop"])
+    assert result.proven
+    assert result.table["rss"].iloc[1] == pytest.approx(
+        min(refit(np.hstack(pair), data["y"])[0] for pair in combinations(blocks, 2))
+    )
