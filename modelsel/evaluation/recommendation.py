@@ -17,9 +17,11 @@ def recommend(candidates: Mapping[str, Candidate], scored: Mapping[str, Assessme
     if "mean" in scored and (len(scored) == 1 or not len(leader.observed) * leader.r2 > SIGNAL):
         return "mean"
     rounding = 1e-9 * leader.baseline or 1e-300
+    # Where the signal is weak, a small share of the error can be all that the best has gained.
+    price = min(PRICE_OF_SIMPLICITY * leader.score, abs(leader.baseline - leader.score) / 2)
 
     def is_alike(found: Assessment) -> bool:
-        close = found.difference_from(leader)[1] <= 0 and found.score <= leader.score * (1 + PRICE_OF_SIMPLICITY)
+        close = found.difference_from(leader)[1] <= 0 and found.score <= leader.score + price
         return close or found.score <= leader.score + rounding
 
     def complexity(name: str) -> tuple[bool, float, int]:

@@ -95,7 +95,5 @@ def described(treatments: Sequence[str]) -> str:
 def treatment_notes(treatments: Sequence[str], asked: str) -> list[str]:
     tuned = "Tuning chose to take" if asked == "auto" else "The model takes"
     if treatments:
-        return [
-            f"{tuned} {described(treatments)} of each spectrum. Coefficients refer to the treated channels."
-        ]
+        return [f"{tuned} {described(treatments)} of each spectrum. Coefficients refer to the treated channels."]
     return ["Tuning chose to leave the spectra as they are."] if asked == "auto" else []

@@ -12,7 +12,8 @@ import pytest
 from typer.main import get_command
 
 import modelsel as ms
-from modelsel.cli.commands import app
+from modelsel.catalogue import BY_COMMAND
+from modelsel.cli.commands import application
 from tests.support import TESTS
 
 ROOT = TESTS.parent
@@ -52,7 +53,8 @@ def test_links_lead_somewhere(page):
 
 def test_every_command_flag_and_function_is_in_the_manual():
     manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
-    commands = get_command(app).commands
+    commands = get_command(application([])).commands
+    commands |= {name: get_command(application([name])).commands[name] for name in BY_COMMAND}
     flags = {p.opts[0] for command in commands.values() for p in command.params if p.opts[0].startswith("-")}
     names = [*(f"`{name}" for name in commands), *flags, *(f"ms.{name}" for name in ms.__all__)]
     assert [name for name in names if name not in manual] == []
