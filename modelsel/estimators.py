@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 import modelsel as ms
 from modelsel.design.building import MIN_ROWS
+from modelsel.design.channels import FEWEST_CHANNELS
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted
 from modelsel.study.family_checks import FEWEST_OF_A_CLASS
@@ -26,6 +27,7 @@ __all__ = [
     "ElasticNetRegressor",
     "LassoRegressor",
     "RidgeRegressor",
+    "SpectralRegressor",
     "StepwiseClassifier",
     "StepwiseRegressor",
 ]
@@ -293,3 +295,37 @@ class ElasticNetRegressor(_ElasticNet, _SelectingRegressor):
 
 class ElasticNetClassifier(_ElasticNet, _SelectingClassifier):
     """`modelsel.elastic_net` for two classes."""
+
+
+class SpectralRegressor(_SelectingRegressor):
+    """`modelsel.spectral`. Columns too few to be a spectrum get its plainest form, which is ridge. Its terms need not
+    be the columns, so the coefficients are in `result_`."""
+
+    def __init__(
+        self,
+        preprocess: Any = "auto",
+        max_components: int | None = None,
+        quadratic: bool = True,
+        keep: Any = None,
+        folds: Any = None,
+        seed: int = DEFAULT_SEED,
+    ) -> None:
+        self.preprocess = preprocess
+        self.max_components = max_components
+        self.quadratic = quadratic
+        self.keep = keep
+        self.folds = folds
+        self.seed = seed
+
+    @property
+    def _analysis(self) -> Any:
+        return ms.spectral if self.n_features_in_ >= FEWEST_CHANNELS else ms.ridge
+
+    def _keywords(self, names: list[str]) -> dict[str, Any]:
+        keywords = super()._keywords(names)
+        if len(names) < FEWEST_CHANNELS:
+            del keywords["preprocess"], keywords["max_components"], keywords["quadratic"]
+        return keywords
+
+    def _describe(self, names: pd.Index) -> None:
+        self.preprocess_ = self.result_.preprocess

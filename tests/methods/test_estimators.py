@@ -8,6 +8,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import modelsel as ms
 from modelsel import estimators
+from tests.spectra import mixtures
 from tests.support import table
 
 EVERY = [getattr(estimators, name) for name in estimators.__all__]
@@ -43,3 +44,11 @@ def test_a_classifier_is_logistic_regression_on_the_columns_that_it_chose():
     np.testing.assert_allclose(fitted.coef_[:, fitted.support_], peer.coef_, rtol=1e-6)
     np.testing.assert_allclose(fitted.predict_proba(x), peer.predict_proba(chosen), rtol=1e-6)
     assert fitted.predict(x).tolist() == peer.predict(chosen).tolist()
+
+
+def test_the_spectral_regressor_takes_an_arrays_columns_for_channels():
+    data = mixtures(0, 80, bend=2)
+    x = data.drop(columns="y").to_numpy()
+    fitted = estimators.SpectralRegressor().fit(x[:60], data["y"][:60])
+    assert fitted.result_.quadratic
+    np.testing.assert_allclose(fitted.predict(x[60:]), ms.spectral(data[:60], "y").predict(data[60:]))
