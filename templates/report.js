@@ -2,6 +2,8 @@
 (() => {
   "use strict";
 
+  const MILLISECONDS_A_DAY = 86400000;
+
   function element(tag, text) {
     const made = document.createElement(tag);
     made.textContent = text;
@@ -126,7 +128,8 @@
     }
 
     function show() {
-      const read = ({ levels }, field) => (levels ? (levels[field.selectedIndex] ?? null) : field.valueAsNumber);
+      const read = ({ levels, type }, field) =>
+        levels ? (levels[field.selectedIndex] ?? null) : field.valueAsNumber / (type === "date" ? MILLISECONDS_A_DAY : 1);
       const row = new Map(inputs.map((input, k) => [input.name, read(input, fields[k])]));
       const found = modelselModel.predict(model, row, multiples);
       const blank = [...row.keys()].filter((name) => modelselModel.isMissing(row.get(name))).join(", ");

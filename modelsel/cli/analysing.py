@@ -90,8 +90,10 @@ def analyse(function: str, analysis: Invocation, keywords: dict[str, Any]) -> No
 
 
 def _summarise(result: Any, verdict: str) -> None:
-    say(result.headline)
-    say(verdict)
+    from modelsel.report.sections.concerns import warning
+
+    for sentence in (result.headline, verdict, *warning(result)):
+        say(sentence)
     study = result.study
     say(f"{counted(study.n_train, 'row')} " + (f"fitted, {study.n_test:,} held out." if study.n_test else "used."))
     for excerpt in result.excerpts():

@@ -118,6 +118,8 @@ def written(expression: Expression) -> str:
     """As one factor of a product. A condition stands in square brackets, and is worth 1 or 0."""
     if "column" in expression:
         name: str = expression["column"]
+        if gap := re.fullmatch(r"is\.na\((.*)\)", name):
+            return f"[{written({'column': gap[1]})} is missing]"
         return name if re.fullmatch(r"[^\W\d][\w. ]*", name) else f"`{name}`"
     if "value" in expression:
         value = expression["value"]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import expressions
+from modelsel.design.encoder import Encoder
 from modelsel.design.model import Model
 from modelsel.numerics.arrays import Floats
 from modelsel.report.axes import spaced
@@ -58,7 +59,7 @@ class Influence:
     def _is_only_joint(self) -> bool:
         return bool(self.curves.mean(axis=1).std() < 0.4 * self.size)
 
-    def in_words(self, outcome: str, shown: Callable[[Sequence[float]], list[str]]) -> tuple[str, str]:
+    def in_words(self, outcome: str, shown: Callable[[Sequence[float]], list[str]], is_date: bool) -> tuple[str, str]:
         """The gist, and then the figures. `shown` writes predictions, with the digits that tell them apart."""
         average, values, column = self.curves.mean(axis=1), self.values.tolist(), self.column
         if self._is_only_joint:
@@ -70,14 +71,14 @@ class Influence:
                 f"{column}:",
                 f"{outcome} is highest for {values[high]} ({most}), and lowest for {values[low]} ({least}).",
             )
-        places = distinct_figures(values)
+        places = as_given(values, is_date)
         if sign := self.direction:
             first, last = shown(average[[0, -1]].tolist())
             against = np.mean(sign * (self.curves[-1] - self.curves[0]) < -WIGGLE * np.ptp(average))
             ending = ", though some rows go the other way." if against > 0.1 else "."
             way, verb = ("higher", "rises") if sign > 0 else ("lower", "falls")
             figures = f"As {column} goes from {places[0]} to {places[-1]}, it {verb} from {first} to {last}{ending}"
-            return f"Higher {column}, {way} {outcome}.", figures
+            return f"{'Later' if is_date else 'Higher'} {column}, {way} {outcome}.", figures
         for sign, turn, shape in ((1, high, "rises and then falls"), (-1, low, "falls and then rises")):
             if all(_keeps_rising(sign * side, np.ptp(average)) for side in (average[: turn + 1], average[turn:][::-1])):
                 return f"As {column} rises, {outcome} {shape}.", f"It turns where {column} is near {places[turn]}."
@@ -96,11 +97,22 @@ def distinct_figures(values: Sequence[float]) -> list[str]:
     return [f"{v:.0f}".replace("-", "−") if v == round(v) and size < 1e4 else rounded(v, digits) for v in values]
 
 
+def as_given(values: Sequence[float], is_date: bool) -> list[str]:
+    """A column's values to read. A model holds a date as the days since 1970."""
+    return [str(np.datetime64(int(day // 1), "D")) for day in values] if is_date else distinct_figures(values)
+
+
+def columns_used(encoder: Encoder) -> list[str]:
+    """Its inputs, less any that only help to fill the gaps in others."""
+    if any(step.kind != "fill" for step in encoder.steps):
+        return encoder.inputs
+    read = set(expressions.columns_of(*(variable.expression for variable in encoder.variables), *encoder.offsets))
+    return [column for column in encoder.inputs if column in read or f"is.na({column})" in read]
+
+
 def likeliest_columns(model: Model, table: pd.DataFrame, most: int) -> list[str]:
     """The inputs of the terms that vary most, for a model with too many inputs to try each."""
     encoder = model.encoder
-    if len(encoder.inputs) <= most:
-        return encoder.inputs
     parts = encoder.encode(table.iloc[spaced(len(table), 500)]) * model.slopes
     sizes = np.add.reduceat(parts, encoder.starts[:-1], axis=1).std(axis=0)
     terms = [encoder.terms[place] for place in np.argsort(-sizes, kind="stable")[:most]]

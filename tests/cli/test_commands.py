@@ -43,6 +43,10 @@ def test_each_analysis_prints_json_alone_or_a_summary_and_a_report(cli, command)
     assert ms.load_model("model.json").predict(CARS).notna().all()
 
 
+def test_a_failed_diagnostic_is_mentioned(cli):
+    assert "The diagnostics find a curve in the residuals" in cli("stepwise", CARS, "--formula", "mpg ~ hp").out
+
+
 def test_flags_reach_the_analysis(cli):
     flags = (
         "--lambdas 1,30,5 --l1-ratio 0.3 --pick 1se --scale sum --no-standardize --folds loo --weights carb --keep wt"

@@ -113,6 +113,7 @@ def _mixed_table(rows, seed):
             "year": rng.integers(1990, 2025, rows).astype(float),
             "cyl": rng.choice([4.0, 6.0, 8.0], rows),
             "kind": rng.choice(["car", "van", "<b>bus"], rows),
+            "opened": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 900, rows), "D"),
             "hours": rng.uniform(1, 5, rows),
         }
     )
@@ -157,6 +158,8 @@ PRINTED = {
     "overdispersed counts": _all_of("visits ~ a", family="negbin"),
 }
 UNPRINTED = {
+    "additive": lambda data: ms.additive(data, "y ~ a + b + year + cyl + kind", pairs=1, folds=3, jobs=1),
+    "a date": _all_of("y ~ a + ns(opened, 2)"),
     "natural splines": _all_of("y ~ ns(a, 4) + ns(b, 1) + ns(year, 2) + ns(hours, 8):kind"),
     "b-splines": _all_of("y ~ bs(a, 6) + bs(b, degree = 1, knots = c(-1, 0))"),
 }

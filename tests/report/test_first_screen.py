@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import modelsel as ms
@@ -59,6 +60,12 @@ def test_a_column_that_only_corrects_another_is_pointed_out(random_table):
     text = words(all_of(data.assign(y=data["y"] + 3 * data["x1"] - data["x2"]), "y ~ x1 + x2"))
     assert re.search(r"Higher x2, lower y\. [^H]*Taken alone, it points the other way", text)
     assert text.count("Taken alone") == 1
+
+
+def test_a_date_is_told_as_a_date(random_table):
+    data = random_table(101, 1, signal=0, noise=0.1).assign(opened=pd.date_range("2021-01-01", periods=101))
+    text = words(all_of(data.assign(y=data["y"] + np.arange(101)), "y ~ opened"))
+    assert "Later opened, higher y. As opened goes from 2021-01-06 to 2021-04-06" in text
 
 
 def test_yes_or_no(fitted_model, page_of):

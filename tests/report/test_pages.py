@@ -39,7 +39,7 @@ def test_the_answer_is_followed_by_the_comparison_and_the_recommended_model(teca
     assert tecator_page.headings[:4] == ["The answer", "Contents", "Comparison of methods", "The recommended model"]
     assert "The shape of the spectrum" in tecator_page.section("The answer")
     assert comparison.headline in tecator_page.section("Comparison of methods")
-    for sentence in (comparison.chosen.headline, comparison.verdict, "modelsel predict model.json"):
+    for sentence in (comparison.chosen.headline, comparison.verdict, "predicted Fat ="):
         assert sentence in tecator_page.section("The recommended model")
     assert f"Prediction error (RMSE) {figure(comparison.chosen.assessment.rmse)}" in tecator_page.text
     assert_whole(tecator_page)

@@ -29,6 +29,7 @@ def tab(browser):
 
 def entered(tab, page, rows):
     tab.set_content(page.html)
+    rows = rows.assign(opened=rows["opened"].astype(str))
     values = rows.astype(object).where(rows.notna(), None).to_numpy().tolist()
     return zip(*tab.evaluate(ENTER, [rows.columns.tolist(), values]), strict=True)
 

@@ -130,7 +130,8 @@ def _effect_chart(result: AdditiveResult, shape: Shape, units: Units) -> Chart:
     effect, low, high = map(units.change, (shape.effect, *shape.band))
     counts = np.bincount(_points(axis), minlength=len(axis.grid))
     shown = np.sort(np.argsort(-counts, kind="stable")[:MOST_LEVELS])
-    names = [f"{axes.short(axis.levels[k], 16)} ({counts[k]:,})" for k in shown] if axis.levels else []
+    levels = axes.told_apart([axis.levels[k] for k in shown], 16) if axis.levels else []
+    names = [f"{level} ({count:,})" for level, count in zip(levels, counts[shown], strict=False)]
 
     def by_level(ax: "Axes") -> None:
         places = np.arange(len(shown))
@@ -180,7 +181,7 @@ def _pair_chart(shape: Shape, units: Units) -> Chart:
 
 def _map(first: Axis, second: Axis, change: Floats, title: str) -> Chart:
     """Shades are set by where most rows lie, so that a few odd ones cannot wash out the rest."""
-    near, names = _near_rows(first, second), [axes.short(level, 14) for level in second.levels or ()]
+    near, names = _near_rows(first, second), axes.told_apart(second.levels or (), 14)
     step = float(np.quantile(np.abs(change[_points(second), _points(first)]), 0.98)) / SHADES or 1.0
     steps, shades = np.clip(change / step, -SHADES, SHADES), np.arange(-SHADES, SHADES + 1)
     looks = [(ORANGE if shade > 0 else BLUE, 0.19 * abs(shade)) if shade else (GREY, 0.15) for shade in shades]

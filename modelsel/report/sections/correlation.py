@@ -109,7 +109,7 @@ def _matrix(study: Study) -> Chart:
     design, width = study.design, study.rows.totals.width
     columns = np.append(width, np.argsort(-np.abs(with_response(study)), kind="stable")[: MOST_NAMED - 1])
     labels = [design.response.label, *(design.encoder.column_names[column] for column in columns[1:])]
-    names = [f"{axes.short(label, 16)} ({place + 1})" for place, label in enumerate(labels)]
+    names = [f"{label} ({place + 1})" for place, label in enumerate(axes.told_apart(labels, 16))]
 
     def draw(ax: "Axes") -> None:
         unit = _unit_columns(study, columns)

@@ -1,21 +1,25 @@
 """The model as an equation that gives its predictions as printed, or else the way to get them."""
 
 from math import ceil, log10
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
+from modelsel.design.functions import level_name
 from modelsel.design.model import Model
-from modelsel.report.algebra import NoFormulaError, Summand, summands
+from modelsel.phrases import listed
+from modelsel.report.algebra import NoFormulaError, Summand, summands, written
 from modelsel.report.axes import spaced
-from modelsel.report.blocks import Block, Code, Equation, Paragraph
+from modelsel.report.blocks import Block, Code, Equation, Folded, Listing, Paragraph
 from modelsel.report.cells import rounded
+from modelsel.report.influences import columns_used
 from modelsel.study.result import Result
 
 MOST_SUMMANDS = 30
 # What rounding may cost a prediction, as a share of it: well within the fourth digit.
 TOLERANCE = 2e-5
 MOST_DIGITS = 15
+FILL_DIGITS = 9
 
 
 def predicted_name(model: Model) -> str:
@@ -38,13 +42,13 @@ def blocks(result: Result[Any], prominent: bool) -> list[Block]:
     digits = [_digits(part, TOLERANCE * (scale or 1.0) / len(parts)) for part in parts]
     if len(parts) > MOST_SUMMANDS or max(digits, default=0) > MOST_DIGITS:
         return _how_to_predict(prominent)
-    written = [
+    printed = [
         ("− " if part.coefficient < 0 else "+ " if place else "", rounded(abs(part.coefficient), digit), part.text)
         for place, (part, digit) in enumerate(zip(parts, digits, strict=True))
     ]
-    equation = Equation(*_around(model, result.response, written or [("", "0", "")]))
+    equation = Equation(*_around(model, result.response, printed or [("", "0", "")]))
     key = " ".join(_key(model, " ".join(part.text for part in parts)))
-    return [equation, *([Paragraph(key)] if key else [])]
+    return [equation, *([Paragraph(key)] if key else []), *_fillings(model)]
 
 
 def _digits(part: Summand, tolerance: float) -> int:
@@ -83,11 +87,32 @@ def _key(model: Model, text: str) -> list[str]:
         use = "The factor in front" if model.predicts_back else f"In its own units, predicted {model.back.column} is "
         use += "" if model.predicts_back else f"{factor} × exp(that); the factor"
         key.append(f"{use} corrects the bias of undoing a logarithm.")
-    return key + _fillings(model)
+    if dates := [column for column in columns_used(model.encoder) if model.plan[column].kind == "date"]:
+        key.append(f"A date ({listed(dates)}) counts as the days since 1 January 1970.")
+    return key
 
 
-def _fillings(model: Model) -> list[str]:
-    return []
+def _fillings(model: Model) -> list[Block]:
+    """The value that a gap takes before the equation is used."""
+    used, entries = columns_used(model.encoder), []
+    for step in cast(list[Any], model.encoder.steps):
+        entries += [(column, f"“{level_name(level)}”") for column, level in step.modes.items() if column in used]
+        entries += [(column, _estimate(step, column)) for column in step.means if column in used]
+    text = "Where a column is missing, put this in its place. If that needs another missing one, use modelsel predict."
+    return [Folded("Missing values", [Paragraph(text), Listing(entries)])] if entries else []
+
+
+def _estimate(step: Any, column: str) -> str:
+    if (regression := step.regressions.get(column)) is None:
+        return rounded(step.means[column], FILL_DIGITS)
+    slopes = dict(zip(regression["donors"], regression["slopes"][-1], strict=True))
+    constant = step.means[column] - sum(slope * step.means[donor] for donor, slope in slopes.items())
+    parts = [
+        f"{'−' if slope < 0 else '+'} {rounded(abs(slope), FILL_DIGITS)} × {written({'column': donor})}"
+        for donor, slope in slopes.items()
+    ]
+    low, high = (rounded(limit, FILL_DIGITS) for limit in regression["limits"])
+    return f"{rounded(constant, FILL_DIGITS)} {' '.join(parts)}, kept between {low} and {high}"
 
 
 def _how_to_predict(prominent: bool) -> list[Block]:

@@ -73,7 +73,7 @@ def term_map(result: SearchResult[Any], visits: Sequence[Visit], x: Floats, chos
             row, start, end = _runs(models[:, terms].T & rows[:, None])
             axes.boxes(ax, edges[start], row - half, edges[end], row + half, colour, label=label)
         ax.axvline(x[chosen], color=CHOSEN, linewidth=1.6, label="Chosen")
-        ax.set_yticks(named, [axes.short(name) for name in names])
+        ax.set_yticks(named, axes.told_apart(names))
         ax.grid(False)
         axes.whole_ticks(ax.xaxis)
         ax.set(xlim=(edges[0], edges[-1]), ylim=(len(terms) - 0.4, -0.6), xlabel=along)

@@ -8,7 +8,7 @@ import pandas as pd
 from modelsel.methods.subset import SubsetResult
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.stepwise import Visit
-from modelsel.phrases import counted, listed
+from modelsel.phrases import counted
 from modelsel.report.axes import Panel
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.sections import searches
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 LONGEST_OPEN_TABLE = 10
-MOST_LISTED = 12
 
 
 def _candidates(result: SubsetResult) -> tuple[list[Visit], Floats, int]:
@@ -39,9 +38,7 @@ def evidence(result: SubsetResult) -> list[Block]:
             "Terms": sizes.astype(int),
             **{"RSS" if name == "rss" else "Deviance": values for name, values in result.misfits(visits).items()},
             searches.criterion_label(result): searches.scores_of(result, visits),
-            "Model": [
-                listed([names[t] for t in np.flatnonzero(v.model)], MOST_LISTED) or "no predictor" for v in visits
-            ],
+            "Model": [[names[t] for t in np.flatnonzero(v.model)] or "no predictor" for v in visits],
         }
     )
     caption = "The best model of each size" if result.proven else "The best model found at each size"

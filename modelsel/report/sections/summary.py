@@ -13,7 +13,7 @@ from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted, listed
 from modelsel.report.blocks import Beside, Block, Facts, Heading, Note, Paragraph, Points, Section
 from modelsel.report.cells import number
-from modelsel.report.influences import Influence, distinct_figures, likeliest_columns
+from modelsel.report.influences import Influence, as_given, columns_used, distinct_figures, likeliest_columns
 from modelsel.report.sections import data, is_ours, presenter_of
 from modelsel.report.sections.agreement import back_of, in_own_units, own_name, unseen_rows
 from modelsel.report.sections.concerns import warning
@@ -78,6 +78,10 @@ class _Account:
         design = self.result.choice.rows.design
         return design.table[(self._model or design).encoder.inputs]
 
+    @cached_property
+    def _used(self) -> list[str]:
+        return columns_used((self._model or self.result.study.design).encoder)
+
     @property
     def _classes(self) -> Sequence[str]:
         return self.result.study.design.family.levels
@@ -91,12 +95,12 @@ class _Account:
     @cached_property
     def _channels(self) -> list[str]:
         """The inputs that only act together, so that moving one alone would make a row that cannot exist."""
-        channels = ordered_channels(self.result.study.rows) if self._table.shape[1] > 1 else None
-        return self._table.columns.intersection(channels.names, sort=False).tolist() if channels else []
+        channels = ordered_channels(self.result.study.rows) if len(self._used) > 1 else None
+        return pd.Index(self._used).intersection(channels.names, sort=False).tolist() if channels else []
 
     @cached_property
     def _influences(self) -> list[Influence]:
-        columns = self._table.columns.difference(self._channels, sort=False).tolist()
+        columns = pd.Index(self._used).difference(self._channels, sort=False).tolist()
         if len(columns) > MOST_TRIED:
             likeliest = likeliest_columns(self._model, self._table, MOST_TRIED) if self._model else []
             columns = [column for column in likeliest if column in columns]
@@ -105,7 +109,7 @@ class _Account:
 
     @property
     def _untold(self) -> int:
-        return self._table.shape[1] - len(self._channels) - len(self._influences)
+        return len(self._used) - len(self._channels) - len(self._influences)
 
     @property
     def opening(self) -> str:
@@ -179,7 +183,7 @@ class _Account:
         outcome = f"chance of {self._event}" if self._classes else own_name(self.result)
         points = []
         for one in self._influences:
-            gist, figures = one.in_words(outcome, self._shown)
+            gist, figures = one.in_words(outcome, self._shown, self._is_date(one.column))
             points.append((gist, figures + self._reversal(one)))
         if self._channels:
             text = "Its channels rise and fall together, so the model reads the differences between them. No one "
@@ -187,7 +191,7 @@ class _Account:
         if not points:
             return []
         blocks: list[Block] = [Heading("What it goes by"), Points(points)]
-        if self._influences and self._table.shape[1] > 1:
+        if self._influences and len(self._used) > 1:
             blocks.append(Paragraph("Each is an average over real rows, with the other columns left as they are."))
         return blocks
 
@@ -195,6 +199,9 @@ class _Account:
     def _event(self) -> str:
         event = self._classes[1]
         return self.result.response if event.lower() in ("1", "true", "yes") else event
+
+    def _is_date(self, column: str) -> bool:
+        return self.result.study.design.plan[column].kind == "date"
 
     def _shown(self, predictions: Sequence[float]) -> list[str]:
         return list(map(_percent, predictions)) if self._classes else distinct_figures(predictions)
@@ -212,7 +219,9 @@ class _Account:
     def limits(self) -> list[tuple[str, str]]:
         found, table = self.result.assessment, self._table
         numeric = [one.column for one in self._influences if table[one.column].dtype.kind == "f"][:2]
-        seen = [f"{c} from {' to '.join(distinct_figures([table[c].min(), table[c].max()]))}" for c in numeric]
+        seen = [
+            f"{c} from {' to '.join(as_given([table[c].min(), table[c].max()], self._is_date(c)))}" for c in numeric
+        ]
         rows = f"It learnt from {counted(self.result.study.n_train, 'row')}"
         limits = [("Rows unlike these.", f"{rows}, with {listed(seen)}." if seen else f"{rows}.")]
         if self._channels:

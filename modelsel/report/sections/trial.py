@@ -6,7 +6,7 @@ import pandas as pd
 
 from modelsel.design.model import DEFAULT_LEVEL
 from modelsel.report.blocks import Block, Trial
-from modelsel.report.influences import distinct_figures
+from modelsel.report.influences import as_given
 from modelsel.report.sections.equation import predicted_name
 from modelsel.study.result import Result
 
@@ -23,18 +23,20 @@ def blocks(result: Result[Any]) -> list[Block]:
     setup = {
         "model": model.to_dict() | {"layouts": [], "plan": None},
         "multiples": model.intervals and model.intervals.multiples(DEFAULT_LEVEL),
-        "inputs": [_field(name, design.table[name].dropna()) for name in encoder.inputs],
+        "inputs": [_field(c, design.table[c].dropna(), design.plan[c].kind == "date") for c in encoder.inputs],
     }
     original = f"In its own units, {model.back.column}" if model.back else ""
     return [Trial(f"Predicted {predicted_name(model)}", original, setup)]
 
 
-def _field(name: str, values: pd.Series) -> dict[str, Any]:
-    """It starts at a middling value that the data hold."""
+def _field(name: str, values: pd.Series, is_date: bool) -> dict[str, Any]:
+    """It starts at a middling value."""
     if isinstance(values.dtype, pd.CategoricalDtype):
         levels = values.cat.remove_unused_categories().cat.categories
         return {"name": name, "levels": list(map(str, levels)), "value": str(values.mode().iloc[0])}
-    low, middle, high = values.quantile([0, 0.5, 1], interpolation="nearest")
-    start = distinct_figures([low, middle, high])[1].replace("−", "-").replace(",", "")
-    value = start if values.nunique() > 30 else f"{middle:.15g}"
-    return {"name": name, "levels": None, "value": value, "range": " to ".join(distinct_figures([low, high]))}
+    spread = values.quantile([0, 0.5, 1], interpolation="nearest").tolist()
+    low, middle, high = as_given(spread, is_date)
+    # A column of few values may be a factor in the formula, and then a rounded one would be no level.
+    value = middle.replace("−", "-").replace(",", "") if is_date or values.nunique() > 30 else f"{spread[1]:.15g}"
+    kind = "date" if is_date else "number"
+    return {"name": name, "levels": None, "type": kind, "value": value, "range": f"{low} to {high}"}
