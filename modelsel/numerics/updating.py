@@ -77,13 +77,14 @@ class UpdatableFit:
         rank, lower = self.rank, self.rotated[self.rank :]
         squares = np.einsum("ij,ij->j", lower[:, :-1], lower[:, :-1])
         adds_rank = (squares > self.floors[:-1] ** 2) & (rank < self.most)
-        gain = (lower[:, -1] @ lower[:, :-1]) ** 2 / np.where(adds_rank, squares, np.inf)
+        gain = (lower[:, -1] @ lower[:, :-1] / np.sqrt(np.where(adds_rank, squares, np.inf))) ** 2
         rss, change = self.rss - gain, adds_rank.astype(np.intp)
         # Subtraction cancels when a column explains nearly all that is left, so measure those residuals directly.
         for column in np.flatnonzero(rss < 1e-6 * self.rss):
             rss[column] = self.after_add(np.array([column]))[0]
         dual = self.dual[:rank, :rank]
-        rss[self.basis] = self.rss + (dual @ self.rotated[:rank, -1]) ** 2 / np.einsum("ij,ij->i", dual, dual)
+        lengths = np.sqrt(np.einsum("ij,ij->i", dual, dual))
+        rss[self.basis] = self.rss + (dual @ self.rotated[:rank, -1] / lengths) ** 2
         change[self.basis] = -1
         return rss, change
 

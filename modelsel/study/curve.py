@@ -28,8 +28,10 @@ class Curve:
     def of(fold_mse: Floats, fold_weights: Floats, folds: int, summary: RowSummary) -> "Curve":
         """`folds` is the number in one repeat: repeating them does not add independent rows."""
         mse = np.average(fold_mse, axis=0, weights=fold_weights)
-        variance = np.average((fold_mse - mse) ** 2, axis=0, weights=fold_weights)
-        return Curve(fold_mse, mse, np.sqrt(variance / max(folds - 1, 1)), 1e3 * summary.rss_floor / summary.weight)
+        unit = np.where(mse > 0, mse, 1.0)  # or the response's fourth power could overflow
+        variance = np.average(((fold_mse - mse) / unit) ** 2, axis=0, weights=fold_weights)
+        se = unit * np.sqrt(variance / max(folds - 1, 1))
+        return Curve(fold_mse, mse, se, 1e3 * summary.rss_floor / summary.weight)
 
     def first(self, count: int) -> "Curve":
         return Curve(self.fold_mse[:, :count], self.mse[:count], self.se[:count], self.floor)
