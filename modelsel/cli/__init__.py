@@ -1,5 +1,7 @@
 """The command line: flags in, summary out. Nothing heavy is imported until a command needs it."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -14,6 +16,9 @@ INTERRUPTED = 130
 def main(arguments: list[str] | None = None) -> None:
     # Work is shared out by fold, so BLAS threads would only cost start-up time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Full collections, and the last at exit, walk every imported object: a sixth of a small report's time.
+    gc.set_threshold(2000, 10, 500)
+    atexit.register(gc.freeze)
     from modelsel.cli.commands import application
     from modelsel.cli.terminal import NoteHandler, warn
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Item = Result[Any] | Section
+# Drawing takes most of a report's time, and few readers open a folded section.
+MOST_FOLDED_CHARTS = 2
 
 
 @one_blas_thread()
@@ -102,7 +104,12 @@ def _without_repeats(blocks: Sequence[Block], shown: Sequence[Block]) -> list[Bl
 def _in_brief(result: Result[Any]) -> list[Block]:
     presenter = presenter_of(result)
     written = model.written_out(result, prominent=False, assess=True) if presenter.model_of(result) is result else []
-    return [*_opening(result, assess=True), *presenter.evidence(result), *written]
+    evidence = presenter.evidence(result)
+    undrawn = [block for block in evidence if isinstance(block, Chart)][MOST_FOLDED_CHARTS:]
+    evidence = [block for block in evidence if block not in undrawn]
+    if undrawn:
+        evidence.append(Paragraph(f"A report on this method alone has {counted(len(undrawn), 'more figure')}."))
+    return [*_opening(result, assess=True), *evidence, *written]
 
 
 def _in_full(result: Result[Any], assess: bool, with_evidence: bool = True) -> list[Block]:
