@@ -16,9 +16,9 @@ from modelsel.methods.additive.terms import columns_of, predictors_of, with_bloc
 from modelsel.numerics.additive.fitting import AdditiveFit, curve_intervals, fit_additive
 from modelsel.numerics.additive.working import Working
 from modelsel.numerics.arrays import Indices
-from modelsel.numerics.glm import Outcomes
 from modelsel.resampling.folds import Dependence
 from modelsel.resampling.rows import Rows
+from modelsel.resampling.sweeps import outcomes_of
 from modelsel.study.declaring import option, require_whole
 from modelsel.study.selector import Selector
 from modelsel.study.study import Study
@@ -83,9 +83,8 @@ class Additive(Selector):
 
     def choose(self, rows: Rows) -> AdditiveChoice:
         design, index = rows.design, rows.index
-        outcomes = Outcomes.of(design.y[index], design.weights_of(index), design.offset_of(index))
         likelihood = None if design.family.is_gaussian else design.family.likelihood
-        working = Working.start(outcomes, likelihood, _clusters(rows.dependence))
+        working = Working.start(outcomes_of(design, index), likelihood, _clusters(rows.dependence))
         pairs = None if isinstance(self.pairs, str) else self.pairs
         fit, working = fit_additive(predictors_of(design, index), working, pairs)
         if rows.is_sample:
@@ -95,7 +94,7 @@ class Additive(Selector):
             encoder, places = with_blocks(design.encoder, [fit.blocks[k] for k in fit.posterior.blocks])
             own = rows.encoded_by(encoder)
         choice = _choice(own, len(design.encoder.terms), fit, places, working)
-        if rows.is_sample:
+        if rows.is_sample and likelihood is None:
             return replace(choice, tuning_loss=own.totals.squared_errors(choice.coefficients)[0] / own.totals.weight)
         return replace(choice, tuning_loss=choice.mean_loss(own.design, index))
 

@@ -19,6 +19,8 @@ PAIRS_TRIED = 20
 WIDEST_PAIR = 100
 MOST_ROUNDS = 4
 MOST_STEPS = 25
+# A fit has settled when a step moves it by less than this share of one row's error variance, over all rows together.
+SETTLED = 0.01
 # Steps after which variances stay fixed, since the two kinds of update can otherwise chase each other.
 TUNING_STEPS = 10
 # A term's prior variance on the scale of a log or a logit stops here, which keeps separated classes finite.
@@ -180,7 +182,7 @@ class Search:
             posterior = maximise(problem, variances) if step < TUNING_STEPS else Posterior(problem, variances)
             last, working = working, _moved(working, AdditiveFit(self.blocks, moments, posterior), sums)
             variances = posterior.variances
-            if np.sum((last.roots * (working.eta - last.eta)) ** 2) < 0.01 * posterior.scale:
+            if np.sum((last.roots * (working.eta - last.eta)) ** 2) < SETTLED * posterior.scale:
                 break
         return variances, working
 

@@ -77,6 +77,11 @@ class Working:
         return np.asarray(weights * slope / self.roots)
 
     @cached_property
+    def target(self) -> Floats:
+        """What least squares is to fit."""
+        return self.eta - self.outcomes.offset + self.residuals / self.roots
+
+    @cached_property
     def dispersion(self) -> float:
         return float(self.residuals @ self.residuals) / max(len(self.eta) - 1 - self.edf, 1.0)
 
@@ -105,8 +110,8 @@ class Working:
 
     def moments(self, blocks: Sequence[Block]) -> tuple[Moments, Floats]:
         """With each cluster's weighted sums of the centred columns."""
-        level = np.average(self.eta - self.outcomes.offset, weights=self.roots**2)
-        target = self.eta - self.outcomes.offset - level + self.residuals / self.roots
+        level = np.average(self.target, weights=self.roots**2)
+        target = self.target - level
         width, count = 2 + sum(block.width for block in blocks), len(target)
         products, sums = np.zeros((width, width)), np.zeros((self._members.shape[0], width))
         for start in range(0, count, CHUNK_ROWS):
