@@ -94,13 +94,14 @@ class Design:
 
 def finite_matrix(encoder: Encoder, table: pd.DataFrame) -> Floats:
     matrix = encoder.encode(table)
-    if not encoder.is_plain and len(bad := np.argwhere(~(np.abs(matrix) < 1e150))[:1]):
+    if not (encoder.is_plain or -1e150 < matrix.min(initial=0) <= matrix.max(initial=0) < 1e150):
         for variable, rows, levels in encoder.unseen_levels(table):
             raise InputError(
                 f"{variable.label!r} has the level {levels[0]!r} at {row_phrase(table, rows[0])}, which the model "
                 f"never saw. It knows {listed([repr(level) for level in variable.levels or ()], 12)}."
             )
-        raise _not_finite(encoder.column_names[bad[0, 1]], table, bad[0, 0])
+        row, column = np.argwhere(~(np.abs(matrix) < 1e150))[0]
+        raise _not_finite(encoder.column_names[column], table, row)
     return matrix
 
 

@@ -87,10 +87,12 @@ class Working:
 
     @property
     def scale(self) -> float | None:
-        """σ², or None if the restricted likelihood is to find it. Counts that vary too much are smoothed more."""
+        """σ², or None if the restricted likelihood is to find it. Weights count as shares of the rows, so their
+        units do not matter, and Poisson counts that vary too much are smoothed more."""
         if self.likelihood is None:
             return None if self.is_exact else self.dispersion + 1e-11 * np.var(self.roots * self.outcomes.y) + 1e-200
-        return max(self.dispersion, 1.0) if type(self.likelihood) is Poisson else 1.0
+        unit = float(self.outcomes.weights.mean())
+        return max(self.dispersion, unit) if type(self.likelihood) is Poisson else unit
 
     def scale_among(self, count: int) -> float | None:
         """`scale` for all `count` rows of which these are a sample, when their clusters' sums are not to be had."""
