@@ -53,7 +53,9 @@ def on_all_rows(rows: Rows, fit: AdditiveFit, working: Working) -> tuple[Additiv
         moments = Moments.centred(added(sweep(rows, task))[0], count)
         fit, offered = refitted(fit, offered, moments, scale, True), np.arange(len(blocks))
         move, coefficients = fit.posterior.coefficients - coefficients, fit.posterior.coefficients
-        if move @ moments.gram[:-1, :-1] @ move < fit.posterior.scale:  # the next move would be far less than a standard error
+        if (
+            move @ moments.gram[:-1, :-1] @ move < fit.posterior.scale
+        ):  # the next move would be far less than a standard error
             break
     return fit, rows, places
 
