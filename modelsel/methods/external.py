@@ -1,4 +1,4 @@
-"""Let any scikit-learn regressor join a comparison."""
+"""Let any scikit-learn regressor, or classifier of two classes, join a comparison."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,23 +41,31 @@ def _weights_keyword(regressor: Any) -> str:
     return "weights" if has_fit_parameter(regressor, "weights") else "sample_weight"
 
 
+def _means(regressor: Any, x: Floats) -> Floats:
+    with _as_input_error():
+        if hasattr(regressor, "predict_proba"):
+            return np.asarray(regressor.predict_proba(x) @ regressor.classes_, dtype=np.float64)
+        return np.asarray(regressor.predict(x), dtype=np.float64).ravel()
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ExternalChoice(Choice):
     regressor: Any
 
     def predict(self, design: Design, index: Indices | slice = slice(None)) -> Floats:
-        with _as_input_error():
-            return np.asarray(self.regressor.predict(design.x[index]), dtype=np.float64).ravel()
+        return _means(self.regressor, design.x[index])
 
 
 class ExternalResult(Result[ExternalChoice]):
     @property
     def headline(self) -> str:
-        return f"{self.title} is a scikit-learn regressor, fitted to {terms_phrase(self)}."
+        return f"{self.title} is a scikit-learn estimator, fitted to {terms_phrase(self)}."
 
     @property
     def rss(self) -> float:
-        return self.choice.tuning_loss * self.choice.rows.totals.weight
+        return (
+            super().rss if self.study.design.family.levels else self.choice.tuning_loss * self.choice.rows.totals.weight
+        )
 
     @property
     def coefficients(self) -> pd.Series:
@@ -77,7 +85,7 @@ class ExternalResult(Result[ExternalChoice]):
         table = aligned(data, encoder.inputs, self.study.layouts, self.study.design.plan)
         x, values = encoder.encode(table), np.full(len(table), np.nan)
         if (complete := np.isfinite(x).all(axis=1)).any():
-            values[complete] = np.ravel(self.fit.predict(x[complete]))
+            values[complete] = _means(self.fit, x[complete])
         return pd.Series(values, table.index, name="prediction")
 
 
@@ -90,10 +98,18 @@ class External(Selector):
     name = "external"
     title = "An outside regressor"
     result_type = ExternalResult
+    families = ("gaussian", "binomial")
     selects_terms = False
     is_straight = False
     __hash__ = object.__hash__
     __eq__ = object.__eq__
+
+    def require_suited(self, rows: Rows) -> None:
+        is_binomial, name = bool(rows.design.family.levels), type(self.regressor).__name__
+        if is_binomial and not hasattr(self.regressor, "predict_proba"):
+            raise InputError(f"{name} gives no probabilities, which a yes/no response needs. Or use --family gaussian.")
+        if hasattr(self.regressor, "predict_proba") and not is_binomial:
+            raise InputError(f"{name} is a classifier, and this response is not yes/no.")
 
     def choose(self, rows: Rows) -> ExternalChoice:
         from sklearn.base import clone
@@ -115,6 +131,6 @@ class External(Selector):
             intercept=np.nan,
             slopes=np.full(x.shape[1], np.nan),
             terms=list(range(len(design.structure))),
-            tuning_loss=float(np.average((y - np.ravel(regressor.predict(x))) ** 2, weights=weights)),
+            tuning_loss=float(np.average(design.family.metric.losses(y, _means(regressor, x)), weights=weights)),
             regressor=regressor,
         )

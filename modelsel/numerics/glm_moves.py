@@ -13,7 +13,7 @@ import numpy as np
 
 from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.numerics.criteria import Criterion
-from modelsel.numerics.glm import GlmProblem, Maximum, information
+from modelsel.numerics.glm import IDLE_GAIN, GlmProblem, Maximum, information
 from modelsel.numerics.likelihoods import NegativeBinomial
 from modelsel.numerics.stepwise import Visit, Walk
 from modelsel.numerics.summary import CHUNK_CELLS
@@ -39,6 +39,9 @@ class FittedTerms:
         self.span = problem.span(structure.columns_in(model))
         self.best = problem.maximum(self.span, near)
         self.misfit = -2 * problem.outcomes.log_likelihood(self.best.likelihood, self.best.eta)
+        # Complete separations must tie exactly, however far each climb went.
+        if self.best.separated and self.misfit < 1000 * IDLE_GAIN * problem.summary.weight:
+            self.misfit = 0.0
 
     def visit(self, term: int | None = None) -> GlmVisit:
         deviance = self.problem.outcomes.deviance(self.best.likelihood, self.best.eta)
@@ -126,10 +129,12 @@ class GlmWalk(Walk):
         if criterion is not None:
             charges, to_beat = criterion.charge(ranks), float(criterion(self.now.misfit, self.now.visit().rank))
         estimates, bounds = self.now.prospects(terms)
-        for place in np.argsort(estimates + charges, kind="stable"):
+        for place in np.argsort((estimates if self.now.misfit else 0) + charges, kind="stable"):
             term = int(terms[place])
             if idle[place] or bounds[place] + charges[place] > to_beat + MARGIN:
                 continue
+            if not self.now.misfit and self.winner and bounds[place] + charges[place] >= to_beat:
+                continue  # at best a tie, which goes to the earlier term
             if not self.model[term] and (additions := additions + 1) > MOST_ADDITIONS:
                 continue
             trial = self.now.moved(term)

@@ -175,3 +175,11 @@ def test_stability_and_time_order_work_on_counts_with_an_exposure():
     curve = ms.degree_sweep(rows, "y ~ signal", degrees="0-3", **options)
     assert curve.coefficients.tolist() == pytest.approx([-1, 0.5], abs=0.15)
     assert curve.assessment.score == pytest.approx(1.1, abs=0.3)
+
+
+def test_an_outside_classifier_is_compared_by_its_probabilities(births):
+    peer = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10)
+    comparison = ms.compare(births, "low", methods={"peer": peer})
+    assert comparison.assessments["peer"].scores() == pytest.approx(comparison.assessments["ols"].scores())
+    assert comparison.result("peer").predict(births).tolist() == pytest.approx(comparison.result("ols").predict(births))
+    assert "Confusion table" in comparison.result("peer").to_html()
