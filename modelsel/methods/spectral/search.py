@@ -87,7 +87,7 @@ class Search:
         start = self._with_others(Form(treatments[0], components=most))
         lines = [replace(start, treatments=each) for each in treatments]
         lines += [replace(start, standardised=True)] if () in treatments else []
-        counts = [count for count in COMPONENTS if count <= min(len(self.distinct) / 2, most or np.inf)]
+        counts = sorted({min(count, most or count) for count in COMPONENTS if count <= len(self.distinct) / 2})
         line = self._lowest(lines)
         if cuts := [count for count in counts if count < self.trial(line).components]:
             cut = self._lowest(replace(line, components=count) for count in cuts).components
