@@ -10,6 +10,7 @@ from modelsel.report import axes
 from modelsel.report.blocks import Block, Chart, Table
 from modelsel.report.palette import BLUE, CHOSEN, MUTED, PAPER
 from modelsel.report.sections import calibration
+from modelsel.report.sections.model import coding
 from modelsel.report.sections.tuning import TUNING_REMARK, headed
 from modelsel.study.preprocessing import described, treatment_of
 
@@ -37,6 +38,16 @@ def evidence(result: SpectralResult) -> list[Block]:
         *calibration.outliers(result),
         Table(table, "The best line and curve under each preprocessing", 3, 0, folded=True, remark=remark),
     ]
+
+
+def coefficients(result: SpectralResult) -> list[Block]:
+    frame = result.coefficients.rename_axis("Term").reset_index(name="Coefficient")
+    terms = (
+        "The PCs are the treated spectrum's scores on its principal components, each with a variance of 1."
+        if result.quadratic
+        else "A channel's coefficient multiplies its value after any treatment."
+    )
+    return [Table(frame, "Coefficients of the chosen model", folded=True, remark=f"{coding(result)} {terms}")]
 
 
 def _spectra(result: SpectralResult) -> list[Chart]:
