@@ -198,3 +198,9 @@ def test_a_table_that_is_too_small_or_too_wide_is_said_to_be():
     assert any("too few rows" in note and "additive" in note for note in comparison.notes)
     with pytest.raises(ms.InputError, match="at most 300 terms"):
         ms.additive(frame(*simulate(0, 20, 400)), "y")
+
+
+def test_the_units_of_a_yes_no_responses_weights_do_not_matter():
+    rows = draw(0, 200, noise=1).assign(y=lambda rows: rows["y"] > 0)
+    first, second = (ms.additive(rows, "y", weights=np.tile([size, 2 * size], 100)) for size in (1, 1000))
+    np.testing.assert_allclose(first.predict(rows), second.predict(rows), atol=1e-6)

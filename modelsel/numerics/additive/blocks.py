@@ -92,20 +92,27 @@ def as_it_is(number: int, predictor: Predictor) -> Margin:
 def curve(number: int, x: Floats, intervals: int) -> Margin | None:
     """The departure from a straight line, or None where x has only two values.
 
-    The penalty is a discrete ∫ f″²·h³ dx, where h is the knots' spacing. So a bend costs the same wherever it spans as
-    many rows, and log x is as cheap in a skewed predictor's crowded end as in its tail.
+    The penalty is a discrete ∫ f″²·hᵏ dx, where h is the knots' spacing. With k = 3 a bend costs the same wherever it
+    spans as many rows, so log x is as cheap in a skewed predictor's crowded end as in its tail.
     """
     spline = Spline.placed(x, intervals, 3)
     if spline.width < 3:
         return None
     sites, ranks = _sites(spline)
     steps, spans = sites[2:] - sites[:-2], ranks[2:] - ranks[:-2]
-    bends = np.abs(sites[:, None] - sites[1:-1]) * spans**1.5 / steps
+    basis, line = spline(x), (x - x.mean()) / x.std()
+    bends = np.abs(sites[:, None] - sites[1:-1]) * np.sqrt(steps * (spans / steps) ** _tail_stiffness(line))
     # The tamed line differs from the true one only at wild values, which it frees from the others' slope.
     prior = np.column_stack([bends, sites * np.linalg.norm(bends.std(axis=0)) / sites.std()])
-    basis, line = spline(x), (x - x.mean()) / x.std()
     prior -= np.outer((spline.sites() - x.mean()) / x.std(), (line @ basis) @ prior / len(x))
     return _principal(number, spline, basis, prior)
+
+
+def _tail_stiffness(standardised: Floats) -> float:
+    """k: from 1 for a normal predictor, to 3 for one with a skewness of 1 or as long a tail."""
+    squares = standardised**2
+    skewness, excess = np.mean(squares * standardised), np.mean(squares**2) - 3
+    return float(1 + 2 * min(max(abs(skewness), excess / 2), 1.0))
 
 
 def side(number: int, predictor: Predictor) -> Margin:
