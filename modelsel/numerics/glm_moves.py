@@ -102,7 +102,7 @@ class FittedTerms:
 
     @cached_property
     def _covariance(self) -> Floats:
-        return np.linalg.inv(information(self.span.columns, self._derivatives[1]))
+        return np.asarray(np.linalg.inv(information(self.span.columns, self._derivatives[1])), dtype=np.float64)
 
 
 class GlmWalk(Walk):

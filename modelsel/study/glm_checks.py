@@ -40,8 +40,8 @@ def dispersion_of(choice: Choice) -> Dispersion:
     design = choice.rows.design
     y, mean, count = design.y, choice.predict(design), len(design)
     shares = np.ones(count) if design.weights is None else design.weights / design.weights.mean()
-    # A shrunken fit may have more coefficients than rows, and spends far fewer degrees of freedom than that.
-    rank = choice.glm.rank if choice.glm else min(np.count_nonzero(choice.slopes) + 1, count // 2)
+    # A shrunken fit spends far fewer degrees of freedom than it has coefficients; counting those raises false alarms.
+    rank = choice.glm.rank if choice.glm else 1
     if rank >= count:
         return Dispersion(float("nan"), float("nan"))
     squares = (y - mean) ** 2 * count / (count - rank)
