@@ -1,0 +1,107 @@
+"""Fill missing predictors."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from modelsel.design.steps.step import Step
+from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.imputing import DONORS, donor_regressions, gaps_predict
+
+
+def indicator_of(column: str) -> str:
+    return f"is.na({column})"
+
+
+@dataclass(frozen=True, eq=False)
+class Fill(Step):
+    """A gap gets its column's value in `means` or, for a factor, in `modes`.
+
+    A column in `regressions` is then moved by its `donors`' distances from their means, times the row of `slopes` whose
+    bits say which donors are known, and kept within `limits`. Each of `indicators` adds a column that marks the gaps
+    if it is true, and holds zeros if not.
+    """
+
+    means: dict[str, float]
+    modes: dict[str, Any]
+    regressions: dict[str, dict[str, Any]] = field(default_factory=dict)
+    indicators: dict[str, bool] = field(default_factory=dict)
+    has_gaps: bool = True
+
+    kind = "fill"
+
+    @property
+    def reads(self) -> Sequence[str]:
+        return [*self.means, *self.modes]
+
+    @property
+    def writes(self) -> Sequence[str]:
+        return [*self.reads, *map(indicator_of, self.indicators)]
+
+    @property
+    def learns(self) -> bool:
+        return self.has_gaps
+
+    def learn(self, table: pd.DataFrame, y: Floats, weights: Floats | None) -> Self:
+        names = list(self.means)
+        x = table[names].to_numpy(dtype=np.float64)
+        counts = np.count_nonzero(~np.isnan(x), axis=0)
+        low, high = np.fmin.reduce(x, axis=0), np.fmax.reduce(x, axis=0)
+        # The limits keep rounding from making a constant column vary.
+        means = np.nan_to_num(np.clip(np.nansum(x, axis=0) / np.maximum(counts, 1), low, high))
+        regressions = {
+            names[j]: {"donors": [names[k] for k in donors], "slopes": slopes, "limits": [low[j], high[j]]}
+            for j, (donors, slopes) in donor_regressions(x, np.flatnonzero(counts < len(x))).items()
+        }
+        modes = {name: _commonest(table[name], fallback) for name, fallback in self.modes.items()}
+        learnt = replace(self, means=dict(zip(names, means.tolist(), strict=True)), modes=modes, regressions=regressions)
+        if not self.indicators:
+            return learnt
+        gaps, tested = table[list(self.indicators)].isna().to_numpy(), table[self.reads].isna().any().sum()
+        telling = gaps_predict(gaps, learnt._numbers(x), y, max(tested, 1)).tolist()
+        return replace(learnt, indicators=dict(zip(self.indicators, telling, strict=True)))
+
+    def apply(self, table: pd.DataFrame) -> pd.DataFrame:
+        names = list(self.means)
+        numbers = pd.DataFrame(self._numbers(table[names].to_numpy(dtype=np.float64)), table.index, names, copy=False)
+        others = {name: _with_level(table[name], level) for name, level in self.modes.items()}
+        others |= {indicator_of(name): table[name].isna().to_numpy() * float(on) for name, on in self.indicators.items()}
+        rest = table.loc[:, ~table.columns.isin(self.writes)]
+        filled = pd.concat([numbers, pd.DataFrame(others, table.index), rest], axis=1)
+        filled.attrs = table.attrs
+        return filled
+
+    def _numbers(self, x: Floats) -> Floats:
+        means, gaps = np.array(list(self.means.values()), dtype=np.float64), np.isnan(x)
+        filled, place = np.where(gaps, means, x), {name: j for j, name in enumerate(self.means)}
+        for name, regression in self.regressions.items():
+            rows: Indices = np.flatnonzero(gaps[:, place[name]])
+            donors = [place[donor] for donor in regression["donors"][:DONORS]]
+            cells = rows[:, None], donors
+            slopes = np.asarray(regression["slopes"], dtype=np.float64)[~gaps[cells] @ 2 ** np.arange(len(donors))]
+            moves = np.nansum(slopes * (x[cells] - means[donors]), axis=1)
+            filled[rows, place[name]] = np.clip(means[place[name]] + moves, *regression["limits"])
+        return filled
+
+    def narrowed(self, needed: Collection[str]) -> Self:
+        indicators = {name: on for name, on in self.indicators.items() if indicator_of(name) in needed}
+        regressions = {name: regression for name, regression in self.regressions.items() if name in needed}
+        kept = {*needed, *indicators, *(donor for regression in regressions.values() for donor in regression["donors"])}
+        means, modes = ({name: v for name, v in values.items() if name in kept} for values in (self.means, self.modes))
+        return replace(self, means=means, modes=modes, regressions=regressions, indicators=indicators)
+
+
+def _commonest(column: pd.Series, fallback: Any) -> Any:
+    """Ties go to the value that comes first in the rows, so that the levels' names do not matter."""
+    codes, values = pd.factorize(column)
+    return values.tolist()[np.bincount(codes[codes >= 0]).argmax()] if len(values) else fallback
+
+
+def _with_level(column: pd.Series, level: Any) -> Any:
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return column.fillna(float(level)).to_numpy()
+    factor = column.array
+    return (factor if level in factor.categories else factor.add_categories([level])).fillna(level)

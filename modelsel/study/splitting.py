@@ -1,0 +1,82 @@
+"""Cut a design's rows into a holdout and folds, as the options ask."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from modelsel.design.building import MIN_ROWS, CompleteRows
+from modelsel.design.design import Design
+from modelsel.errors import InputError
+from modelsel.phrases import counted
+from modelsel.resampling.copies import predictors_identify_rows, row_hashes
+from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds, ListedFolds, numbered
+from modelsel.resampling.rows import Rows
+from modelsel.resampling.samplers import Sampler, make_sampler
+from modelsel.study.family_checks import folds_for_classes
+from modelsel.study.options import Options
+
+
+def split_rows(
+    design: Design, complete: CompleteRows, dependence: Dependence, options: Options
+) -> tuple[Rows, Design | None]:
+    """The training rows with their folds, and the rows that `--train-fraction` holds out."""
+    if design.family.levels and options.rng == "numpy":
+        dependence = replace(dependence, events=design.y)
+    labels, holdout = complete.roles.get("folds"), None
+    sampler = make_sampler(options.rng, int(options.seed))
+    if options.train_fraction is not None:
+        as_r = options.rng != "numpy" and dependence.column is None
+        train, test = dependence.holdout(options.train_fraction, sampler, as_r)
+        if len(train) < MIN_ROWS or not len(test):
+            raise InputError(
+                f"--train-fraction {options.train_fraction} leaves {counted(len(train), 'row')} to train on and "
+                f"{len(test)} to hold out; at least {MIN_ROWS} and 1 are needed."
+            )
+        whole = design.learnt_from(train)
+        design, holdout = whole.take(train), whole.take(test)
+        dependence = Dependence(np.arange(len(train))) if as_r else dependence.of(train)
+        labels = None if labels is None else labels[train]
+    usual = folds_for_classes(design, 2 if options.has_given_folds else options.folds, DEFAULT_FOLDS)
+    if options.has_splitter:
+        folds = _folds_of_splitter(options.folds, design, dependence)
+        if folds.ordered and not dependence.ordered:
+            dependence = Dependence(np.arange(len(design)), ordered=True)
+    elif labels is None:
+        folds = _draw_folds(dependence, options, sampler, usual)
+    elif (folds := Folds(numbered(labels)[None])).count < 2:
+        raise InputError("The given folds put every row in one fold; at least two are needed.")
+    given = options.has_given_folds and folds.is_partition
+    return Rows(design, np.arange(len(design)), dependence, folds, int(options.seed), given, options.workers), holdout
+
+
+def _draw_folds(dependence: Dependence, options: Options, sampler: Sampler, usual: int) -> Folds:
+    most = dependence.most_folds
+    count = min(usual, most) if options.folds is None else most if options.folds == "loo" else options.folds
+    if count > most:
+        what = "times" if dependence.ordered else "distinct rows" if dependence.groups is None else "groups"
+        column = f" in {dependence.column}" if dependence.column else ""
+        raise InputError(
+            f"--folds {count} is more than {dependence.count:,} {what}{column} allow. Use at most {most:,}."
+        )
+    return dependence.folds(int(count), options.repeats, sampler)
+
+
+def _folds_of_splitter(splitter: Any, design: Design, dependence: Dependence) -> Folds:
+    try:
+        if not 2 <= (count := splitter.get_n_splits(design.x, design.y, dependence.groups)) <= max(len(design), 1000):
+            raise ValueError(f"it makes {counted(count, 'split')}, where 2 to {max(len(design), 1000):,} can be used.")
+        pairs = [tuple(map(np.sort, pair)) for pair in splitter.split(design.x, design.y, dependence.groups)]
+    except ValueError as error:
+        raise InputError(f"{type(splitter).__name__} cannot split these rows: {error}") from error
+    if any(len(train) < 2 or not len(test) or np.isin(test, train).any() for train, test in pairs):
+        raise InputError("Each split needs test rows, and at least two other rows to train on.")
+    return ListedFolds.of(pairs, len(design))
+
+
+def copied_test_rows(design: Design, holdout: Design) -> list[str]:
+    copied = np.count_nonzero(np.isin(row_hashes(holdout.x, holdout.y), row_hashes(design.x, design.y)))
+    if not copied or not predictors_identify_rows(design.x, design.y):
+        return []
+    verb = "is a copy of a training row" if copied == 1 else "are copies of training rows"
+    return [f"{copied:,} of the {counted(len(holdout), 'held-out row')} {verb}, which flatters the error on them."]
