@@ -26,7 +26,7 @@ INTERCEPT = "Intercept"
 @dataclass(slots=True)
 class Variable:
     """A factor has `levels`, of which the training rows lack the `unseen`. `written` is the expression before
-    fitting, kept where it learns from rows."""
+    fitting, kept where it learns from rows. With a `stand_in`, the levels `absent` from a fold are coded as that one."""
 
     label: str
     expression: Expression
@@ -34,9 +34,35 @@ class Variable:
     width: int = 1
     written: Expression | None = None
     unseen: tuple[str, ...] = ()
+    stand_in: int | None = None
+    absent: tuple[int, ...] = ()
+
+    @property
+    def learns(self) -> bool:
+        return self.written is not None or self.stand_in is not None
 
     def refitted(self, table: pd.DataFrame) -> "Variable":
-        return replace(self, expression=expressions.fit(self.written, table)) if self.written else self
+        if not self.learns:
+            return self
+        expression = expressions.fit(self.written, table) if self.written else self.expression
+        own = replace(self, expression=expression, absent=())
+        if self.levels is None:
+            return own
+        if self.written:  # intervals are named by their breaks, which move
+            names = tuple(expressions.evaluate(own.expression, table).categories)
+            own.levels = names if len(names) == len(self.levels) else self.levels
+        if self.stand_in is not None:
+            own.absent = tuple(np.setdiff1d(np.arange(len(self.levels)), own.level_numbers(table)[1]).tolist())
+        return own
+
+    def level_numbers(self, table: pd.DataFrame) -> tuple[pd.Categorical, Indices]:
+        """A factor's values, and their places in `levels`: −1 for one that is missing or unseen."""
+        levels, factor = self.levels or (), as_factor(expressions.evaluate(self.expression, table))
+        places = [
+            -1 if place < 0 or levels[place] in self.unseen else self.stand_in if place in self.absent else place
+            for place in _places(levels, factor.categories)
+        ]
+        return factor, np.array([*places, -1])[factor.codes]
 
     def suffixes(self, every_level: bool) -> list[str]:
         if self.levels is not None:
@@ -91,7 +117,7 @@ class Encoder:
 
     @cached_property
     def learns(self) -> bool:
-        return any(step.learns for step in self.steps) or any(variable.written for variable in self.variables)
+        return any(step.learns for step in self.steps) or any(variable.learns for variable in self.variables)
 
     def refitted(self, table: pd.DataFrame, y: Floats, weights: Floats | None) -> "Encoder":
         """The same columns, with steps and transforms learnt from these rows alone."""
@@ -192,7 +218,7 @@ class Encoder:
         factors = [variable for variable in self.variables if variable.levels is not None]
         table = self.treated(table) if factors else table
         for variable in factors:
-            factor, codes = _level_numbers(variable, table)
+            factor, codes = variable.level_numbers(table)
             if len(rows := np.flatnonzero((codes < 0) & (factor.codes >= 0))):
                 yield variable, rows, factor[rows]
 
@@ -238,7 +264,8 @@ def learn_variable(label: str, expression: Expression, table: pd.DataFrame) -> V
     _require_constants_in_data(label, fitted, values)
     if not isinstance(values, pd.Categorical):
         return Variable(label, fitted, None, 1 if values.ndim == 1 else values.shape[1], written)
-    levels = tuple(values.remove_unused_categories().categories)
+    # An interval that is empty now may hold rows once a fold has moved its breaks.
+    levels = tuple((values if written else values.remove_unused_categories()).categories)
     if len(levels) > MAX_LEVELS:
         raise InputError(
             f"The factor {label!r} has {len(levels):,} levels, and the limit is {MAX_LEVELS:,}. "
@@ -267,7 +294,7 @@ def _values(variable: Variable, table: pd.DataFrame) -> Floats:
     """A variable's columns or, for a factor, one column of level numbers with −1 for missing."""
     if variable.levels is None:
         return _numbers(variable.label, variable.expression, table, variable.width)
-    return np.asarray(_level_numbers(variable, table)[1][:, None], dtype=np.float64)
+    return np.asarray(variable.level_numbers(table)[1][:, None], dtype=np.float64)
 
 
 def _numbers(label: str, expression: Expression, table: pd.DataFrame, width: int) -> Floats:
@@ -275,14 +302,6 @@ def _numbers(label: str, expression: Expression, table: pd.DataFrame, width: int
     if isinstance(values, pd.Categorical):
         raise InputError(f"{label!r} needs numbers, and here it holds text.")
     return np.asarray(values, dtype=np.float64).reshape(len(table), width)
-
-
-def _level_numbers(variable: Variable, table: pd.DataFrame) -> tuple[pd.Categorical, Indices]:
-    levels, factor = variable.levels or (), as_factor(expressions.evaluate(variable.expression, table))
-    places = [
-        -1 if place < 0 or levels[place] in variable.unseen else place for place in _places(levels, factor.categories)
-    ]
-    return factor, np.array([*places, -1])[factor.codes]
 
 
 def _places(levels: Sequence[str], names: Sequence[str]) -> list[int]:

@@ -26,7 +26,15 @@ def test_fits_and_saved_predictions_equal_r(case, tmp_path):
         assert [list(v.levels) for v in model.encoder.variables if v.levels] == [case["levels"]]
 
 
-@pytest.mark.parametrize("term", ["ns(x1, 4)", "bs(x1, 5)", "ns(x1, knots = 0)"])
+@pytest.mark.parametrize("case", R["offsets"], ids=lambda case: case["formula"])
+def test_offsets_equal_r(case, tmp_path):
+    result = ms.stepwise(table("mtcars"), case["formula"], keep="*")
+    np.testing.assert_allclose(result.coefficients, case["coefficients"], rtol=1e-8)
+    model = ms.load_model(result.save(tmp_path / "model.json"))
+    np.testing.assert_allclose(model.predict(pd.DataFrame(R["new"])), case["predicted"], rtol=1e-9)
+
+
+@pytest.mark.parametrize("term", ["ns(x1, 4)", "bs(x1, 5)", "ns(x1, knots = 0)", "cut(x1, 3)"])
 def test_knots_and_breaks_are_learnt_inside_each_fold(term):
     data, folds = frame(*simulate(0, 60, 2, signals=2)), np.arange(60) % 5
     data.loc[0, "x1"] = 4.0
@@ -36,7 +44,7 @@ def test_knots_and_breaks_are_learnt_inside_each_fold(term):
     np.testing.assert_allclose(assessed, alone, rtol=1e-9)
 
 
-@pytest.mark.parametrize("term", ["ns(x, 4)", "bs(x, 5)"])
+@pytest.mark.parametrize("term", ["ns(x, 4)", "bs(x, 5)", "cut(x, 2)"])
 def test_a_column_that_is_constant_in_a_training_fold(term):
     data = pd.DataFrame({"x": [1.0] + [0.0] * 19, "y": np.arange(20.0)})
     result = ms.stepwise(data, f"y ~ {term}", keep="*", folds=np.arange(20) % 5)
