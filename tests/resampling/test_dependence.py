@@ -1,0 +1,156 @@
+import runpy
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import model_selection as selection
+from sklearn.linear_model import LinearRegression
+
+import modelsel as ms
+from tests.support import TESTS, frame, simulate, table
+
+SIMULATED = runpy.run_path(str(TESTS.parent / "benchmarks" / "dependence.py"))
+
+
+def is_whole(keys, rows):
+    return pd.Series(rows.folds.labels[0]).groupby(np.asarray(keys)[rows.index]).nunique().max() == 1
+
+
+def macrodata():
+    from statsmodels.datasets import macrodata
+
+    data = macrodata.load_pandas().data.drop(columns=["year", "quarter"])
+    return data.assign(date=pd.date_range("1959-01-01", periods=len(data), freq="QS"))
+
+
+@pytest.mark.parametrize("label", SIMULATED["INDEPENDENT"])
+def test_independent_rows_keep_ordinary_folds(label):
+    assert SIMULATED["share_flagged"](SIMULATED["INDEPENDENT"][label], 8) == 0
+
+
+@pytest.mark.parametrize("label", SIMULATED["DEPENDENT"])
+def test_dependent_rows_are_found(label):
+    assert SIMULATED["share_flagged"](SIMULATED["DEPENDENT"][label], 4) >= 0.75
+
+
+def test_a_repeated_id_is_the_group(cli):
+    command = ["ridge", TESTS / "fixtures" / "replicates.csv", "-y", "sugar", "--json"]
+    found, named, off = (cli(*command, *more).json for more in ([], ["--group", "Sample"], ["--group", "none"]))
+    assert [(run["group"], run["time"]) for run in (found, named, off)] == [("Sample", None)] * 2 + [(None, None)]
+    assert found["coefficients"] == named["coefficients"]
+    assert "--group none" in " ".join(found["notes"])
+    assert "Sample" in off["coefficients"]
+
+
+@pytest.mark.parametrize("with_id", [True, False])
+def test_replicate_scans_are_scored_as_new_samples(with_id):
+    scans = table("replicates").sample(frac=1, random_state=0).reset_index(drop=True)
+    data = scans if with_id else scans.drop(columns="Sample")
+    result = ms.ridge(data, "sugar")
+    assert is_whole(scans["Sample"], result.study.rows)
+    assert is_whole(scans["Sample"], result.study.rows.training(0))
+    assert result.study.rows.dependence.count == 30
+    assert result.assessment.rmse > 0.7 > 0.1 > ms.ridge(data, "sugar", group="none").assessment.rmse
+    split = ms.ridge(data, "sugar", train_fraction=0.7).study
+    assert not set(scans["Sample"][split.design.table.index]) & set(scans["Sample"][split.holdout.table.index])
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "is_id"),
+    [
+        ("patient_id", [f"P{k // 4}" for k in range(60)], True),
+        ("Subject", np.arange(60) // 10, True),
+        ("schoolID", np.arange(60) % 12, True),
+        ("id", [np.nan, np.nan, *(np.arange(58) // 2)], True),
+        ("subject", ["art", "law", "music", "maths", "latin", "greek"] * 10, False),
+        ("region_id", np.arange(60) % 4, False),
+        ("sample", np.arange(60) // 2 / 7, False),
+        ("acid", np.arange(60) // 2, False),
+    ],
+)
+def test_an_id_is_told_from_a_predictor(name, values, is_id):
+    result = ms.ridge(frame(*simulate(0, 60, 3)).assign(**{name: values}), "y")
+    assert (result.study.group == name, name not in result.study.design.encoder.inputs) == (is_id, is_id)
+    assert result.n == 60
+
+
+@pytest.mark.parametrize(
+    "asked", [{"formula": "y ~ x1 + factor(id)"}, {"response": "y", "predictors": ["x1", "id"]}, {"response": "y", "keep": "id"}]
+)
+def test_an_id_that_the_user_models_is_no_group(asked):
+    assert ms.ridge(frame(*simulate(0, 60, 3)).assign(id=np.arange(60) // 5), **asked).study.group is None
+
+
+def test_given_folds_are_kept_whatever_the_rows_look_like():
+    folds = np.arange(90) % 5
+    assert ms.ridge(table("replicates"), "sugar", folds=folds).study.rows.folds.labels[0].tolist() == folds.tolist()
+
+
+def test_a_dated_series_is_assessed_in_time_order():
+    data = macrodata().sample(frac=1, random_state=0)
+    found, named, off = (ms.stepwise(data, "unemp", keep="*", time=time) for time in (None, "date", "none"))
+    assert [result.to_dict()["time"] for result in (found, named, off)] == ["date", "date", None]
+    assert found.assessment.rmse == named.assessment.rmse > 1.5 * off.assessment.rmse
+    assert "time none" in " ".join(found.notes)
+    held_out = ms.stepwise(data, "unemp", train_fraction=0.8).study.holdout.table.index
+    assert sorted(held_out) == list(range(162, 203))
+
+
+def test_an_index_or_a_year_dates_the_rows_too():
+    data = macrodata()
+    assert ms.stepwise(data.set_index("date"), "unemp").study.time == "date"
+    yearly = data.drop(columns="date").assign(Year=np.arange(1800, 2003))
+    assert ms.stepwise(yearly, "unemp").study.time == "Year"
+    assert ms.stepwise(yearly, "unemp ~ Year + cpi").study.time is None
+
+
+def test_in_time_order_no_row_is_predicted_from_its_copy():
+    once = frame(*simulate(0, 40, 3))
+    data = pd.concat([once, once[::2]]).sample(frac=1, random_state=0)
+    origin, data = data.index.to_numpy(), data.reset_index(drop=True).assign(day=np.arange(60))
+    rows = ms.ridge(data, "y", time="day").study.rows
+    assert is_whole(origin, rows)
+    assert is_whole(origin, rows.training(5))
+    split = ms.ridge(data, "y", time="day", train_fraction=0.7).study
+    assert not set(origin[split.design.table.index]) & set(origin[split.holdout.table.index])
+
+
+@pytest.mark.parametrize(
+    "splitter",
+    [
+        selection.KFold(5),
+        selection.KFold(4, shuffle=True, random_state=0),
+        selection.RepeatedKFold(n_splits=3, n_repeats=2, random_state=0),
+        selection.GroupKFold(3),
+        selection.TimeSeriesSplit(4, gap=2),
+        selection.ShuffleSplit(4, test_size=0.2, train_size=0.5, random_state=0),
+    ],
+    ids=lambda splitter: type(splitter).__name__,
+)
+def test_a_scikit_learn_splitter_gives_scikit_learns_errors(splitter):
+    x, y = simulate(0, 60, 3)
+    groups = np.arange(60) % 6 if isinstance(splitter, selection.GroupKFold) else None
+    scores = selection.cross_val_score(
+        LinearRegression(), x, y, groups=groups, cv=splitter, scoring="neg_mean_squared_error"
+    )
+    found = ms.compare(x, y, methods="ols,lasso", folds=splitter, group=groups).assessments
+    np.testing.assert_allclose(found["ols"].losses, -scores)
+    assert np.isfinite(found["lasso"].interval).all()
+
+
+@pytest.mark.parametrize("splitter", [selection.GroupKFold(3), selection.KFold(99), selection.LeavePOut(10)])
+def test_a_splitter_that_cannot_split_is_refused(splitter):
+    with pytest.raises(ms.InputError, match="cannot split these rows"):
+        ms.ridge(*simulate(0, 60, 3), folds=splitter)
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_rare_levels_name_does_not_change_the_nested_error(count):
+    data = frame(*simulate(0, 60, 2, signals=2)).assign(kind=["b", "c", "d"] * 20)
+    data["y"] += data["kind"].map({"b": 0, "c": 3, "d": 6})
+    first, last = (data.assign(kind=[name] * count + data["kind"].tolist()[count:]) for name in ("a", "z"))
+    errors = [ms.compare(d, "y", methods="ols,stepwise,ridge,lasso,pls").table["rmse"] for d in (first, last)]
+    np.testing.assert_allclose(*errors, rtol=1e-9)
+    as_in_r = [ms.stepwise(d, "y", keep="*") for d in (first, last)]
+    assert as_in_r[0].assessment.rmse == pytest.approx(as_in_r[1].assessment.rmse, rel=1e-9)
+    assert "kind[T.b]" in as_in_r[0].coefficients
