@@ -16,6 +16,7 @@ from modelsel.design.encoder import Encoder, Variable, require_design_memory
 from modelsel.design.families import Family
 from modelsel.design.formula import Specification
 from modelsel.design.functions import FUNCTIONS
+from modelsel.design.steps.filling import Fill
 from modelsel.design.vectors import as_vector, is_copy, source_columns
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Indices, Mask
@@ -27,7 +28,11 @@ MIN_ROWS = 4
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A table with its roles settled. `roles` maps "weights", "group", "time" and "folds" to a column or a vector."""
+    """A table with its roles settled. `roles` maps "weights", "group", "time" and "folds" to a column or a vector.
+
+    `missing` is fill, drop, or auto, which fills only if these rows have gaps. `repeated_id` is a column that was taken
+    for the group unasked.
+    """
 
     table: pd.DataFrame
     specification: Specification
@@ -35,6 +40,9 @@ class Source:
     roles: Mapping[str, Any]
     notes: list[str] = field(default_factory=list)
     inherited: Plan | None = None
+    missing: str = "drop"
+    repeated_id: str | None = None
+    names_predictors: bool = False
 
     @cached_property
     def plan(self) -> Plan:
@@ -43,9 +51,7 @@ class Source:
             return self.inherited
         named = {role: name for role, name in self.roles.items() if isinstance(name, str)}
         factors = [name for role, name in named.items() if role in ("group", "folds")]
-        for _, expression in self.specification.variables:
-            factors += _factor_columns(expression) if "call" in expression else []
-        return learn_plan(self.table, [*self.inputs, *self.response_inputs, *named.values()], factors)
+        return learn_plan(self.table, [*self.inputs, *self.response_inputs, *named.values()], factors + self.factor_inputs)
 
     def with_rows(self, table: pd.DataFrame) -> "Source":
         """Further rows, to be read as these were."""
@@ -55,6 +61,17 @@ class Source:
     def inputs(self) -> list[str]:
         variables = (expression for _, expression in self.specification.variables)
         return expressions.columns_of(*variables, *self.specification.offsets)
+
+    @cached_property
+    def factor_inputs(self) -> list[str]:
+        """The columns that a formula treats as factors."""
+        return [name for _, whole in self.specification.variables if "call" in whole for name in _factor_columns(whole)]
+
+    @cached_property
+    def fillable(self) -> list[str]:
+        """Never a part of the response, or of an offset, which has no coefficient to allow for a guess."""
+        fixed = {*self.response_inputs, *expressions.columns_of(*self.specification.offsets)}
+        return [name for name in self.inputs if name not in fixed]
 
     @property
     def response_inputs(self) -> list[str]:
@@ -83,6 +100,7 @@ class CompleteRows:
     incomplete: int
     weightless: int
     positions: Indices
+    to_fill: int
 
 
 def settle_roles(
@@ -123,6 +141,9 @@ def complete_rows(source: Source) -> CompleteRows:
     response = clean(table, names, source.plan) if source.vector is None else clean(source.vector.to_frame(), names)
     roles = {role: _role_values(role, source) for role in source.roles}
     gaps = [predictors.isna(), response.isna(), *(values.isna().to_frame() for values in roles.values())]
+    gappy = gaps[0].to_numpy(dtype=bool)
+    if fills := source.missing != "drop" and gappy.any():
+        gaps[0] = gaps[0].drop(columns=source.fillable)
     usable = ~np.logical_or.reduce([gap.to_numpy(dtype=bool).any(axis=1) for gap in gaps])
     incomplete = int(np.count_nonzero(~usable))
     missing = pd.concat([gap.sum() for gap in gaps]).groupby(level=0).max() if incomplete else pd.Series()
@@ -132,7 +153,8 @@ def complete_rows(source: Source) -> CompleteRows:
         predictors, response = predictors[usable], response[usable]
     values = {role: column[usable].to_numpy() for role, column in roles.items()}
     weightless = len(table) - incomplete - len(response)
-    return CompleteRows(predictors, response, values, missing, incomplete, weightless, np.flatnonzero(usable))
+    to_fill = int(gappy[usable].any(axis=1).sum()) if fills else 0
+    return CompleteRows(predictors, response, values, missing, incomplete, weightless, np.flatnonzero(usable), to_fill)
 
 
 def _role_values(role: str, source: Source) -> pd.Series:
@@ -160,6 +182,7 @@ def row_notes(used: int, incomplete: int, weightless: int, missing: pd.Series) -
     if weightless:
         notes.append(f"Left out {counted(weightless, 'row')} with a weight of zero.")
     if used < MIN_ROWS:
+        notes += ["With --missing fill, rows that lack only predictors are kept."] if incomplete else []
         raise InputError(" ".join([f"Choosing a model needs at least {MIN_ROWS} complete rows, not {used}.", *notes]))
     return notes
 
@@ -179,7 +202,14 @@ def build_design(source: Source, rows: CompleteRows, family: Family, keep: Seque
     if np.ptp(y) == 0:
         raise InputError(f"The response {response.label!r} is {y[0]:g} in every row, so there is nothing to predict.")
     numeric = set(table.columns[(table.dtypes == np.float64).to_numpy()].tolist())
-    encoder = Encoder.learn(source.specification, table, numeric)
+    if rows.to_fill or source.missing == "fill":
+        measured = numeric.difference(source.factor_inputs)
+        means = {name: 0.0 for name in source.fillable if name in measured}
+        modes = {name: "0" for name in source.fillable if name not in measured}
+        fill = Fill(means, modes, has_gaps=rows.to_fill > 0).learn(table, y, None)
+        encoder = replace(Encoder.learn(source.specification, fill.apply(table), numeric), steps=[fill])
+    else:
+        encoder = Encoder.learn(source.specification, table, numeric)
     x = finite_matrix(encoder, table)
     varying = _varying_terms(encoder, x)
     if not varying.all():
@@ -222,7 +252,8 @@ def build_test_design(source: Source, design: Design, test: Any, notes: list[str
     try:
         roles = {"weights": str(weights)} if weighted else {}
         table = matched(test, list(dict.fromkeys([*names, *roles.values()])), [source.table.columns, names])
-        rows = complete_rows(replace(source.with_rows(table), vector=vector, roles=roles))
+        missing = "drop" if design.encoder.fill is None else "fill"
+        rows = complete_rows(replace(source.with_rows(table), vector=vector, roles=roles, missing=missing))
         if not len(rows.response):
             lacking = listed(rows.missing.index[rows.missing > 0].tolist())
             raise InputError(f"no row is complete in every candidate predictor. Values are missing in: {lacking}.")
@@ -230,6 +261,8 @@ def build_test_design(source: Source, design: Design, test: Any, notes: list[str
         y = response_values(design.response, rows.response, design.family)
     except InputError as error:
         raise InputError(f"In the test rows: {error}") from error
+    if rows.to_fill:
+        notes.append(f"Filled missing values in {counted(rows.to_fill, 'test row')}.")
     if left_out := rows.incomplete + rows.weightless:
         notes.append(f"Left out {counted(left_out, 'test row')} with missing values or no weight.")
     return replace(design, table=rows.predictors, observed=rows.response, x=x, y=y, weights=rows.roles.get("weights"))

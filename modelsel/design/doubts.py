@@ -42,7 +42,7 @@ def _kinds(
         if empty[row]
     }
     yield "The prediction is empty in {rows}, for a level that the model never saw.", unseen
-    gaps, unexplained = table.isna().to_numpy(dtype=bool), empty.copy()
+    gaps, unexplained = table.isna().to_numpy(dtype=bool) & ~table.columns.isin(encoder.helpers), empty.copy()
     unexplained[list(unseen)] = False
     missing = _by_row("missing", gaps & unexplained[:, None], table.columns.tolist())
     yield "The prediction is empty in {rows}, for a missing value.", missing

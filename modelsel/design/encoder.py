@@ -14,6 +14,7 @@ from modelsel.design import expressions
 from modelsel.design.expressions import Expression
 from modelsel.design.formula import Specification
 from modelsel.design.functions import as_factor, level_name
+from modelsel.design.steps.filling import Fill
 from modelsel.design.steps.step import Step
 from modelsel.errors import InputError
 from modelsel.limits import MAX_LEVELS, require_memory
@@ -26,7 +27,7 @@ INTERCEPT = "Intercept"
 @dataclass(slots=True)
 class Variable:
     """A factor has `levels`, of which the training rows lack the `unseen`. `written` is the expression before
-    fitting, kept where it learns from rows. With a `stand_in`, the levels `absent` from a fold are coded as that one."""
+    fitting, kept where it learns from rows. A `stand_in` level takes the place of those `absent` from a fold."""
 
     label: str
     expression: Expression
@@ -147,6 +148,19 @@ class Encoder:
             made = set(step.writes).difference(step.reads)
             names = [*(name for name in names if name not in made), *step.reads]
         return list(dict.fromkeys([*names, *expressions.columns_of(*self.offsets)]))
+
+    @property
+    def fill(self) -> Fill | None:
+        """The step that fills missing values, which always comes first."""
+        return self.steps[0] if self.steps and isinstance(self.steps[0], Fill) else None
+
+    @cached_property
+    def helpers(self) -> list[str]:
+        """The inputs that only help to fill others."""
+        if self.fill is None:
+            return []
+        used = {*replace(self, steps=self.steps[1:]).inputs, *self.fill.indicators}
+        return [name for name in self.fill.reads if name not in used]
 
     @cached_property
     def _read_by_terms(self) -> list[str]:

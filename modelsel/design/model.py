@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design.cleaning import aligned
+from modelsel.design.cleaning import aligned, has_names, new_rows
 from modelsel.design.domain import Domain
 from modelsel.design.doubts import find_doubts
 from modelsel.design.encoder import INTERCEPT, Encoder
@@ -53,8 +53,17 @@ class Model:
         whole = pd.concat([pd.Series({INTERCEPT: self.intercept}), slopes]) if self.encoder.intercept else slopes
         return whole.rename("coefficient")
 
+    @property
+    def filled(self) -> list[str]:
+        """The predictors whose missing values are filled, so that a row that lacks them still gets a prediction."""
+        fill, helpers = self.encoder.fill, set(self.encoder.helpers)
+        return [] if fill is None else [name for name in fill.reads if name not in helpers]
+
     def inputs_of(self, data: Any) -> pd.DataFrame:
         """The columns of new rows that the model reads, as numbers and factors."""
+        data, helpers = new_rows(data, self.plan), self.encoder.helpers
+        if helpers and isinstance(data, pd.DataFrame) and has_names(data):
+            data = data.assign(**{name: np.nan for name in helpers if name not in data.columns})
         return aligned(data, self.encoder.inputs, self.layouts, self.plan)
 
     def predict(self, data: Any) -> pd.Series:

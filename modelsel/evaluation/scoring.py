@@ -109,15 +109,14 @@ def _pooled(study: Study, rows: Rows, splits: list[_Split], place: int) -> tuple
     losses, pairs = np.array([score.loss for score in scores]), np.vstack([score.rows for score in scores])
     weights = _weights(rows.design)[np.concatenate([rows.test_index(number) for number in range(len(splits))])]
     errors, once = pairs[:, 0] - pairs[:, 1], sum(len(score.rows) for score in scores[: folds.count])
-    # Nadeau and Bengio: training sets overlap, so the variance shrinks by 1/J + test/train, not by 1/J.
-    test_to_train = 2 / (3 * folds.count) if folds.ordered else 1 / (folds.count - 1)
     return Assessment(
         metric=family.metric,
         nested=True,
-        scheme=describe_folds(rows, study.options),
+        scheme=describe_folds(rows),
         losses=losses,
         shares=shares,
-        inflation=1 / len(scores) + test_to_train,
+        # Nadeau and Bengio: training sets overlap, so the variance shrinks by 1/J + test/train, not by 1/J.
+        inflation=1 / len(scores) + folds.test_to_train,
         baseline=family.metric.score(shares @ [split.baseline for split in splits]),
         rmse=float(np.sqrt(shares @ losses if family.is_gaussian else np.average(errors**2, weights=weights))),
         mae=float(np.average(np.abs(errors), weights=weights)),

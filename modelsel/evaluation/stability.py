@@ -133,6 +133,10 @@ class Bootstrap(Analysis):
                 f"Stability is about terms and their coefficients, so it does not suit {candidate.name!r}."
             )
 
+    @property
+    def aims_at_prediction(self) -> bool:
+        return resolve([self.method])[0].selector.aims_at_prediction
+
     def run(self, study: Study) -> Stability:
         if study.rows.is_sample:
             raise InputError("Stability resamples rows, so it needs them in memory.")

@@ -78,6 +78,7 @@ class Stepwise(Selector):
     criterion: str | float = criterion_option()
 
     name = "stepwise"
+    aims_at_prediction = False
     title = "Stepwise search"
     result_type = StepwiseResult
     families = FAMILIES

@@ -79,6 +79,7 @@ class BestSubset(Selector):
     effort: float = option(1.0, "Multiply the search's work budget.", "X")
 
     name = "subset"
+    aims_at_prediction = False
     title = "Best subset"
     result_type = SubsetResult
     families = FAMILIES

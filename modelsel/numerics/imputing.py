@@ -16,7 +16,8 @@ _PATTERNS = (np.arange(2**DONORS)[:, None] >> np.arange(DONORS)) & 1
 
 
 def donor_regressions(x: Floats, targets: Indices) -> dict[int, tuple[Indices, Floats]]:
-    """For each target column that others predict: those donors, and their slopes for each pattern of known donors."""
+    """For each target column that others predict: those donors, and for each pattern of known ones the intercept
+    and slopes."""
     if not 0 < len(targets) * x.shape[1] <= MOST_PAIRS:
         return {}
     x = x[:: len(x) // max(PROBED_CELLS // x.shape[1], 200) + 1]
@@ -35,7 +36,8 @@ def donor_regressions(x: Floats, targets: Indices) -> dict[int, tuple[Indices, F
     complete = ~np.isnan(block).any(axis=1, keepdims=True)
     counts = complete.sum(axis=2, keepdims=True)
     block = np.where(complete, block, 0.0)
-    block = complete * (block - block.sum(axis=2, keepdims=True) / np.maximum(counts, 1))
+    means = block.sum(axis=2, keepdims=True) / np.maximum(counts, 1)
+    block = complete * (block - means)
     norms = np.linalg.norm(block, axis=2)
     norms[norms == 0] = 1
     block /= norms[:, :, None]
@@ -45,8 +47,9 @@ def donor_regressions(x: Floats, targets: Indices) -> dict[int, tuple[Indices, F
     among += np.eye(DONORS) * (1 - active[..., None] + 1e-10)
     slopes = np.linalg.solve(among, (correlations[..., :-1, -1] * active)[..., None])[..., 0]
     slopes *= (norms[:, -1:] / norms[:, :-1])[:, None]
+    coefficients = np.concatenate([means[:, -1:] - slopes @ means[:, :-1], slopes], axis=2)
     return {
-        int(target): (donors[place, :size], slopes[place, : 2**size, :size])
+        int(target): (donors[place, :size], coefficients[place, : 2**size, : size + 1])
         for place, (target, size) in enumerate(zip(targets, used.sum(axis=1).tolist(), strict=True))
         if size and counts[place] >= FEWEST_ROWS
     }

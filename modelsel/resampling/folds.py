@@ -1,7 +1,9 @@
 """Cut rows into folds and holdouts without parting the rows that belong together."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import floor
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -24,6 +26,8 @@ class Folds:
 
     labels: Indices
     ordered: bool = False
+    # Whether `labels` alone say which rows train and which are predicted.
+    is_partition: ClassVar[bool] = True
 
     @property
     def blocks(self) -> int:
@@ -42,6 +46,11 @@ class Folds:
     def splits(self) -> list[tuple[int, int]]:
         return [(repeat, fold) for repeat in range(self.repeats) for fold in range(self.ordered, self.blocks)]
 
+    @property
+    def test_to_train(self) -> float:
+        """About how many rows a split predicts for each that it trains on."""
+        return 2 / (3 * self.count) if self.ordered else 1 / (self.count - 1)
+
     def test(self, repeat: int, fold: int) -> Indices:
         return np.flatnonzero(self.labels[repeat] == fold)
 
@@ -50,17 +59,57 @@ class Folds:
 
 
 @dataclass(frozen=True, eq=False)
+class ListedFolds(Folds):
+    """Any `pairs` of training and test rows. A row's label is the last split that predicts it, counted from 1."""
+
+    pairs: Sequence[tuple[Indices, ...]] = ()
+    is_partition = False
+
+    @staticmethod
+    def of(pairs: Sequence[tuple[Indices, ...]], rows: int) -> Folds:
+        """Ordinary folds if the pairs are such, once or repeated."""
+        count = int(np.searchsorted(np.cumsum([len(test) for _, test in pairs]), rows)) + 1
+        labels, last = np.full((-(-len(pairs) // count), rows), -1), np.zeros((1, rows), dtype=np.intp)
+        for number, (_, test) in enumerate(pairs):
+            labels[number // count, test], last[0, test] = number % count, number + 1
+        is_whole = all(len(train) + len(test) == rows for train, test in pairs)
+        if is_whole and labels.min() >= 0 and sum(len(test) for _, test in pairs) == labels.size:
+            return Folds(labels)
+        return ListedFolds(last, all(train.max() < test.min() for train, test in pairs), pairs)
+
+    @property
+    def count(self) -> int:
+        return len(self.pairs)
+
+    @property
+    def splits(self) -> list[tuple[int, int]]:
+        return [(0, number) for number in range(self.count)]
+
+    @property
+    def test_to_train(self) -> float:
+        return sum(len(test) for _, test in self.pairs) / sum(len(train) for train, _ in self.pairs)
+
+    def test(self, repeat: int, fold: int) -> Indices:
+        return self.pairs[fold][1]
+
+    def train(self, repeat: int, fold: int) -> Indices:
+        return self.pairs[fold][0]
+
+
+@dataclass(frozen=True, eq=False)
 class Dependence:
     """Rows that share a number in `units` stay together. If `ordered`, the numbers also rise with time.
 
     `events` is a 0/1 response, whose classes are then spread evenly over folds and holdouts that are drawn at random.
     `groups` are those that were named or found, which standard errors cluster by; `units` also join exact copies.
+    `column` names what gave the groups or the times.
     """
 
     units: Indices
     ordered: bool = False
     events: Floats | None = None
     groups: Indices | None = None
+    column: str | None = None
 
     def of(self, rows: Indices) -> "Dependence":
         events = None if self.events is None else self.events[rows]

@@ -76,7 +76,7 @@ class Rows:
     def blocks(self) -> list[list[RowSummary]] | None:
         """Each fold of each repeat reduced once, where folds are tall enough for that to save work."""
         folds, width = self.folds, self.width
-        if self.design.learns or len(self.index) < max(4 * folds.blocks * width, 5000):
+        if self.design.learns or not folds.is_partition or len(self.index) < max(4 * folds.blocks * width, 5000):
             return None
         cells = [self.index[folds.test(r, fold)] for r in range(folds.repeats) for fold in range(folds.blocks)]
         flat = run_each(self.design.summarise, cells, self._jobs, "Summarising the folds")
@@ -170,7 +170,8 @@ class Rows:
     @property
     def _subtracts(self) -> bool:
         """Whether taking a fold out of the whole is worth trying, in place of summarising the other folds."""
-        return self.width > SUBTRACT_FROM and not (self.is_wide or self.folds.ordered or self.design.learns)
+        is_complement = self.folds.is_partition and not self.folds.ordered
+        return self.width > SUBTRACT_FROM and is_complement and not (self.is_wide or self.design.learns)
 
     @property
     def _jobs(self) -> int | None:

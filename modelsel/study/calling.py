@@ -31,7 +31,8 @@ def public_function(entry: Entry) -> Callable[..., Any]:
         if unknown := keywords.keys() - signature.parameters.keys():
             raise TypeError(f"{entry.function}() got an unexpected keyword argument {min(unknown)!r}")
         analysis = kind(**{k.name: keywords.pop(k.name) for k in own if k.name in keywords})
-        return analysis.run(prepare(data, *analysis.settle(response, Options(**keywords))))
+        options = Options(**keywords, predicts=analysis.aims_at_prediction)
+        return analysis.run(prepare(data, *analysis.settle(response, options)))
 
     helps = "\n".join(f"{k.name}: {k.metadata['flag'].help}" for k in own + shared)
     function.__doc__ = (

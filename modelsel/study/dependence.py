@@ -1,8 +1,9 @@
 """Settle which rows depend on one another: those that the user names, and those that the table gives away."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from modelsel.resampling.copies import find_copies, joined
 from modelsel.resampling.folds import Dependence, numbered
 from modelsel.resampling.near_copies import find_near_copies
 from modelsel.resampling.serial import serial_correlation
+from modelsel.study.declaring import as_list
 from modelsel.study.options import Options
 from modelsel.tables import column_kinds
 
@@ -31,7 +33,7 @@ FEWEST_SUBJECTS, FEWEST_IDS = 5, 10
 PROBED_ROWS = 200
 
 
-def repeated_ids(table: pd.DataFrame) -> list[str]:
+def _repeated_ids(table: pd.DataFrame) -> list[str]:
     """The columns that are named as ids and have repeats, the likeliest first. With few values, one is a factor."""
     found = []
     for name in table.columns.drop_duplicates(keep=False).tolist():
@@ -47,18 +49,29 @@ def repeated_ids(table: pd.DataFrame) -> list[str]:
     return [name for *_, name in sorted(found)]
 
 
-def id_note(name: str) -> str:
-    return (
-        f"{name} looks like an id, and it repeats. Its rows stay in one fold, so that errors are those for a new one, "
-        "and it is not a predictor. To treat the rows as independent, give --group none."
-    )
+def with_repeated_id(source: Source, settle: Callable[..., Source], options: Options) -> Source:
+    """Take a repeated id for the group, unless the user models it. `settle` gives a table its `roles` anew."""
+    if not options.looks_for("group") or "time" in source.roles:
+        return source
+    named = (column for column in source.roles.values() if isinstance(column, str))
+    spoken_for = {*as_list(options.keep), *source.response_inputs, *named}
+    for name in _repeated_ids(source.table):
+        if name in spoken_for or source.inputs == [name]:
+            continue
+        grouped = settle(source.table, roles={**source.roles, "group": name})
+        if name not in grouped.inputs:
+            note = (
+                f"{name} looks like an id, and it repeats. Its rows stay in one fold, so that errors are those for a "
+                "new one, and it is not a predictor. To treat the rows as independent, give --group none."
+            )
+            return replace(grouped, roles=source.roles, notes=[*grouped.notes, note], repeated_id=name)
+    return source
 
 
 def settle_dependence(
     source: Source, complete: CompleteRows, design: Design, options: Options, notes: list[str]
 ) -> Dependence:
     roles, units = complete.roles, np.arange(len(design))
-    grouping = next((role for role in ("group", "id") if role in roles), None)
     copies = None if options.is_off("group") else find_copies(design.x, design.y)
     if copies is not None:
         count = len(design) - int(copies.max()) - 1
@@ -71,10 +84,12 @@ def settle_dependence(
             )
         )
         units = copies if options.draws_own_folds or "time" in roles else units
-    if grouping:
-        groups = numbered(roles[grouping])
+    if "group" in roles or source.repeated_id:
+        labels = roles["group"] if "group" in roles else source.table[source.repeated_id].iloc[complete.positions]
+        codes = numbered(labels)
+        groups = numbered(np.where(codes < 0, -1 - np.arange(len(codes)), codes))  # a row with no id is alone
         units = groups if units is not copies else numbered(joined(groups, units))
-        return Dependence(units, groups=groups, column=_name(source.roles[grouping], "group"))
+        return Dependence(units, groups=groups, column=source.repeated_id or _name(source.roles["group"], "group"))
     groups = None
     if options.looks_for("group") and (near := find_near_copies(design.table, design.y, _firsts(units))) is not None:
         units = groups = near[units]
@@ -84,7 +99,7 @@ def settle_dependence(
         )
     if "time" in roles:
         return _in_time_order(roles["time"], units, _name(source.roles["time"], "time"))
-    if options.looks_for("time") and (series := _strongest_series(source, complete, design, options, _firsts(units))):
+    if options.looks_for("time") and (series := _strongest_series(source, complete, design, _firsts(units))):
         correlation, name, times = series
         repeats = " --repeats has no effect on such folds." if options.repeats > 1 else ""
         notes.append(
@@ -112,18 +127,18 @@ def _in_time_order(times: Floats, units: Indices, name: str) -> Dependence:
 
 
 def _strongest_series(
-    source: Source, complete: CompleteRows, design: Design, options: Options, rows: Indices
+    source: Source, complete: CompleteRows, design: Design, rows: Indices
 ) -> tuple[float, str, Floats] | None:
     found = []
-    for name, every_time in _dates(source, options):
-        times = every_time[complete.usable]
+    for name, every_time in _dates(source):
+        times = every_time[complete.positions]
         correlation = serial_correlation(design.x, design.target, rows, times, name in source.inputs)
         if correlation and np.isnan(times).mean() < 0.1:
             found.append((correlation, name, times))
     return max(found, key=lambda series: series[0], default=None)
 
 
-def _dates(source: Source, options: Options) -> Iterator[tuple[str, Floats]]:
+def _dates(source: Source) -> Iterator[tuple[str, Floats]]:
     """Each way to date the rows: by their index, by a column of dates, or by a year that no other row has."""
     table = source.table
     if isinstance(table.index, pd.DatetimeIndex | pd.PeriodIndex):
@@ -131,7 +146,7 @@ def _dates(source: Source, options: Options) -> Iterator[tuple[str, Floats]]:
     head = table.iloc[:PROBED_ROWS].select_dtypes(exclude="number")
     names = [name for name, kind in zip(head.columns, column_kinds(head), strict=True) if kind == "date"]
     # A year that the user models on purpose, or that is all there is to model, is a predictor like any other.
-    spared = source.inputs if options.predictors or source.is_formula or len(source.inputs) == 1 else []
+    spared = source.inputs if source.names_predictors or len(source.inputs) == 1 else []
     years = [name for name in table.columns if name.lower() in ("year", "date") and name not in (*names, *spared)]
     for name in [*names, *years]:
         if name not in source.response_inputs and not _BIRTH.search(name):

@@ -6,14 +6,10 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design.encoder import Encoder, Term, Variable
-from modelsel.design.steps.filling import Fill, indicator_of
+from modelsel.design.steps.filling import indicator_of
 from modelsel.numerics.imputing import FEWEST_GAPS
 from modelsel.phrases import counted, listed
 from modelsel.resampling.rows import Rows
-
-
-def fill_of(encoder: Encoder) -> Fill | None:
-    return next((step for step in encoder.steps if isinstance(step, Fill)), None)
 
 
 def with_indicators(rows: Rows) -> Rows:
@@ -22,7 +18,7 @@ def with_indicators(rows: Rows) -> Rows:
     Every fold needs the same columns, so each decides for itself, and holds zeros where it finds nothing.
     """
     design = rows.design
-    if (fill := fill_of(design.encoder)) is None:
+    if (fill := design.encoder.fill) is None:
         return rows
     gaps = design.table[fill.reads].isna()
     gaps = gaps.loc[:, gaps.sum() >= FEWEST_GAPS]
@@ -48,12 +44,12 @@ def with_indicators(rows: Rows) -> Rows:
 
 
 def idle_indicators(encoder: Encoder) -> list[str]:
-    fill = fill_of(encoder)
+    fill = encoder.fill
     return [] if fill is None else [indicator_of(name) for name, telling in fill.indicators.items() if not telling]
 
 
 def fill_notes(encoder: Encoder, table: pd.DataFrame) -> list[str]:
-    if (fill := fill_of(encoder)) is None or not (gaps := table[fill.reads].isna()).any(axis=None):
+    if (fill := encoder.fill) is None or not (gaps := table[fill.reads].isna()).any(axis=None):
         return []
     counts = gaps.sum().sort_values(ascending=False, kind="stable")
     where = listed([f"{name} ({count:,})" for name, count in counts[counts > 0].items()], most=5)

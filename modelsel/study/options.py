@@ -33,7 +33,8 @@ def _parse_preprocess(value: Any) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Options:
-    """In Python, `weights`, `group`, `time` and `folds` also take a vector, and `test` a table or a pair (X, y)."""
+    """In Python, `weights`, `group`, `time` and `folds` also take a vector, `folds` a scikit-learn splitter, and `test`
+    a table or a pair (X, y). `predicts` is no option: it says that the analysis aims at prediction."""
 
     predictors: Names = _model(
         None, "A name, glob or range a..b. Default: the rest.", "COLUMNS", repeats=True, names=("-x", "--predictors")
@@ -45,13 +46,16 @@ class Options:
     family: str = _model("auto", "Default: binomial for two classes, else gaussian.", choices=("auto", *FAMILIES))
     event: Any = _model(None, "The class whose probability is predicted. Default: the second.", "LEVEL")
     exposure: str | None = _model(None, "What a count was observed over, such as years at risk.", "COLUMN")
+    missing: str = _model(
+        "auto", "Missing predictors. Default: fill where the aim is prediction.", choices=("auto", "fill", "drop")
+    )
     preprocess: Any = _model(
         None, f"For spectra: a list of {', '.join(TREATMENTS)}.", "none|auto|STEPS", parse=_parse_preprocess
     )
     folds: int | Any = _resampling(None, "How many folds. Default: 10.", "K|loo")
     fold_column: str | None = _resampling(None, "Each row's fold.", "COLUMN")
-    group: Any = _resampling(None, "Keep each group in one fold.", "COLUMN")
-    time: Any = _resampling(None, "Predict each fold from earlier rows.", "COLUMN")
+    group: Any = _resampling(None, "Keep each group in one fold. Default: a repeated id, or copies.", "COLUMN|none")
+    time: Any = _resampling(None, "Predict each fold from earlier rows. Default: a series' dates.", "COLUMN|none")
     repeats: int = _resampling(1, "Draw the folds this many times.", "R")
     train_fraction: float | None = _resampling(None, "Hold out the rest of the rows.", "F")
     test: Any = _resampling(None, "Held-out rows; several files are set side by side.", "FILE", repeats=True)
@@ -59,6 +63,7 @@ class Options:
     rng: str = _resampling("numpy", "Whose random numbers.", choices=GENERATORS)
     jobs: int | None = _resampling(None, "Cores to use. Default: all.", "N")
     out_of_core: bool = _resampling(False, "Stream the rows through Dask.")
+    predicts: bool = False
 
     def __post_init__(self) -> None:
         settle_options(self)
@@ -66,21 +71,22 @@ class Options:
         require_whole("seed", self.seed, -(2**63), 2**63)
         if self.jobs not in (None, -1):
             require_whole("jobs", self.jobs, 1, 1024)
-        if self.folds is not None and np.ndim(self.folds) == 0 and self.folds != "loo":
+        if self.folds is not None and np.ndim(self.folds) == 0 and self.folds != "loo" and not self.has_splitter:
             require_whole("folds", self.folds, 2, 10**9, ", or loo")
         if self.train_fraction is not None and not (is_number(self.train_fraction) and 0 < self.train_fraction < 1):
             raise InputError(f"--train-fraction must lie strictly between 0 and 1, not {self.train_fraction}.")
-        given = self.given_folds is not None
+        given, group, time = (self.roles[role] is not None for role in ("folds", "group", "time"))
         for first, second, clash in [
             ("train-fraction", "test", self.train_fraction is not None and self.test is not None),
             ("folds", "fold-column", self.folds is not None and self.fold_column is not None),
-            ("fold-column", "group", given and self.group is not None),
-            ("fold-column", "time", given and self.time is not None),
-            ("group", "time", self.group is not None and self.time is not None),
+            ("fold-column", "group", given and group),
+            ("fold-column", "time", given and time),
+            ("folds", "time", self.has_splitter and time),
+            ("group", "time", group and time),
         ]:
             if clash:
                 raise InputError(f"--{first} and --{second} decide the same thing. Give one of them.")
-        if self.repeats > 1 and (given or self.time is not None or self.folds == "loo"):
+        if self.repeats > 1 and (self.has_given_folds or time or self.folds == "loo"):
             raise InputError("--repeats needs random folds; these would be the same each time.")
 
     @property
@@ -89,23 +95,46 @@ class Options:
         return None if self.jobs == -1 else self.jobs
 
     @property
-    def given_folds(self) -> Any:
-        return self.folds if np.ndim(self.folds) else self.fold_column
+    def has_splitter(self) -> bool:
+        return hasattr(self.folds, "get_n_splits")
+
+    @property
+    def has_given_folds(self) -> bool:
+        return self.has_splitter or self.roles["folds"] is not None
+
+    @property
+    def draws_own_folds(self) -> bool:
+        """False where the folds are the user's or R's, which are used as they are."""
+        return self.rng == "numpy" and not self.has_given_folds
+
+    def is_off(self, role: str) -> bool:
+        return isinstance(given := getattr(self, role), str) and given == "none"
+
+    def looks_for(self, role: str) -> bool:
+        """Whether the rows are searched for a group or a time order."""
+        return getattr(self, role) is None and self.draws_own_folds
+
+    @property
+    def missing_rule(self) -> str:
+        return "drop" if self.missing == "auto" and not self.predicts else self.missing
 
     @property
     def needing_memory(self) -> list[str]:
         """The options in use that streamed rows cannot serve."""
         in_use = {
-            "--time": self.time is not None,
+            "--time": self.roles["time"] is not None,
+            "--missing fill": self.missing == "fill",
+            "a splitter": self.has_splitter,
             "--preprocess": self.preprocess not in (None, "none"),
             "--train-fraction": self.train_fraction is not None,
             "--repeats": self.repeats > 1,
             "--rng": self.rng != "numpy",
-            "more than 100 folds": np.ndim(self.folds) == 0 and (self.folds == "loo" or (self.folds or 0) > 100),
+            "more than 100 folds": isinstance(self.folds, str) or (is_number(self.folds) and self.folds > 100),
             "a vector in place of a column": not all(isinstance(role, str | None) for role in self.roles.values()),
         }
         return [name for name, used in in_use.items() if used]
 
     @property
     def roles(self) -> dict[str, Any]:
-        return {"weights": self.weights, "group": self.group, "time": self.time, "folds": self.given_folds}
+        named = {role: None if self.is_off(role) else getattr(self, role) for role in ("group", "time")}
+        return {"weights": self.weights, **named, "folds": self.folds if np.ndim(self.folds) else self.fold_column}

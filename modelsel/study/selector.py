@@ -117,6 +117,11 @@ class Analysis(ABC):
     def __post_init__(self) -> None:
         settle_options(self)
 
+    @property
+    def aims_at_prediction(self) -> bool:
+        """False where the aim is a coefficient, or R's answer. Incomplete rows are then dropped, as R drops them."""
+        return True
+
     def settle(self, response: Any, options: Options) -> tuple[Any, Options]:
         """The response and shared options with which to prepare the study."""
         return response, options

@@ -1,5 +1,6 @@
 """A study of partitioned rows, in two passes: a census, then a small factor for each fold."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -30,6 +31,8 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
         raise InputError(f"Out of core, these are not available: {listed(unsupported)}.")
     partitions = open_partitions(data)
     source = source_of(partitions.head, response, options)
+    if source.repeated_id is not None:
+        source = replace(source, roles={**source.roles, "group": source.repeated_id})
     head = clean(partitions.head, source.inputs, source.plan)
     roles = list(source.roles.values())
     columns = list(dict.fromkeys([*source.inputs, *source.response_inputs, *roles]))
@@ -39,6 +42,8 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
     missing = census.missing[0] if census.missing else pd.Series()
     notes = [*(note for note in census.notes if note not in partitions.origin.notes), *source.notes]
     notes += row_notes(census.used, census.incomplete, census.weightless, missing)
+    if census.incomplete and options.missing_rule != "drop":
+        notes.append("Streamed rows are not filled. With --missing fill a file is read whole, and its gaps are filled.")
     encoder = Encoder.learn(source.specification, census.witnesses[0], set())
     if not (varying := np.diff(encoder.starts) > 0).all():
         notes.append(constant_terms_note(encoder, varying))
@@ -61,8 +66,8 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
     labels = np.repeat(np.arange(len(folds)), [len(fold.facts) for fold in folds])
     index, given = np.arange(len(labels)), dealer.by == "folds"
     rows = StreamedRows(
-        design, index, Dependence(index), Folds(labels[None]), options.seed, given, options.workers,
-        store=store, members=tuple(range(len(folds))),
+        design, index, Dependence(index, column=source.roles.get("group")), Folds(labels[None]), options.seed, given,
+        options.workers, store=store, members=tuple(range(len(folds))),
     )  # fmt: skip
     if not rows.totals.total_squares:
         raise InputError(f"The response {target.label!r} is constant, so there is nothing to predict.")
@@ -100,7 +105,7 @@ def _dealer(source: Source, census: Census, options: Options) -> Dealer:
         labels = tuple(sorted(census.fold_labels, key=lambda label: (len(label), label)))
         return Dealer("folds", len(labels), options.seed, labels)
     identified = tells_rows_apart(len(np.unique(census.sketch[:, 0])), len(census.sketch))
-    by = "group" if "group" in source.roles else "content" if identified else "position"
+    by = "group" if "group" in source.roles else "content" if identified and not options.is_off("group") else "position"
     return Dealer(by, options.folds or DEFAULT_FOLDS, options.seed)
 
 

@@ -2,15 +2,13 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from modelsel.design import expressions
 from modelsel.design.building import (
-    MIN_ROWS,
     CompleteRows,
     Source,
     build_design,
@@ -24,14 +22,15 @@ from modelsel.design.design import Design
 from modelsel.design.families import Family, settle_family
 from modelsel.errors import InputError
 from modelsel.numerics.least_squares import least_squares
-from modelsel.phrases import counted, listed
-from modelsel.resampling.copies import find_copies, predictors_identify_rows, row_hashes
-from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds, numbered
+from modelsel.phrases import listed
 from modelsel.resampling.rows import Rows
-from modelsel.resampling.samplers import Sampler, make_sampler
 from modelsel.study.declaring import as_list
-from modelsel.study.family_checks import family_notes, folds_for_classes, require_positive_exposure
+from modelsel.study.dependence import settle_dependence, with_repeated_id
+from modelsel.study.family_checks import family_notes, require_positive_exposure
+from modelsel.study.missing import fill_notes, idle_indicators, with_indicators
 from modelsel.study.options import Options
+from modelsel.study.rare_levels import with_sound_baselines
+from modelsel.study.splitting import copied_test_rows, split_rows
 from modelsel.tables import Origin, match_column, origin
 
 
@@ -83,19 +82,32 @@ class Study:
         return digest.hexdigest()
 
     @property
+    def group(self) -> str | None:
+        """The column whose groups stay in one fold, named or found."""
+        return None if self.rows.dependence.ordered else self.rows.dependence.column
+
+    @property
+    def time(self) -> str | None:
+        """The column that orders the folds, named or found."""
+        return self.rows.dependence.column if self.rows.dependence.ordered else None
+
+    @property
     def scheme(self) -> str:
         """The cross-validation, as a phrase."""
-        return describe_folds(self.rows, self.options)
+        return describe_folds(self.rows)
 
 
-def describe_folds(rows: Rows, options: Options) -> str:
+def describe_folds(rows: Rows) -> str:
     folds = rows.folds
+    if not folds.is_partition:
+        return f"cross-validation on {folds.count} given splits"
     if folds.ordered:
         return f"{folds.count}-fold forward cross-validation in time order"
     kind = "leave-one-out" if folds.count == len(rows.index) else f"{folds.count}-fold"
     if rows.dependence.events is not None and not rows.given and folds.count < len(rows.index):
         kind = f"stratified {kind}"
-    detail = " on the given folds" if rows.given else " by group" if options.group is not None else ""
+    is_grouped = rows.dependence.column is not None or rows.dependence.groups is not None
+    detail = " on the given folds" if rows.given else " by group" if is_grouped else ""
     return f"{kind} cross-validation{detail}" + (f", repeated {folds.repeats} times" if folds.repeats > 1 else "")
 
 
@@ -109,13 +121,16 @@ def response_of(response: Any, options: Options) -> Any:
 
 def source_of(data: Any, response: Any, options: Options) -> Source:
     predictors, exclude = as_list(options.predictors), as_list(options.exclude)
-    exposure = as_list(options.exposure)
-    source = settle_roles(data, response_of(response, options), predictors, exclude + exposure, options.roles)
+    exposure, response = as_list(options.exposure), response_of(response, options)
+    settle = partial(settle_roles, response=response, predictors=predictors, exclude=exclude + exposure)
+    source = with_repeated_id(settle(data, roles=options.roles), settle, options)
     columns = [match_column(source.table, name) for name in exposure]
     for column in columns:
         require_positive_exposure(source.table, column)
     offsets = [expressions.call("log", {"column": column}) for column in columns]
-    return replace(source, specification=replace(source.specification, offsets=source.specification.offsets + offsets))
+    specification = replace(source.specification, offsets=source.specification.offsets + offsets)
+    is_formula = isinstance(response, str) and "~" in response
+    return replace(source, specification=specification, names_predictors=bool(predictors) or is_formula)
 
 
 def family_of(source: Source, rows: CompleteRows, options: Options) -> Family:
@@ -125,37 +140,19 @@ def family_of(source: Source, rows: CompleteRows, options: Options) -> Family:
 
 
 def study_in_memory(data: Any, response: Any, options: Options) -> Study:
-    source = source_of(data, response, options)
+    source = replace(source_of(data, response, options), missing=options.missing_rule)
     complete = complete_rows(source)
     notes = source.notes + row_notes(len(complete.response), complete.incomplete, complete.weightless, complete.missing)
     design = build_design(source, complete, family_of(source, complete, options), as_list(options.keep), notes)
     notes += family_notes(design, options)
-    dependence = _dependence(design, complete.roles, options, notes)
-    if design.family.levels and options.rng == "numpy":
-        dependence = replace(dependence, events=design.y)
-    labels, holdout = complete.roles.get("folds"), None
-    sampler = make_sampler(options.rng, int(options.seed))
-    if options.train_fraction is not None:
-        as_r = options.rng != "numpy" and options.group is None and options.time is None
-        train, test = dependence.holdout(options.train_fraction, sampler, as_r)
-        if len(train) < MIN_ROWS or not len(test):
-            raise InputError(
-                f"--train-fraction {options.train_fraction} leaves {counted(len(train), 'row')} to train on and "
-                f"{len(test)} to hold out; at least {MIN_ROWS} and 1 are needed."
-            )
-        whole = design.learnt_from(train)
-        design, holdout = whole.take(train), whole.take(test)
-        dependence = Dependence(np.arange(len(train))) if as_r else dependence.of(train)
-        labels = None if labels is None else labels[train]
-    elif options.test is not None:
-        holdout = build_test_design(source, design, options.test, notes)
+    rows, holdout = split_rows(design, complete, settle_dependence(source, complete, design, options, notes), options)
+    rows = with_indicators(with_sound_baselines(rows, not options.predicts, notes))
+    notes += fill_notes(rows.design.encoder, design.table)
+    if options.test is not None:
+        holdout = build_test_design(source, rows.design, options.test, notes)
     if holdout is not None:
-        notes += _copied_test_rows(design, holdout)
-    usual = folds_for_classes(design, options.folds if labels is None else 2, DEFAULT_FOLDS)
-    folds = _draw_folds(dependence, options, sampler, usual) if labels is None else _given_folds(labels)
-    rows = Rows(
-        design, np.arange(len(design)), dependence, folds, int(options.seed), labels is not None, options.workers
-    )
+        holdout = holdout.like(rows.design)
+        notes += copied_test_rows(rows.design, holdout)
     return Study(
         rows,
         holdout,
@@ -164,79 +161,8 @@ def study_in_memory(data: Any, response: Any, options: Options) -> Study:
         origin(source.table),
         source.table.shape,
         [source.inputs, source.table.columns.tolist()],
-        (*notes, *_absent_levels(rows), *aliased_columns(rows)),
+        (*notes, *aliased_columns(rows)),
     )
-
-
-def _dependence(design: Design, roles: dict[str, Any], options: Options, notes: list[str]) -> Dependence:
-    if "time" in roles:
-        return Dependence(numbered(roles["time"]), ordered=True)
-    copies = find_copies(design.x, design.y)
-    units = numbered(roles["group"]) if "group" in roles else np.arange(len(design))
-    if copies is not None:
-        together = options.rng == "numpy" and options.given_folds is None
-        count = len(design) - int(copies.max()) - 1
-        notes.append(
-            f"{counted(count, 'row')} {'is an exact copy of another' if count == 1 else 'are exact copies of others'}. "
-            + (
-                "Copies stay in one fold, so that no row is predicted from its twin."
-                if together
-                else "These folds are used as they are and may part copies, which flatters cross-validated errors."
-            )
-        )
-        if together:
-            units = _joined(units, copies) if "group" in roles else copies
-    return Dependence(units, groups=numbered(roles["group"]) if "group" in roles else None)
-
-
-def _joined(groups: Any, copies: Any) -> Any:
-    """Groups that share a copied row become one."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    size = int(groups.max() + copies.max()) + 2
-    links = coo_array((np.ones(len(groups)), (groups, groups.max() + 1 + copies)), shape=(size, size))
-    return numbered(connected_components(links, directed=False)[1][groups])
-
-
-def _draw_folds(dependence: Dependence, options: Options, sampler: Sampler, usual: int) -> Folds:
-    most = dependence.most_folds
-    count = min(usual, most) if options.folds is None else most if options.folds == "loo" else options.folds
-    if count > most:
-        what = "times" if dependence.ordered else "groups" if options.group is not None else "distinct rows"
-        raise InputError(f"--folds {count} is more than {dependence.count:,} {what} allow. Use at most {most:,}.")
-    return dependence.folds(int(count), options.repeats, sampler)
-
-
-def _given_folds(labels: Any) -> Folds:
-    folds = Folds(numbered(labels)[None])
-    if folds.count < 2:
-        raise InputError("The given folds put every row in one fold; at least two are needed.")
-    return folds
-
-
-def _copied_test_rows(design: Design, holdout: Design) -> list[str]:
-    copied = np.count_nonzero(np.isin(row_hashes(holdout.x, holdout.y), row_hashes(design.x, design.y)))
-    if not copied or not predictors_identify_rows(design.x, design.y):
-        return []
-    verb = "is a copy of a training row" if copied == 1 else "are copies of training rows"
-    return [f"{copied:,} of the {counted(len(holdout), 'held-out row')} {verb}, which flatters the error on them."]
-
-
-def _absent_levels(rows: Rows) -> list[str]:
-    design, labels = rows.design, rows.folds.labels[0]
-    rare = []
-    for variable in design.encoder.variables:
-        if variable.levels is not None:
-            values = np.asarray(expressions.evaluate(variable.expression, design.table))
-            spread = pd.Series(labels).groupby(values).nunique()
-            rare += [f"{variable.label} = {level}" for level in variable.levels if spread.get(level, 0) < 2]
-    if not rare:
-        return []
-    return [
-        f"Some levels are absent from a training fold: {listed(rare)}. There a level gets no effect of its own, "
-        "so its rows are predicted as the baseline level's, and every method is scored on them."
-    ]
 
 
 def aliased_columns(rows: Rows) -> list[str]:
@@ -246,7 +172,7 @@ def aliased_columns(rows: Rows) -> list[str]:
     if summary.well_conditioned and summary.norms.all():
         return []
     aliased = np.setdiff1d(np.arange(summary.width), least_squares(summary, np.arange(summary.width)).basis)
-    if not len(aliased):
+    encoder, idle = rows.design.encoder, idle_indicators(rows.design.encoder)
+    if not (names := listed([name for column in aliased if (name := encoder.column_names[column]) not in idle])):
         return []
-    names = listed([rows.design.encoder.column_names[column] for column in aliased])
     return [f"Aliased, that is, determined by earlier columns: {names}. Degrees of freedom are counted by rank."]

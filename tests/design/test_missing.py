@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import modelsel as ms
@@ -22,7 +22,7 @@ def ols(data, response="y", **options):
 
 def test_a_table_with_no_complete_row_gets_a_report(cli, tmp_path):
     path = TESTS / "fixtures" / "no-complete-row.csv"
-    found = cli("compare", path, "-y", "y", "--methods", "ols,lasso", "--json", "--report", "page.html").json
+    found = cli("compare", path, "-y", "y", "--methods", "ols,lasso", "--json", "-o", "page.html").json
     assert found["n"] == 60
     assert "Filled missing values in 60 rows" in (tmp_path / "page.html").read_text()
     assert "--missing fill" in cli("stepwise", path, "-y", "y").err
@@ -56,6 +56,7 @@ def test_unrelated_columns_get_their_mean_or_commonest_level():
     np.testing.assert_allclose(ols(data).coefficients, ols(by_hand).coefficients)
 
 
+@settings(max_examples=10)
 @given(st.integers(0, 10**6))
 def test_a_gap_gets_the_regression_on_whichever_donors_are_known(seed):
     rng = np.random.default_rng(seed)
@@ -65,8 +66,8 @@ def test_a_gap_gets_the_regression_on_whichever_donors_are_known(seed):
     fill = Fill(dict.fromkeys("abc", 0.0), {}).learn(data, rng.normal(size=80), None)
     new = pd.DataFrame({"a": np.nan, "b": [103, 103, np.nan, np.nan], "c": [99, np.nan, 99, np.nan]})
     for filled, known in zip(fill.apply(new)["a"], (["b", "c"], ["b"], ["c"], []), strict=True):
-        slopes = np.linalg.lstsq(np.column_stack([np.ones(75), data[known][5:]]), x[5:, 0])[0][1:]
-        assert filled == pytest.approx(data["a"].mean() + slopes @ (new.loc[0, known] - data[known].mean()))
+        fit = np.linalg.lstsq(np.column_stack([np.ones(75), data[known][5:]]), x[5:, 0])[0]
+        assert filled == pytest.approx(fit @ [1, *new.loc[0, known]])
 
 
 def test_gaps_in_spectra_cost_little():

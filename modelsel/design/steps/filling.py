@@ -20,8 +20,8 @@ def indicator_of(column: str) -> str:
 class Fill(Step):
     """A gap gets its column's value in `means` or, for a factor, in `modes`.
 
-    A column in `regressions` is then moved by its `donors`' distances from their means, times the row of `slopes` whose
-    bits say which donors are known, and kept within `limits`. Each of `indicators` adds a column that marks the gaps
+    A column in `regressions` is predicted from its `donors` instead, by the row of `coefficients` whose number's bits
+    say which of them are known, and kept within `limits`. Each of `indicators` adds a column that marks the gaps
     if it is true, and holds zeros if not.
     """
 
@@ -53,10 +53,10 @@ class Fill(Step):
         # The limits keep rounding from making a constant column vary.
         means = np.nan_to_num(np.clip(np.nansum(x, axis=0) / np.maximum(counts, 1), low, high))
         regressions = {
-            names[j]: {"donors": [names[k] for k in donors], "slopes": slopes, "limits": [low[j], high[j]]}
-            for j, (donors, slopes) in donor_regressions(x, np.flatnonzero(counts < len(x))).items()
+            names[j]: {"donors": [names[k] for k in donors], "coefficients": fit, "limits": [low[j], high[j]]}
+            for j, (donors, fit) in donor_regressions(x, np.flatnonzero(counts < len(x))).items()
         }
-        modes = {name: _commonest(table[name], fallback) for name, fallback in self.modes.items()}
+        modes = {name: _commonest(table[name], before) for name, before in self.modes.items()}
         learnt = replace(self, means=dict(zip(names, means.tolist(), strict=True)), modes=modes, regressions=regressions)
         if not self.indicators:
             return learnt
@@ -68,7 +68,8 @@ class Fill(Step):
         names = list(self.means)
         numbers = pd.DataFrame(self._numbers(table[names].to_numpy(dtype=np.float64)), table.index, names, copy=False)
         others = {name: _with_level(table[name], level) for name, level in self.modes.items()}
-        others |= {indicator_of(name): table[name].isna().to_numpy() * float(on) for name, on in self.indicators.items()}
+        for name, telling in self.indicators.items():
+            others[indicator_of(name)] = table[name].isna().to_numpy() * float(telling)
         rest = table.loc[:, ~table.columns.isin(self.writes)]
         filled = pd.concat([numbers, pd.DataFrame(others, table.index), rest], axis=1)
         filled.attrs = table.attrs
@@ -81,9 +82,9 @@ class Fill(Step):
             rows: Indices = np.flatnonzero(gaps[:, place[name]])
             donors = [place[donor] for donor in regression["donors"][:DONORS]]
             cells = rows[:, None], donors
-            slopes = np.asarray(regression["slopes"], dtype=np.float64)[~gaps[cells] @ 2 ** np.arange(len(donors))]
-            moves = np.nansum(slopes * (x[cells] - means[donors]), axis=1)
-            filled[rows, place[name]] = np.clip(means[place[name]] + moves, *regression["limits"])
+            fit = np.asarray(regression["coefficients"], dtype=np.float64)[~gaps[cells] @ 2 ** np.arange(len(donors))]
+            values = fit[:, 0] + np.nansum(fit[:, 1:] * x[cells], axis=1)
+            filled[rows, place[name]] = np.clip(values, *regression["limits"])
         return filled
 
     def narrowed(self, needed: Collection[str]) -> Self:

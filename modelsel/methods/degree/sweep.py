@@ -67,6 +67,7 @@ class DegreeSweep(Selector):
     validation: Design | None = field(default=None, repr=False)
 
     name = "degree"
+    aims_at_prediction = False
     title = "Polynomial degree"
     result_type = DegreeResult
     families = FAMILIES

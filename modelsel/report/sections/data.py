@@ -75,8 +75,8 @@ def _what_was_used(study: Study) -> list[tuple[str, str]]:
         label: value if isinstance(value, str) else "given as a vector"
         for label, value in (
             ("Weights", study.options.weights),
-            ("Groups", study.options.group),
-            ("Time order", study.options.time),
+            ("Groups", study.group),
+            ("Time order", study.time),
         )
         if value is not None
     }
