@@ -51,7 +51,9 @@ class Source:
             return self.inherited
         named = {role: name for role, name in self.roles.items() if isinstance(name, str)}
         factors = [name for role, name in named.items() if role in ("group", "folds")]
-        return learn_plan(self.table, [*self.inputs, *self.response_inputs, *named.values()], factors + self.factor_inputs)
+        return learn_plan(
+            self.table, [*self.inputs, *self.response_inputs, *named.values()], factors + self.factor_inputs
+        )
 
     def with_rows(self, table: pd.DataFrame) -> "Source":
         """Further rows, to be read as these were."""

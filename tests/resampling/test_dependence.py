@@ -75,7 +75,12 @@ def test_an_id_is_told_from_a_predictor(name, values, is_id):
 
 
 @pytest.mark.parametrize(
-    "asked", [{"formula": "y ~ x1 + factor(id)"}, {"response": "y", "predictors": ["x1", "id"]}, {"response": "y", "keep": "id"}]
+    "asked",
+    [
+        {"formula": "y ~ x1 + factor(id)"},
+        {"response": "y", "predictors": ["x1", "id"]},
+        {"response": "y", "keep": "id"},
+    ],
 )
 def test_an_id_that_the_user_models_is_no_group(asked):
     assert ms.ridge(frame(*simulate(0, 60, 3)).assign(id=np.arange(60) // 5), **asked).study.group is None

@@ -2,14 +2,15 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from modelsel.design.steps.step import Step
-from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.imputing import DONORS, donor_regressions, gaps_predict
+from modelsel.numerics.arrays import Floats
+from modelsel.numerics.imputing import donor_regressions, gaps_predict
 
 
 def indicator_of(column: str) -> str:
@@ -54,10 +55,12 @@ class Fill(Step):
         means = np.nan_to_num(np.clip(np.nansum(x, axis=0) / np.maximum(counts, 1), low, high))
         regressions = {
             names[j]: {"donors": [names[k] for k in donors], "coefficients": fit, "limits": [low[j], high[j]]}
-            for j, (donors, fit) in donor_regressions(x, np.flatnonzero(counts < len(x))).items()
+            for j, donors, fit in donor_regressions(x)
         }
         modes = {name: _commonest(table[name], before) for name, before in self.modes.items()}
-        learnt = replace(self, means=dict(zip(names, means.tolist(), strict=True)), modes=modes, regressions=regressions)
+        learnt = replace(
+            self, means=dict(zip(names, means.tolist(), strict=True)), modes=modes, regressions=regressions
+        )
         if not self.indicators:
             return learnt
         gaps, tested = table[list(self.indicators)].isna().to_numpy(), table[self.reads].isna().any().sum()
@@ -78,9 +81,9 @@ class Fill(Step):
     def _numbers(self, x: Floats) -> Floats:
         means, gaps = np.array(list(self.means.values()), dtype=np.float64), np.isnan(x)
         filled, place = np.where(gaps, means, x), {name: j for j, name in enumerate(self.means)}
-        for name, regression in self.regressions.items():
-            rows: Indices = np.flatnonzero(gaps[:, place[name]])
-            donors = [place[donor] for donor in regression["donors"][:DONORS]]
+        for name in self.regressions.keys() & compress(self.means, gaps.any(axis=0)):
+            regression, rows = self.regressions[name], np.flatnonzero(gaps[:, place[name]])
+            donors = [place[donor] for donor in regression["donors"]]
             cells = rows[:, None], donors
             fit = np.asarray(regression["coefficients"], dtype=np.float64)[~gaps[cells] @ 2 ** np.arange(len(donors))]
             values = fit[:, 0] + np.nansum(fit[:, 1:] * x[cells], axis=1)
