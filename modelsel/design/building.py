@@ -205,10 +205,7 @@ def build_design(source: Source, rows: CompleteRows, family: Family, keep: Seque
         raise InputError(f"The response {response.label!r} is {y[0]:g} in every row, so there is nothing to predict.")
     numeric = set(table.columns[(table.dtypes == np.float64).to_numpy()].tolist())
     if rows.to_fill or source.missing == "fill":
-        measured = numeric.difference(source.factor_inputs)
-        means = {name: 0.0 for name in source.fillable if name in measured}
-        modes = {name: "0" for name in source.fillable if name not in measured}
-        fill = Fill(means, modes, has_gaps=rows.to_fill > 0).learn(table, y, None)
+        fill = _unlearnt_fill(source, numeric, rows.to_fill > 0).learn(table, y, None)
         encoder = replace(Encoder.learn(source.specification, fill.apply(table), numeric), steps=[fill])
     else:
         encoder = Encoder.learn(source.specification, table, numeric)
@@ -221,6 +218,14 @@ def build_design(source: Source, rows: CompleteRows, family: Family, keep: Seque
         raise InputError(" ".join(["There is no predictor to choose from.", *notes]))
     kept = match_terms(encoder.term_names, keep)
     return Design(table, rows.response, encoder, response, x, y, rows.roles.get("weights"), kept, family, source.plan)
+
+
+def _unlearnt_fill(source: Source, numeric: set[str], has_gaps: bool) -> Fill:
+    measured = numeric.difference(source.factor_inputs)
+    means = {name: 0.0 for name in source.fillable if name in measured}
+    modes = {name: "0" for name in source.fillable if name not in measured}
+    transformed = expressions.columns_of(*(whole for _, whole in source.specification.variables if "call" in whole))
+    return Fill(means, modes, {name: [0.0, 0.0] for name in transformed}, has_gaps=has_gaps)
 
 
 def constant_terms_note(encoder: Encoder, varying: Mask) -> str:

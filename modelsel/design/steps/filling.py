@@ -22,12 +22,13 @@ class Fill(Step):
     """A gap gets its column's value in `means` or, for a factor, in `modes`.
 
     A column in `regressions` is predicted from its `donors` instead, by the row of `coefficients` whose number's bits
-    say which of them are known, and kept within `limits`. Each of `indicators` adds a column that marks the gaps
-    if it is true, and holds zeros if not.
+    say which of them are known. One in `limits` then stays within its training range, where a formula's transform of it
+    is defined. Each of `indicators` adds a column that marks the gaps if it is true, and holds zeros if not.
     """
 
     means: dict[str, float]
     modes: dict[str, Any]
+    limits: dict[str, list[float]] = field(default_factory=dict)
     regressions: dict[str, dict[str, Any]] = field(default_factory=dict)
     indicators: dict[str, bool] = field(default_factory=dict)
     has_gaps: bool = True
@@ -54,13 +55,15 @@ class Fill(Step):
         # The limits keep rounding from making a constant column vary.
         means = np.nan_to_num(np.clip(np.nansum(x, axis=0) / np.maximum(counts, 1), low, high))
         regressions = {
-            names[j]: {"donors": [names[k] for k in donors], "coefficients": fit, "limits": [low[j], high[j]]}
+            names[j]: {"donors": [names[k] for k in donors], "coefficients": fit}
             for j, donors, fit in donor_regressions(x)
         }
+        limits = {
+            name: np.nan_to_num([low[j], high[j]]).tolist() for j, name in enumerate(names) if name in self.limits
+        }
         modes = {name: _commonest(table[name], before) for name, before in self.modes.items()}
-        learnt = replace(
-            self, means=dict(zip(names, means.tolist(), strict=True)), modes=modes, regressions=regressions
-        )
+        centres = dict(zip(names, means.tolist(), strict=True))
+        learnt = replace(self, means=centres, modes=modes, limits=limits, regressions=regressions)
         if not self.indicators:
             return learnt
         gaps, tested = table[list(self.indicators)].isna().to_numpy(), table[self.reads].isna().any().sum()
@@ -87,7 +90,7 @@ class Fill(Step):
             cells = rows[:, None], donors
             fit = np.asarray(regression["coefficients"], dtype=np.float64)[~gaps[cells] @ 2 ** np.arange(len(donors))]
             values = fit[:, 0] + np.nansum(fit[:, 1:] * x[cells], axis=1)
-            filled[rows, place[name]] = np.clip(values, *regression["limits"])
+            filled[rows, place[name]] = np.clip(values, *self.limits.get(name, (-np.inf, np.inf)))
         return filled
 
     def narrowed(self, needed: Collection[str]) -> Self:
@@ -95,7 +98,8 @@ class Fill(Step):
         regressions = {name: regression for name, regression in self.regressions.items() if name in needed}
         kept = {*needed, *indicators, *(donor for regression in regressions.values() for donor in regression["donors"])}
         means, modes = ({name: v for name, v in values.items() if name in kept} for values in (self.means, self.modes))
-        return replace(self, means=means, modes=modes, regressions=regressions, indicators=indicators)
+        limits = {name: ends for name, ends in self.limits.items() if name in needed}
+        return replace(self, means=means, modes=modes, limits=limits, regressions=regressions, indicators=indicators)
 
 
 def _commonest(column: pd.Series, fallback: Any) -> Any:
