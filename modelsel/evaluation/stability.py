@@ -74,7 +74,7 @@ class Stability(Result[Choice]):
                 "term": np.array(design.encoder.term_names, dtype=object)[owners],
                 "column": design.encoder.column_names,
                 "frequency": self.models.mean(axis=0)[owners],
-                "coefficient": self.choice.slopes[: len(owners)],
+                "coefficient": self.choice.slopes,
                 "median": median,
                 "sd": self.slopes.std(axis=0),
                 "low": low,
@@ -101,7 +101,7 @@ def _rerun(rows: Rows, selector: Selector, number: int) -> tuple[list[int], Floa
         choice = selector.choose(rows.bootstrap(number))
     except InputError as error:
         return str(error.args[0])
-    return choice.terms, choice.slopes[: rows.width]  # an additive model's curves follow the design's own columns
+    return choice.terms, choice.slopes  # an additive model's curves follow the design's own columns
 
 
 def stability_of(result: Result[Any], resamples: int) -> Stability:

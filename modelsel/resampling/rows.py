@@ -141,9 +141,8 @@ class Rows:
         """Some of these rows, with folds and transforms of their own. A row drawn twice stays in one fold."""
         index, dependence = self.index[positions], self.dependence.of(positions)
         labels = numbered(self.folds.labels[repeat, positions]) if self.given else None
-        if labels is not None and labels.max() >= 1:
-            dependence = Dependence(labels)
-        folds = dependence.inner_folds(max(self.folds.count, 5), self.seed + 1)
+        together = Dependence(labels) if labels is not None and labels.max() >= 1 else dependence
+        folds = together.inner_folds(max(self.folds.count, 5), self.seed + 1)
         return replace(self, design=self.design.learnt_from(index), index=index, dependence=dependence, folds=folds)
 
     def bootstrap(self, number: int) -> "Rows":

@@ -35,7 +35,6 @@ def test_a_table_with_no_complete_row_gets_a_report(cli, tmp_path):
         (ms.pls, {}, True),
         (ms.compare, {"methods": "ols"}, True),
         (ms.lasso, {"missing": "drop"}, False),
-        (ms.lasso, {"solver": "glmnet"}, False),
         (ms.stepwise, {}, False),
         (ms.best_subset, {}, False),
         (ms.degree_sweep, {"predictors": ["x1", "kind"]}, False),

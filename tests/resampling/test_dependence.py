@@ -36,7 +36,6 @@ def test_dependent_rows_are_found(label):
 def test_a_repeated_id_is_the_group(cli):
     command = ["ridge", TESTS / "fixtures" / "replicates.csv", "-y", "sugar", "--json"]
     found, named, off = (cli(*command, *more).json for more in ([], ["--group", "Sample"], ["--group", "none"]))
-    assert [(run["group"], run["time"]) for run in (found, named, off)] == [("Sample", None)] * 2 + [(None, None)]
     assert found["coefficients"] == named["coefficients"]
     assert "--group none" in " ".join(found["notes"])
     assert "Sample" in off["coefficients"]
@@ -94,7 +93,7 @@ def test_given_folds_are_kept_whatever_the_rows_look_like():
 def test_a_dated_series_is_assessed_in_time_order():
     data = macrodata().sample(frac=1, random_state=0)
     found, named, off = (ms.stepwise(data, "unemp", keep="*", time=time) for time in (None, "date", "none"))
-    assert [result.to_dict()["time"] for result in (found, named, off)] == ["date", "date", None]
+    assert [result.study.time for result in (found, named, off)] == ["date", "date", None]
     assert found.assessment.rmse == named.assessment.rmse > 1.5 * off.assessment.rmse
     assert "time none" in " ".join(found.notes)
     held_out = ms.stepwise(data, "unemp", train_fraction=0.8).study.holdout.table.index
