@@ -50,6 +50,12 @@ def rounded(value: float, digits: int = 3) -> str:
     return re.sub(r"\.?0*(?=e|$)", "", text, count=1) if "." in text else text
 
 
+def percent(share: float) -> str:
+    """Whole percentages, except where that would round a small share, or its complement, away."""
+    rarer = min(share, 1 - share)
+    return f"{share:.{0 if rarer >= 0.02 or not rarer else 1 if rarer >= 0.002 else 2}%}"
+
+
 def fixed(value: float, decimals: int) -> str:
     """For a share or a correlation, whose last decimal matters equally at any size."""
     if not isfinite(value) or abs(value) >= 100:

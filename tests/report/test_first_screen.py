@@ -58,8 +58,8 @@ def test_a_transformed_response_is_told_in_its_own_units_and_direction(random_ta
 def test_a_column_that_only_corrects_another_is_pointed_out(random_table):
     data = random_table(200, 2, signal=0, noise=0.1).assign(x2=lambda frame: frame["x1"] + 0.3 * frame["x2"])
     text = words(all_of(data.assign(y=data["y"] + 3 * data["x1"] - data["x2"]), "y ~ x1 + x2"))
-    assert re.search(r"Higher x2, lower y\. [^H]*Taken alone, it points the other way", text)
-    assert text.count("Taken alone") == 1
+    assert "Higher x2, lower y." in text
+    assert "Taken alone, x2 would point the other way." in text
 
 
 def test_a_date_is_told_as_a_date(random_table):

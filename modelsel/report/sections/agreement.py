@@ -60,10 +60,15 @@ def own_name(result: Result[Any]) -> str:
     return back.column if back else result.response
 
 
+def is_turned_back(result: Result[Any]) -> bool:
+    """Whether the formula transforms the response, so that its assessment is not yet in the response's own units."""
+    return back_of(result) is not None and not result.candidate.transforms_response
+
+
 def in_own_units(result: Result[Any]) -> tuple[Floats, Floats]:
     """The unseen rows' observed and predicted values, less any transform that can be undone."""
     found, back = result.assessment, back_of(result)
-    if back is None or result.candidate.transforms_response:
+    if back is None or not is_turned_back(result):
         return found.observed, found.predicted
     return back.inverse(found.observed), back.mean(found.predicted)
 

@@ -66,10 +66,7 @@ def key_figures(result: Result[Any]) -> list[Block]:
     label, (low, high) = found.metric.label, found.interval
     interval = f"95% interval {number(low)} to {number(high)}" if np.isfinite(high) else "no interval can be given"
     exact = found.score <= 1e-9 * found.baseline
-    losses = found.metric.losses(
-        (result.study.parent or result.study).design.y, result.candidate.predict(result.choice, design)
-    )
-    own = found.metric.score(np.average(losses, weights=design.weights))
+    own = _in_sample(result)
     share = "R²" if design.family.is_gaussian else "Deviance explained"
     entries = [
         (f"Prediction error ({label})", *(("≈ 0", "only rounding") if exact else (number(found.score), interval))),
@@ -83,6 +80,16 @@ def key_figures(result: Result[Any]) -> list[Block]:
             Note("The model fits its own rows far more closely than it predicts new ones. Quote the prediction error.")
         )
     return blocks
+
+
+def _in_sample(result: Result[Any]) -> float:
+    """On the scale of the prediction error."""
+    design = result.choice.rows.design
+    if design.family.is_gaussian and not result.candidate.transforms_response:
+        return result.train_rmse
+    metric, y = design.family.metric, (result.study.parent or result.study).design.y
+    losses = metric.losses(y, result.candidate.predict(result.choice, design))
+    return metric.score(np.average(losses, weights=design.weights))
 
 
 def _has_the_studys_columns(result: Result[Any]) -> bool:

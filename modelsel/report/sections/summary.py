@@ -11,11 +11,11 @@ import pandas as pd
 from modelsel.design.model import Model
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted, listed
-from modelsel.report.blocks import Beside, Block, Facts, Heading, Note, Paragraph, Points, Section
-from modelsel.report.cells import number
+from modelsel.report.blocks import Beside, Block, Heading, Note, Paragraph, Points, Section
+from modelsel.report.cells import percent
 from modelsel.report.influences import Influence, as_given, columns_used, distinct_figures, likeliest_columns
-from modelsel.report.sections import data, is_ours, presenter_of
-from modelsel.report.sections.agreement import back_of, in_own_units, own_name, unseen_rows
+from modelsel.report.sections import data, is_ours, presenter_of, typical_error
+from modelsel.report.sections.agreement import back_of, own_name, unseen_rows
 from modelsel.report.sections.concerns import warning
 from modelsel.study.preprocessing import ordered_channels
 from modelsel.study.result import Result
@@ -24,6 +24,8 @@ MOST_TRIED = 16
 MOST_TOLD = 4
 # A model that removes less than this share of the mean's loss is little help with any one row.
 WEAK = 0.1
+# A correlation this far against a column's direction in the model would surprise a reader who plotted it.
+CONTRARY = -0.3
 
 
 def section(leading: Mapping[Result[Any], str]) -> Section:
@@ -51,16 +53,13 @@ def _answer(result: Result[Any], alone: bool) -> Sequence[Block]:
     if (chosen := presenter.model_of(result)) is None:
         return [Paragraph(result.headline, lead=alone)]
     account = _Account(chosen)
-    blocks: list[Block] = [Paragraph(account.opening, lead=alone), *account.errors]
+    opening = f"{account.opening} {typical_error.sentence(chosen)}"
+    blocks: list[Block] = [Paragraph(opening, lead=alone), *typical_error.figures(chosen)]
     if alone:
         text = [*account.predictors, Heading("Do not use it for"), Points(account.limits)]
         picture = unseen_rows(chosen)
         blocks += [Beside([*text, *picture])] if picture else text
     return [*blocks, *map(Note, warning(chosen))]
-
-
-def _percent(share: float) -> str:
-    return f"{share:.0%}" if 0.02 < share < 0.98 or share in (0, 1) else f"{share:.{1 if share > 0.002 else 2}%}"
 
 
 @dataclass(frozen=True)
@@ -108,91 +107,30 @@ class _Account:
         return [one for one in found if one.size > 1e-9 * found[0].size][:MOST_TOLD]
 
     @property
-    def _untold(self) -> int:
-        return len(self._used) - len(self._channels) - len(self._influences)
-
-    @property
     def opening(self) -> str:
-        found = self.result.assessment
-        what = f"whether {own_name(self.result)} is {self._classes[1]}" if self._classes else own_name(self.result)
+        name = own_name(self.result)
+        if not self._used:
+            return f"The model uses no column to predict {name}, only the average."
         sources = [f"{counted(len(self._channels), 'channel')} of a spectrum"] if self._channels else []
         sources += [one.column for one in self._influences]
-        if self._untold:
-            sources.append(counted(self._untold, "other column" if sources else "column"))
-        source = f"The model predicts {what} from {listed(sources)}"
-        if not self.result.selected:
-            source = f"No column was found to help predict {what}, so the model uses the average"
-        if found.failures:
-            return f"{source}. {self.result.verdict}"
+        if untold := len(self._used) - len(self._channels) - len(self._influences):
+            sources.append(counted(untold, "other column" if sources else "column"))
         if self._classes:
-            right = self._share(found.observed == (found.predicted > 0.5))
-            return f"{source}, and gets {_percent(right)} of new rows right."
-        if found.score <= 1e-9 * found.baseline:
-            return f"{source}, exactly but for rounding."
-        return f"{source}, and is typically off by about {number(self._typical_error)}."
-
-    @property
-    def _typical_error(self) -> float:
-        """The root mean squared error, which is the assessment's own unless it has to be taken back to other units."""
-        if self._is_turned_back:
-            return float(self._share(np.subtract(*in_own_units(self.result)) ** 2) ** 0.5)
-        return self.result.assessment.rmse
-
-    @property
-    def _is_turned_back(self) -> bool:
-        return back_of(self.result) is not None and not self.result.candidate.transforms_response
-
-    def _share(self, rows: Any) -> float:
-        return float(np.average(rows, weights=self.result.assessment.weights))
-
-    @property
-    def errors(self) -> list[Block]:
-        found = self.result.assessment
-        if found.failures or found.score <= 1e-9 * found.baseline:
-            return []
-        unseen = "on rows that it had not seen" if found.nested else f"on {found.scheme}"
-        events = self._share(found.observed)
-        if self._classes:
-            calls, event = found.predicted > 0.5, self._classes[1]
-            caught = _percent(self._share(calls * found.observed) / events) if events else "–"
-            guess = f"always saying {self._classes[events > 0.5]}"
-            entries = [
-                ("Right answers", _percent(self._share(calls == found.observed)), unseen),
-                ("Cases caught", caught, f"of the rows that are {event} got a chance above 50%"),
-                ("Right with no model", _percent(max(events, 1 - events)), guess),
-            ]
-            return [Facts(entries)]
-        observed, predicted = in_own_units(self.result)
-        most = np.quantile(np.abs(observed - predicted), 0.9, weights=found.weights, method="inverted_cdf")
-        has_own_baseline = self.result.study.design.family.is_gaussian and not self._is_turned_back
-        guessing = found.baseline if has_own_baseline else self._share((observed - self._share(observed)) ** 2) ** 0.5
-        entries = [
-            ("Typical error", number(self._typical_error), unseen),
-            ("Nine in ten predictions are within", number(most), "of the true value"),
-            ("Typical error with no model", number(guessing), "always guessing the average"),
-        ]
-        if not self._is_turned_back:
-            return [Facts(entries)]
-        units = (
-            f"These are in the units of {own_name(self.result)}. The errors further down are in {self.result.response}."
-        )
-        return [Facts(entries), Paragraph(units)]
+            return f"From {listed(sources)}, the model predicts whether {name} is {self._classes[1]}."
+        return f"The model predicts {name} from {listed(sources)}."
 
     @property
     def predictors(self) -> list[Block]:
         outcome = f"chance of {self._event}" if self._classes else own_name(self.result)
-        points = []
-        for one in self._influences:
-            gist, figures = one.in_words(outcome, self._shown, self._is_date(one.column))
-            points.append((gist, figures + self._reversal(one)))
+        points = [one.in_words(outcome, self._shown, self._is_date(one.column)) for one in self._influences]
         if self._channels:
             text = "Its channels rise and fall together, so the model reads the differences between them. No one "
             points.insert(0, ("The shape of the spectrum.", f"{text}channel has a direction of its own."))
-        if not points:
-            return []
-        blocks: list[Block] = [Heading("What it goes by"), Points(points)]
+        blocks: list[Block] = [Heading("What it goes by"), Points(points)] if points else []
         if self._influences and len(self._used) > 1:
-            blocks.append(Paragraph("Each is an average over real rows, with the other columns left as they are."))
+            contrary = [one.column for one in self._influences if self._is_contrary(one)]
+            alone = f" Taken alone, {listed(contrary)} would point the other way." if contrary else ""
+            blocks.append(Paragraph(f"These are averages, with the other columns held as they are.{alone}"))
         return blocks
 
     @property
@@ -204,44 +142,40 @@ class _Account:
         return self.result.study.design.plan[column].kind == "date"
 
     def _shown(self, predictions: Sequence[float]) -> list[str]:
-        return list(map(_percent, predictions)) if self._classes else distinct_figures(predictions)
+        return list(map(percent, predictions)) if self._classes else distinct_figures(predictions)
 
-    def _reversal(self, influence: Influence) -> str:
-        """Where columns overlap, one's part in the model can be opposite to what a plot of it alone would show."""
-        if not influence.direction:
-            return ""
+    @cached_property
+    def _observed(self) -> pd.Series:
         y, back = self.result.choice.rows.design.y, back_of(self.result)
+        return pd.Series(back.inverse(y) if back else y, name=own_name(self.result))
+
+    def _is_contrary(self, influence: Influence) -> bool:
+        """Where columns overlap, one's part in the model can be opposite to what a plot of it alone would show."""
+        column = self._table[influence.column].reset_index(drop=True)
         with np.errstate(all="ignore"):
-            alone = self._table[influence.column].reset_index(drop=True).corr(pd.Series(back.inverse(y) if back else y))
-        return " Taken alone, it points the other way." if alone * influence.direction < -0.3 else ""
+            return influence.direction != 0 and column.corr(self._observed) * influence.direction < CONTRARY
+
+    @property
+    def _experience(self) -> str:
+        study, columns = self.result.study, [self._table[one.column] for one in self._influences]
+        measured = [c for c in (*columns, self._observed) if c.dtype.kind == "f" and c.head(1000).nunique() > 2][:2]
+        spans = [
+            f"{c.name} from {' to '.join(as_given([c.min(), c.max()], self._is_date(str(c.name))))}" for c in measured
+        ]
+        with_spans = f", {'nearly all ' if study.rows.is_sample else ''}with {listed(spans)}" if spans else ""
+        return f"It learnt from {counted(study.n_train, 'row')}{with_spans}."
 
     @property
     def limits(self) -> list[tuple[str, str]]:
-        found, table = self.result.assessment, self._table
-        numeric = [one.column for one in self._influences if table[one.column].dtype.kind == "f"][:2]
-        seen = [
-            f"{c} from {' to '.join(as_given([table[c].min(), table[c].max()], self._is_date(c)))}" for c in numeric
+        share, used, name = self.result.assessment.r2, bool(self._used), own_name(self.result)
+        is_timed = self.result.study.rows.folds.ordered
+        limits = [
+            (used and share <= 0, "Any decision.", "On unseen rows it does no better than the mean alone."),
+            (used and 0 < share < WEAK, "Judging a single row.", "It does little better than the average does."),
+            (True, "Rows unlike these.", self._experience),
+            (self._channels, "Another instrument or kind of sample.", "Its spectra may differ in ways unseen here."),
+            (is_timed, "The distant future.", "It was tested only on the periods just after those it learnt from."),
+            (used, "Cause and effect.", f"Changing a column on purpose need not change {name} as it does here."),
+            (not used, "Proof that nothing matters.", "An effect may be too small for these rows to show."),
         ]
-        rows = f"It learnt from {counted(self.result.study.n_train, 'row')}"
-        limits = [("Rows unlike these.", f"{rows}, with {listed(seen)}." if seen else f"{rows}.")]
-        if self._channels:
-            limits.append(
-                ("Another instrument or kind of sample.", "Its spectra may differ in ways that the model has not seen.")
-            )
-        if self.result.study.rows.folds.ordered:
-            limits.append(
-                ("The distant future.", "It was tested only on the periods just after those that it learnt from.")
-            )
-        if not self.result.selected:
-            return [*limits, ("Proof that nothing matters.", "An effect may be too small for these rows to show.")]
-        if found.r2 <= 0:
-            limits.insert(0, ("Any decision.", "On unseen rows it does no better than the mean alone."))
-        elif found.r2 < WEAK:
-            limits.insert(0, ("Judging a single row.", "It does little better than the average does."))
-        return [
-            *limits,
-            (
-                "Cause and effect.",
-                f"Changing a column on purpose need not change {own_name(self.result)} as it does here.",
-            ),
-        ]
+        return [(subject, reason) for applies, subject, reason in limits if applies]
