@@ -6,7 +6,7 @@ var modelselModel = (() => {
   const range = (count) => Array.from({ length: count }, (_, k) => k);
   const dot = (a, b) => a.reduce((total, value, k) => total + value * b[k], 0);
   const clip = (x, low, high) => Math.min(Math.max(x, low), high);
-  const isMissing = (value) => value === null || Number.isNaN(value);
+  const isMissing = (value) => value == null || Number.isNaN(value);
 
   function levelName(value) {
     if (isMissing(value)) return null;
@@ -127,17 +127,17 @@ var modelselModel = (() => {
   };
 
   const STEPS = {
-    // A gap's donors are read as they were given, and the bits of a row of `slopes` say which of them are known.
-    fill({ means, modes, regressions, indicators }, row) {
+    // A gap's donors are read as they were given, and the bits of a row of `coefficients` say which of them are known.
+    fill({ means, modes, limits, regressions, indicators }, row) {
       const given = new Map(row);
-      for (const [name, value] of Object.entries({ ...means, ...modes })) if (isMissing(given.get(name))) row.set(name, value);
-      for (const [name, { donors, slopes, limits }] of Object.entries(regressions)) {
-        const distances = donors.map((donor) => given.get(donor) - means[donor]);
-        const known = distances.reduce((bits, distance, k) => bits + (Number.isNaN(distance) ? 0 : 2 ** k), 0);
-        const move = dot(distances.map((distance) => distance || 0), slopes[known]);
-        if (isMissing(given.get(name))) row.set(name, clip(means[name] + move, ...limits));
+      const isGap = (name) => isMissing(given.get(name));
+      for (const [name, value] of Object.entries({ ...means, ...modes })) if (isGap(name)) row.set(name, value);
+      for (const [name, { donors, coefficients }] of Object.entries(regressions).filter(([name]) => isGap(name))) {
+        const known = donors.reduce((bits, donor, k) => bits + (isGap(donor) ? 0 : 2 ** k), 0);
+        const value = dot([1, ...donors.map((donor) => given.get(donor) || 0)], coefficients[known]);
+        row.set(name, Object.hasOwn(limits, name) ? clip(value, ...limits[name]) : value);
       }
-      for (const [name, isUsed] of Object.entries(indicators)) row.set(`is.na(${name})`, Number(isUsed && isMissing(given.get(name))));
+      for (const [name, isUsed] of Object.entries(indicators)) row.set(`is.na(${name})`, Number(isUsed && isGap(name)));
     },
   };
 

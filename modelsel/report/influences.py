@@ -104,10 +104,8 @@ def as_given(values: Sequence[float], is_date: bool) -> list[str]:
 
 def columns_used(encoder: Encoder) -> list[str]:
     """Its inputs, less any that only help to fill the gaps in others."""
-    if any(step.kind != "fill" for step in encoder.steps):
-        return encoder.inputs
-    read = set(expressions.columns_of(*(variable.expression for variable in encoder.variables), *encoder.offsets))
-    return [column for column in encoder.inputs if column in read or f"is.na({column})" in read]
+    helpers = set(encoder.helpers)
+    return [column for column in encoder.inputs if column not in helpers]
 
 
 def likeliest_columns(model: Model, table: pd.DataFrame, most: int) -> list[str]:

@@ -18,7 +18,8 @@ FEWEST_TO_TEST = 10
 class Diagnostics:
     """A value for each training row, and the p-values of three checks; None where the model leaves no room for one.
 
-    For a shrunken model, leverage is that of least squares on the same columns, which bounds its own.
+    For a shrunken model, leverage is that of least squares on the same columns, which bounds its own; it is None
+    where that bound would be far too high.
     For a yes/no or count response both kinds of residual are quantile residuals, which a right model makes normal.
     """
 
@@ -108,7 +109,16 @@ def _directions(choice: Choice, root_weights: Floats) -> Floats | None:
     used: Indices = np.flatnonzero(choice.slopes) if choice.basis is None else choice.basis
     if len(used) + 2 >= len(design) or np.isnan(choice.intercept):  # an outside regressor has no coefficients
         return None
+    if choice.basis is None and _leans_on_its_penalty(choice, len(used)):
+        return None
     basis = least_squares(summary, used).basis
     scaled = (design.x[:, basis] - summary.mean[basis]) / summary.norms[basis]
     columns = np.column_stack([np.ones((len(design), int(design.encoder.intercept))), scaled]) * root_weights[:, None]
     return np.linalg.qr(columns)[0] if columns.shape[1] else None
+
+
+def _leans_on_its_penalty(choice: Choice, columns: int) -> bool:
+    """Least squares on splines, on products of components or on many columns would make ordinary rows look extreme."""
+    encoder = choice.rows.design.encoder
+    has_basis = any(v.width > 1 for v in encoder.variables) or any(step.kind == "project" for step in encoder.steps)
+    return has_basis or 3 * columns > len(choice.rows.design)

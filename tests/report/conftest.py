@@ -135,6 +135,13 @@ def _by(method, **options):
     )
 
 
+def _with_gaps(data):
+    """`a` goes with `hours`, and a gap in `b` tells of a high response."""
+    data = data.assign(hours=data["a"] / 2 + data["hours"] / 4, b=data["b"].mask(data["y"] > data["y"].quantile(0.8)))
+    data.loc[::7, "a"], data.loc[::9, "kind"] = np.nan, None
+    return _all_of("y ~ log(a) + b + kind + hours", missing="fill")(data)
+
+
 # Models that have an equation, and then those that have none.
 PRINTED = {
     "factors": _all_of("y ~ a * kind + factor(cyl):b"),
@@ -153,6 +160,7 @@ PRINTED = {
     "log candidate": _by("lasso-log"),
     "components": _by("pls"),
     "degree": lambda data: ms.degree_sweep(data, "y", predictors="year", degrees=[4], folds=3, jobs=1),
+    "filled": _with_gaps,
     "yes or no": _all_of("won ~ a + b + kind"),
     "counts": _all_of("visits ~ log(a) + kind", family="poisson", exposure="hours"),
     "overdispersed counts": _all_of("visits ~ a", family="negbin"),
@@ -183,6 +191,14 @@ def new_rows():
     """The last lies beyond the training rows."""
     rows = _mixed_table(6, 1)
     rows.loc[5, ["a", "b", "hours"]] = 14.0, -4.0, 0.7
+    return rows
+
+
+@pytest.fixture(scope="session")
+def rows_with_gaps(new_rows):
+    """Each of the first three lacks one value, and the fourth lacks two that go together."""
+    rows = new_rows.copy()
+    rows.loc[[0, 3], "a"], rows.loc[1, "b"], rows.loc[2, "kind"], rows.loc[3, "hours"] = np.nan, np.nan, None, np.nan
     return rows
 
 

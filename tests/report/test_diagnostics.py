@@ -8,6 +8,7 @@ from statsmodels.stats.diagnostic import het_breuschpagan
 from statsmodels.stats.stattools import jarque_bera
 
 import modelsel as ms
+from modelsel.report.sections.concerns import concerns_about
 from modelsel.study.diagnostics import diagnose
 
 
@@ -26,3 +27,9 @@ def test_the_checks_equal_statsmodels(mtcars, formula):
 def test_an_outside_regressor_has_no_leverage(mtcars):
     comparison = ms.compare(mtcars, "mpg ~ wt", methods={"near": KNeighborsRegressor(3)}, folds=3, jobs=1)
     assert diagnose(comparison.result("near").choice).leverage is None
+
+
+def test_a_sound_curved_or_wide_model_is_not_said_to_have_outlying_or_influential_rows(random_table):
+    curved = random_table(120, 3, signal=0, noise=0.3).eval("y = y + 2 * sin(2 * x1) + x2 * x3")
+    for result in (ms.additive(curved, "y", jobs=1), ms.ridge(random_table(60, 55), "y", folds=3, jobs=1)):
+        assert not [concern for concern in concerns_about(result) if "row" in concern.brief]

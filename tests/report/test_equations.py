@@ -14,9 +14,7 @@ KEYS = {" = ": " == ", "×": "*", "−": "-", "^": "**", "≤": "<=", "≥": ">=
 KEYS |= {"[": "float(", "]": ")", "“": "'", "”": "'"}
 
 
-def typed_in(page, row):
-    printed = re.search(r'<p class="ms-equation">(.*?)</p>', page.html, re.S)[1]
-    text = " ".join(html.unescape(re.sub("<[^>]*>", "", printed)).split()).partition(" = ")[2]
+def calculated(text, row):
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda m: "**" + m[0].translate(str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")), text)
     text = re.sub(r"“(\d+)”", r"\1", re.sub(r"(?<=\d),(?=\d{3})", "", text))
     for sign, key in KEYS.items():
@@ -24,10 +22,32 @@ def typed_in(page, row):
     return eval(text, CALCULATOR, dict(row))
 
 
+def typed_in(page, row):
+    gaps, filled = row.index[row.isna()], dict(row)
+    for name in gaps:
+        formula, _, limits = html.unescape(re.search(f"<dt>{name}</dt><dd>(.*?)</dd>", page.html)[1]).partition(
+            ", kept between"
+        )
+        filled[name] = calculated(formula, row)
+        if limits:
+            filled[name] = np.clip(filled[name], *calculated(limits.replace("and", ","), row))
+    printed = re.search(r'<p class="ms-equation">(.*?)</p>', page.html, re.S)[1]
+    text = " ".join(html.unescape(re.sub("<[^>]*>", "", printed)).split()).partition(" = ")[2]
+    return calculated(re.sub(r"(\w+) is missing", lambda m: str(m[1] in gaps), text), filled)
+
+
 def test_the_printed_equation_predicts_to_four_digits(printed_model, new_rows):
     result, page = printed_model
     typed = [typed_in(page, row) for _, row in new_rows.iterrows()]
     assert typed == pytest.approx(result.predict(new_rows).tolist(), rel=1e-4)
+
+
+def test_a_row_with_a_gap_is_predicted_by_the_printed_fillings(fitted_model, rows_with_gaps):
+    result, page = fitted_model("filled")
+    assert "[b is missing]" in page.text
+    assert "× hours, kept between" in page.text
+    typed = [typed_in(page, row) for _, row in rows_with_gaps[:3].iterrows()]
+    assert typed == pytest.approx(result.predict(rows_with_gaps[:3]).tolist(), rel=1e-4)
 
 
 def test_large_terms_that_cancel_get_their_digits(longley_steps, page_of):

@@ -43,6 +43,13 @@ def test_predictions_intervals_and_warnings_equal_predicts(tab, any_model, new_r
     assert ["far off" in text for text in texts] == expected["note"].str.contains("outside").tolist()
 
 
+def test_a_blank_is_filled_as_predict_fills_it(tab, fitted_model, rows_with_gaps):
+    result, page = fitted_model("filled")
+    numbers, texts = entered(tab, page, rows_with_gaps)
+    assert np.array(numbers) == pytest.approx(result.predict_interval(rows_with_gaps).iloc[:, :3].to_numpy(), rel=1e-9)
+    assert "Filled in by the model: a." in texts[0]
+
+
 def test_everything_that_a_saved_model_can_name_has_a_twin(tab, fitted_model):
     tab.set_content(fitted_model("offset")[1].html)
     for name, ours in {"FUNCTIONS": FUNCTIONS, "STEPS": STEPS, "INVERSES": INVERSES, "MEANS": FAMILIES}.items():

@@ -76,7 +76,7 @@ def _checks_passed(result: Result[Any]) -> str:
     else:
         opening = f"The residuals were tested for {listed(list(made))}, at the {LEVEL:.0%} level."
     if found.leverage is None and result.selected:
-        return f"{opening} With about as many coefficients as rows, or more, leverage says nothing and is left out."
+        return f"{opening} Leverage is left out, since it says little of a model with so many coefficients."
     return opening
 
 

@@ -1,12 +1,13 @@
 """The model as an equation that gives its predictions as printed, or else the way to get them."""
 
 from math import ceil, log10
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from modelsel.design.functions import level_name
 from modelsel.design.model import Model
+from modelsel.design.steps.filling import Fill
 from modelsel.phrases import listed
 from modelsel.report.algebra import NoFormulaError, Summand, summands, written
 from modelsel.report.axes import spaced
@@ -94,25 +95,23 @@ def _key(model: Model, text: str) -> list[str]:
 
 def _fillings(model: Model) -> list[Block]:
     """The value that a gap takes before the equation is used."""
-    used, entries = columns_used(model.encoder), []
-    for step in cast(list[Any], model.encoder.steps):
-        entries += [(column, f"“{level_name(level)}”") for column, level in step.modes.items() if column in used]
-        entries += [(column, _estimate(step, column)) for column in step.means if column in used]
+    if (fill := model.encoder.fill) is None or not model.filled:
+        return []
     text = "Where a column is missing, put this in its place. If that needs another missing one, use modelsel predict."
-    return [Folded("Missing values", [Paragraph(text), Listing(entries)])] if entries else []
+    return [Folded("Missing values", [Paragraph(text), Listing([(c, _filling(fill, c)) for c in model.filled])])]
 
 
-def _estimate(step: Any, column: str) -> str:
-    if (regression := step.regressions.get(column)) is None:
-        return rounded(step.means[column], FILL_DIGITS)
-    slopes = dict(zip(regression["donors"], regression["slopes"][-1], strict=True))
-    constant = step.means[column] - sum(slope * step.means[donor] for donor, slope in slopes.items())
-    parts = [
-        f"{'−' if slope < 0 else '+'} {rounded(abs(slope), FILL_DIGITS)} × {written({'column': donor})}"
-        for donor, slope in slopes.items()
-    ]
-    low, high = (rounded(limit, FILL_DIGITS) for limit in regression["limits"])
-    return f"{rounded(constant, FILL_DIGITS)} {' '.join(parts)}, kept between {low} and {high}"
+def _filling(fill: Fill, column: str) -> str:
+    if column in fill.modes:
+        return f"“{level_name(fill.modes[column])}”"
+    if (regression := fill.regressions.get(column)) is None:
+        return rounded(fill.means[column], FILL_DIGITS)
+    constant, *slopes = regression["coefficients"][-1]
+    text = rounded(constant, FILL_DIGITS)
+    for donor, slope in zip(regression["donors"], slopes, strict=True):
+        text += f" {'−' if slope < 0 else '+'} {rounded(abs(slope), FILL_DIGITS)} × {written({'column': donor})}"
+    limits = [rounded(limit, FILL_DIGITS) for limit in fill.limits.get(column, ())]
+    return f"{text}, kept between {listed(limits)}" if limits else text
 
 
 def _how_to_predict(prominent: bool) -> list[Block]:

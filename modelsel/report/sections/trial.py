@@ -6,7 +6,7 @@ import pandas as pd
 
 from modelsel.design.model import DEFAULT_LEVEL
 from modelsel.report.blocks import Block, Trial
-from modelsel.report.influences import as_given
+from modelsel.report.influences import as_given, columns_used
 from modelsel.report.sections.equation import predicted_name
 from modelsel.study.result import Result
 
@@ -17,13 +17,14 @@ STEPS = {"fill"}
 
 def blocks(result: Result[Any]) -> list[Block]:
     encoder, design = result.predictor.encoder, result.choice.rows.design
-    if not 0 < len(encoder.inputs) <= MOST_INPUTS or not STEPS.issuperset(step.kind for step in encoder.steps):
+    inputs = columns_used(encoder)
+    if not 0 < len(inputs) <= MOST_INPUTS or not STEPS.issuperset(step.kind for step in encoder.steps):
         return []
     model = result.model
     setup = {
         "model": model.to_dict() | {"layouts": [], "plan": None},
         "multiples": model.intervals and model.intervals.multiples(DEFAULT_LEVEL),
-        "inputs": [_field(c, design.table[c].dropna(), design.plan[c].kind == "date") for c in encoder.inputs],
+        "inputs": [_field(c, design.table[c].dropna(), design.plan[c].kind == "date") for c in inputs],
     }
     original = f"In its own units, {model.back.column}" if model.back else ""
     return [Trial(f"Predicted {predicted_name(model)}", original, setup)]
