@@ -169,3 +169,13 @@ def test_an_odd_spectrum_stands_out_and_ordinary_ones_do_not():
     assert np.maximum(found.q / found.q_limit, found.t2 / found.t2_limit).argmax() == 7
     assert found.outlying[7]
     assert found.outlying.mean() < 0.04
+
+
+def test_a_gap_in_a_spectrum_is_filled_before_it_is_treated():
+    data = mixtures(11, 120, bend=2)
+    holed = data.copy()
+    for row in range(0, 120, 6):
+        holed.iloc[row, row % 37] = np.nan
+    result = ms.spectral(holed[:80], "y", preprocess="d1", folds=3)
+    assert result.n == 80
+    assert rmse(result, holed[80:]) < 1.2 * rmse(ms.spectral(data[:80], "y", preprocess="d1"), data[80:])

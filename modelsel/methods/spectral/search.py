@@ -8,6 +8,7 @@ its spread: at full spread the first would drown the rest, and at equal spreads 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -112,7 +113,7 @@ class Search:
     def _with_others(self, form: Form) -> Form:
         return self._lowest(replace(form, others=share) for share in OTHERS) if self.others.size else form
 
-    def _walk(self, form: Form, setting: str, values: Sequence[float]) -> Form:
+    def _walk(self, form: Form, setting: str, values: Sequence[Any]) -> Form:
         """Move to a neighbouring value for as long as that lowers the score by more than a trifle."""
         while True:
             place = values.index(getattr(form, setting))

@@ -1,6 +1,6 @@
 """The calibration on spectra: what was done to them, what that bought, and where the signal lies."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -69,7 +69,7 @@ def main_chart(result: SpectralResult) -> Chart:
 
     def draw(ax: "Axes") -> None:
         for quadratic, forms in table.groupby("quadratic"):
-            look = {"color": BLUE} if quadratic else {"color": MUTED, "markerfacecolor": PAPER}
+            look: dict[str, Any] = {"color": BLUE} if quadratic else {"color": MUTED, "markerfacecolor": PAPER}
             label = "With squares and products" if quadratic else "Straight line"
             ax.plot(forms["rmse"], forms["place"], "o", markersize=5.5, label=label, **look)
         ax.plot(table["rmse"][0], table["place"][0], "o", markersize=8, color=CHOSEN, label="Chosen")
