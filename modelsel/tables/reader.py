@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -91,14 +92,20 @@ def _fetch_all(source: Source | Sequence[Source], more_sources: Sequence[Source]
 
 
 def _read(files: list[tuple[str, bytes]], options: ReadOptions) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    with ThreadPoolExecutor(1) as beside:  # hashing frees the interpreter, so it costs a large file no time
+        found = beside.submit(_identity, files)
+        inner = [unpacked(name, data) for name, data in files]
+        tables = [read_file(name, data, options) for name, data in inner]
+    return as_frame([name for name, _ in inner], tables, options, found.result())
+
+
+def _identity(files: list[tuple[str, bytes]]) -> Origin:
     checksums = [hashlib.sha256(data).hexdigest() for _, data in files]
-    found = Origin(
+    return Origin(
         name=", ".join(name for name, _ in files),
         sha256=hashlib.sha256(b"".join(data for _, data in files)).hexdigest() if files[1:] else checksums[0],
         credit=" ".join(dict.fromkeys(filter(None, map(credits_by_checksum().get, checksums)))) or None,
     )
-    files = [unpacked(name, data) for name, data in files]
-    return as_frame([name for name, _ in files], [read_file(*file, options) for file in files], options, found)
 
 
 def as_frame(

@@ -291,3 +291,15 @@ def test_day_numbers_are_the_same_in_a_frame_and_in_a_file(read):
     file = read(frame.to_csv(index=False))
     assert column_kinds(frame) == column_kinds(file) == ["date", "numeric"]
     assert usable_column(frame, "date").tolist() == file["date"].tolist()
+
+
+def test_long_columns_of_ids_and_times(read):
+    times = pd.date_range("2024-01-01", periods=12_000, freq="min")
+    text = pd.DataFrame({"who": [f"A{at} " for at in range(12_000)], "when": times, "x": 1.5}).to_csv(index=False)
+    frame = read(text + "Total,,18000\n")
+    assert (column_kinds(frame), frame["who"].iloc[-1]) == (["label", "date", "numeric"], "A11999")
+    assert frame["when"].tolist() == times.tolist()
+    odd = read(text.replace("A7 ,2024-01-01", "NA,2024-02-31"))
+    assert odd["who"].isna().sum() == 1
+    with pytest.raises(InputError, match='line 9, "2024-02-31 00:07:00" is not a date'):
+        usable_column(odd, "when")

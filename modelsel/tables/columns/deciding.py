@@ -38,7 +38,7 @@ def decide(cells: Cells, is_factor: bool = False) -> Column:
     seen = recorded_column(cells.frame, cells.name, cells.column)
     if cells.is_numeric or cells.column.dtype.kind == "M":
         return seen if seen.kind in (kind, "duration") else Column(kind)
-    distinct = cells.distinct
+    distinct = cells.sample or cells.distinct
     if kind == "text":
         return Column(kind, literal=tuple(dict.fromkeys([*seen.literal, *_deceptive_levels(distinct.cells)])))
     if kind == "date":

@@ -42,7 +42,7 @@ def column_kinds(frame: pd.DataFrame) -> list[str]:
 
 def cell_kind(cells: Cells) -> str:
     """One of numeric, factor, label, date, duration, empty and mixed."""
-    kind = _dtype_kind(cells.column.dtype) or cells.distinct.kind
+    kind = _dtype_kind(cells.column.dtype) or (cells.sample or cells.distinct).kind
     if kind == "numeric" and DATE_NAME.fullmatch(cells.name):
         values = cells.distinct.numbers.values
         if len(present := values[~np.isnan(values)]) and are_day_numbers(present).all():

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from modelsel.phrases import quoted
 from modelsel.tables.columns.plan import FRACTION, Column, Plan, recorded_column, recorded_plan
 from modelsel.tables.provenance import origin, row_phrase
 from modelsel.tables.values.dates import day_comes_first, from_day_numbers, is_date, is_year_last, read_dates, seconds
-from modelsel.tables.values.distinct import DistinctCells, cell_text, tidy_text
+from modelsel.tables.values.distinct import DistinctCells, cell_text, sample_if_varied, tidy_text
 from modelsel.tables.values.numerals import IN_DOUBT, MISSING_MARKS, read_numbers
 
 
@@ -24,14 +25,21 @@ class Cells:
         self.na = (*plan.na, *recorded_plan(frame).na)
         self.na_numbers = missing_numbers(self.na, plan.decimal)
         self.is_numeric = column.dtype.kind in "iuf"
-        self._distinct: DistinctCells | None = None
 
-    @property
+    @cached_property
     def distinct(self) -> DistinctCells:
-        if self._distinct is None:
-            self._distinct = DistinctCells(self.column, None, missing={*self.na, *self.na_numbers})
-            self._distinct.decimal = self._decimal_mark(self._distinct.cells)
-        return self._distinct
+        distinct = DistinctCells(self.column, None, missing={*self.na, *self.na_numbers})
+        distinct.decimal = self._decimal_mark(distinct.cells)
+        return distinct
+
+    @cached_property
+    def sample(self) -> DistinctCells | None:
+        """Stands for a long column of labels or of dates with the year first, which it would be slow to examine."""
+        if (cells := sample_if_varied(self.column)) is None:
+            return None
+        sample = DistinctCells(cells, None)
+        is_plain = sample.numbers.is_word.all() and not any(map(is_year_last, sample.cells))
+        return sample if is_plain and sample.kind in ("label", "date") else None
 
     def read(self, how: Column) -> Any:
         """Floats, datetimes or a Categorical. A cell that does not fit is refused with its place."""
@@ -100,6 +108,10 @@ class Cells:
             return self.column.dt.to_timestamp().to_numpy()
         if self.column.dtype.kind == "M":
             return pd.to_datetime(self.column, utc=True).dt.tz_localize(None).to_numpy()
+        if self.sample and self.sample.kind == "date":
+            times = pd.to_datetime(self.column, format="ISO8601", errors="coerce", utc=True, cache=False)
+            if times.count() == self.column.count() and not self.na:
+                return times.dt.tz_localize(None).to_numpy()
         cells = [cell if isinstance(cell, str) and is_date(cell) else "" for cell in self.distinct.cells]
         day_first = day_comes_first(cells, how.day_first)
         if day_first is None:

@@ -84,6 +84,8 @@ def _remarks(cells: Cells, how: Column) -> Iterator[str]:
 
 
 def _text(cells: Cells) -> tuple[Any, Column, list[str]]:
+    if cells.sample and not cells.column.isin([*MISSING_MARKS, *cells.na]).any():
+        return cells.column.str.strip(), PLAIN, []
     texts, remarks = list(map(cell_text, cells.distinct.cells)), []
     others = (text for text in texts if text not in MISSING_MARKS)
     literal = ("NA",) if all(_CODE.fullmatch(text) and text not in _NOT_CODES for text in others) else ()

@@ -1,7 +1,6 @@
 """Delimited text as a grid."""
 
 import codecs
-import io
 import re
 import warnings
 from collections.abc import Collection, Sequence
@@ -123,7 +122,7 @@ class TextGrid(Grid):
 
     def _read_csv(self, rows: np.ndarray, **parsing: Any) -> pd.DataFrame:
         width = int(self.widths[rows].max())
-        body = io.BytesIO(self._records.joined(self._delimiter.join(map(str, range(width))), rows))
+        body = self._records.joined(self._delimiter.join(map(str, range(width))), rows)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             try:

@@ -1,7 +1,9 @@
 """The records of delimited text, kept as offsets into its bytes so that no row needs a Python object."""
 
 import csv
+import io
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -23,8 +25,7 @@ class Records:
     """One record for each line, until `count_fields` joins the lines that a quoted field spans."""
 
     def __init__(self, utf8: bytes) -> None:
-        # The empty line at the end makes a quote left open on the last line span two, as any other does.
-        self._buffer = utf8 + b"\n\n"
+        self._buffer = utf8 if utf8.endswith(b"\n") else utf8 + b"\n"
         self._bytes = np.frombuffer(self._buffer, dtype=np.uint8)
         pieces = range(0, len(self._bytes), _BYTES_AT_A_TIME)
         self._ends = np.concatenate(
@@ -56,27 +57,27 @@ class Records:
         offset = self._starts[first]
         ends = self._ends[first : first + _LINES_AT_A_TIME] - offset
         batch = self._bytes[offset : offset + ends[-1] + 1]
-        is_delimiter, quotes = batch == delimiter, np.flatnonzero(batch == _QUOTE)
-        starts = np.append(0, ends[:-1] + 1)
-        is_odd = np.zeros(len(ends), dtype=bool)
-        if len(quotes):
-            line_of_quote = np.searchsorted(ends, quotes)
-            is_odd = np.bincount(line_of_quote, minlength=len(ends)) % 2 == 1
-            quotes = quotes[~is_odd[line_of_quote]]
-            opening = quotes[::2]
-            is_inside_field = ~np.isin(batch[opening - 1], (delimiter, _NEWLINE, _QUOTE))
-            is_odd[np.searchsorted(ends, opening[is_inside_field])] = True
-            is_delimiter &= np.repeat(np.arange(len(quotes) + 1) % 2 == 0, np.diff(np.r_[0, quotes, len(batch)]))
-        return np.add.reduceat(is_delimiter.view(np.uint8), starts, dtype=np.int32) + 1, is_odd
+        is_delimiter, quotes = (batch == delimiter).view(np.uint8), np.flatnonzero(batch == _QUOTE)
+        widths = np.add.reduceat(is_delimiter, np.append(0, ends[:-1] + 1), dtype=np.int32) + 1
+        quotes_in_line = np.diff(np.searchsorted(quotes, ends), prepend=0) if len(quotes) else np.zeros_like(ends)
+        is_odd = quotes_in_line % 2 == 1
+        if len(quotes := quotes[np.repeat(~is_odd, quotes_in_line)]):
+            lines = np.repeat(np.arange(len(ends)), np.where(is_odd, 0, quotes_in_line // 2))
+            enclosed = np.add.reduceat(is_delimiter, quotes, dtype=np.int32)[::2]
+            widths -= np.bincount(lines, enclosed, len(ends)).astype(np.int32)
+            before = batch[quotes[::2] - 1]
+            is_odd[lines[(before != delimiter) & (before != _NEWLINE) & (before != _QUOTE)]] = True
+        return widths, is_odd
 
     def _read_quoted(self, row: int, delimiter: str) -> tuple[int, int]:
         """The counts of fields and of lines in the record that starts here."""
-        reader = csv_reader((self[at] for at in range(row, len(self))), delimiter)
+        # The empty line at the end makes a quote left open on the last line span two, as any other does.
+        reader = csv_reader(chain(map(self.__getitem__, range(row, len(self))), [""]), delimiter)
         try:
             width = len(next(reader))
             if reader.line_num > 1:
                 # Whole rows that a stray quote has swallowed must not pass for one long field.
-                lines = [self[at] for at in range(row, row + reader.line_num)]
+                lines = [self[at] for at in range(row, min(row + reader.line_num, len(self)))]
                 next(csv_reader(lines, delimiter, strict=True))
                 if width > 1 and all(line.count(delimiter) == width - 1 for line in lines):
                     raise OpenQuoteError(row)
@@ -100,13 +101,31 @@ class Records:
 
     def equal_to(self, text: str) -> list[int]:
         wanted = text.encode()
-        alike = (self._ends - self._starts == len(wanted)) & (self._bytes[self._starts] == wanted[0])
-        return [row for row in np.flatnonzero(alike).tolist() if self[row] == text]
+        alike = np.flatnonzero(self._ends - self._starts == len(wanted))
+        for at, byte in enumerate(wanted[:4]):
+            alike = alike[self._bytes[self._starts[alike] + at] == byte]
+        return [row for row in alike.tolist() if self[row] == text]
 
-    def joined(self, first_line: str, rows: np.ndarray) -> bytes:
-        """A file of one line followed by these records."""
+    def joined(self, first_line: str, rows: np.ndarray) -> io.BufferedReader:
+        """A file of one line followed by these records, which are not copied."""
         breaks = np.flatnonzero(np.diff(rows) > 1)
         starts, ends = self._starts[rows[np.append(0, breaks + 1)]], self._ends[rows[np.append(breaks, -1)]]
         view = memoryview(self._buffer)
-        runs = (view[start : end + 1] for start, end in zip(starts.tolist(), ends.tolist(), strict=True))
-        return b"".join([first_line.encode(), b"\n", *runs])
+        runs = [view[start : end + 1] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+        return io.BufferedReader(_Joined([memoryview(f"{first_line}\n".encode()), *runs]), _BYTES_AT_A_TIME)
+
+
+class _Joined(io.RawIOBase):
+    def __init__(self, pieces: list[memoryview]) -> None:
+        self._pieces = pieces[::-1]
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        piece = self._pieces.pop() if self._pieces else memoryview(b"")
+        if len(piece) > len(buffer):
+            self._pieces.append(piece[len(buffer) :])
+        size = min(len(piece), len(buffer))
+        buffer[:size] = piece[:size]
+        return size

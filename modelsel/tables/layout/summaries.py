@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.tables.formats.grid import Grid
-from modelsel.tables.values.distinct import DistinctCells, tidy_text
+from modelsel.tables.values.distinct import DistinctCells, sample_if_varied, tidy_text
 
 _STATISTICS: dict[str, tuple[str, tuple[Callable[..., Any], ...]]] = {
     "total": (r"(?:grand |sub-? ?)?totals?|sum(?:me|a)?|somme|gesamt|insgesamt|totale|totaal", (np.sum, np.mean)),
@@ -27,6 +27,7 @@ _LABELS = "|".join(f"(?P<{name}>{pattern})" for name, (pattern, _) in _STATISTIC
 SUMMARY_LABEL = re.compile(rf"(?:{_LABELS})\.?(?: ?\(.*\))? ?:?", re.IGNORECASE)
 # "North total" and "Total for 2020" count only when their numbers add up.
 _ANY_LABEL = re.compile(rf"{SUMMARY_LABEL.pattern}|.* (?:sub)?total:?|(?:sub)?total .*", re.IGNORECASE)
+_SIEVE = "total|^ *(?:" + "|".join(pattern for pattern, _ in _STATISTICS.values()) + ")(?:[^a-z]|$)"
 _NEVER_DATA = re.compile(r"sub-? ?total|grand total", re.IGNORECASE)
 _MOST_CANDIDATES, _FOOT_ROWS = 2000, 10
 
@@ -84,11 +85,10 @@ def _is_alone(label: str, rows: dict[int, str]) -> bool:
 
 
 def _labelled_rows(column: pd.Series) -> dict[int, str]:
-    try:
-        cells = column.unique().tolist()
-    except TypeError:
-        return {}
-    labels = [cell for cell in cells if isinstance(cell, str) and _ANY_LABEL.fullmatch(tidy_text(cell))]
+    cells = column if sample_if_varied(column) is not None else pd.Series(column.unique())
+    if isinstance(cells.dtype, pd.StringDtype):  # one quick sieve, in place of a look at each
+        cells = cells[cells.str.contains(_SIEVE, case=False, na=False)]
+    labels = [cell for cell in cells.tolist() if isinstance(cell, str) and _ANY_LABEL.fullmatch(tidy_text(cell))]
     rows = np.flatnonzero(column.isin(labels))[-_MOST_CANDIDATES:].tolist() if labels else []
     return {row: tidy_text(column.iloc[row]) for row in rows}
 
@@ -157,9 +157,9 @@ def _holds_sums(row: np.ndarray, others: np.ndarray) -> bool:
 
 def _ends_with_bare_total(frame: pd.DataFrame, decimal: str | None, is_cut: bool) -> bool:
     """Whether the last row has no label but holds the sums of the columns, as AutoSum leaves it."""
-    last = _as_numbers(frame.iloc[-1:], decimal)[0]
+    *above, last = _as_numbers(frame.iloc[-_FOOT_ROWS:], decimal)
     summed = np.flatnonzero(~np.isnan(last))
-    if len(frame) < 5:
+    if len(frame) < 5 or (np.array(above) > last).any():
         return False
     for at in summed:
         column = _as_numbers(frame.iloc[:-1, [at]], decimal)

@@ -15,7 +15,7 @@ import pandas as pd
 from modelsel.tables.values.dates import DURATION, is_date
 from modelsel.tables.values.numerals import MISSING_MARKS, NumberReading, read_numbers
 
-_MOST_NUMBERED_LEVELS = 12
+_MOST_NUMBERED_LEVELS, _CELLS_SAMPLED = 12, 1_000
 _BAND = re.compile(r"\d+ ?(?:\+|plus|(?:or |and )?(?:more|less|over|under))|[<>≤≥]=? ?\d+|\d+ ?(?:-|–|to) ?\d+", re.I)
 
 
@@ -48,6 +48,14 @@ def _tidy(cell: Any) -> str | float | None:
     if isinstance(cell, numbers.Real | decimal.Decimal) and not isinstance(cell, bool):
         return float(cell)
     return cell_text(cell)
+
+
+def sample_if_varied(column: pd.Series) -> pd.Series | None:
+    """Some cells of a long column of text, if nearly each is its own, as ids and times are."""
+    if len(column) < 10 * _CELLS_SAMPLED or not isinstance(column.dtype, pd.StringDtype):
+        return None
+    sample = column.iloc[:: len(column) // _CELLS_SAMPLED].dropna()
+    return sample if sample.nunique() > 0.95 * max(len(sample), _CELLS_SAMPLED / 2) else None
 
 
 class DistinctCells:
