@@ -1,6 +1,5 @@
 """The parts of a streamed file. Each goes through the ordinary reader, and its cells are left for a plan."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, islice
@@ -103,7 +102,8 @@ def row_groups(path: Path, name: str, _: ReadOptions, checksum: Any) -> list[Row
     import pyarrow.parquet as pq
 
     with _opened(path, name) as stream:
-        hashlib.file_digest(stream, lambda: checksum)  # type: ignore[arg-type]
+        while data := stream.read(BLOCK_BYTES):
+            checksum.update(data)
     try:
         about = pq.read_metadata(path)
     except (ValueError, OSError) as error:

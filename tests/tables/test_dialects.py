@@ -3,6 +3,7 @@ import io
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -84,6 +85,8 @@ def test_the_format_is_described(read):
         ("1,5 2,5\n3,5 1,5\n", {"V1": [1.5, 3.5], "V2": [2.5, 1.5]}),
         ("Trial, as run\n\nx\n0,25\n3,5\n", {"x": [0.25, 3.5]}),
         ('Trial, as run\n\nx k\n0,5 a\n2,5 "b c"\n', {"x": [0.5, 2.5], "k": ["a", "b c"]}),
+        ("lap km\n0:14:31 8\n0:41:36 22\n", {"lap": [871, 2496], "km": [8, 22]}),
+        ("at\n2024-01-02 10:30:00\n", {"at": [pd.Timestamp("2024-01-02 10:30")]}),
         ("Sprout Length\n1.5\n2\n", {"Sprout Length": [1.5, 2]}),
         ("City\nNew York\nSan Jose\nLas Vegas\n", {"City": ["New York", "San Jose", "Las Vegas"]}),
         ("car\tmpg\nModel 3\t5\nMazda 6\t7\n", {"car": ["Model 3", "Mazda 6"], "mpg": [5, 7]}),

@@ -73,10 +73,10 @@ class Plan:
     @staticmethod
     def from_document(document: Mapping[str, Any]) -> "Plan":
         """Raises ValueError, TypeError, KeyError or AttributeError unless `to_document` could have written it."""
-        columns = {
-            name: Column(**{key: tuple(value) if isinstance(value, list) else value for key, value in own.items()})
-            for name, own in document["columns"].items()
-        }
+        columns = {}
+        for name, own in document["columns"].items():
+            lists: dict[str, Any] = {key: tuple(value) for key, value in own.items() if isinstance(value, list)}
+            columns[name] = Column(**own | lists)
         if document["decimal"] not in (None, ".", ",", "?") or not all(isinstance(m, str) for m in document["na"]):
             raise ValueError("its reading plan is not valid")
         return Plan(columns, document["decimal"], tuple(document["na"]))

@@ -1,8 +1,8 @@
 """Delimited text as a grid."""
 
 import codecs
+import io
 import re
-import warnings
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -12,7 +12,7 @@ import pandas as pd
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
 from modelsel.tables.formats.grid import Grid, NoTableError
-from modelsel.tables.formats.records import OpenQuoteError, Records
+from modelsel.tables.formats.records import OpenQuoteError, Records, on_threads
 from modelsel.tables.formats.separators import ONE_COLUMN, WIDE_GAPS, detect_separator, split_line, with_tabs
 from modelsel.tables.formats.sources import OUT_OF_CORE, not_a_table
 from modelsel.tables.options import SPACES, ReadOptions
@@ -34,7 +34,7 @@ _OTHER_TEXT = {
     r"version https://git-lfs": "a Git LFS pointer",
 }
 _BYTES_PER_LINE, _BYTES_PER_CELL = 120, 20
-_WIDE = 100
+_WIDE, _CELLS_AT_A_TIME = 100, 400_000
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 # From 3.1, pandas always parses exactly and deprecates the option.
@@ -104,8 +104,7 @@ class TextGrid(Grid):
         require_memory(_BYTES_PER_CELL * len(rows) * width, f"Reading {self.name}", OUT_OF_CORE)
         dtypes = dict.fromkeys(text, str)
         frame = self._read_csv(rows, na_values=MISSING_MARKS, decimal=decimal, dtype=dtypes or None, **_EXACT_FLOATS)
-        # Read again as text where "NA" may be a category, or where pandas, which infers types a chunk
-        # at a time, has left a jumble.
+        # Read again as text where "NA" may be a category, or where pieces of different types have left a jumble.
         doubtful = [
             column
             for column, dtype in enumerate(frame.dtypes)
@@ -122,22 +121,18 @@ class TextGrid(Grid):
 
     def _read_csv(self, rows: np.ndarray, **parsing: Any) -> pd.DataFrame:
         width = int(self.widths[rows].max())
-        body = self._records.joined(self._delimiter.join(map(str, range(width))), rows)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-            try:
-                return pd.read_csv(
-                    body,
-                    sep=self._delimiter,
-                    header=0,
-                    names=range(width),
-                    keep_default_na=False,
-                    skipinitialspace=True,
-                    skip_blank_lines=False,
-                    **parsing,
-                )
-            except pd.errors.ParserError as error:
-                raise InputError(f"{self.name} could not be parsed: {error}") from None
+        names = self._delimiter.join(map(str, range(width)))
+        parsing |= {"keep_default_na": False, "skipinitialspace": True, "skip_blank_lines": False, "low_memory": False}
+
+        def read(start: int) -> pd.DataFrame:
+            body = io.BytesIO(self._records.joined(names, rows[start : start + step]))
+            return pd.read_csv(body, sep=self._delimiter, header=0, names=range(width), **parsing)
+
+        step = max(_CELLS_AT_A_TIME // width, 2_000)
+        try:
+            return pd.concat(on_threads(read, range(0, len(rows), step)), ignore_index=True)
+        except pd.errors.ParserError as error:
+            raise InputError(f"{self.name} could not be parsed: {error}") from None
 
     def _as_utf8(self, data: bytes, encoding: str | None) -> bytes:
         require_memory(4 * len(data) + _BYTES_PER_LINE * _line_count(data), f"Reading {self.name}", OUT_OF_CORE)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.tables.values.dates import is_date
+from modelsel.tables.values.dates import DURATION, is_date
 from modelsel.tables.values.numerals import MISSING_MARKS, PLAIN_NUMBER, read_numeral
 
 EMPTY, MISSING, NUMBER, DATE, WORD = " ", "?", "n", "d", "w"
@@ -27,7 +27,9 @@ def _letter(cell: str, na: Collection[str]) -> str:
         return EMPTY
     if cell in MISSING_MARKS or cell in na:
         return MISSING
-    return NUMBER if PLAIN_NUMBER.fullmatch(cell) or read_numeral(cell) else DATE if is_date(cell) else WORD
+    if PLAIN_NUMBER.fullmatch(cell) or read_numeral(cell):
+        return NUMBER
+    return DATE if is_date(cell) or (cell.count(":") == 2 and DURATION.fullmatch(cell)) else WORD
 
 
 def evenly_spread(rows: np.ndarray, count: int) -> list[int]:

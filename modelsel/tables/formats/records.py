@@ -1,15 +1,16 @@
 """The records of delimited text, kept as offsets into its bytes so that no row needs a Python object."""
 
 import csv
-import io
-from collections.abc import Iterable
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
 _NEWLINE, _QUOTE = b'\n"'
-_LINES_AT_A_TIME, _BYTES_AT_A_TIME = 4_000, 1 << 18  # so that each piece stays in the cache
+_LINES_AT_A_TIME, _BYTES_AT_A_TIME = 10_000, 1 << 20
 
 
 class OpenQuoteError(Exception):
@@ -21,16 +22,21 @@ def csv_reader(lines: Iterable[str], delimiter: str, strict: bool = False) -> An
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
+def on_threads(task: Callable[[int], Any], starts: range) -> list[Any]:
+    """NumPy and pandas' parser free the interpreter, so the pieces of a large file are worked on side by side."""
+    with ThreadPoolExecutor(min(len(starts), os.cpu_count() or 1, 8)) as pool:
+        return list((pool.map if len(starts) > 1 else map)(task, starts))
+
+
 class Records:
     """One record for each line, until `count_fields` joins the lines that a quoted field spans."""
 
     def __init__(self, utf8: bytes) -> None:
         self._buffer = utf8 if utf8.endswith(b"\n") else utf8 + b"\n"
         self._bytes = np.frombuffer(self._buffer, dtype=np.uint8)
-        pieces = range(0, len(self._bytes), _BYTES_AT_A_TIME)
-        self._ends = np.concatenate(
-            [at + np.flatnonzero(self._bytes[at : at + _BYTES_AT_A_TIME] == _NEWLINE) for at in pieces]
-        )
+        starts = range(0, len(self._bytes), _BYTES_AT_A_TIME)
+        ends = on_threads(lambda at: at + np.flatnonzero(self._bytes[at : at + _BYTES_AT_A_TIME] == _NEWLINE), starts)
+        self._ends = np.concatenate(ends)
         self._starts = np.append(0, self._ends[:-1] + 1)
 
     def __len__(self) -> int:
@@ -41,7 +47,7 @@ class Records:
 
     def count_fields(self, delimiter: str) -> tuple[np.ndarray, np.ndarray]:
         """Each record's count of fields, and the position of its first line."""
-        counts = [self._count_simply(first, ord(delimiter)) for first in range(0, len(self), _LINES_AT_A_TIME)]
+        counts = on_threads(lambda at: self._count_simply(at, ord(delimiter)), range(0, len(self), _LINES_AT_A_TIME))
         widths, is_odd = (np.concatenate(parts) for parts in zip(*counts, strict=True))
         is_first = np.ones(len(self), dtype=bool)
         for row in np.flatnonzero(is_odd).tolist():
@@ -106,26 +112,10 @@ class Records:
             alike = alike[self._bytes[self._starts[alike] + at] == byte]
         return [row for row in alike.tolist() if self[row] == text]
 
-    def joined(self, first_line: str, rows: np.ndarray) -> io.BufferedReader:
-        """A file of one line followed by these records, which are not copied."""
+    def joined(self, first_line: str, rows: np.ndarray) -> bytes:
+        """A file of one line followed by these records."""
         breaks = np.flatnonzero(np.diff(rows) > 1)
         starts, ends = self._starts[rows[np.append(0, breaks + 1)]], self._ends[rows[np.append(breaks, -1)]]
         view = memoryview(self._buffer)
-        runs = [view[start : end + 1] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-        return io.BufferedReader(_Joined([memoryview(f"{first_line}\n".encode()), *runs]), _BYTES_AT_A_TIME)
-
-
-class _Joined(io.RawIOBase):
-    def __init__(self, pieces: list[memoryview]) -> None:
-        self._pieces = pieces[::-1]
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        piece = self._pieces.pop() if self._pieces else memoryview(b"")
-        if len(piece) > len(buffer):
-            self._pieces.append(piece[len(buffer) :])
-        size = min(len(piece), len(buffer))
-        buffer[:size] = piece[:size]
-        return size
+        runs = (view[start : end + 1] for start, end in zip(starts.tolist(), ends.tolist(), strict=True))
+        return b"".join([first_line.encode(), b"\n", *runs])

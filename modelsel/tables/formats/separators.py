@@ -17,6 +17,8 @@ ONE_COLUMN = "\x1f"
 _DELIMITERS = ("\t", ";", "|", ",")
 _FIELD_BETWEEN = {SPACES: re.compile(r'(?:"[^"]*")+(?!\S)|\S+'), WIDE_GAPS: re.compile(r"\S+(?: \S+)*")}
 _COMMA_NUMBER = re.compile(r"\s*[-+−]?\d+(?:\.\d{3})*(?:,\d+(?:[eE][-+]?\d+)?)?\s*")
+# The time after a date is no sign that spaces separate fields.
+_DATE_AND_TIME = re.compile(r"(\d[-/.]\d+\t\d+):(?=\d\d:)")
 _FIRST_LINES, _LATER_LINES, _SAMPLE_CHARACTERS = 40, 60, 60_000
 
 
@@ -79,6 +81,7 @@ def _sample(lines: Records, first: int) -> list[str]:
 
 def _try(sample: list[str], sep: str) -> _Trial | None:
     lines, delimiter = (with_tabs(sample, sep), "\t") if sep in _FIELD_BETWEEN else (sample, sep)
+    lines = [_DATE_AND_TIME.sub(r"\1h", line) for line in lines] if sep == SPACES else lines
     if not any(delimiter in line for line in lines):
         return None
     shapes = [shape_of(map(str.strip, split_line(line, delimiter))) for line in lines]

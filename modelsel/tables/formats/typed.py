@@ -44,7 +44,7 @@ def _spss(name: str, data: bytes) -> pd.DataFrame:
     from pyreadstat import read_sav
 
     about = read_sav(io.BytesIO(data), metadataonly=True)[1]
-    require_memory(32.0 * (about.number_rows or 0) * about.number_columns, f"Reading {name}", OUT_OF_CORE)
+    require_memory(32.0 * (about.number_rows or 0) * len(about.column_names), f"Reading {name}", OUT_OF_CORE)
     codes = read_sav(io.BytesIO(data))[0]
     labelled = {column: codes[column].replace(labels) for column, labels in about.variable_value_labels.items()}
     return _with_levels(codes, codes.assign(**labelled))

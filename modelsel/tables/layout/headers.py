@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import accumulate
 
 import numpy as np
@@ -81,7 +82,7 @@ def completed_names(body: Body, names: list[str], neighbour: int) -> list[str]:
     if len(others) < len(names) or shape.count(WORD) < 2 or (is_detail and len(filled) == 2):
         return names
     counts = Counter(names)
-    spanning = accumulate(others, lambda left, cell: cell or left)
+    spanning: Iterable[str] = accumulate(others, lambda left, cell: cell or left)
     return [
         f"{group} {name}".strip() if name and counts[name] > 1 else name or other
         for name, other, group in zip(names, others, spanning, strict=False)
