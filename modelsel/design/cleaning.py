@@ -30,7 +30,7 @@ def as_pandas(data: Any) -> Any:
     if is_records or (isinstance(data, np.ndarray) and data.dtype.names):
         return pd.DataFrame(data)
     if isinstance(data, np.ma.MaskedArray):
-        return data.astype(float if data.dtype.kind in "iuf" else object).filled(np.nan)
+        return np.ma.filled(data.astype(float if data.dtype.kind in "iuf" else object), np.nan)
     named = nw.from_native(data, pass_through=True, allow_series=True)
     named = named.collect() if isinstance(named, nw.LazyFrame) else named
     if isinstance(named, nw.Series):

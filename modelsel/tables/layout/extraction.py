@@ -90,7 +90,8 @@ def _extract(grid: Grid, section: Section, first: Section, comments: list[int], 
     if len(columns) < frame.shape[1]:
         margin = frame.drop(columns=columns).dropna(axis="columns", how="all").columns
         if len(margin):
-            notes.append(f"Skipped what stands beside the table, in column {listed([*map(grid.column_name, margin)])}.")
+            places = listed([grid.column_name(column) for column in margin])
+            notes.append(f"Skipped what stands beside the table, in column{'s' if len(margin) > 1 else ''} {places}.")
         frame = frame[columns]
 
     summaries, doubted = find_summaries(frame, decimal, grid)
