@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 import modelsel as ms
 from modelsel.design.building import MIN_ROWS
 from modelsel.design.channels import FEWEST_CHANNELS
+from modelsel.design.cleaning import as_pandas
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted
 from modelsel.study.family_checks import FEWEST_OF_A_CLASS
@@ -55,12 +56,17 @@ class _Selecting(BaseEstimator, ABC):
 
     def _means(self, X: Any) -> Floats:
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
         return np.array(self.result_.predict(self._table(X)))
 
     def _table(self, X: Floats) -> pd.DataFrame:
         names = getattr(self, "feature_names_in_", [f"x{j}" for j in range(X.shape[1])])
-        return pd.DataFrame(X, columns=list(names), copy=False)
+        return pd.DataFrame(as_pandas(X), columns=list(names), copy=False)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
     def _keywords(self, names: list[str]) -> dict[str, Any]:
         # The predictors are named, so that a column called "id" stays in.
@@ -76,7 +82,9 @@ class _Selecting(BaseEstimator, ABC):
 class _SelectingRegressor(RegressorMixin, _Selecting):
     def fit(self, X: Any, y: Any, weights: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
         """`weights` are R's, which do not count as repeated rows; that is why they are not called sample_weight."""
-        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=MIN_ROWS)
+        X, y = validate_data(
+            self, X, y, accept_sparse="csr", dtype=np.float64, y_numeric=True, ensure_min_samples=MIN_ROWS
+        )
         return self._select(X, y, family="gaussian", weights=weights, group=groups)
 
     def predict(self, X: Any) -> Floats:
@@ -87,7 +95,7 @@ class _SelectingClassifier(ClassifierMixin, _Selecting):
     """Logistic regression for two classes. The event is `classes_[1]`."""
 
     def fit(self, X: Any, y: Any, weights: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
-        X, y = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=MIN_ROWS)
+        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, ensure_min_samples=MIN_ROWS)
         check_classification_targets(y)
         self.classes_, events, counts = np.unique(y, return_inverse=True, return_counts=True)
         if len(counts) != 2:

@@ -94,7 +94,7 @@ def _try(sample: list[str], sep: str) -> _Trial | None:
     letters = "".join(usual).replace(EMPTY, "")
     number_share = (letters.count(NUMBER) + letters.count(DATE)) / max(1, len(letters))
     is_even = all(len(shape) == width for shape in numbered)
-    first = next((at for at, shape in enumerate(shapes) if len(shape) == width and NUMBER in shape), 0)
+    first = next((at for at, shape in enumerate(shapes) if len(shape) == width and shape in numbered), 0)
     fit_of_width = {width: 2, width - 1: int(width > 2 or lines[first].startswith('"'))}
     above = [shape for shape in shapes[max(0, first - 2) : first] if WORD in shape]
     header_fit = max((fit_of_width.get(len(shape), 0) for shape in above), default=2)
