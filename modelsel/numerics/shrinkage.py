@@ -8,6 +8,8 @@ from modelsel.numerics.arrays import Floats
 
 # Eigenvalues of cross-products below this share of the largest keep fewer than four digits.
 SMALLEST_EIGENVALUE = 1e-12
+# Few enough to stay in the processor's cache.
+BLOCK_ROWS = 500
 
 
 def singular_pairs(matrix: Floats) -> tuple[Floats, Floats]:
@@ -61,7 +63,7 @@ class Shrinkage:
         if len(self.squares) < self.freedom:
             self.outside = target - self.left @ self.projections
             self.slack = np.maximum(1 - fixed_leverages - np.sum(self.left**2, axis=1), 0)
-        self.predictable = fixed_leverages < 1 - 1e-9
+        self.predictable = np.flatnonzero(fixed_leverages < 1 - 1e-9)
 
     def penalties(self) -> Floats:
         """From the empty model to least squares, or as near as the digits allow, three to a decade."""
@@ -85,9 +87,13 @@ class Shrinkage:
 
     def leave_one_out(self, penalties: Floats) -> Floats:
         """The mean squared error. A row that has a fixed column to itself cannot be predicted, and is not counted."""
-        lost, left, rows = self._lost(penalties), self.left[self.predictable], self.predictable
-        residuals = self.outside[rows, None] + left @ (lost * self.projections[:, None])
-        return np.asarray(np.mean((residuals / (self.slack[rows, None] + left**2 @ lost)) ** 2, axis=0))
+        lost, total = self._lost(penalties), np.zeros(len(penalties))
+        for start in range(0, len(self.predictable), BLOCK_ROWS):
+            rows = self.predictable[start : start + BLOCK_ROWS]
+            left = self.left[rows]
+            residuals = self.outside[rows, None] + left @ (lost * self.projections[:, None])
+            total += np.sum((residuals / (self.slack[rows, None] + left**2 @ lost)) ** 2, axis=0)
+        return total / len(self.predictable)
 
     def solve(self, penalties: Floats) -> tuple[Floats, Floats]:
         """a and b, with a column for each penalty."""

@@ -64,6 +64,8 @@ class Spectral(Selector):
         fixed, kept_channels = np.setdiff1d(kept, channels.columns), np.flatnonzero(structure.kept[channels.terms])
         others = np.setdiff1d(np.arange(rows.width), np.append(kept, channels.columns))
         search = _search(rows, channels, kept_channels, fixed, others)
+        if len(search.distinct) < len(kept) + 3:
+            raise InputError("Too few distinct rows are left to tune a spectral calibration.")
         settings = rows.treatments or USUAL, self.max_components, self.quadratic
         best = search.best(*settings)
         loss = best.cv_mse
