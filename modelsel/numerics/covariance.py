@@ -27,7 +27,7 @@ class Covariance:
 
     @property
     def errors(self) -> Floats:
-        return np.asarray(np.linalg.norm(self.root, axis=1))
+        return np.asarray(np.hypot.reduce(self.root, axis=1, initial=0.0))
 
     def margins(self, level: float) -> Floats:
         return np.asarray(stdtrit(self.df, (1 + level) / 2) * self.errors)

@@ -1,9 +1,11 @@
 """Putting reports together: items, own text, templates, plots, and leaving everything else alone."""
 
+import ast
 import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import matplotlib as mpl
 import numpy as np
@@ -35,9 +37,18 @@ def test_importing_the_layer_loads_no_drawing_or_fitting_library():
     assert python(code).split() == [b"False", b"set()"]
 
 
-def test_another_process_writes_the_same_bytes_without_pyplot(longley_steps):
+def test_the_layer_reads_only_what_a_users_script_could_and_never_fits():
+    sources = [path.read_text(encoding="utf-8") for path in Path(ms.__file__).parent.glob("report/**/*.py")]
+    read = [node for source in sources for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Attribute)]
+    names = {node.attr for node in read if getattr(node.value, "id", "") != "self"}
+    assert "coefficients" in names
+    assert not {name for name in names if re.fullmatch(r"_[a-z].*|memory|choose|run|fit", name)}
+
+
+def test_another_process_writes_the_same_bytes_without_pyplot_or_statsmodels(longley_steps):
     code = "import sys, modelsel as ms; result = ms.stepwise(ms.load_dataset('longley'), 'Employed'); result.plot(); "
-    code += "sys.stdout.buffer.write(result.to_html().encode()); assert 'matplotlib.pyplot' not in sys.modules"
+    code += "sys.stdout.buffer.write(result.to_html().encode()); "
+    code += "assert not {'matplotlib.pyplot', 'statsmodels', 'scipy.stats'} & set(sys.modules)"
     assert python(code, PYTHONHASHSEED="7") == longley_steps.to_html().encode()
 
 

@@ -229,8 +229,8 @@ def _curve_for_each_level(first: Axis, second: Axis, change: Floats, units: Unit
         for curve, seen, label, colour in zip(change, near, labels, SERIES, strict=False):
             within = np.maximum.accumulate(seen) & np.maximum.accumulate(seen[::-1])[::-1]
             # The space keeps a level that starts with an underscore in the legend.
-            look = {"color": colour, "label": f" {label}", "marker": "o" if first.is_discrete else None}
-            ax.plot(first.grid[within], curve[within], **look)
+            marker = "o" if first.is_discrete else None
+            ax.plot(first.grid[within], curve[within], color=colour, label=f" {label}", marker=marker)
         ax.set(xlabel=axes.short(first.name, 40), ylabel=units.label)
         ax.legend()
 

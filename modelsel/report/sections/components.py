@@ -31,7 +31,7 @@ def evidence(result: ComponentsResult) -> list[Block]:
     channels = ordered_channels(result.study.rows)
     return [
         *(calibration.figures(result) if channels else []),
-        Paragraph(f"{least}{fewer * (curve.within_one_se < curve.lowest)}."),
+        Paragraph(f"{least}{fewer if curve.within_one_se < curve.lowest else ''}."),
         main_chart(result),
         *([coefficient_chart(result)] if result.choice.slopes.any() else []),
         *(_vip(result, channels) if isinstance(result, PartialLeastSquaresResult) and result.components else []),

@@ -117,4 +117,4 @@ def _about_rows(result: Result[Any]) -> list[Concern]:
 def _named(result: Result[Any], rows: Mask, sizes: Floats, most: int = 5) -> str:
     places = np.flatnonzero(rows)
     names = row_names(result.choice.rows.design.table, places[np.argsort(-sizes[places], kind="stable")[:most]])
-    return listed(names + [f"{len(places) - most:,} more"] * (len(places) > most))
+    return listed([*names, f"{len(places) - most:,} more"] if len(places) > most else names)

@@ -84,7 +84,7 @@ def _what_was_used(study: Study) -> list[tuple[str, str]]:
         "Source": f"{source}, with {counted(height, 'row')} and {counted(width, 'column')}",
         "Rows": rows,
         "Response": f"{design.response.label}, with mean {number(totals.mean[-1], 4)} and standard deviation "
-        f"{number(spread)}{' in the training rows' * bool(study.n_test)}",
+        f"{number(spread)}{' in the training rows' if study.n_test else ''}",
         "Candidate terms": f"{len(encoder.terms):,}{columns}: {_abridged(encoder.term_names)}"
         + ("" if encoder.intercept else "; no intercept"),
         "Always kept": listed(design.kept),

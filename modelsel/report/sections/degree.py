@@ -102,15 +102,17 @@ def _every_degree(result: DegreeResult) -> Chart:
             heights = (fitted[:, place] - low) / (high - low)
             inside = np.where((heights >= 0) & (heights <= 1), heights, np.nan)
             ax.plot(spots[len(x) :], bottom + inside, color=colour, linewidth=1.8 if place == chosen else 1.2)
-            label = f"Degree {degrees[place]}" + ", chosen" * (place == chosen and across < 4)
+            label = f"Degree {degrees[place]}" + (", chosen" if place == chosen and across < 4 else "")
             ax.text(left, bottom + 1.06, label, color=CHOSEN if place == chosen else MUTED, fontsize=9.5)
         ax.set(xlim=(0, 1.06 * across - 0.06), ylim=(-1.3 * ((len(places) - 1) // across), 1.22))
         ax.set_axis_off()
         ax.set_position((0.005, 0.03, 0.99, 0.96))
 
     caption = "Each fit over the training rows, on the axes of the figure before."
-    caption += f" {len(places)} of the {len(degrees)} degrees are drawn." * (len(places) < len(degrees))
-    caption += f" Each shows {POINTS_IN_A_TILE} of the rows." * (len(result.study.design) > POINTS_IN_A_TILE)
+    if len(places) < len(degrees):
+        caption += f" {len(places)} of the {len(degrees)} degrees are drawn."
+    if len(result.study.design) > POINTS_IN_A_TILE:
+        caption += f" Each shows {POINTS_IN_A_TILE} of the rows."
     return axes.Panel(draw).chart("Each degree's curve", caption, "A small scatter plot and curve for each degree.")
 
 
@@ -130,7 +132,8 @@ def _errors(result: DegreeResult) -> Chart:
         _degree_axis(ax, result)
 
     caption = curve_caption(choice.curve, result.study.scheme)
-    caption = "The validation rows chose the degree. " * (choice.validation is not None) + caption
+    if choice.validation is not None:
+        caption = f"The validation rows chose the degree. {caption}"
     alt = f"Training and tuning error against degree. Degree {result.degree} is chosen."
     return axes.Panel(draw, legend_rows=1).chart("Error against degree", caption, alt)
 
@@ -152,6 +155,7 @@ def _criteria(result: DegreeResult) -> Chart:
         _degree_axis(ax, result)
 
     caption = "Each criterion prefers the degree at which it touches zero; a difference under about 2 means little."
-    caption += " The worst degrees run off the top." * is_cut
+    if is_cut:
+        caption += " The worst degrees run off the top."
     alt = "Information criteria against degree, each less its own least value."
     return axes.Panel(draw, legend_rows=1).chart("Criteria against degree", caption, alt)

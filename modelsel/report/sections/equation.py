@@ -115,7 +115,7 @@ def _filling(fill: Fill, column: str) -> str:
 
 
 def _how_to_predict(prominent: bool) -> list[Block]:
-    opening = "This model is too large to print as an equation. For its predictions,"
+    opening = "This model has no equation short enough to print. For its predictions,"
     if not prominent:
         return [Paragraph(f"{opening} save it with --save or result.save, and run modelsel predict.")]
     how = "modelsel predict model.json new-rows.csv\nresult.predict_interval(new_rows)  # in Python"

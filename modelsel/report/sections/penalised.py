@@ -23,7 +23,9 @@ HEIGHT = 4.1
 LABELLED = (BLUE, GREEN, PURPLE, GOLD, SKY)
 MOST_CURVES = 100
 MOST_STOPS = 100
-MOST_TERMS = 30
+MOST_TERMS = 120
+# The slider's coefficients, over all its stops. A wide model gets fewer stops.
+MOST_VALUES = 4000
 # The path is drawn until its coefficients grow to this multiple of the chosen model's.
 GROWTH = 2.5
 FLAT_SHARE = 0.02
@@ -69,7 +71,8 @@ def _positions(result: PenalisedResult) -> Floats:
 def _stops(result: PenalisedResult) -> list[int]:
     choice = result.choice
     marked = [choice.chosen, choice.curve.lowest, choice.curve.within_one_se]
-    return [int(place) for place in axes.spaced(len(result.lambdas), MOST_STOPS, marked)]
+    most = min(MOST_VALUES // min(len(choice.slopes) + 1, MOST_TERMS), MOST_STOPS)
+    return [int(place) for place in axes.spaced(len(result.lambdas), most, marked)]
 
 
 def _lambda_axis(ax: "Axes", result: PenalisedResult, span: range) -> None:
@@ -167,9 +170,10 @@ def _path_chart(result: PenalisedResult) -> Chart:
         caption += f" The {len(leading)} largest at the chosen λ, or else along the path, are named."
     if len(ranked) > MOST_CURVES:
         caption += f" {MOST_CURVES} of {len(ranked):,} curves are drawn."
-    cuts = ["larger λs, where all are near zero on this scale"] * (span.start > 0)
-    cuts += ["smaller λs, where some grow off this scale"] * (span.stop < len(x))
-    caption += f" Not drawn: {', and '.join(cuts)}." * bool(cuts)
+    cuts = ["larger λs, where all are near zero on this scale"] if span.start > 0 else []
+    cuts += ["smaller λs, where some grow off this scale"] if span.stop < len(x) else []
+    if cuts:
+        caption += f" Not drawn: {', and '.join(cuts)}."
     alt = "Standardised coefficients against λ" + (f", led by {', '.join(names)}." if names else "; all are zero.")
     panel = axes.Panel(draw, right=axes.room_for(names, axes.LONGEST_END_LABEL) - 0.1, top=0.46, legend_rows=2)
     return panel.chart("Coefficient path", caption, alt, HEIGHT, x[_stops(result)])

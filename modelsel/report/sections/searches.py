@@ -84,7 +84,8 @@ def term_map(result: SearchResult[Any], visits: Sequence[Visit], x: Floats, chos
         caption += f" Of the {len(ever_in):,} terms that are ever in, {len(terms)} that come or go are drawn."
     elif len(terms) < models.shape[1]:
         caption += " Terms that are never in are left out."
-    caption += " Only some rows are named." * (len(named) < len(terms))
+    if len(named) < len(terms):
+        caption += " Only some rows are named."
     alt = f"Map of which of {len(terms)} terms are in each of {len(columns)} models."
     panel = axes.Panel(draw, left=axes.room_for(names), legend_rows=1)
     return panel.chart("Which terms are in", caption, alt, HEIGHT, x[stops_among(len(x), chosen)])

@@ -117,7 +117,8 @@ def _frequency_by_term(result: Stability) -> Chart:
         ax.legend()
 
     caption = f"The dotted line is at {STABLE_SHARE:.0%}."
-    caption += f" These are the {len(terms)} most chosen of {len(shares):,} terms." * (len(terms) < len(shares))
+    if len(terms) < len(shares):
+        caption += f" These are the {len(terms)} most chosen of {len(shares):,} terms."
     alt = f"Bar chart of the share of resamples that chose each term; {names[0]} leads with {shares.max():.0%}."
     panel = axes.Panel(draw, left=axes.room_for(names), right=0.25, legend_rows=1)
     return panel.chart("How often each term is chosen", caption, alt, _height(result))

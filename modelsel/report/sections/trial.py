@@ -21,7 +21,7 @@ def blocks(result: Result[Any]) -> list[Block]:
     if not 0 < len(inputs) <= MOST_INPUTS or not STEPS.issuperset(step.kind for step in encoder.steps):
         return []
     model = result.model
-    setup = {
+    setup: dict[str, Any] = {
         "model": model.to_dict() | {"layouts": [], "plan": None},
         "multiples": model.intervals and model.intervals.multiples(DEFAULT_LEVEL),
         "inputs": [_field(c, design.table[c].dropna(), design.plan[c].kind == "date") for c in inputs],
@@ -37,7 +37,8 @@ def _field(name: str, values: pd.Series, is_date: bool) -> dict[str, Any]:
         return {"name": name, "levels": list(map(str, levels)), "value": str(values.mode().iloc[0])}
     spread = values.quantile([0, 0.5, 1], interpolation="nearest").tolist()
     low, middle, high = as_given(spread, is_date)
-    # A column of few values may be a factor in the formula, and then a rounded one would be no level.
-    value = middle.replace("−", "-").replace(",", "") if is_date or values.nunique() > 30 else f"{spread[1]:.15g}"
+    # The formula may make a factor of such a column, and then a rounded value would be no level.
+    may_be_level = values.nunique() <= 30 or spread[1].is_integer()
+    value = middle.replace("−", "-").replace(",", "") if is_date or not may_be_level else f"{spread[1]:.15g}"
     kind = "date" if is_date else "number"
     return {"name": name, "levels": None, "type": kind, "value": value, "range": f"{low} to {high}"}
