@@ -70,13 +70,16 @@ def main() -> None:
     arguments = parser.parse_args()
     few, many = arguments.rows // 10, arguments.rows
 
-    print(f"| Reader | File | {few:,} rows | {many:,} rows | Time ratio | Memory ratio |\n|---|---|---|---|---|---|")
+    print(f"| Reader | File | {few:,} rows | {many:,} rows | Time ratio | Memory ratio | Time over pandas' |")
+    print("|---" * 7 + "|")
     with tempfile.TemporaryDirectory() as folder:
-        files = {rows: write_files(Path(folder), rows) for rows in (few, many)}
+        files, times = {rows: write_files(Path(folder), rows) for rows in (few, many)}, []
         for reader, form in (("pd.read_csv", "clean"), ("read_table", "clean"), ("read_table", "untidy")):
             small, large = (measure(reader, files[rows][form], rows, arguments.repeats) for rows in (few, many))
+            times.append(large[0])
             sizes = " | ".join(f"{seconds:.2f} s, {megabytes:.0f} MB" for seconds, megabytes in (small, large))
-            print(f"| {reader} | {form} | {sizes} | {large[0] / small[0]:.1f} | {large[1] / max(small[1], 1):.1f} |")
+            ratios = (large[0] / small[0], large[1] / max(small[1], 1), large[0] / times[0])
+            print(f"| {reader} | {form} | {sizes} | {' | '.join(f'{ratio:.1f}' for ratio in ratios)} |")
 
 
 if __name__ == "__main__":

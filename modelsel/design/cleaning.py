@@ -15,6 +15,7 @@ from modelsel.errors import InputError
 from modelsel.limits import require_memory
 from modelsel.tables import Plan, learn_plan, match_column, origin, read_new_rows, read_table, renamed, usable_column
 from modelsel.tables.partitioned import TableSource
+from modelsel.tables.provenance import pending_na
 
 
 def as_pandas(data: Any) -> Any:
@@ -85,7 +86,7 @@ def clean(table: pd.DataFrame, names: Sequence[str], plan: Plan | None = None) -
     plan = learn_plan(table, wanted) if plan is None else plan
     part = table if wanted == table.columns.tolist() else table[wanted]
     is_float = (part.dtypes == np.float64).to_numpy()
-    suspects = ~is_float | part.columns.isin(plan.columns) | bool(plan.na or origin(table).options.get("na"))
+    suspects = ~is_float | part.columns.isin(plan.columns) | bool(plan.na or pending_na(table))
     if is_float.any():
         floats = (part if is_float.all() else part.loc[:, is_float]).to_numpy()
         suspects[is_float] |= _largest(floats) > 1e150

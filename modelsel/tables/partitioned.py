@@ -16,6 +16,8 @@ from modelsel.errors import InputError
 from modelsel.limits import usable_memory
 from modelsel.tables.blocks import Block, RowGroup, row_groups, text_blocks
 from modelsel.tables.columns.plan import Plan
+from modelsel.tables.columns.reading import missing_numbers
+from modelsel.tables.columns.sentinels import find_sentinels
 from modelsel.tables.columns.settling import settle
 from modelsel.tables.formats.bundled import DATASETS
 from modelsel.tables.options import ReadOptions, checked_options
@@ -143,4 +145,17 @@ def _file_chunks(
             chunk[key] = None if keys[key] == "__HIVE_DEFAULT_PARTITION__" else keys[key]
         if lacking := [column for column in columns if column not in chunk.columns]:
             raise InputError(f'{piece.name} has no column "{lacking[0]}", as the first rows have.')
+        if columns and "" not in plan.na:
+            _refuse_new_codes(piece.name, chunk[columns], plan)
         yield chunk
+
+
+def _refuse_new_codes(name: str, chunk: pd.DataFrame, plan: Plan) -> None:
+    for position, codes in find_sentinels(chunk).items():
+        column = chunk.iloc[:, position]
+        for code in set(codes) - {*plan[column.name].missing, *missing_numbers(plan.na, plan.decimal)}:
+            if (column == code).sum() > 1:
+                raise InputError(
+                    f'{name}: In column "{column.name}", {code:g} lies far from all other values, and the first rows '
+                    f'lack it. Give --na {code:g} if it means missing, or --na "" if it is data.'
+                )

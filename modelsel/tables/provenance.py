@@ -42,8 +42,15 @@ def record_origin(frame: pd.DataFrame, source: Origin, lines: np.ndarray | None,
     }
 
 
-def add_notes(frame: pd.DataFrame, notes: list[str]) -> None:
+def mark_settled(frame: pd.DataFrame, notes: list[str]) -> None:
     frame.attrs[_KEY]["origin"]["notes"] += notes
+    frame.attrs[_KEY]["settled"] = True
+
+
+def pending_na(frame: pd.DataFrame) -> list[str]:
+    """What --na gave for a file whose cells are still to be read. In a settled table, such a value is the user's."""
+    stored = frame.attrs.get(_KEY)
+    return [] if stored is None or "settled" in stored else stored["origin"]["options"].get("na", [])
 
 
 def row_names(frame: pd.DataFrame, positions: Iterable[int]) -> list[str]:

@@ -116,6 +116,12 @@ def test_missing_values_of_the_training_file_are_missing_in_new_rows(fit, write)
     assert model.inputs_of(pd.DataFrame({"v": [-999.0]}))["v"].isna().all()
 
 
+def test_a_missing_value_that_the_user_puts_back_is_data(write):
+    table = ms.read_table(write("v,w,y\n1,0,2\n2,4,3\n3,5,5\n-999,1,7\n-999,2,1\n4,7,1\n"), na="0")
+    assert table.isna().sum().tolist() == [2, 1, 0]
+    assert ms.stepwise(table.fillna({"v": -999, "w": 0}), "y").n == 6
+
+
 def test_a_formula_makes_a_factor_of_numbers_and_a_word(write):
     path = write("cyl,y\n" + "4,1\n6,2\n8,4\n" * 4 + "rotary,8\n")
     result = ms.stepwise(path, formula="y ~ factor(cyl)", keep="*")

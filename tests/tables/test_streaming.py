@@ -77,6 +77,7 @@ def test_blocks_are_read_as_the_whole_file_is(write, sales, form):
         ("north,3", "line 350 has 2 fields"),
         ("north,3,4,5", "line 350 has 4 fields"),
         ('"north,3,4', "quotation mark on line 350"),
+        ("north,-999,4\nsouth,-999,5", "-999 lies far from all other values, and the first rows lack it"),
         ("north,three,4", '"price", line 350, "three" is not a number'),
         ("\nReturns\nshop,price,units", 'second table, at "Returns", line 351'),
     ],

@@ -12,7 +12,8 @@ from modelsel.errors import InputError
 from modelsel.tables.columns.kinds import DATE_NAME, cell_kind
 from modelsel.tables.columns.names import match_column
 from modelsel.tables.columns.plan import PLAIN, Column, Plan, recorded_column, recorded_plan
-from modelsel.tables.columns.reading import Cells
+from modelsel.tables.columns.reading import Cells, missing_numbers
+from modelsel.tables.provenance import origin
 from modelsel.tables.values.dates import day_comes_first, is_year_last
 from modelsel.tables.values.numerals import MISSING_MARKS
 
@@ -23,12 +24,17 @@ _PLAIN_LEVEL = re.compile(r"[\d.+-]+(?:[eE][+-]?\d+)?")
 def learn_plan(frame: pd.DataFrame, names: Iterable[str], factors: Collection[str] = ()) -> Plan:
     """The plan of these columns. Among `factors`, a column of numbers and words is text and not a fault."""
     recorded, wanted = recorded_plan(frame), set(names)
-    columns = {}
-    for position, (name, dtype) in enumerate(zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True)):
+    # A value that the reader took as missing, and that the user has since put back, is data.
+    used = frame.loc[:, frame.columns.isin(wanted)] if recorded.na else frame
+    na = [mark for mark in recorded.na if not used.isin([mark, *missing_numbers((mark,), None)]).any(axis=None)]
+    plan, columns = Plan({}, recorded.decimal, tuple(na)), {}
+    for position, (name, dtype) in enumerate(zip(map(str, frame.columns.tolist()), frame.dtypes.tolist(), strict=True)):
         if name in wanted and (dtype.kind not in "iuf" or name in recorded.columns or DATE_NAME.fullmatch(name)):
-            cells = Cells(frame, frame.iloc[:, position], replace(recorded, columns={}))
-            columns[name] = replace(decide(cells, name in factors), largest=0.0)
-    return replace(recorded, columns={name: column for name, column in columns.items() if column != PLAIN})
+            cells = Cells(frame, frame.iloc[:, position], plan)
+            how = decide(cells, name in factors)
+            missing = tuple(code for code in how.missing if not (cells.column == code).any())
+            columns[name] = replace(how, missing=missing, largest=0.0)
+    return replace(plan, columns={name: column for name, column in columns.items() if column != PLAIN})
 
 
 def decide(cells: Cells, is_factor: bool = False) -> Column:
@@ -62,10 +68,11 @@ def _deceptive_levels(cells: list[Any]) -> list[str]:
 def usable_column(frame: pd.DataFrame, name: str, plan: Plan | None = None) -> pd.Series:
     """A column as float64, as a Categorical of stripped strings, or as datetime64: by `plan`, or as it looks."""
     name = match_column(frame, name)
-    cells = Cells(frame, _only_column(frame, name), recorded_plan(frame) if plan is None else plan)
-    how = decide(cells) if plan is None or plan[name].kind == "unknown" else plan[name]
-    if plan is not None and how.kind == "text" and plan[name].kind == "unknown":
-        how = PLAIN
+    plan = learn_plan(frame, [name]) if plan is None else plan
+    cells, how = Cells(frame, _only_column(frame, name), plan), plan[name]
+    if how.kind == "unknown":
+        how = PLAIN if cells.is_numeric and origin(frame).name is None else decide(cells)
+        how = PLAIN if how.kind == "text" else how
     return pd.Series(cells.read(how), index=frame.index, name=name)
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from modelsel.errors import InputError
 from modelsel.phrases import quoted
 from modelsel.tables.columns.plan import FRACTION, Column, Plan, recorded_column, recorded_plan
-from modelsel.tables.provenance import origin, row_phrase
+from modelsel.tables.provenance import origin, pending_na, row_phrase
 from modelsel.tables.values.dates import day_comes_first, from_day_numbers, is_date, is_year_last, read_dates, seconds
 from modelsel.tables.values.distinct import DistinctCells, cell_text, sample_if_varied, tidy_text
 from modelsel.tables.values.numerals import IN_DOUBT, MISSING_MARKS, read_numbers
@@ -22,7 +22,7 @@ class Cells:
 
     def __init__(self, frame: pd.DataFrame, column: pd.Series, plan: Plan) -> None:
         self.frame, self.column, self.name, self.plan = frame, column, str(column.name), plan
-        self.na = (*plan.na, *recorded_plan(frame).na)
+        self.na = (*plan.na, *pending_na(frame))
         self.na_numbers = missing_numbers(self.na, plan.decimal)
         self.is_numeric = column.dtype.kind in "iuf"
 

@@ -17,7 +17,7 @@ from modelsel.tables.columns.kinds import DATE_NAME
 from modelsel.tables.columns.plan import FRACTION, PLAIN, Column, record_plan, recorded_plan
 from modelsel.tables.columns.reading import Cells, missing_among_text
 from modelsel.tables.columns.sentinels import find_sentinels
-from modelsel.tables.provenance import add_notes
+from modelsel.tables.provenance import mark_settled
 from modelsel.tables.values.distinct import cell_text
 from modelsel.tables.values.numerals import MISSING_MARKS
 
@@ -48,7 +48,7 @@ def settle(raw: pd.DataFrame) -> pd.DataFrame:
         frame.isetitem(position, frame.iloc[:, position].mask(is_code))
     record_plan(frame, replace(written, columns={name: how for name, how in columns.items() if how != PLAIN}))
     notes = [f"In column{'s' if len(own) > 1 else ''} {quoted(own, most=5)}, {text}." for text, own in remarks.items()]
-    add_notes(frame, notes)
+    mark_settled(frame, notes)
     return frame
 
 
