@@ -146,7 +146,7 @@ def read_numbers(cells: Sequence[str | float], decimal: str | None) -> NumberRea
         conflict = at, f"could mean {readings}. Give --decimal . for the first or --decimal , for the second"
 
     values, other = (with_comma, with_point) if decimal == "," else (with_point, with_comma)
-    is_grouped = (two_ways & (abs(values) > abs(other))).any()
+    is_grouped = conflict is None and (two_ways & (abs(values) > abs(other))).any()
     return NumberReading(
         values=np.where(np.isnan(values), other, values),
         is_word=is_word,
