@@ -35,6 +35,7 @@ def test_all_tables_with_their_titles_as_a_factor():
         "Source: the station\n\nSouth\nday,heat,wind\n,(C),(m/s)\n",
         "Total,92,91\n\nSouth\nday,heat,wind\n",
         "\n2023\nday,heat,wind\n",
+        "\nRun:,2,\nday,heat,wind\n",
         "\nSouth\n",
         "\nSouth,,\n",
     ],
@@ -53,6 +54,11 @@ def test_tables_of_other_widths_are_chosen_but_not_stacked(read):
         read(text, table="all")
     with pytest.raises(InputError, match=r'no table 3.*2 \("South", line 6\)'):
         read(text, table=3)
+
+
+def test_titles_under_one_header(read):
+    frame = read(FIRST.replace("\n", "\nNorth\n", 1) + "\nSouth\n" + SECOND, table="all")
+    assert frame["table"].tolist() == ["North"] * 3 + ["South"] * 5
 
 
 def test_tables_on_a_sheet(workbook):

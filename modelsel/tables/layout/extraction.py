@@ -42,7 +42,7 @@ def extract_table(grid: Grid, options: ReadOptions) -> Table:
         raise NoTableError(f"{grid.name} has no rows of data.")
     sections = find_sections(grid, rows, options.header)
     # A title that only repeats, as on each page of a printout, starts no new table.
-    tables = [list(same) for _, same in groupby(sections, lambda section: section.title or section.rows[:1].tolist())]
+    tables = [list(same) for _, same in groupby(sections, lambda section: section.title or section.top)]
     choices = [f"{number} ({_described(grid, table[0])})" for number, table in enumerate(tables, 1)]
     if len(tables) > 1 and (grid.is_cut_above or grid.is_cut_below):
         raise InputError(f"{grid.name} holds a second table, at {choices[1][3:-1]}. Out of core, a file holds one.")
@@ -63,7 +63,7 @@ def extract_table(grid: Grid, options: ReadOptions) -> Table:
 
 
 def _described(grid: Grid, section: Section) -> str:
-    return ", ".join(filter(None, [section.title and f'"{section.title[:50]}"', grid.place(section.rows[:1])]))
+    return ", ".join(filter(None, [section.title and f'"{section.title[:50]}"', grid.place([section.top])]))
 
 
 def _extract(grid: Grid, section: Section, first: Section, comments: list[int], options: ReadOptions) -> Table:

@@ -14,9 +14,10 @@ _PLACES_EXAMINED, _LONGEST_HEADING = 2_000, 12
 
 @dataclass(frozen=True)
 class Section:
-    """`rows` include the title, the header and any notes."""
+    """`top` is the title's row, or else the first. `rows` include the header and any notes."""
 
     title: str
+    top: int
     rows: np.ndarray
 
 
@@ -29,7 +30,7 @@ def find_sections(grid: Grid, rows: np.ndarray, header: int | None) -> list[Sect
     has_gap &= np.mean(has_gap) <= 0.7 if len(rows) > 2 else False
     places = np.flatnonzero(has_gap | (np.diff(grid.widths[rows]) != 0))[:_PLACES_EXAMINED] + 1
     places = np.union1d(places, np.searchsorted(rows, sorted(repeats))[:_PLACES_EXAMINED] - 1).tolist()
-    is_titled = bool(_title(grid, rows))
+    is_titled = _title(grid, rows) is not None
     starts = [
         at
         for at in places
@@ -42,11 +43,21 @@ def find_sections(grid: Grid, rows: np.ndarray, header: int | None) -> list[Sect
         top = find_top(Body(grid, rows), rows)
         starts = [at for at in starts if at > top]
     pieces = [rows[start:end] for start, end in pairwise([0, *starts, len(rows)])]
-    return [Section(_title(grid, piece), piece) for piece in pieces]
+    return [_section(grid, piece, is_alone=not starts) for piece in pieces]
+
+
+def _section(grid: Grid, rows: np.ndarray, is_alone: bool) -> Section:
+    title = _title(grid, rows)
+    if title is None:
+        return Section("", int(rows[0]), rows)
+    # Among several tables, the first one's title may stand under the header that they share.
+    return Section(" ".join(" ".join(grid.cells(title)).split()), title, rows if is_alone else rows[rows != title])
 
 
 def _filled(grid: Grid, row: int) -> int:
-    return len(grid.shape(row).replace(EMPTY, ""))
+    """A key with its value, as in "Run:,2", counts as one cell."""
+    count = len(grid.shape(row).replace(EMPTY, ""))
+    return 1 if count == 2 and grid.cells(row)[0].endswith(":") else count
 
 
 def _is_record(grid: Grid, row: int) -> bool:
@@ -58,12 +69,12 @@ def _heading(grid: Grid, rows: list[int]) -> list[int]:
     return rows[: next((at for at, row in enumerate(rows) if _is_record(grid, row)), 0)]
 
 
-def _title(grid: Grid, rows: np.ndarray) -> str:
+def _title(grid: Grid, rows: np.ndarray) -> int | None:
     """The last row of one cell above the header or, failing that, the first of several rows of words."""
     heading = _heading(grid, rows[:_LONGEST_HEADING].tolist())
     lone = [row for row in heading if _filled(grid, row) == 1]
     titles = lone[-1:] or [row for row in heading[:-1][:1] if grid.shape(row) != grid.shape(heading[-1])]
-    return " ".join(" ".join(grid.cells(titles[0])).split()) if titles else ""
+    return titles[0] if titles else None
 
 
 def _starts_table(grid: Grid, rows: list[int], has_gap: bool, repeats: set[int], is_titled: bool) -> bool:
