@@ -247,18 +247,23 @@ class Encoder:
         values = [_values(variable, table) for variable in self.variables]
         matrix = np.empty((len(table), int(self.starts[-1])))
         for term, start, end in zip(self.terms, self.starts, self.starts[1:], strict=False):
-            block = np.ones((len(table), 1))
+            block = None
             for member, every_level in zip(term.variables, term.every_level, strict=True):
                 own, levels = values[member], self.variables[member].levels
                 if levels is not None:
                     own = np.where(own < 0, np.nan, own == np.arange(not every_level, len(levels)))
                 with np.errstate(all="ignore"):
-                    block = (own[:, :, None] * block[:, None, :]).reshape(len(table), own.shape[1] * block.shape[1])
+                    block = own if block is None else _products(block, own)
             matrix[:, start:end] = block
         return matrix
 
     def _suffixes(self, term: Term) -> list[list[str]]:
         return [self.variables[m].suffixes(every) for m, every in zip(term.variables, term.every_level, strict=True)]
+
+
+def _products(first: Floats, second: Floats) -> Floats:
+    """Each column of one times each of the other, with the first's changing fastest."""
+    return (second[:, :, None] * first[:, None, :]).reshape(len(first), second.shape[1] * first.shape[1])
 
 
 def require_design_memory(rows: int, columns: int) -> None:

@@ -96,7 +96,8 @@ class Additive(Selector):
         choice = _choice(own, len(design.encoder.terms), fit, places, working)
         if rows.is_sample and likelihood is None:
             return replace(choice, tuning_loss=own.totals.squared_errors(choice.coefficients)[0] / own.totals.weight)
-        return replace(choice, tuning_loss=choice.mean_loss(own.design, index))
+        losses = design.family.metric.losses(design.y, choice.predict(own.design))[index]
+        return replace(choice, tuning_loss=float(np.average(losses, weights=design.weights_of(index))))
 
 
 def _clusters(dependence: Dependence) -> Indices | None:

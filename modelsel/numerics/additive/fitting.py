@@ -104,7 +104,7 @@ def refitted(fit: AdditiveFit, blocks: Indices, moments: Moments, scale: float |
 
 def curve_intervals(count: int, curves: int) -> int:
     """The penalty sets a curve's smoothness, so this only has to be ample; the curves share a budget of columns."""
-    return int(np.clip(min(count // 6, min(180 + count // 100, 400) // max(curves, 1)), 5, 40))
+    return int(np.clip(min(count // 6, min(180 + count // 200, 400) // max(curves, 1)), 5, 40))
 
 
 def noise_ratio(block: Block, working: Working) -> float:
