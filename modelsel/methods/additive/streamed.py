@@ -37,7 +37,7 @@ def on_all_rows(rows: Rows, fit: AdditiveFit, working: Working) -> tuple[Additiv
 
     Returns the new fit, the rows under its terms, and each block's term.
     """
-    offered = np.array([k for k, b in enumerate(fit.blocks) if not b.is_pair or k in fit.posterior.blocks], np.intp)
+    offered = [k for k, block in enumerate(fit.blocks) if not block.is_pair or k in fit.posterior.blocks]
     blocks = [fit.blocks[k] for k in offered]
     encoder, places = with_blocks(rows.design.encoder, blocks)
     count, rows = rows.totals.count, rows.encoded_by(encoder)
@@ -51,7 +51,7 @@ def on_all_rows(rows: Rows, fit: AdditiveFit, working: Working) -> tuple[Additiv
     for _ in range(MOST_PASSES):
         task = partial(_working_products, whitening, working.likelihood, fit.level, coefficients)
         moments = Moments.centred(added(sweep(rows, task))[0], count)
-        fit, offered = refitted(fit, offered, moments, scale, True), np.arange(len(blocks))
+        fit, offered = refitted(fit, offered, moments, scale, True), list(range(len(blocks)))
         move, coefficients = fit.posterior.coefficients - coefficients, fit.posterior.coefficients
         if (
             move @ moments.gram[:-1, :-1] @ move < fit.posterior.scale

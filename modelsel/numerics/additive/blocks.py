@@ -1,7 +1,7 @@
 """The parts of an additive model. Each is a basis, with a prior that makes its penalty a plain sum of squares."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Literal
 
 import numpy as np
@@ -62,7 +62,7 @@ class Block:
     @property
     def loadings(self) -> Floats:
         """Turns the block's coefficients into slopes on its basis."""
-        return np.kron(self.margins[1].loadings, self.margins[0].loadings) if self.is_pair else self.margins[0].loadings
+        return reduce(np.kron, [margin.loadings for margin in reversed(self.margins)])
 
     @property
     def centre(self) -> Floats:

@@ -74,7 +74,8 @@ class Posterior:
 
     def __init__(self, problem: Problem, variances: Floats) -> None:
         variances = problem.admissible(variances)
-        self.problem, self.variances, self.blocks = problem, variances, np.flatnonzero(variances)
+        self.problem, self.variances = problem, variances
+        self.blocks: list[int] = np.flatnonzero(variances).tolist()
         every = np.repeat(variances, problem.widths)
         self.columns = np.flatnonzero(every)
         self.spreads = np.sqrt(every[self.columns])
@@ -136,7 +137,7 @@ def maximise(problem: Problem, variances: Floats, tolerance: float = TOLERANCE) 
     """Newton's method on log τ, for the blocks that start in the model."""
     fit = Posterior(problem, variances)
     for _ in range(MOST_STEPS):
-        if not len(fit.blocks):
+        if not fit.blocks:
             break
         gradient, step = _newton(fit)
         # log τ takes for ever to reach −∞, so a block that is nearly gone and still falling goes at once.
@@ -176,7 +177,7 @@ def _newton(fit: Posterior) -> tuple[Floats, Floats]:
 def pruned(fit: Posterior) -> Floats:
     """The variances without the blocks that do not pay their cost, the least useful leaving first."""
     problem, variances = fit.problem, fit.variances.copy()
-    inverse, v = fit.inverse.copy(), fit.standardised.copy()
+    inverse, v = np.array(fit.inverse), np.array(fit.standardised)
     spans = {k: slice(s, s + w) for k, s, w in zip(fit.blocks, fit.starts, fit.widths, strict=True)}
 
     def surplus(block: int) -> float:
@@ -212,7 +213,7 @@ def extended(fit: Posterior, rationed: Mask, most: int) -> Floats:
         best = int(np.argmax(gains))
         return problem.costs[block] - gains[best], trials[best], vectors * np.sqrt(trials[best] / growth[best])
 
-    queue = sorted((offer(k)[0], k) for k in np.flatnonzero(variances == 0))
+    queue = sorted((offer(k)[0], k) for k in np.flatnonzero(variances == 0).tolist())
     while queue and queue[0][0] < -TOLERANCE:
         block = heapq.heappop(queue)[1]
         if rationed[block] and np.count_nonzero(variances[rationed]) >= most:
@@ -237,6 +238,6 @@ def select(problem: Problem, variances: Floats, rationed: Mask, most: int) -> Po
             fit = maximise(problem, fewer)
         if np.count_nonzero(more := extended(fit, rationed, most)) > len(fit.blocks):
             fit = maximise(problem, more)
-        if np.array_equal(before, fit.blocks):
+        if before == fit.blocks:
             break
     return fit

@@ -10,7 +10,7 @@ import numpy as np
 from modelsel.numerics.additive.blocks import Block, Margin, Predictor, as_it_is, curve, side
 from modelsel.numerics.additive.evidence import Posterior, Problem, maximise, select
 from modelsel.numerics.additive.working import Moments, Working
-from modelsel.numerics.arrays import Floats, Indices, Mask
+from modelsel.numerics.arrays import Floats, Mask
 
 # In log evidence. About one useless line or curve in ten pays this, and it then has almost no effect.
 TERM_COST = 0.5
@@ -94,7 +94,7 @@ def fit_additive(predictors: Sequence[Predictor], working: Working, pairs: int |
     return search.run(working)
 
 
-def refitted(fit: AdditiveFit, blocks: Indices, moments: Moments, scale: float | None, has_link: bool) -> AdditiveFit:
+def refitted(fit: AdditiveFit, blocks: list[int], moments: Moments, scale: float | None, has_link: bool) -> AdditiveFit:
     """Choose again among some of a fit's `blocks`, from their `moments` on other rows."""
     problem = fit.posterior.problem
     some = [fit.blocks[k] for k in blocks]
