@@ -1,7 +1,7 @@
 """The parts of an additive model. Each is a basis, with a prior that makes its penalty a plain sum of squares."""
 
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -62,7 +62,8 @@ class Block:
     @property
     def loadings(self) -> Floats:
         """Turns the block's coefficients into slopes on its basis."""
-        return reduce(np.kron, [margin.loadings for margin in reversed(self.margins)])
+        first, last = self.margins[0].loadings, self.margins[-1].loadings
+        return np.asarray(np.kron(last, first)) if self.is_pair else first
 
     @property
     def centre(self) -> Floats:
