@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -33,6 +33,8 @@ def test_attributes_describe_the_functions_model():
     x = cars.iloc[:, 1:].assign(flat=1.0)
     fitted = GridSearchCV(estimators.StepwiseRegressor(), {"criterion": ["aic"]}).fit(x, cars["mpg"]).best_estimator_
     assert x.columns[fitted.support_].tolist() == ["wt", "qsec", "am"]
+    peer = LinearRegression().fit(x[["wt", "qsec", "am"]], cars["mpg"])
+    np.testing.assert_allclose([fitted.intercept_, *fitted.coef_[fitted.support_]], [peer.intercept_, *peer.coef_])
     np.testing.assert_allclose(fitted.intercept_ + x @ fitted.coef_, ms.stepwise(cars, "mpg").predict(cars))
 
 
@@ -52,3 +54,18 @@ def test_the_spectral_regressor_takes_an_arrays_columns_for_channels():
     fitted = estimators.SpectralRegressor().fit(x[:60], data["y"][:60])
     assert fitted.result_.quadratic
     np.testing.assert_allclose(fitted.predict(x[60:]), ms.spectral(data[:60], "y").predict(data[60:]))
+
+
+@pytest.mark.parametrize(
+    ("ours", "peer"),
+    [
+        (estimators.LassoRegressor(lambdas=[0.5]), Lasso(0.5, tol=1e-12)),
+        (estimators.RidgeRegressor(lambdas=[7], scale="sum"), Ridge(7)),
+        (estimators.ElasticNetRegressor(0.3, lambdas=[0.5]), ElasticNet(0.5, l1_ratio=0.3, tol=1e-12)),
+    ],
+)
+def test_each_fold_scores_as_scikit_learns_own_regressor_does(ours, peer):
+    swiss = table("swiss")
+    x, y = swiss.iloc[:, 1:], swiss["Fertility"]
+    expected = cross_val_score(make_pipeline(StandardScaler(), peer), x, y, cv=3)
+    np.testing.assert_allclose(cross_val_score(ours, x, y, cv=3), expected, rtol=1e-7)
