@@ -72,16 +72,18 @@ def _copy_radius(scores: Floats) -> float | None:
     if len(found) < max(MIN_DISTINCT, count // 10):
         return None
     last = gaps.shape[1] - 1 - np.argmax(wide[found, ::-1], axis=1)
-    inner, outer = np.median(distances[found, last]), np.median(distances[found, last + 1])
-    return float(max(np.sqrt(inner * outer), outer / 4))
+    inner, outer = distances[found, last], distances[found, last + 1]
+    # No wider than the copies need, since the search of a large table slows with the radius.
+    return float(min(np.sqrt(np.median(inner) * np.median(outer)), 2 * np.quantile(inner, 0.9)))
 
 
 def _within(scores: Floats, radius: float) -> Indices:
     from scipy.spatial import KDTree
 
-    neighbours = KDTree(scores).query(scores, MOST_REPEATS // 2, distance_upper_bound=radius)[1]
+    tree = KDTree(scores, balanced_tree=False)
+    neighbours = tree.query(scores[tree.indices], MOST_REPEATS // 2, distance_upper_bound=radius)[1]
     row, rank = np.nonzero(neighbours < len(scores))
-    return linked(row, neighbours[row, rank], len(scores))
+    return linked(tree.indices[row], neighbours[row, rank], len(scores))
 
 
 def _repeat_measurements(scores: Floats, y: Floats, units: Indices) -> bool:

@@ -11,6 +11,8 @@ from modelsel.numerics.imputing import FEWEST_GAPS
 from modelsel.phrases import counted, listed
 from modelsel.resampling.rows import Rows
 
+PROBED_ROWS = 50_000
+
 
 def with_indicators(rows: Rows) -> Rows:
     """Add a term for each column whose gaps predict the response, in all the rows or in some training fold.
@@ -29,6 +31,7 @@ def with_indicators(rows: Rows) -> Rows:
         return rows
     trial, outer = replace(fill, indicators=dict.fromkeys(names, False)), rows.for_assessment()
     samples = [rows.index, *map(outer.train_index, range(len(outer.folds.splits)))]
+    samples = [index[:: len(index) // PROBED_ROWS + 1] for index in samples]
     found = [trial.learn(design.table.iloc[index], design.y[index], None).indicators for index in samples]
     names = [name for name in names if any(telling[name] for telling in found)]
     if not names:
