@@ -91,10 +91,11 @@ def _repeat_measurements(scores: Floats, y: Floats, units: Indices) -> bool:
     _, first, sizes = np.unique(units, return_index=True, return_counts=True)
     if min(len(first), 2 * (len(y) - len(first))) < MIN_DISTINCT:
         return False
-    both = np.column_stack([scores, y])
+    ranks = pd.DataFrame(np.column_stack([scores, y])).rank().to_numpy()  # or skewed columns would spoil the plane
+    both = np.column_stack([scores, ranks[:, -1]])
     scatter = np.sqrt(np.sum((both - both[first[units]]) ** 2, axis=0) / (2 * (len(y) - len(first))))
     on_grid = sum(_is_on_grid(column, own) for column, own in zip(scores[first].T, scatter, strict=False))
-    error = np.sqrt(np.mean(rough_residuals(scores[first], y[first])[sizes > 1] ** 2))
+    error = np.sqrt(np.mean(rough_residuals(ranks[first, :-1], ranks[first, -1])[sizes > 1] ** 2))
     return bool(scores.shape[1] - on_grid >= FEWEST_MEASURED and 2 * scatter[-1] < error)
 
 
