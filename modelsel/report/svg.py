@@ -16,6 +16,7 @@ from modelsel.report.blocks import Chart
 from modelsel.report.palette import CSS_NAMES
 
 POINTS_PER_INCH = 72
+LONG_LINE = 20
 # Stands for the start of every id. No label can hold it, since `<` is escaped there.
 _ID_PREFIX = "<id>"
 _NO_METADATA = dict.fromkeys(["Date", "Creator", "Format", "Type"])
@@ -24,6 +25,7 @@ _GROUP_ID = re.compile(r'<g id="[^"]*"')
 _REFERENCE = re.compile(r'( id="|url\(#|href="#)')
 _COLOUR = re.compile(r"(?<=: )#[0-9a-f]{6}")
 _SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+(?=[ \"\n])")
+_ONE_LINE = re.compile(r' d="M[-\d.L\s]*"')
 _NEEDLESS = re.compile(r"""font-family: 'DejaVu Sans'(; )?| transform="rotate\(-0 [^"]*\)"(?=>)""")
 
 
@@ -103,6 +105,11 @@ def _tidied(body: str) -> str:
 
 def _compact(coordinates: str) -> str:
     """Two decimals, and no L where it is implied: after M or L, which is everywhere in a path with no curve."""
+    if coordinates.count("L") >= LONG_LINE and _ONE_LINE.fullmatch(coordinates):
+        # Steps from point to point, in tenths, take half the room.
+        points = np.array(re.findall(r"-?[\d.]+", coordinates), dtype=float).reshape(-1, 2)
+        steps = np.diff(np.round(10 * points), axis=0, prepend=0) / 10
+        return f' d="m{" ".join(f"{step:.10g}" for step in steps.ravel().tolist())}"'
     rounded = _SPARE_DIGITS.sub("", coordinates)
     return rounded if "C" in rounded or "Q" in rounded else rounded.replace("L ", "")
 

@@ -146,11 +146,11 @@ def test_names_show_as_text_in_tables_figures_and_the_slider(visit, hostile_tabl
 def test_the_lambda_slider_shows_that_models_terms_and_error(visit, tecator_analysis):
     lasso, section = tecator_analysis[0].result("lasso"), visit("tecator").locator("section", has_text=LASSO)
     readout, terms = section.locator(".ms-readout"), section.locator(".ms-terms li")
-    assert {text.split()[0] for text in terms.all_text_contents()} == set(lasso.selected)
+    assert {text.split()[0] for text in terms.all_text_contents()} == {"Intercept", *lasso.selected}
     assert f"Tuning RMSE {number(lasso.tuning_rmse)}" in readout.text_content()
     section.get_by_role("slider").press("Home")
     assert f"λ = {number(lasso.lambdas[0])}" in readout.text_content()
-    assert terms.all_text_contents() == ["no predictor"]
+    assert terms.all_text_contents() == [f"Intercept {number(lasso.study.design.y.mean())}"]
     assert section.locator(".ms-cursor").first.evaluate("line => getComputedStyle(line).visibility") == "visible"
     section.get_by_text("Back to the chosen model").click()
     assert f"λ = {number(lasso.lambda_)} (chosen)" in readout.text_content()

@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 import modelsel as ms
 from modelsel import progress
 from modelsel.report import BLUE, Chart, Note, Paragraph, Section, Table, section_of
-from modelsel.report.axes import Panel, apart, told_apart
+from modelsel.report.axes import Panel, apart, curves, told_apart
 from modelsel.report.cells import MOST_ROWS, cells_of
 
 
@@ -211,6 +211,18 @@ def test_the_pages_ticks_are_where_matplotlib_puts_its_own():
     ours, theirs = labels(panel), labels(lambda figure: panel(figure))
     assert len(ours) > 8
     assert ours == {text: pytest.approx(place, abs=0.5) for text, place in theirs.items()}
+
+
+def test_a_long_line_written_in_steps_keeps_its_points():
+    y = np.random.default_rng(0).random(60)
+
+    def draw(figure):
+        ax = figure.add_axes((0, 0, 1, 1), xlim=(0, 60), ylim=(1, 0))
+        curves(ax, np.arange(60.0), y[None])
+
+    html = ms.Report().add(Section("", [Chart(draw, "", "", (5, 2))])).to_html()
+    points = np.array(re.search(r' d="m([^"]*)"', html)[1].split(), float).reshape(-1, 2).cumsum(axis=0)
+    assert points == pytest.approx(np.column_stack([6 * np.arange(60), 144 * y]), abs=0.051)
 
 
 def test_a_long_table_is_cut_around_its_marked_row():

@@ -89,7 +89,7 @@ def test_an_outlier_is_named_as_in_the_file(random_table, page_of, tmp_path):
     data.to_csv(tmp_path / "rows.csv", index=False)
     page = page_of(ms.stepwise(ms.read_table(tmp_path / "rows.csv"), "y"))
     assert "1 outlying row" in page.section("The answer")
-    assert re.search(r"Far from the fit.*?: row 12\.", page.section("Diagnostics"))
+    assert re.search(r"Far from the fit.*?: line 12\.", page.section("Diagnostics"))
     assert str(tmp_path) not in page.html
 
 
