@@ -24,7 +24,7 @@ MOST_FOLDED_CHARTS = 2
 @one_blas_thread()
 def section_of(result: Result[Any], title: str | None = None, assess: bool = True) -> Section:
     """One result's own section. With `assess`, it has the prediction error and the diagnostics, which cost time."""
-    first, *others = _sections_of(result, [], alone=True, assess=assess, pictured=False)
+    first, *others = _sections_of(result, alone=True, assess=assess, pictured=False)
     blocks = [*first.blocks, *(block for section in others for block in (Heading(section.title), *section.blocks))]
     return Section(title or result.title, blocks, [result])
 
@@ -58,7 +58,7 @@ def outline(items: Sequence[Item], results: Sequence[Result[Any]], command: str 
             sections.append(item)
         elif item in leading:
             behind = [result for result in added if result not in leading and _leader(result, speakers) is item]
-            own = _sections_of(item, behind, alone=len(leading) == 1, pictured=len(leading) == 1)
+            own = _sections_of(item, alone=len(leading) == 1, pictured=len(leading) == 1)
             sections += [replace(section, title=section.title + endings[item]) for section in own]
             if (identity := data.identity(item.study)) in undescribed:
                 undescribed.remove(identity)
@@ -87,52 +87,49 @@ def _leader(result: Result[Any], speakers: dict[Result[Any], Result[Any] | None]
 
 
 def _opening(result: Result[Any], assess: bool) -> list[Block]:
-    has_own_model = presenter_of(result).model_of(result) is result
-    return [
-        Paragraph(result.headline, lead=True),
-        *([Paragraph(result.verdict)] if assess and has_own_model else []),
-        *(model.units(result) if has_own_model else []),
-        *map(Note, result.own_notes),
-    ]
-
-
-def _without_repeats(blocks: Sequence[Block], shown: Sequence[Block]) -> list[Block]:
-    drawn = {block.title for block in shown if isinstance(block, Chart) and block.title}
-    return [block for block in blocks if not (isinstance(block, Chart) and block.title in drawn)]
+    chosen = presenter_of(result).model_of(result)
+    if chosen is result:
+        verdict = [Paragraph(result.verdict)] if assess else []
+        return [Paragraph(result.headline, lead=True), *verdict, *model.units(result), *map(Note, result.own_notes)]
+    said_later = [] if chosen is None else chosen.own_notes
+    return [Paragraph(result.headline, lead=True), *(Note(note) for note in result.own_notes if note not in said_later)]
 
 
 def _in_brief(result: Result[Any]) -> list[Block]:
     presenter = presenter_of(result)
     written = model.written_out(result, prominent=False, assess=True) if presenter.model_of(result) is result else []
     evidence = presenter.evidence(result)
-    undrawn = [block for block in evidence if isinstance(block, Chart)][MOST_FOLDED_CHARTS:]
-    evidence = [block for block in evidence if block not in undrawn]
-    if undrawn:
-        evidence.append(Paragraph(f"A report on this method alone has {counted(len(undrawn), 'more figure')}."))
+    if undrawn := [place for place, block in enumerate(evidence) if block.kind == "chart"][MOST_FOLDED_CHARTS:]:
+        more = Paragraph(f"A report on this method alone has {counted(len(undrawn), 'more figure')}.")
+        rest = [block for block in evidence[undrawn[0] :] if block.kind in ("table", "explorer", "note")]
+        evidence = [*evidence[: undrawn[0]], more, *rest]
     return [*_opening(result, assess=True), *evidence, *written]
 
 
-def _in_full(result: Result[Any], assess: bool, with_evidence: bool = True) -> list[Block]:
-    """The sentences, figures, evidence and model of a result that has a model of its own."""
-    evidence = presenter_of(result).evidence(result) if with_evidence else []
-    written = _without_repeats(model.written_out(result, prominent=True, assess=assess), evidence)
-    figures = model.key_figures(result) if assess else []
-    return [*_opening(result, assess), *figures, *written, *([Heading("The evidence"), *evidence] if evidence else [])]
+def _in_full(result: Result[Any], assess: bool) -> list[Block]:
+    """The sentences, figures, model and evidence of a result that has a model of its own."""
+    evidence = presenter_of(result).evidence(result)
+    drawn = {block.title for block in evidence if isinstance(block, Chart)}
+    written = model.written_out(result, prominent=True, assess=assess)
+    return [
+        *_opening(result, assess),
+        *(model.key_figures(result) if assess else []),
+        *(block for block in written if not (isinstance(block, Chart) and block.title in drawn)),
+        *([Heading("The evidence"), *evidence] if evidence else []),
+    ]
 
 
-def _sections_of(
-    result: Result[Any], behind: Sequence[Result[Any]], alone: bool, pictured: bool, assess: bool = True
-) -> list[Section]:
+def _sections_of(result: Result[Any], alone: bool, pictured: bool, assess: bool = True) -> list[Section]:
     """`pictured` says that the first screen has the picture of its predictions."""
     presenter = presenter_of(result)
     chosen = presenter.model_of(result)
-    if chosen is result:
-        sections = [Section(result.title, _in_full(result, assess))]
-    else:
-        sections = [Section(result.title, [*_opening(result, assess), *presenter.evidence(result)])]
-    if chosen is not None and chosen is not result:
-        sections.append(Section("The recommended model", _in_full(chosen, assess, with_evidence=chosen in behind)))
-    if chosen is not None and assess:
+    sections = (
+        [] if chosen is result else [Section(result.title, _opening(result, assess) + presenter.evidence(result))]
+    )
+    if chosen is None:
+        return sections
+    sections.append(Section(result.title if chosen is result else "The recommended model", _in_full(chosen, assess)))
+    if assess:
         picture = [] if pictured and presenter.first_screen is None else unseen_rows(chosen)
         title = "Diagnostics" if alone else f"Diagnostics: {result.title}"
         sections.append(Section(title, diagnostics.blocks(chosen, picture)))

@@ -44,12 +44,16 @@ def blocks(result: Result[Any], prominent: bool) -> list[Block]:
     if len(parts) > MOST_SUMMANDS or max(digits, default=0) > MOST_DIGITS:
         return _how_to_predict(prominent)
     printed = [
-        ("− " if part.coefficient < 0 else "+ " if place else "", rounded(abs(part.coefficient), digit), part.text)
+        (_sign(part.coefficient, is_first=not place), rounded(abs(part.coefficient), digit), part.text)
         for place, (part, digit) in enumerate(zip(parts, digits, strict=True))
     ]
     equation = Equation(*_around(model, result.response, printed or [("", "0", "")]))
     key = " ".join(_key(model, " ".join(part.text for part in parts)))
     return [equation, *([Paragraph(key)] if key else []), *_fillings(model)]
+
+
+def _sign(value: float, is_first: bool = False) -> str:
+    return ("−" if value < 0 else "") if is_first else "− " if value < 0 else "+ "
 
 
 def _digits(part: Summand, tolerance: float) -> int:
@@ -109,7 +113,7 @@ def _filling(fill: Fill, column: str) -> str:
     constant, *slopes = regression["coefficients"][-1]
     text = rounded(constant, FILL_DIGITS)
     for donor, slope in zip(regression["donors"], slopes, strict=True):
-        text += f" {'−' if slope < 0 else '+'} {rounded(abs(slope), FILL_DIGITS)} × {written({'column': donor})}"
+        text += f" {_sign(slope)}{rounded(abs(slope), FILL_DIGITS)} × {written({'column': donor})}"
     limits = [rounded(limit, FILL_DIGITS) for limit in fill.limits.get(column, ())]
     return f"{text}, kept between {listed(limits)}" if limits else text
 
