@@ -103,7 +103,7 @@ def learn_cut(
     elif labels is not False and len(labels := np.ravel(labels).tolist()) != len(edges) - 1:
         raise InputError(f"cut() makes {len(edges) - 1} intervals here, so it needs as many labels, not {len(labels)}.")
     learnt = {"breaks": edges.tolist(), "include_lowest": bool(include_lowest), "right": bool(right)}
-    if len(outside := x[np.isnan(cut(x, labels=False, **learnt))]):  # type: ignore[arg-type]
+    if len(outside := x[np.isnan(cut(x, labels=False, **learnt))]):
         raise InputError(
             f"No interval of cut() holds the value {outside[0]:g}. Widen the breaks, to -Inf or Inf if need be, "
             "or add include.lowest = TRUE for a value on the outer break."

@@ -186,7 +186,8 @@ def _tried(model: Model) -> Model:
     """Run every part once on made-up rows, so that a damaged file is refused now and not in mid-prediction."""
     names = model.encoder.inputs
     text = {name for name in names if model.plan[name].kind == "text"}
-    table = pd.DataFrame({name: pd.Categorical(["1"] * 2) if name in text else np.ones(2) for name in names}, range(2))
+    columns = {name: pd.Categorical(["1", None]) if name in text else [1.0, np.nan] for name in names}
+    table = pd.DataFrame(columns, range(2))
     with np.errstate(all="ignore"):
         x = model.encoder.encode(table)
         model.encoder.offset_at(table)

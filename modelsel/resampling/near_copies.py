@@ -103,7 +103,8 @@ def _is_on_grid(column: Floats, scatter: float) -> bool:
     """Whether the values are a few settings, each hit to within about `scatter`."""
     column = np.sort(column)
     settings = np.split(column, np.flatnonzero(np.diff(column) > 4 * scatter) + 1)
-    return len(settings) <= min(MOST_SETTINGS, len(column) // 2) and max(map(np.ptp, settings)) <= 8 * scatter
+    are_few = len(settings) <= min(MOST_SETTINGS, len(column) // 2)
+    return are_few and all(np.ptp(setting) <= 8 * scatter for setting in settings)
 
 
 def _small_ties(y: Floats) -> Indices:

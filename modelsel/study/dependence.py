@@ -90,9 +90,9 @@ def settle_dependence(
         groups = numbered(np.where(codes < 0, -1 - np.arange(len(codes)), codes))  # a row with no id is alone
         units = groups if units is not copies else numbered(joined(groups, units))
         return Dependence(units, groups=groups, column=source.repeated_id or _name(source.roles["group"], "group"))
-    groups = None
-    if options.looks_for("group") and (near := find_near_copies(design.table, design.y, _firsts(units))) is not None:
-        units = groups = near[units]
+    near = find_near_copies(design.table, design.y, _firsts(units)) if options.looks_for("group") else None
+    if near is not None:
+        units = near[units]
         notes.append(
             f"The {len(design):,} rows look like repeated measurements of {near.max() + 1:,} things. Near copies stay "
             "in one fold, so that errors are those for a new one. To treat the rows as independent, give --group none."
@@ -107,7 +107,7 @@ def settle_dependence(
             f"every fold is predicted from earlier rows alone.{repeats} To shuffle the rows, give --time none."
         )
         return _in_time_order(times, units, name)
-    return Dependence(units, groups=groups)
+    return Dependence(units, groups=None if near is None else units)
 
 
 def _name(given: object, role: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design.encoder import Variable
-from modelsel.numerics.arrays import Indices
+from modelsel.numerics.arrays import Indices, Mask
 from modelsel.phrases import listed
 from modelsel.resampling.rows import Rows
 
@@ -48,7 +48,7 @@ def with_sound_baselines(rows: Rows, keeps_r_coding: bool, notes: list[str]) -> 
     return rows.encoded_by(replace(encoder, variables=variables)) if changed else rows
 
 
-def _first_common(codes: Indices, counts: Indices, fragile: Indices) -> int:
+def _first_common(codes: Indices, counts: Indices, fragile: Mask) -> int:
     """Where every level is fragile, the commonest; and of equals the first in the rows, whatever its name."""
     return int(codes[np.argmax(counts[codes])] if fragile.all() else np.argmin(fragile))
 

@@ -8,6 +8,7 @@ import numpy as np
 from modelsel.design.building import MIN_ROWS, CompleteRows
 from modelsel.design.design import Design
 from modelsel.errors import InputError
+from modelsel.limits import require_memory
 from modelsel.phrases import counted
 from modelsel.resampling.copies import predictors_identify_rows, row_hashes
 from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds, ListedFolds, numbered
@@ -15,6 +16,8 @@ from modelsel.resampling.rows import Rows
 from modelsel.resampling.samplers import Sampler, make_sampler
 from modelsel.study.family_checks import folds_for_classes
 from modelsel.study.options import Options
+
+MOST_SPLITS = 10_000
 
 
 def split_rows(
@@ -64,8 +67,9 @@ def _draw_folds(dependence: Dependence, options: Options, sampler: Sampler, usua
 
 def _folds_of_splitter(splitter: Any, design: Design, dependence: Dependence) -> Folds:
     try:
-        if not 2 <= (count := splitter.get_n_splits(design.x, design.y, dependence.groups)) <= max(len(design), 1000):
-            raise ValueError(f"it makes {counted(count, 'split')}, where 2 to {max(len(design), 1000):,} can be used.")
+        if not 2 <= (count := splitter.get_n_splits(design.x, design.y, dependence.groups)) <= MOST_SPLITS:
+            raise ValueError(f"it makes {counted(count, 'split')}, where 2 to {MOST_SPLITS:,} can be used.")
+        require_memory(16.0 * count * len(design), "Listing its splits", "Use fewer.")
         pairs = [tuple(map(np.sort, pair)) for pair in splitter.split(design.x, design.y, dependence.groups)]
     except ValueError as error:
         raise InputError(f"{type(splitter).__name__} cannot split these rows: {error}") from error

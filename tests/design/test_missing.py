@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -113,6 +115,14 @@ def test_a_saved_model_fills_new_rows_and_says_so(tmp_path):
     assert predicted["note"].tolist() == ["filled: x2", "filled: x1 and kind"]
     assert predicted["prediction"].notna().all()
     assert sorted(model.filled) == ["kind", "x1", "x2", "x3"]
+
+
+def test_a_damaged_filling_is_refused_when_the_model_is_opened(tmp_path):
+    document = ols(with_gaps().assign(x2=lambda data: data.x2 + 2 * data.x3)).model.to_dict()
+    document["steps"][0]["regressions"]["x2"]["coefficients"].pop()
+    (tmp_path / "model.json").write_text(json.dumps(document))
+    with pytest.raises(ms.InputError, match="damaged"):
+        ms.load_model(tmp_path / "model.json")
 
 
 def test_a_column_that_only_helps_to_fill_may_be_absent_from_new_rows():

@@ -19,7 +19,7 @@ def is_whole(keys, rows):
 def macrodata():
     from statsmodels.datasets import macrodata
 
-    data = macrodata.load_pandas().data.drop(columns=["year", "quarter"])
+    data = macrodata.load_pandas().data.drop(columns=["year", "quarter", "realint"])
     return data.assign(date=pd.date_range("1959-01-01", periods=len(data), freq="QS"))
 
 

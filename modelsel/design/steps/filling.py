@@ -84,11 +84,12 @@ class Fill(Step):
     def _numbers(self, x: Floats) -> Floats:
         means, gaps = np.array(list(self.means.values()), dtype=np.float64), np.isnan(x)
         filled, place = np.where(gaps, means, x), {name: j for j, name in enumerate(self.means)}
-        for name in self.regressions.keys() & compress(self.means, gaps.any(axis=0)):
+        for name in self.regressions.keys() & compress(self.means, gaps.sum(axis=0).tolist()):
             regression, rows = self.regressions[name], np.flatnonzero(gaps[:, place[name]])
             donors = [place[donor] for donor in regression["donors"]]
             cells = rows[:, None], donors
-            fit = np.asarray(regression["coefficients"], dtype=np.float64)[~gaps[cells] @ 2 ** np.arange(len(donors))]
+            fits = np.asarray(regression["coefficients"], dtype=np.float64).reshape(2 ** len(donors), len(donors) + 1)
+            fit = fits[~gaps[cells] @ 2 ** np.arange(len(donors))]
             values = fit[:, 0] + np.nansum(fit[:, 1:] * x[cells], axis=1)
             filled[rows, place[name]] = np.clip(values, *self.limits.get(name, (-np.inf, np.inf)))
         return filled
