@@ -10,6 +10,7 @@ data <- if (task == "stepwise") data.frame(x, y)
 fit <- switch(task,
   stepwise = function() stepAIC(lm(y ~ ., data), direction = "both", trace = 0),
   subset = function() regsubsets(x, y, nvmax = ncol(x)),
+  binomial = , poisson = function() cv.glmnet(x, y, family = task, foldid = folds),
   function() cv.glmnet(x, y, alpha = as.numeric(task == "lasso"), foldid = folds))
 times <- c()
 while (length(times) < 7 && sum(times) < 10) times <- c(times, system.time(result <- fit())[["elapsed"]])
@@ -17,6 +18,7 @@ while (length(times) < 7 && sum(times) < 10) times <- c(times, system.time(resul
 answer <- switch(task,
   stepwise = deviance(result),
   subset = sum(summary(result)$rss),
+  binomial = , poisson = rbind(result$lambda, as.matrix(result$glmnet.fit$beta), result$glmnet.fit$a0),
   # glmnet divides its ridge penalty by the standard deviation of y.
   rbind(result$lambda / if (task == "ridge") sqrt(mean((y - mean(y))^2)) else 1, as.matrix(result$glmnet.fit$beta))[, -1])
 writeBin(as.vector(answer), path("answer"))

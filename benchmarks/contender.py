@@ -9,6 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+# These tasks are the LASSO in that family.
+FAMILIES = ("binomial", "poisson")
+
 
 def with_modelsel(task, x, y, folds, lambdas):
     import modelsel as ms
@@ -17,6 +20,9 @@ def with_modelsel(task, x, y, folds, lambdas):
         result = (ms.stepwise if task == "stepwise" else ms.best_subset)(x, y)
         assert task == "stepwise" or result.proven
         return lambda: [[result.rss if task == "stepwise" else result.table["rss"].sum()]]
+    if task in FAMILIES:
+        result = ms.lasso(x, y, folds=folds, family=task)
+        return lambda: np.column_stack([result.lambdas, np.roll(result.path, -1, axis=1)])
     result = getattr(ms, task)(x, y, folds=folds, lambdas=lambdas)
     return lambda: np.column_stack([result.lambdas, result.path.iloc[:, 1:]])
 
@@ -38,7 +44,8 @@ def with_adelie(task, x, y, folds, lambdas, depth=0.1):
     import adelie
 
     spread = x.std(axis=0)
-    scaled, response = np.asfortranarray((x - x.mean(axis=0)) / spread), adelie.glm.gaussian(y)
+    scaled = np.asfortranarray((x - x.mean(axis=0)) / spread)
+    response = getattr(adelie.glm, task if task in FAMILIES else "gaussian")(y)
     options = {"n_threads": 2, "progress_bar": False}
     # It takes a number of folds, not the folds themselves.
     curve = adelie.cv_grpnet(scaled, response, n_folds=10, seed=0, min_ratio=depth, **options)
@@ -47,7 +54,9 @@ def with_adelie(task, x, y, folds, lambdas, depth=0.1):
 
     def answer():
         print("its best lambda is its grid's end" * int(stopped_short))
-        return np.column_stack([state.lmdas, state.betas.toarray() / spread])
+        slopes = state.betas.toarray() / spread
+        intercepts = [state.intercepts - slopes @ x.mean(axis=0)] if task in FAMILIES else []
+        return np.column_stack([state.lmdas, slopes, *intercepts])
 
     return answer
 
@@ -64,7 +73,8 @@ def peak_mb():
 def main(tool, task, folder):
     warnings.simplefilter("ignore")
     contender, rng = globals()[f"with_{tool}"], np.random.default_rng(0)
-    contender(task, rng.normal(size=(200, 20)), rng.normal(size=200), np.arange(200) % 10, None)
+    y = rng.integers(2, size=200).astype(float) if task in FAMILIES else rng.normal(size=200)
+    contender(task, rng.normal(size=(200, 20)), y, np.arange(200) % 10, None)
     libraries = peak_mb()
     y, folds, lambdas = (np.fromfile(folder / name) for name in ("y", "folds", "lambdas"))
     x = np.fromfile(folder / "x").reshape(len(y), -1)

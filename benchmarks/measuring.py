@@ -36,5 +36,13 @@ def synthetic(rows: int, columns: int, rho: float, seed: int = 0, signals: int =
     return np.ascontiguousarray(x.T), signs @ x[places] + rng.normal(size=rows) * np.sqrt(variance / 3)
 
 
+def in_family(family: str, rows: int, columns: int, rho: float, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """`synthetic`'s columns and coefficients. For counts these are scaled, so that the log mean has variance 1."""
+    x, rng = synthetic(rows, columns, rho, seed)[0], np.random.default_rng(seed + 1)
+    eta = x[:, np.linspace(0, columns - 1, 20).round().astype(int)] @ (-1.0) ** np.arange(20)
+    y = rng.random(rows) < 1 / (1 + np.exp(-eta)) if family == "binomial" else rng.poisson(np.exp(eta / eta.std()))
+    return x, y.astype(float)
+
+
 def machine() -> str:
     return f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, NumPy {np.__version__}"

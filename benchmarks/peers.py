@@ -16,11 +16,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from measuring import machine, run, synthetic
+from measuring import in_family, machine, run, synthetic
+from scipy.special import expit
 
 import modelsel as ms
 
 HERE = Path(__file__).parent
+MEANS = {"binomial": expit, "poisson": np.exp}
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,11 @@ def shaped(task: str, rows: int, columns: int, rho: float, target: float, *peers
     )
 
 
+def lasso_in(family: str, rows: int, columns: int, rho: float, target: float) -> Case:
+    data = partial(in_family, family, rows, columns, rho)
+    return Case(family, f"lasso, {rows:,} x {columns:,}, rho {rho}", data, target, ("R", "adelie_deep"))
+
+
 SHAPES = [(100_000, 200, 0.5), (5_000, 1_000, 0.9), (200, 20_000, 0.5)]
 CASES = [
     Case("stepwise", "tecator", tecator, 100),
@@ -53,16 +60,27 @@ CASES = [
         shaped("lasso", *shape, target, "sklearn", "adelie", "adelie_deep")
         for shape, target in zip(SHAPES, (4, 2, 1.5), strict=True)
     ),
+    Case("lasso", "5,000 x 1,000, rho 0.9, against adelie", partial(synthetic, *SHAPES[1]), 4, ("adelie_deep",)),
+    lasso_in("binomial", 50_000, 100, 0.5, 3),
+    lasso_in("poisson", 50_000, 100, 0.5, 3),
+    lasso_in("binomial", 2_000, 500, 0.9, 1.5),
+    lasso_in("binomial", 200, 10_000, 0.5, 1),
     *(shaped("ridge", *shape, 2, "sklearn") for shape in SHAPES),
     shaped("subset", 500, 35, 0.5, 1),
 ]
 
 
 def violation(task: str, x: np.ndarray, y: np.ndarray, path: np.ndarray) -> tuple[float, bool]:
-    """The largest violation of the optimality conditions in units of λ, and whether modelsel's bound is met."""
-    spread, lambdas = x.std(axis=0), path[:, :1]
-    scaled, slopes, target = (x - x.mean(axis=0)) / spread, path[:, 1:] * spread, y - y.mean()
-    pulls = (target - slopes @ scaled.T) @ scaled / len(y)
+    """The largest violation of the optimality conditions in units of λ, and whether modelsel's bound is met.
+
+    A row of `path` is λ and the slopes, followed outside the gaussian family by the intercept.
+    """
+    spread, lambdas, raw = x.std(axis=0), path[:, :1], path[:, 1 : x.shape[1] + 1]
+    scaled, slopes, target = (x - x.mean(axis=0)) / spread, raw * spread, y - y.mean()
+    if task in MEANS:
+        pulls = (y - MEANS[task](path[:, -1:] + raw @ x.T)) @ scaled / len(y)
+    else:
+        pulls = (target - slopes @ scaled.T) @ scaled / len(y)
     if task == "ridge":
         gaps = np.abs(pulls - lambdas * slopes)
     else:
@@ -86,7 +104,7 @@ def race(case: Case, commands: dict[str, list[str]], folder: Path) -> None:
         if len(answer) == 1:
             check = f"RSS {answer[0]:.8g}"
         else:
-            worst, exact = violation(case.task, x, y, answer.reshape(-1, x.shape[1] + 1))
+            worst, exact = violation(case.task, x, y, answer.reshape(-1, x.shape[1] + 1 + (case.task in MEANS)))
             check = f"violation {worst:.1e} lambda" + (", exact" if exact else "")
             assert exact or tool != "modelsel"
         check = "; ".join([check, *remarks])

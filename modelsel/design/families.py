@@ -15,6 +15,7 @@ from modelsel.numerics.likelihoods import LIKELIHOODS, Binomial, Likelihood, Poi
 from modelsel.phrases import listed
 
 FAMILIES = ("gaussian", "binomial", "poisson", "negbin")
+STREAMED_FAMILIES = FAMILIES[:3]
 # A probability or rate is kept this far from certainty, so that one surprise costs much but not everything.
 _CERTAIN = 1e-15
 

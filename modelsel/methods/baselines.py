@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from modelsel.design.families import FAMILIES
+from modelsel.design.families import FAMILIES, STREAMED_FAMILIES
 from modelsel.errors import InputError
 from modelsel.numerics.criteria import Criterion
 from modelsel.numerics.stepwise import supports_full_start
@@ -27,6 +27,7 @@ class Mean(Selector):
     title = "Intercept only"
     result_type = MeanResult
     families = FAMILIES
+    streamed_families = STREAMED_FAMILIES
     selects_terms = False
 
     def choose(self, rows: Rows) -> Choice:

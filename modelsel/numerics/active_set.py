@@ -134,12 +134,21 @@ def first_to_zero(slopes: Floats, signs: Floats, active: Indices, count: int, mo
 
 @kernel
 def solve_path(
-    vectors: Floats, target: Floats, from_gram: bool, l1s: Floats, l2s: Floats, start: Floats, noise: Floats, free: int
+    vectors: Floats,
+    target: Floats,
+    from_gram: bool,
+    l1s: Floats,
+    l2s: Floats,
+    start: Floats,
+    noise: Floats,
+    free: int,
+    most_condition: float,
 ) -> tuple[Floats, Floats]:
     """The solution at each pair of penalties in turn, and the unshrunk (l1 = 0) fit on its non-zero columns.
 
     `vectors` and `target` are AᵀA and Aᵀt if `from_gram`, else Aᵀ and t. `noise` bounds the rounding in each
-    column's correlation. The first `free` columns bear no l1 penalty.
+    column's correlation. The first `free` columns bear no l1 penalty. The path ends early if the active columns'
+    cross-products are estimated to be worse conditioned than `most_condition`.
     """
     width, height = vectors.shape
     ridged = l2s[0] > 0
@@ -185,6 +194,8 @@ def solve_path(
                     active[count] = j
                     count += 1
                     continue
+                if most_condition < np.inf:
+                    return solutions[:point], refits[:point]
                 if position == 0:
                     # The column is a combination of active ones that is cheaper in l1: trade until one runs out.
                     for i in range(count):
@@ -204,7 +215,12 @@ def solve_path(
             if not swapping:
                 for i in range(known, count):
                     pulled[i] = (signs[active[i]] - dot(lower[i], pulled, i)) / lower[i, i]
-                known = count
+                known, trace = count, 0.0
+                if most_condition < np.inf:
+                    for i in range(count):
+                        trace += vectors[active[i], active[i]]
+                    if dot(pulled, pulled, count) * trace > most_condition * count:
+                        return solutions[:point], refits[:point]
                 for i in range(count):
                     move[i] = reduced[i] - l1 * pulled[i]
                 back_substitute(lower, move, count)

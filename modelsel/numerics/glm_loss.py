@@ -54,10 +54,10 @@ class Loss:
                 pulls += means @ pulled[tile]
         return 2 * np.maximum(losses, 0), pulls
 
-    def hessian(self, x: Floats, coefficients: Floats) -> Floats:
-        curvature = np.exp(self._clipped(x @ coefficients, slice(None)))
-        rooted = x * np.sqrt(self.weights * (curvature / (1 + curvature) ** 2 if self.logistic else curvature))[:, None]
-        return rooted.T @ rooted
+    def curvatures(self, x: Floats, coefficients: Floats) -> Floats:
+        """For each row of coefficients, the weights with which x's cross-products are the Hessian."""
+        means = np.exp(self._clipped(coefficients @ x.T, slice(None)))
+        return self.weights * (means / (1 + means) ** 2 if self.logistic else means)
 
     def _clipped(self, eta: Floats, rows: slice) -> Floats:
         eta += self.offset[rows]

@@ -40,8 +40,8 @@ def _derivatives(eta: Floats, y: Floats, weights: Floats, logistic: bool, residu
 
 
 @kernel
-def _cross_products(columns: Floats, weights: Floats, active: Indices, count: int, lower: Floats) -> None:
-    """The lower triangle of the active columns' weighted cross-products, four rows by four at a time."""
+def cross_products(columns: Floats, weights: Floats, active: Indices, count: int, lower: Floats) -> None:
+    """The lower triangle of the active columns' weighted cross-products, four by four, so with three rows spare."""
     height, last = len(weights), count - 1
     weighted = np.empty((4, TILE_ROWS))
     for i in range(count + 3):
@@ -157,7 +157,7 @@ def follow_path(
                         count += 1
                         subtract(eta, -slopes[j], columns[j], height)
                 _derivatives(eta, y, weights, logistic, residual, frozen)
-                _cross_products(columns, frozen, active, count, lower)
+                cross_products(columns, frozen, active, count, lower)
                 for i in range(count):
                     if i % 4 == 0:
                         forward_substitute_four(lower, lower[i : i + 4], i)

@@ -10,9 +10,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from modelsel.numerics.active_set import solve_path
-from modelsel.numerics.arrays import Floats, Mask
+from modelsel.numerics.active_set import dot, solve_path
+from modelsel.numerics.arrays import Floats, Indices, Mask
+from modelsel.numerics.glm_loss import Loss
+from modelsel.numerics.glm_newton import cross_products
 from modelsel.numerics.glm_path import VANISHING, Fits, Maxima, Stage, violations
+from modelsel.numerics.jit import kernel
 from modelsel.numerics.penalised import leading
 
 # For rows of coefficients, and a few more as anchors: by block, the deviances, gradients and the anchors' Hessians.
@@ -24,8 +27,42 @@ MOST_ANCHORS = 16
 NEAR = 0.03
 # A step that goes further than FAR, or leaves more than SLOW of the violation, asks for a new Hessian.
 FAR = 0.15
-SLOW = 0.2
+SLOW = 0.1
 SECANTS = 3
+
+
+def measure(loss: Loss, x: Floats, trials: Floats, anchors: Floats) -> list[Floats]:
+    """Some rows' part in a `Measure`. Of a Hessian, only the lower triangle is right."""
+    width = x.shape[1]
+    hessians = np.zeros((len(anchors), width + 3, width + 3))
+    if len(anchors):
+        columns = np.ascontiguousarray(x.T)
+        for hessian, weights in zip(hessians, loss.curvatures(x, anchors), strict=True):
+            cross_products(columns, weights, np.arange(width), width, hessian)
+    return [*loss.evaluate(x, trials, x), hessians[:, :width, :width]]
+
+
+@kernel
+def _mended(lower: Floats, secants: Floats, order: Indices, scales: Floats) -> Floats:
+    """The Hessian of the columns in `order`, each divided by its scale, after a BFGS update for each secant."""
+    size = len(order)
+    hessian, step, change, expected = np.empty((size, size)), np.empty(size), np.empty(size), np.empty(size)
+    for i in range(size):
+        for j in range(i + 1):
+            value = lower[max(order[i], order[j]), min(order[i], order[j])]
+            hessian[i, j] = hessian[j, i] = value / (scales[i] * scales[j])
+    for secant in range(len(secants)):
+        for i in range(size):
+            step[i], change[i] = secants[secant, 0, order[i]] * scales[i], secants[secant, 1, order[i]] / scales[i]
+        for i in range(size):
+            expected[i] = dot(hessian[i], step, size)
+        seen, foreseen = dot(step, change, size), dot(step, expected, size)
+        if 1e-3 * foreseen < seen < 1e3 * foreseen:
+            for i in range(size):
+                row, gained, lost = hessian[i], change[i] / seen, expected[i] / foreseen
+                for j in range(size):
+                    row[j] += gained * change[j] - lost * expected[j]
+    return hessian
 
 
 @dataclass(eq=False)
@@ -78,24 +115,16 @@ class _Point:
         return True
 
     def propose(self) -> None:
-        hessian = self.hessian
-        if self.secants:
-            hessian = hessian.copy()
-        for step, change in self.secants:
-            expected = hessian @ step
-            if 1e-3 * step @ expected < step @ change < 1e3 * step @ expected:
-                both = np.array([change, expected])
-                hessian += both.T @ (both / [[step @ change], [-step @ expected]])
         signed = self.support & (self.l1 * self.costs > 0)
         order = np.append(np.flatnonzero(self.support & ~signed), np.flatnonzero(signed))
         costs = self.costs[order]
         scales = np.where(signed[order], costs, 1.0)
-        gram = hessian.take(order, 0).take(order, 1)
-        target = (self.pulls[order] + gram @ self.coefficients[order]) / scales
-        gram.flat[:: len(order) + 1] += self.l2 * costs**2
-        gram /= np.outer(scales, scales)
+        gram = _mended(self.hessian, np.reshape(self.secants, (-1, 2, len(signed))), order, scales)
         start, free = self.coefficients[order] * scales, len(order) - np.count_nonzero(signed)
-        solved = solve_path(gram, target, True, np.full(1, self.l1), np.zeros(1), start, self.slack / 4 / scales, free)
+        target = self.pulls[order] / scales + gram @ start
+        gram.flat[:: len(order) + 1] += self.l2 * (costs / scales) ** 2
+        noise = self.slack / 4 / scales
+        solved = solve_path(gram, target, True, np.full(1, self.l1), np.zeros(1), start, noise, free, np.inf)
         self.trial = np.zeros(len(self.costs))
         self.trial[order] = solved[0][0] / scales
 

@@ -9,10 +9,12 @@ from modelsel.numerics.arrays import EPSILON, Floats, Indices, Mask
 from modelsel.numerics.dense_net import solve_dense_path
 from modelsel.numerics.dual_newton import solve_dual_path
 from modelsel.numerics.standardised import Standardised, allowed_violations, violations
+from modelsel.numerics.summary import MAX_GRAM_CONDITION
 
 # A wide design is solved on its most promising columns, this many λs at a time, and then checked on all.
 SCREENED_BLOCK = 12
 UNSCREENED = 400
+GRAM_PAYS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +97,7 @@ def _solve(problem: Standardised, columns: Indices, l1s: Floats, l2s: Floats, st
     norms = problem.unscaled_norms[columns] * problem.factors[columns]
     noise = 64 * EPSILON * norms * np.linalg.norm(problem.target)
     if problem.summary.well_conditioned:
-        return solve_path(problem.gram(), problem.correlations(problem.target), True, l1s, l2s, start, noise, 0)
+        return solve_path(problem.gram(), problem.correlations(problem.target), True, l1s, l2s, start, noise, 0, np.inf)
     matrix = problem.matrix(columns)
     safe = _gram_is_safe(problem, l2s, columns).all()
     shortcut = None
@@ -112,5 +114,15 @@ def _solve(problem: Standardised, columns: Indices, l1s: Floats, l2s: Floats, st
         if good := leading(gaps <= allowed_violations(problem, l1s) / 2):
             return slopes[:good], slopes[:good]
     if safe:
-        return solve_path(matrix.T @ matrix, problem.target @ matrix, True, l1s, l2s, start, noise, 0)
-    return solve_path(np.ascontiguousarray(matrix.T), problem.target, False, l1s, l2s, start, noise, 0)
+        return solve_path(matrix.T @ matrix, problem.target @ matrix, True, l1s, l2s, start, noise, 0, np.inf)
+    slopes = refits = np.empty((0, len(columns)))
+    if not l2s.any() and GRAM_PAYS < len(columns) < 2 * len(matrix):
+        # Only the active columns need be well conditioned, and for most of a LASSO's path they often are.
+        gram, products = matrix.T @ matrix, problem.target @ matrix
+        slopes, refits = solve_path(gram, products, True, l1s, l2s, start, noise, 0, MAX_GRAM_CONDITION)
+        if len(slopes) == len(l1s):
+            return slopes, refits
+    rest, start = slice(len(slopes), None), slopes[-1] if len(slopes) else start
+    vectors = np.ascontiguousarray(matrix.T)
+    more = solve_path(vectors, problem.target, False, l1s[rest], l2s[rest], start, noise, 0, np.inf)
+    return np.vstack([slopes, more[0]]), np.vstack([refits, more[1]])

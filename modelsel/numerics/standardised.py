@@ -5,7 +5,7 @@ from scipy.linalg import solve_triangular
 
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.least_squares import least_squares
-from modelsel.numerics.summary import GRAM_BAND, Coefficients, RowSummary
+from modelsel.numerics.summary import Coefficients, RowSummary
 
 
 class Standardised:
@@ -52,15 +52,8 @@ class Standardised:
         return products
 
     def gram(self) -> Floats:
-        if self.summary.well_conditioned and not len(self.kept):  # a triangular root has half the products
-            gram = np.empty((self.width, self.width))
-            for top in range(0, self.width, GRAM_BAND):
-                band = slice(top, top + GRAM_BAND)
-                gram[band, top:] = self.unscaled[: band.stop, band].T @ self.unscaled[: band.stop, top:]
-                gram[band.stop :, band] = gram[band, band.stop :].T
-        else:
-            gram = self.unscaled.T @ self.unscaled
-        gram *= self.factors
+        products = self.unscaled.T @ self.unscaled if len(self.kept) else self.summary.gram[:-1, :-1]
+        gram: Floats = products * self.factors
         gram *= self.factors[:, None]
         return gram
 

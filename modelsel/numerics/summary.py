@@ -79,6 +79,18 @@ class RowSummary:
         return np.sqrt(np.einsum("ij,ij->j", self.root, self.root))
 
     @cached_property
+    def gram(self) -> Floats:
+        """rootᵀ·root."""
+        if not self.well_conditioned:
+            return self.root.T @ self.root
+        gram = np.empty((self.width + 1, self.width + 1))
+        for top in range(0, len(gram), GRAM_BAND):  # a triangular root has half the products
+            band = slice(top, top + GRAM_BAND)
+            gram[band, top:] = self.root[: band.stop, band].T @ self.root[: band.stop, top:]
+            gram[band.stop :, band] = gram[band, band.stop :].T
+        return gram
+
+    @cached_property
     def alias_floors(self) -> Floats:
         """For each column, the remaining norm at or below which it adds no rank."""
         return np.maximum(ALIAS_TOLERANCE * self.norms, 8 * EPSILON * np.sqrt(self.weight) * np.abs(self.mean))
@@ -191,15 +203,14 @@ def without(whole: RowSummary, part: RowSummary) -> RowSummary | None:
     removed = np.vstack([part.root, np.sqrt(part.weight * whole.weight / weight) * offset])
     if np.any(2 * np.einsum("ij,ij->j", removed, removed) > whole.norms**2):
         return None
-    gram = np.zeros((len(offset), len(offset)))
-    for top in range(0, len(gram), GRAM_BAND):
-        band = slice(top, top + GRAM_BAND)
-        gram[band, top:] = whole.root[: band.stop, band].T @ whole.root[: band.stop, top:]
-        gram[band, top:] -= removed[:, band].T @ removed[:, top:]
-    if (root := _trusted_cholesky(gram)) is None:
+    gram = removed.T @ removed
+    np.subtract(whole.gram, gram, out=gram)
+    if (root := _trusted_cholesky(gram.copy())) is None:
         return None
     mean = whole.mean - offset * part.weight / weight
-    return RowSummary(whole.count - part.count, weight, whole.log_weights - part.log_weights, mean, root, True)
+    rest = RowSummary(whole.count - part.count, weight, whole.log_weights - part.log_weights, mean, root, True)
+    vars(rest)["gram"] = gram  # already at hand
+    return rest
 
 
 def triangular_factor(matrix: Floats) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel import progress
+from modelsel.design import expressions
 from modelsel.design.building import CompleteRows, Source, complete_rows
 from modelsel.design.design import finite_matrix, finite_offset, response_values
 from modelsel.design.encoder import Encoder, Variable
@@ -76,8 +77,8 @@ def content_hashes(rows: CompleteRows) -> tuple[Hashes, Hashes]:
 
 @dataclass(frozen=True, eq=False)
 class Census:
-    """The first pass. `witnesses` show each factor level once. `sketch` holds the least pairs of content hashes,
-    which sample the distinct rows in a way that no partitioning can change."""
+    """The first pass. `witnesses` show each factor level once, and `responses` the response's first few values.
+    `sketch` holds the least pairs of content hashes, which sample the distinct rows whatever the partitions."""
 
     lengths: list[int] = field(default_factory=list)
     used: int = 0
@@ -88,6 +89,7 @@ class Census:
     fold_labels: frozenset[str] = frozenset()
     sketch: Hashes = field(default_factory=lambda: np.empty((0, 2), dtype=np.uint64))
     notes: tuple[str, ...] = ()
+    responses: list[pd.DataFrame] = field(default_factory=list)
 
 
 def _witnesses(table: pd.DataFrame, factor_inputs: list[list[str]]) -> pd.DataFrame:
@@ -102,9 +104,16 @@ def _witnesses(table: pd.DataFrame, factor_inputs: list[list[str]]) -> pd.DataFr
     return table[first]
 
 
+def _first_values(responses: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """Enough of them to settle the family, which the first rows of a sorted file cannot."""
+    values = expressions.evaluate(source.specification.response[1], responses)
+    return responses[~pd.DataFrame(values).duplicated().to_numpy()].head(MAX_LEVELS)
+
+
 def take_census(partitions: Partitions, reader: Reader, factor_inputs: list[list[str]]) -> Census:
     def join(first: Census, second: Census) -> Census:
         witnesses, missing = first.witnesses + second.witnesses, first.missing + second.missing
+        responses = first.responses + second.responses
         return Census(
             first.lengths + second.lengths,
             first.used + second.used,
@@ -115,6 +124,7 @@ def take_census(partitions: Partitions, reader: Reader, factor_inputs: list[list
             first.fold_labels | second.fold_labels,
             np.unique(np.vstack([first.sketch, second.sketch]), axis=0)[:SKETCH_ROWS],
             _few(first.notes + second.notes),
+            responses and [_first_values(stacked(responses), reader.source)],
         )
 
     def count(part: Any, _: int) -> Census:
@@ -129,10 +139,10 @@ def take_census(partitions: Partitions, reader: Reader, factor_inputs: list[list
             piece = Census(
                 [length], len(rows.response), rows.incomplete, rows.weightless, missing, witnesses, labels, pairs, notes
             )
-            census = join(census, piece)
+            census = join(census, replace(piece, responses=[rows.response]))
         return replace(census, lengths=[sum(census.lengths)])
 
-    return _reduce_partitions(partitions, reader, count, join, "Counting rows and levels")
+    return reduce_partitions(partitions, reader, count, join, "Counting rows and levels")
 
 
 def _few(notes: tuple[str, ...]) -> tuple[str, ...]:
@@ -228,10 +238,10 @@ def digest_folds(
             digests = join(digests, pieces)
         return digests
 
-    return _reduce_partitions(partitions, reader, digest, join, "Reducing each fold's rows")
+    return reduce_partitions(partitions, reader, digest, join, "Reducing each fold's rows")
 
 
-def _reduce_partitions(
+def reduce_partitions(
     partitions: Partitions,
     reader: Reader,
     task: Callable[[Any, int], Piece],

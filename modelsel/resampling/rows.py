@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, TypeVar
 
 import numpy as np
@@ -10,10 +10,12 @@ import numpy as np
 from modelsel.design.design import Design
 from modelsel.design.encoder import Encoder, Variable
 from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.likelihoods import Likelihood
 from modelsel.numerics.summary import Coefficients, RowSummary, merge, without
 from modelsel.numerics.treatments import Treatments
 from modelsel.resampling.folds import DEFAULT_FOLDS, MOST_NESTED_FOLDS, Dependence, Folds, numbered
 from modelsel.resampling.parallel import run_each
+from modelsel.resampling.sweeps import PIECE_CELLS, Task, added, fold_deviances, outcomes_of, sum_over
 
 Outcome = TypeVar("Outcome")
 
@@ -107,6 +109,21 @@ class Rows:
         if pair[0].root.size * len(self.folds.splits) <= CACHED_CELLS:
             self._summaries[number] = pair
         return pair
+
+    def sweep(self, task: Task, repeat: int = 0) -> list[list[Floats]]:
+        """One pass over the rows: the task's sums for each fold of a repeat."""
+        x, outcomes, labels = self.design.x, outcomes_of(self.design), self.folds.labels[repeat]
+
+        def one(fold: int) -> list[Floats]:
+            return sum_over(task, fold, x, outcomes, self.index[labels == fold])
+
+        return run_each(
+            one, range(self.folds.blocks), self.jobs if x.size > PIECE_CELLS else 1, "Passing over the rows"
+        )
+
+    def mean_deviances(self, likelihood: Likelihood, models: Coefficients) -> Floats:
+        every = dict.fromkeys(range(self.folds.blocks), models)
+        return added(self.sweep(partial(fold_deviances, likelihood, every)))[0] / self.totals.weight
 
     def train_index(self, number: int) -> Indices:
         return self.index[self.folds.train(*self.folds.splits[number])]

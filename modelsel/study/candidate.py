@@ -52,11 +52,19 @@ class Candidate:
     def for_resampling(self) -> "Candidate":
         return replace(self, selector=self.selector.for_resampling())
 
+    def needs_memory(self, rows: Rows) -> bool:
+        return rows.is_sample and rows.design.family.name not in self.selector.streamed_families
+
     def require_suited(self, rows: Rows) -> None:
         design = rows.design
         family, families = design.family.name, ("gaussian",) if self.transforms_response else self.selector.families
         if family not in families:
             raise InputError(f"{self.name} is for the {listed(families)} family, and this response is {family}.")
+        if self.needs_memory(rows):
+            raise InputError(
+                f"{self.name} cannot fit a {family} response out of core. The penalised methods and additive can; "
+                "for the other methods, pass the rows as one table in memory."
+            )
         if self.logged and "column" not in design.response.expression:
             raise InputError(f"{self.name} takes the response's logarithm, and {design.response.label} is transformed.")
         if self.logged and design.y.min() <= 0:

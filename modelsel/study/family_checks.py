@@ -40,14 +40,14 @@ def folds_for_classes(design: Design, asked: int | str | None, default: int) -> 
     return min(default, rarer)
 
 
-def family_notes(design: Design, options: Options) -> list[str]:
+def family_notes(design: Design, mean: float, options: Options) -> list[str]:
     family, label, y = design.family, design.response.label, design.y
     if family.levels:
         other, event = family.levels
         gaussian = " --family gaussian fits least squares instead." if family.levels == ("0", "1") else ""
         return [
             f"{label} has two values, so the model is logistic. The event is {label} = {event} "
-            f"({figure(100 * np.average(y, weights=design.weights), 2)}% of rows); "
+            f"({figure(100 * mean, 2)}% of rows); "
             f"--event can make it {other}.{gaussian if options.family == 'auto' else ''}"
         ]
     if options.family != "auto":

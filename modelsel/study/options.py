@@ -128,6 +128,8 @@ class Options:
             "--preprocess": self.preprocess not in (None, "none"),
             "--train-fraction": self.train_fraction is not None,
             "--repeats": self.repeats > 1,
+            "the negative binomial family (give --family poisson)": self.family == "negbin"
+            or (self.family == "auto" and self.exposure is not None),
             "--rng": self.rng != "numpy",
             "more than 100 folds": isinstance(self.folds, str) or (is_number(self.folds) and self.folds > 100),
             "a vector in place of a column": not all(isinstance(role, str | None) for role in self.roles.values()),

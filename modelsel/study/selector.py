@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from modelsel.design.design import Design
-from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.glm import GlmFit, GlmProblem, Outcomes
 from modelsel.numerics.least_squares import least_squares
@@ -60,8 +59,6 @@ class Choice:
 
 def glm_problem(rows: Rows) -> GlmProblem:
     design = rows.design
-    if rows.is_sample:
-        raise InputError(f"An unpenalised {design.family.name} fit needs its rows in memory. Use lasso or ridge.")
     index = slice(None) if np.array_equal(rows.index, np.arange(len(design))) else rows.index
     outcomes = Outcomes.of(design.y[index], design.weights_of(index), design.offset_of(index))
     return GlmProblem(design.family.likelihood, design.x[index], outcomes, rows.summary)
@@ -137,6 +134,7 @@ class Selector(Analysis):
     title: ClassVar[str]  # in headings
     result_type: "ClassVar[type[Result[Any]]]"
     families: ClassVar[tuple[str, ...]] = ("gaussian",)
+    streamed_families: ClassVar[tuple[str, ...]] = ("gaussian",)  # those that it can fit out of core
     selects_terms: ClassVar[bool] = True
     is_straight: ClassVar[bool] = True  # whether its model is linear in the terms that it was given
     tries_log: ClassVar[bool] = False  # whether a comparison also fits it to the log of a skewed response

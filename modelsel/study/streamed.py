@@ -13,6 +13,7 @@ from modelsel.design.choosing import match_terms
 from modelsel.design.cleaning import clean
 from modelsel.design.design import Design, finite_matrix
 from modelsel.design.encoder import Encoder, Variable
+from modelsel.design.families import Family
 from modelsel.errors import InputError
 from modelsel.numerics.summary import RowSummary
 from modelsel.phrases import counted, listed
@@ -20,10 +21,14 @@ from modelsel.resampling.copies import tells_rows_apart
 from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds
 from modelsel.resampling.passes import Census, Dealer, FoldDigest, Reader, digest_folds, stacked, take_census
 from modelsel.resampling.streamed import FoldStore, StreamedRows
+from modelsel.resampling.streamed_sweeps import sweep_partitions
 from modelsel.study.declaring import as_list
+from modelsel.study.family_checks import family_notes
 from modelsel.study.options import Options
 from modelsel.study.study import Study, aliased_columns, family_of, source_of
 from modelsel.tables.partitioned import open_partitions
+
+_SAMPLED_SCORES = {"gaussian": "MAE", "binomial": "the AUC and Brier score", "poisson": "RMSE"}
 
 
 def streamed_study(data: Any, response: Any, options: Options) -> Study:
@@ -51,14 +56,21 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
     if not encoder.terms:
         raise InputError("There is no predictor to choose from.")
     kept = match_terms(encoder.term_names, as_list(options.keep))
-    target, family = Variable(*source.specification.response), family_of(source, complete_rows(source), options)
+    target, family = (
+        Variable(*source.specification.response),
+        family_of(source, replace(complete_rows(source), response=census.responses[0]), options),
+    )
 
     dealer = _dealer(source, census, options)
     digest = partial(digest_folds, partitions, reader, dealer, census.lengths, response=target, family=family)
-    folds = _in_order(digest(encoder))
+    digests = digest(encoder)
+    folds = _in_order(digests)
     if len(folds) < 2:
         raise InputError("Every row fell into one fold; at least two are needed.")
-    store = FoldStore(lambda other: _summaries(_in_order(digest(other))), encoder, _summaries(folds))
+    if family.levels:
+        _require_both_classes(target, family, _summaries(folds))
+    sweep = partial(sweep_partitions, partitions, reader, dealer, census.lengths, target, family, sorted(digests))
+    store = FoldStore(lambda other: _summaries(_in_order(digest(other))), sweep, encoder, _summaries(folds))
     table, facts = stacked([fold.predictors for fold in folds]), pd.concat([fold.facts for fold in folds])
     weights = facts["weight"].to_numpy() if "weights" in source.roles else None
     observed, x = stacked([fold.observed for fold in folds]), finite_matrix(encoder, table)
@@ -71,9 +83,10 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
     )  # fmt: skip
     if not rows.totals.total_squares:
         raise InputError(f"The response {target.label!r} is constant, so there is nothing to predict.")
+    notes += family_notes(design, float(rows.totals.mean[-1]), options)
     notes.append(
-        f"The rows were streamed. Fits and errors cover all {census.used:,}; plots, diagnostics and MAE use a sample "
-        f"of {counted(len(design), 'row')}."
+        f"The rows were streamed. Fits and errors cover all {census.used:,}; plots, diagnostics and "
+        f"{_SAMPLED_SCORES[family.name]} use a sample of {counted(len(design), 'row')}."
     )
     return Study(
         rows,
@@ -98,6 +111,16 @@ def _factor_inputs(source: Source, head: pd.DataFrame) -> list[list[str]]:
             )
     found = [(e, expressions.evaluate(e, head)) for _, e in specification.variables]
     return [expressions.columns_of(e) for e, values in found if isinstance(values, pd.Categorical)]
+
+
+def _require_both_classes(response: Variable, family: Family, folds: list[RowSummary]) -> None:
+    """In three folds, so that the inner folds of every outer fold can train."""
+    for code, level in enumerate(family.levels):
+        if (holding := sum(fold.mean[-1] != 1 - code for fold in folds)) < min(3, len(folds)):
+            raise InputError(
+                f"{response.label} is {level} in only {holding} of the {len(folds)} folds: too few events to "
+                "cross-validate. More rows of that class are needed."
+            )
 
 
 def _dealer(source: Source, census: Census, options: Options) -> Dealer:

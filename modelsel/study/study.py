@@ -144,7 +144,7 @@ def study_in_memory(data: Any, response: Any, options: Options) -> Study:
     complete = complete_rows(source)
     notes = source.notes + row_notes(len(complete.response), complete.incomplete, complete.weightless, complete.missing)
     design = build_design(source, complete, family_of(source, complete, options), as_list(options.keep), notes)
-    notes += family_notes(design, options)
+    notes += family_notes(design, float(np.average(design.y, weights=design.weights)), options)
     rows, holdout = split_rows(design, complete, settle_dependence(source, complete, design, options, notes), options)
     rows = with_indicators(with_sound_baselines(rows, not options.predicts, notes))
     notes += fill_notes(rows.design.encoder, design.table)

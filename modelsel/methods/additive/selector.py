@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import block_diag
 
-from modelsel.design.families import FAMILIES
+from modelsel.design.families import FAMILIES, STREAMED_FAMILIES
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
 from modelsel.methods.additive.result import AdditiveChoice, AdditiveResult, Effect
@@ -55,6 +55,7 @@ class Additive(Selector):
     title = "Additive model"
     result_type = AdditiveResult
     families = FAMILIES
+    streamed_families = STREAMED_FAMILIES
     is_straight = False
     tries_log = True
 

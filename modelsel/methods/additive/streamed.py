@@ -14,7 +14,7 @@ from modelsel.numerics.glm import Outcomes
 from modelsel.numerics.likelihoods import Likelihood
 from modelsel.numerics.summary import RowSummary
 from modelsel.resampling.rows import Rows
-from modelsel.resampling.sweeps import added, sweep
+from modelsel.resampling.sweeps import added
 
 MOST_PASSES = 8
 
@@ -50,7 +50,7 @@ def on_all_rows(rows: Rows, fit: AdditiveFit, working: Working) -> tuple[Additiv
         return refitted(fit, offered, _moments(rows.totals, whitening), scale, False), rows, places
     for _ in range(MOST_PASSES):
         task = partial(_working_products, whitening, working.likelihood, fit.level, coefficients)
-        moments = Moments.centred(added(sweep(rows, task))[0], count)
+        moments = Moments.centred(added(rows.sweep(task))[0], count)
         fit, offered = refitted(fit, offered, moments, scale, True), list(range(len(blocks)))
         move, coefficients = fit.posterior.coefficients - coefficients, fit.posterior.coefficients
         if (

@@ -1,18 +1,34 @@
 """A penalty's paths under squared error, each from the summary of its rows."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from modelsel.methods.penalised.penalty import WHOLE_PATH_COLUMNS, FoldErrors, Paths, Penalty, Stretch
+from modelsel.methods.penalised.penalty import (
+    MOST_DECADES,
+    POINTS_PER_DECADE,
+    WHOLE_PATH_COLUMNS,
+    FoldErrors,
+    Paths,
+    Penalty,
+    Stretch,
+)
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.least_squares import least_squares
 from modelsel.numerics.ridge import RidgePath
 from modelsel.numerics.spectral import Spectrum
 from modelsel.numerics.standardised import Standardised, largest_correlation
 from modelsel.numerics.summary import RowSummary
+from modelsel.resampling.folds import MOST_NESTED_FOLDS
 from modelsel.resampling.rows import Rows
 from modelsel.study.curve import mean_squared_errors
+
+# Stretches that are already solved, by their λs, each with the scaled slopes to go on from.
+Solved = dict[bytes, tuple[Stretch, Floats | None]]
+# The LASSO and the relaxed LASSO follow the same paths, which are kept for as long as their rows are.
+_LASSO_PATHS: WeakKeyDictionary[Rows, dict[tuple[str, bool], list[Solved]]] = WeakKeyDictionary()
 
 
 def scaled_problem(penalty: Penalty, summary: RowSummary) -> Standardised:
@@ -22,8 +38,8 @@ def scaled_problem(penalty: Penalty, summary: RowSummary) -> Standardised:
 class _Path:
     """One path so far. It holds no rows between calls, since a wide summary is as large as the data."""
 
-    def __init__(self, penalty: Penalty) -> None:
-        self.penalty = penalty
+    def __init__(self, penalty: Penalty, solved: Solved | None) -> None:
+        self.penalty, self.solved = penalty, solved
         self.factors: Floats | None = None
         self.start: Floats | None = None
 
@@ -38,6 +54,14 @@ class _Path:
         return problem
 
     def solve(self, summary: RowSummary, lambdas: Floats, ridge: RidgePath | None = None) -> Stretch:
+        if self.solved is None or len(lambdas) > MOST_DECADES * POINTS_PER_DECADE:
+            return self._solve(summary, lambdas, ridge)
+        if (key := lambdas.tobytes()) not in self.solved:
+            self.solved[key] = self._solve(summary, lambdas, ridge), self.start
+        stretch, self.start = self.solved[key]
+        return stretch
+
+    def _solve(self, summary: RowSummary, lambdas: Floats, ridge: RidgePath | None) -> Stretch:
         problem, (l1, l2) = self.problem(summary), self.penalty.units(summary.weight)
         if not l1:
             slopes = (ridge or RidgePath(problem)).solve(lambdas * l2)
@@ -57,7 +81,12 @@ class _Path:
 class LeastSquaresPaths(Paths):
     def __init__(self, rows: Rows, penalty: Penalty) -> None:
         super().__init__(rows, penalty)
-        self._whole, self._folds = _Path(penalty), [_Path(penalty) for _ in rows.folds.splits]
+        count = len(rows.folds.splits) + 1
+        solved: Sequence[Solved | None] = [None] * count
+        if penalty.l1_ratio == 1 and not penalty.adaptive and count <= MOST_NESTED_FOLDS + 1:
+            shared = _LASSO_PATHS.setdefault(rows, {})
+            solved = shared.setdefault((penalty.scale, penalty.standardize), [{} for _ in range(count)])
+        self._whole, *self._folds = (_Path(penalty, each) for each in solved)
         self._freedom: Floats | None = None
 
     def top(self) -> float:

@@ -28,9 +28,8 @@ class LikelihoodPaths(Paths):
         super().__init__(rows, penalty)
         self.likelihood, count = likelihood, len(rows.index)
         is_tall = count >= max(SWEPT_ROWS_PER_COLUMN * rows.width, SWEPT_CELLS / rows.width)
-        self.is_swept = rows.is_sample or (
-            is_tall and rows.folds.blocks <= MOST_NESTED_FOLDS and not rows.design.learns
-        )
+        share_rows = rows.folds.is_partition and rows.folds.blocks <= MOST_NESTED_FOLDS and not rows.design.learns
+        self.is_swept = rows.is_sample or (is_tall and share_rows)
         self._costs: dict[int | None, Floats] = {}
         self._starts: dict[int | None, Floats] = {}
         # Passes start each fold from the fits to all the rows: by λ, and under None the adaptive LASSO's pilot.

@@ -27,8 +27,6 @@ KEPT_SEPARATION_NOTE = (
 def search_likelihood(rows: Rows, penalty: Penalty, given: Floats | None) -> tuple[Search, Likelihood, list[str]]:
     """With the likelihood, which holds any θ, and notes."""
     likelihood = LIKELIHOODS[rows.design.family.name]
-    if rows.is_sample:
-        raise InputError(f"Out of core, the {likelihood.name} family is not available.")
     if isinstance(likelihood, NegativeBinomial):
         likelihood = _with_theta(rows, penalty)
     paths = LikelihoodPaths(rows, penalty, likelihood)

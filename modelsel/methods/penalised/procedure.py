@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from modelsel.design.encoder import INTERCEPT
-from modelsel.design.families import FAMILIES
+from modelsel.design.families import FAMILIES, STREAMED_FAMILIES
 from modelsel.errors import InputError
 from modelsel.methods.penalised.lambda_search import Search, search_lambdas
 from modelsel.methods.penalised.least_squares_paths import LeastSquaresPaths
@@ -20,7 +20,7 @@ from modelsel.numerics.likelihoods import Likelihood, NegativeBinomial
 from modelsel.numerics.summary import Coefficients
 from modelsel.phrases import figure
 from modelsel.resampling.rows import Rows
-from modelsel.resampling.sweeps import mean_deviances, outcomes_of
+from modelsel.resampling.sweeps import outcomes_of
 from modelsel.study.curve import Curve, path_errors, pick_option
 from modelsel.study.declaring import option
 from modelsel.study.result import Excerpt, Result, terms_phrase
@@ -105,7 +105,7 @@ class PenalisedResult(Result[PenalisedChoice]):
         study, models, likelihood = self.study, self.choice.models, self.choice.likelihood
         if likelihood is None:
             return path_errors(study, models)
-        errors = {"train_deviance": mean_deviances(study.rows, likelihood, models)}
+        errors = {"train_deviance": study.rows.mean_deviances(likelihood, models)}
         if study.holdout is not None:
             outcomes = outcomes_of(study.holdout)
             errors["test_deviance"] = deviances(likelihood, study.holdout.x, outcomes, models) / outcomes.weights.sum()
@@ -187,6 +187,7 @@ class Penalised(Selector):
 
     result_type = PenalisedResult
     families = FAMILIES
+    streamed_families = STREAMED_FAMILIES
     subject: ClassVar[str]  # opens the headline
     gammas: ClassVar[tuple[float, ...]] = (1.0,)
     adaptive: ClassVar[bool] = False

@@ -11,11 +11,11 @@ from modelsel.numerics.arrays import EPSILON, Floats, Indices, Mask
 from modelsel.numerics.glm import Outcomes, flat_start
 from modelsel.numerics.glm_loss import Loss, deviances
 from modelsel.numerics.glm_path import Fits, HeldRows, Maxima, Stage
-from modelsel.numerics.glm_sweeps import SweptRows
+from modelsel.numerics.glm_sweeps import SweptRows, measure
 from modelsel.numerics.likelihoods import Likelihood
 from modelsel.numerics.summary import CHUNK_CELLS, Coefficients, RowSummary
 from modelsel.resampling.rows import Rows
-from modelsel.resampling.sweeps import fold_deviances, outcomes_of, sweep
+from modelsel.resampling.sweeps import fold_deviances, outcomes_of
 
 # Passes start from the path of about this many rows.
 GUIDE_ROWS = 5_000
@@ -122,7 +122,7 @@ class SweptSets(TrainingSets):
                 fold = folds.splits[number][1]
                 self.shares[place, fold : None if folds.ordered else fold + 1] = 0.0
         self.sample = rows.index[:: max(len(rows.index) // GUIDE_ROWS, 1)]
-        self.flat = _flat(likelihood, outcomes_of(rows.design, self.sample), self.axes)
+        self.flat = np.append(rows.null_model().intercepts * whole.has_intercept, np.zeros(rows.width))
         root = np.zeros((len(whole.root) + 1, rows.width + 1))
         root[0, 0], root[1:, 1:] = whole.has_intercept, whole.root[:, :-1] / self.axes.spread / np.sqrt(whole.weight)
         level, variance = rows.totals.mean[-1], rows.totals.total_squares / whole.weight
@@ -136,11 +136,11 @@ class SweptSets(TrainingSets):
 
     def test_deviances(self, likelihood: Likelihood, models: Sequence[Coefficients]) -> list[Floats]:
         by_block = dict(enumerate(models, int(self.rows.folds.ordered)))
-        sums = sweep(self.rows, partial(fold_deviances, likelihood, by_block), self.repeat)
+        sums = self.rows.sweep(partial(fold_deviances, likelihood, by_block), self.repeat)
         return [sums[block][0] for block in by_block]
 
     def _measure(self, trials: Floats, anchors: Floats) -> list[Floats]:
-        sums = sweep(self.rows, partial(_measure, self.likelihood, self.axes, trials, anchors), self.repeat)
+        sums = self.rows.sweep(partial(_measure, self.likelihood, self.axes, trials, anchors), self.repeat)
         return [np.array(parts) for parts in zip(*sums, strict=True)]
 
     def _guide(self, stage: Stage, start: Floats) -> Floats:
@@ -157,11 +157,7 @@ class SweptSets(TrainingSets):
 def _measure(
     likelihood: Likelihood, axes: Axes, trials: Floats, anchors: Floats, _: int, x: Floats, outcomes: Outcomes
 ) -> list[Floats]:
-    columns, loss = axes.columns(x), Loss.of(likelihood, outcomes)
-    hessians = np.empty((len(anchors), columns.shape[1], columns.shape[1]))
-    for place, anchor in enumerate(anchors):
-        hessians[place] = loss.hessian(columns, anchor)
-    return [*loss.evaluate(columns, trials, columns), hessians]
+    return measure(Loss.of(likelihood, outcomes), axes.columns(x), trials, anchors)
 
 
 def _held(columns: Floats, likelihood: Likelihood, outcomes: Outcomes) -> HeldRows:

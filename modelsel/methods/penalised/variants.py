@@ -22,6 +22,10 @@ class InGlmnet(Penalised):
     def as_glmnet(self) -> bool:
         return self.solver == "glmnet"
 
+    @property
+    def aims_at_prediction(self) -> bool:
+        return not self.as_glmnet
+
 
 @dataclass(frozen=True)
 class Ridge(InGlmnet):
