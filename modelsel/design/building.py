@@ -31,7 +31,7 @@ class Source:
     """A table with its roles settled. `roles` maps "weights", "group", "time" and "folds" to a column or a vector.
 
     `missing` is fill, drop, or auto, which fills only if these rows have gaps. `repeated_id` is a column that was taken
-    for the group unasked.
+    for the group unasked. The columns of `rivals`, which are by formula, are read too.
     """
 
     table: pd.DataFrame
@@ -43,6 +43,7 @@ class Source:
     missing: str = "drop"
     repeated_id: str | None = None
     names_predictors: bool = False
+    rivals: Mapping[str, Specification] = field(default_factory=dict)
 
     @cached_property
     def plan(self) -> Plan:
@@ -59,20 +60,31 @@ class Source:
         """Further rows, to be read as these were."""
         return replace(self, table=table, inherited=self.plan)
 
+    @property
+    def specifications(self) -> list[Specification]:
+        return [self.specification, *self.rivals.values()]
+
+    @property
+    def _variables(self) -> list[expressions.Expression]:
+        return [expression for each in self.specifications for _, expression in each.variables]
+
+    @property
+    def _offsets(self) -> list[expressions.Expression]:
+        return [offset for each in self.specifications for offset in each.offsets]
+
     @cached_property
     def inputs(self) -> list[str]:
-        variables = (expression for _, expression in self.specification.variables)
-        return expressions.columns_of(*variables, *self.specification.offsets)
+        return expressions.columns_of(*self._variables, *self._offsets)
 
     @cached_property
     def factor_inputs(self) -> list[str]:
         """The columns that a formula treats as factors."""
-        return [name for _, whole in self.specification.variables if "call" in whole for name in _factor_columns(whole)]
+        return [name for whole in self._variables if "call" in whole for name in _factor_columns(whole)]
 
     @cached_property
     def fillable(self) -> list[str]:
         """Never a part of the response, or of an offset, which has no coefficient to allow for a guess."""
-        fixed = {*self.response_inputs, *expressions.columns_of(*self.specification.offsets)}
+        fixed = {*self.response_inputs, *expressions.columns_of(*self._offsets)}
         return [name for name in self.inputs if name not in fixed]
 
     @property

@@ -52,8 +52,8 @@ def other_columns(table: pd.DataFrame, taken: set[str], notes: list[str]) -> lis
     return list(dict.fromkeys(name for name, kind in kinds if kind not in _NOT_PREDICTORS))
 
 
-def match_terms(names: Sequence[str], patterns: Sequence[str]) -> tuple[str, ...]:
-    """The terms that `--keep` names, by name, glob or range, with an interaction's parts in any order."""
+def match_terms(names: Sequence[str], patterns: Sequence[str], flag: str = "keep") -> tuple[str, ...]:
+    """The terms that the `flag` names, by name, glob or range, with an interaction's parts in any order."""
     listing = pd.DataFrame(np.empty((0, len(names))), columns=list(names))
     kept: list[str] = []
     for pattern in patterns:
@@ -63,6 +63,6 @@ def match_terms(names: Sequence[str], patterns: Sequence[str]) -> tuple[str, ...
             kept += [pattern] if pattern in names else same or select_columns(listing, [pattern])
         except InputError as error:
             raise InputError(
-                f"--keep {pattern!r} is not a term of the model, whose terms are {listed(names)}."
+                f"--{flag} {pattern!r} is not a term of the model, whose terms are {listed(names)}."
             ) from error
     return tuple(dict.fromkeys(kept))

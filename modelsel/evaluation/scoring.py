@@ -1,16 +1,18 @@
 """Measure prediction error: whole procedures rerun inside outer folds, or scored on rows that they never saw."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from modelsel.design.design import Design
 from modelsel.design.intervals import Calibration
 from modelsel.errors import InputError
 from modelsel.evaluation.assessment import Assessment
 from modelsel.evaluation.intervals import calibrate
+from modelsel.methods.subset import SubsetChoice
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import counted
 from modelsel.resampling.parallel import run_each
@@ -23,12 +25,14 @@ from modelsel.study.study import Study, describe_folds
 @dataclass(frozen=True, eq=False)
 class _Score:
     """One candidate on one split. `rows` has the columns observed and predicted, in the study's units, and then the
-    same on the scale that the candidate was fitted on."""
+    same on the scale that the candidate was fitted on. `by_size` has the loss, on that scale, of its best model of
+    each size."""
 
     loss: float
     rows: Floats
     size: float = np.nan
     tuning_loss: float = np.nan
+    by_size: dict[int, float] = field(default_factory=dict)
     failure: str | None = None
 
 
@@ -41,26 +45,43 @@ class _Split:
 
 def nested(study: Study, candidates: Sequence[Candidate]) -> list[Assessment]:
     """Rerun each candidate, with its own tuning, inside the same outer folds."""
-    return [assessment for assessment, _ in _rerun(study, candidates)]
+    return [assessment for assessment, _, _ in _rerun(study, candidates)]
 
 
 def calibration(study: Study, candidate: Candidate) -> Calibration | None:
     """None for a yes/no response, and for a procedure that failed in every fold."""
     if study.design.family.levels:
         return None
-    [(_, pairs)] = _rerun(study, [candidate])
+    [(_, pairs, _)] = _rerun(study, [candidate])
     observed, predicted = pairs[np.isfinite(pairs).all(axis=1)].T
     return calibrate(observed, predicted, study.design.family.is_count) if len(observed) else None
 
 
-def _rerun(study: Study, candidates: Sequence[Candidate]) -> list[tuple[Assessment, Floats]]:
+def losses_by_size(study: Study, candidate: Candidate) -> pd.Series:
+    """With the search redone in each of the study's folds, which are usually those of its assessment."""
+    rows = study.rows
+    if rows.for_assessment() is rows:
+        return _rerun(study, [candidate])[0][2]
+    return _by_size(_splits(rows, [candidate]), 0)
+
+
+def _by_size(splits: list[_Split], place: int) -> pd.Series:
+    weights = np.array([split.weight for split in splits])
+    return pd.DataFrame([split.scores[place].by_size for split in splits], dtype=float).T @ (weights / weights.sum())
+
+
+def _splits(rows: Rows, candidates: Sequence[Candidate]) -> list[_Split]:
+    task, numbers = partial(_score_split, rows, candidates), range(len(rows.folds.splits))
+    return run_each(task, numbers, rows.jobs, "Rerunning each method inside the outer folds", not rows.is_sample)
+
+
+def _rerun(study: Study, candidates: Sequence[Candidate]) -> list[tuple[Assessment, Floats, pd.Series]]:
     procedures = [candidate.for_resampling() for candidate in candidates]
     if pending := [p for p in dict.fromkeys(procedures) if ("nested", p) not in study.memory]:
         rows = study.rows.for_assessment()
-        task, numbers = partial(_score_split, rows, pending), range(len(rows.folds.splits))
-        splits = run_each(task, numbers, rows.jobs, "Rerunning each method inside the outer folds", not rows.is_sample)
+        splits = _splits(rows, pending)
         for place, procedure in enumerate(pending):
-            study.memory["nested", procedure] = _pooled(study, rows, splits, place)
+            study.memory["nested", procedure] = *_pooled(study, rows, splits, place), _by_size(splits, place)
     return [study.memory["nested", procedure] for procedure in procedures]
 
 
@@ -80,7 +101,11 @@ def _score_split(rows: Rows, candidates: Sequence[Candidate], number: int) -> _S
             if not np.isfinite(loss := rows.test_loss(number, choice.rows, choice.coefficients, design.y, predicted)):
                 raise InputError("Its predictions are not finite numbers.")
             pairs = np.column_stack([design.y[index], predicted, own.y[index], fitted])
-            scores.append(_Score(loss, pairs, choice.size, _tuning_loss(candidate, choice)))
+            by_size = {
+                each.size: rows.test_loss(number, each.rows, each.coefficients, own.y, each.predict(own, index))
+                for each in (choice.of_each_size() if isinstance(choice, SubsetChoice) else ())
+            }
+            scores.append(_Score(loss, pairs, choice.size, _tuning_loss(candidate, choice), by_size))
         except InputError as error:
             scores.append(_failed(number, index, error))
     null = training.null_model()

@@ -1,5 +1,6 @@
 """Best-subset search."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,11 +18,12 @@ from modelsel.methods.searched import (
     slow_beyond,
 )
 from modelsel.numerics.glm_subsets import best_glm_subsets
+from modelsel.numerics.least_squares import least_squares
 from modelsel.numerics.stepwise import Visit
 from modelsel.resampling.rows import Rows
 from modelsel.study.declaring import is_number, option, require_whole
 from modelsel.study.result import terms_phrase
-from modelsel.study.selector import Selector, glm_problem, least_squares_fields
+from modelsel.study.selector import Choice, Selector, glm_problem, least_squares_fields
 from modelsel.study.study import Study
 
 
@@ -29,6 +31,9 @@ from modelsel.study.study import Study
 class SubsetChoice(SearchChoice):
     by_size: list[Visit]
     proven: bool
+
+    def of_each_size(self) -> Iterator[Choice]:
+        return (Choice(**least_squares_fields(self.rows, np.flatnonzero(v.model).tolist())) for v in self.by_size)
 
 
 class SubsetResult(SearchResult[SubsetChoice]):
@@ -59,8 +64,29 @@ class SubsetResult(SearchResult[SubsetChoice]):
                 "terms": [[names[term] for term in np.flatnonzero(visit.model)] for visit in visits],
                 **self.misfits(visits),
                 "step_aic": self.choice.criterion(rss, [visit.rank for visit in visits]),
+                **self.criteria_of(visits),
             }
         )
+
+    def criteria_of(self, visits: Sequence[Visit]) -> dict[str, Any]:
+        """`cp`, `adj_r2` and `bic` as leaps gives them, and `cv_mse`. Other families: R's BIC() and their metric."""
+        summary, family = self.choice.rows.summary, self.study.design.family
+        count, ranks = summary.count, np.array([visit.rank for visit in visits])
+        losses = self.losses_by_size.reindex([int(visit.model.sum()) for visit in visits]).to_numpy()
+        misfits = np.array([visit.rss for visit in visits])
+        if not family.is_gaussian:
+            bic = misfits + np.log(count) * (ranks + (family.name == "negbin"))
+            return {"bic": bic, f"cv_{family.metric.name}": losses}
+        rss, full = np.maximum(misfits, summary.rss_floor), least_squares(summary, np.arange(summary.width))
+        spare = count - len(full.basis) - summary.has_intercept
+        variance = full.rss / spare if spare and full.rss > summary.rss_floor else np.nan
+        unexplained, spares = rss / summary.total_squares, np.where(ranks < count, count - ranks, np.nan)
+        return {
+            "cp": rss / variance - count + 2 * ranks,
+            "adj_r2": 1 - unexplained * (count - summary.has_intercept) / spares,
+            "bic": count * np.log(unexplained) + np.log(count) * ranks,
+            "cv_mse": losses,
+        }
 
     def details(self) -> dict[str, Any]:
         return super().details() | {"proven": self.proven}

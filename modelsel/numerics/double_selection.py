@@ -26,6 +26,8 @@ def plug_in_support(
     Each column's penalty follows the noise in its own score, which is estimated from the residuals of least squares
     on the last round's support, and summed within any groups.
     """
+    if x.shape[1] == len(kept):
+        return kept
     summary = summarise(x, y, weights)
     problem = Standardised(summary, True, kept)
     scales, centred = problem.factors, x - summary.mean[:-1]

@@ -150,6 +150,8 @@ def _endings(results: Sequence[Result[Any]]) -> dict[Result[Any], str]:
 
 
 def default_title(results: Sequence[Result[Any]]) -> str:
+    if len(results) == 1 and (own := presenter_of(results[0]).page_title):
+        return own(results[0])
     responses = list(dict.fromkeys((r.study.parent or r.study).design.response.label for r in results))
     return f"Choosing a model for {listed(responses, 4)}" if responses else "Report"
 

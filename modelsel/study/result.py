@@ -189,6 +189,11 @@ class Result(Generic[ChoiceType]):
         """The error of rerunning the procedure in each fold of the training rows."""
         return _above("evaluation.scoring").nested(self.study.parent or self.study, [self.candidate])[0]
 
+    @cached_property
+    def losses_by_size(self) -> pd.Series:
+        """For a search, the cross-validated mean loss of its best model of each size, found anew in each fold."""
+        return _above("evaluation.scoring").losses_by_size(self.study.parent or self.study, self.candidate)
+
     @property
     def verdict(self) -> str:
         """The prediction error, in a sentence."""
@@ -251,6 +256,8 @@ class Result(Generic[ChoiceType]):
             "family": family.name,
             "metric": family.metric.name,
             **({"event": family.levels[1]} if family.levels else {}),
+            "group": self.study.group,
+            "time": self.study.time,
             "n": self.n,
             "n_train": self.study.n_train,
             "n_test": self.study.n_test,

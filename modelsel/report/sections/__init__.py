@@ -26,6 +26,8 @@ class Presenter:
     first_screen: Callable[[Any], Sequence[Block]] | None = None
     # In place of the usual chart and tables of coefficients, after the equation.
     coefficients: Callable[[Any], Sequence[Block]] | None = None
+    # The heading of a page that holds this result alone.
+    page_title: Callable[[Any], str] | None = None
 
 
 def presenter_of(result: Result[Any]) -> Presenter:
