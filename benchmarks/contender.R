@@ -5,10 +5,11 @@ path <- function(name) file.path(commandArgs(TRUE)[2], name)
 numbers <- function(name) readBin(path(name), "double", file.size(path(name)) / 8)
 y <- numbers("y"); folds <- numbers("folds") + 1
 x <- matrix(numbers("x"), length(y), byrow = TRUE)
-data <- if (task == "stepwise") data.frame(x, y)
+data <- if (task %in% c("stepwise", "logistic")) data.frame(x, y)
 
 fit <- switch(task,
   stepwise = function() stepAIC(lm(y ~ ., data), direction = "both", trace = 0),
+  logistic = function() stepAIC(glm(y ~ ., binomial, data), direction = "both", trace = 0),
   subset = function() regsubsets(x, y, nvmax = ncol(x)),
   binomial = , poisson = function() cv.glmnet(x, y, family = task, foldid = folds),
   function() cv.glmnet(x, y, alpha = as.numeric(task == "lasso"), foldid = folds))
@@ -16,7 +17,7 @@ times <- c()
 while (length(times) < 7 && sum(times) < 10) times <- c(times, system.time(result <- fit())[["elapsed"]])
 
 answer <- switch(task,
-  stepwise = deviance(result),
+  stepwise = , logistic = deviance(result),
   subset = sum(summary(result)$rss),
   binomial = , poisson = rbind(result$lambda, as.matrix(result$glmnet.fit$beta), result$glmnet.fit$a0),
   # glmnet divides its ridge penalty by the standard deviation of y.

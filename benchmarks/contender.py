@@ -16,6 +16,9 @@ FAMILIES = ("binomial", "poisson")
 def with_modelsel(task, x, y, folds, lambdas):
     import modelsel as ms
 
+    if task == "logistic":
+        result = ms.stepwise(x, y, family="binomial")
+        return lambda: [[result.table["deviance"].iloc[-1]]]
     if task in ("stepwise", "subset"):
         result = (ms.stepwise if task == "stepwise" else ms.best_subset)(x, y)
         assert task == "stepwise" or result.proven
@@ -73,7 +76,7 @@ def peak_mb():
 def main(tool, task, folder):
     warnings.simplefilter("ignore")
     contender, rng = globals()[f"with_{tool}"], np.random.default_rng(0)
-    y = rng.integers(2, size=200).astype(float) if task in FAMILIES else rng.normal(size=200)
+    y = rng.integers(2, size=200).astype(float) if task in (*FAMILIES, "logistic") else rng.normal(size=200)
     contender(task, rng.normal(size=(200, 20)), y, np.arange(200) % 10, None)
     libraries = peak_mb()
     y, folds, lambdas = (np.fromfile(folder / name) for name in ("y", "folds", "lambdas"))

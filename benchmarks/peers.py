@@ -55,6 +55,7 @@ SHAPES = [(100_000, 200, 0.5), (5_000, 1_000, 0.9), (200, 20_000, 0.5)]
 CASES = [
     Case("stepwise", "tecator", tecator, 100),
     shaped("stepwise", 2_000, 150, 0.5, 500),
+    Case("logistic", "stepwise, 2,000 x 40, rho 0.5", partial(in_family, "binomial", 2_000, 40, 0.5), 30),
     Case("lasso", "tecator, glmnet's grid", tecator, 3, ("R", "sklearn"), on_glmnets_grid=True),
     *(
         shaped("lasso", *shape, target, "sklearn", "adelie", "adelie_deep")
@@ -102,7 +103,7 @@ def race(case: Case, commands: dict[str, list[str]], folder: Path) -> None:
         found, answer = json.loads(figures), np.fromfile(folder / "answer")
         medians[tool], peak = np.median(found["times"]), found.get("peak_mb", process.peak_mb)
         if len(answer) == 1:
-            check = f"RSS {answer[0]:.8g}"
+            check = f"{'deviance' if case.task == 'logistic' else 'RSS'} {answer[0]:.8g}"
         else:
             worst, exact = violation(case.task, x, y, answer.reshape(-1, x.shape[1] + 1 + (case.task in MEANS)))
             check = f"violation {worst:.1e} lambda" + (", exact" if exact else "")

@@ -145,7 +145,11 @@ class Rows:
         """The intercept alone."""
         design, index = self.design, self.index
         if design.offset is None or design.family.is_gaussian:
-            intercept = design.family.null_intercept(self.totals.mean[-1:], None, None)
+            mean = self.totals.mean[-1:]
+            if not design.family.is_gaussian and not design.family.likelihood.variance(mean).any():
+                # Early rows may hold no event. Half of one keeps the model from certainty, as Firth's estimate does.
+                mean = np.abs(mean - 0.5 / (self.totals.count + 1))
+            intercept = design.family.null_intercept(mean, None, None)
         else:
             intercept = design.family.null_intercept(design.y[index], design.weights_of(index), design.offset[index])
         return Coefficients(np.array([intercept]), np.empty((1, 0)), np.empty(0, dtype=np.intp))

@@ -183,3 +183,9 @@ def test_an_outside_classifier_is_compared_by_its_probabilities(births):
     assert comparison.assessments["peer"].scores() == pytest.approx(comparison.assessments["ols"].scores())
     assert comparison.result("peer").predict(births).tolist() == pytest.approx(comparison.result("ols").predict(births))
     assert "Confusion table" in comparison.result("peer").to_html()
+
+
+def test_the_mean_of_rows_with_no_event_is_not_certain(births):
+    rows = ms.stepwise(births, "low").study.rows
+    quiet = rows.subset(np.flatnonzero(rows.design.y == 0))
+    assert rows.design.family.mean(quiet.null_model().intercepts) == pytest.approx(0.5 / 131)
