@@ -77,7 +77,7 @@ class Design:
 
     def with_response(self, response: Variable, rows: Indices | None = None) -> "Design":
         """With another transform of the same columns, which first learns from `rows`, if those are given."""
-        if rows is not None:
+        if rows is not None and response.written:
             response = response.refitted(self.observed.iloc[rows])
         if response is self.response:
             return self
