@@ -170,19 +170,27 @@ class Dealer:
         return pd.util.hash_array(pd.util.hash_array(keys) + np.uint64(self.seed % 2**64))
 
     def deal(self, rows: CompleteRows) -> Any:
-        if self.by in ("folds", "group"):
-            codes, values = pd.factorize(rows.roles[self.by])
-            names = np.array([level_name(value) for value in values], dtype=object)
-            if self.by == "folds":
-                return pd.Index(self.labels).get_indexer(names)[codes]
-            return (self.scramble(names) % self.count)[codes]
-        keys = content_hashes(rows)[1] if self.by == "content" else rows.response.index.to_numpy()
-        return self.scramble(keys) % self.count
+        if self.by == "folds":
+            codes, names = _named(rows.roles["folds"])
+            return pd.Index(self.labels).get_indexer(names)[codes]
+        return self.units(rows) % self.count
+
+    def units(self, rows: CompleteRows) -> Hashes:
+        """The same for rows that belong together."""
+        if self.by == "group":
+            codes, names = _named(rows.roles["group"])
+            return np.asarray(self.scramble(names)[codes])
+        return self.scramble(content_hashes(rows)[1] if self.by == "content" else rows.response.index.to_numpy())
+
+
+def _named(labels: Any) -> tuple[Any, Any]:
+    codes, values = pd.factorize(labels)
+    return codes, np.array([level_name(value) for value in values], dtype=object)
 
 
 @dataclass(frozen=True, eq=False)
 class FoldDigest:
-    """One fold: its summary, and the rows of least priority as a sample. `facts` holds y, weight and priority."""
+    """One fold: its summary, and the rows of least priority as a sample. `facts`: y, weight, priority and group."""
 
     summary: RowSummary
     predictors: pd.DataFrame
@@ -225,6 +233,7 @@ def digest_folds(
             target = y if offset is None else y - offset
             priority = dealer.scramble(-rows.response.index.to_numpy())
             facts = pd.DataFrame({"y": y, "weight": 1.0 if weights is None else weights, "priority": priority})
+            facts["group"] = dealer.units(rows) if dealer.by == "group" else priority
             folds, pieces = dealer.deal(rows), {}
             for fold in np.unique(folds).tolist():
                 members = np.flatnonzero(folds == fold)

@@ -94,6 +94,7 @@ class StreamedRows(Rows):
         return replace(
             self,
             index=self.index[positions],
+            dependence=self.dependence.of(positions),
             folds=Folds(numbered(self.folds.labels[0, positions])[None]),
             members=tuple(np.delete(self.members, number).tolist()),
         )

@@ -18,7 +18,7 @@ from modelsel.errors import InputError
 from modelsel.numerics.summary import RowSummary
 from modelsel.phrases import counted, listed
 from modelsel.resampling.copies import tells_rows_apart
-from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds
+from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds, numbered
 from modelsel.resampling.passes import Census, Dealer, FoldDigest, Reader, digest_folds, stacked, take_census
 from modelsel.resampling.streamed import FoldStore, StreamedRows
 from modelsel.resampling.streamed_sweeps import sweep_partitions
@@ -77,8 +77,9 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
     design = Design(table, observed, encoder, target, x, facts["y"].to_numpy(), weights, kept, family, source.plan)
     labels = np.repeat(np.arange(len(folds)), [len(fold.facts) for fold in folds])
     index, given = np.arange(len(labels)), dealer.by == "folds"
+    dependence = Dependence(numbered(facts["group"]), column=source.roles.get("group"))
     rows = StreamedRows(
-        design, index, Dependence(index, column=source.roles.get("group")), Folds(labels[None]), options.seed, given,
+        design, index, dependence, Folds(labels[None]), options.seed, given,
         options.workers, store=store, members=tuple(range(len(folds))),
     )  # fmt: skip
     if not rows.totals.total_squares:

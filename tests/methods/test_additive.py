@@ -170,12 +170,24 @@ def test_separated_classes_give_a_finite_model():
     assert ((result.predict(rows) > 0.5) == rows["y"]).mean() > 0.98
 
 
-def test_streaming_gives_the_same_model(tmp_path):
-    rows = draw(0, 2000, paired)
+@pytest.mark.parametrize("family", ["gaussian", "binomial", "poisson"])
+def test_streaming_gives_the_same_model(family, tmp_path):
+    rows = draw(0, 1000, paired, 1)
+    rows["y"] = {"gaussian": rows["y"], "binomial": (rows["y"] > 0) * 1, "poisson": np.exp(rows["y"] / 2) // 1}[family]
     rows.to_csv(tmp_path / "rows.csv", index=False)
-    streamed, whole = ms.additive(tmp_path / "rows.csv", "y", out_of_core=True), ms.additive(rows, "y")
+    streamed, whole = (ms.additive(tmp_path / "rows.csv", "y", family=family, out_of_core=o) for o in (True, False))
     assert streamed.pairs == whole.pairs
     assert rms(streamed.predict(rows) - whole.predict(rows)) < 0.003
+
+
+def test_streamed_groups_are_not_chased(tmp_path):
+    label, fresh = np.arange(12_000) // 300, draw(9, 500, noise=0)
+    shared, rows = np.random.default_rng(0).normal(size=(40, 3))[label], draw(0, 12_000)
+    rows = rows.assign(c=shared[:, 0], d=shared[:, 1], y=rows["y"] + 0.5 * shared[:, 2], label=label)
+    rows.to_parquet(tmp_path / "rows.parquet")
+    result = ms.additive(tmp_path / "rows.parquet", "y ~ a + b + c + d", group="label", folds=3, out_of_core=True)
+    assert np.std(result.predict(fresh) - fresh["y"]) < 0.25
+    assert result.assessment.rmse < 0.7  # the noise alone gives 0.58
 
 
 def test_streaming_uses_the_rows_beyond_the_sample(tmp_path):
