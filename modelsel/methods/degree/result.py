@@ -59,7 +59,9 @@ class DegreeResult(Result[DegreeChoice]):
     def headline(self) -> str:
         rule = "cross-validated" if self.choice.validation is None else "validation"
         adjusted = f", adjusted for {listed(self.adjusted_for)}," if self.adjusted_for else ""
-        shape = {0: " (no trend)", 1: " (a straight line)"}.get(self.degree, "")
+        family = self.study.design.family
+        scale = "" if family.is_gaussian else " on the log scale" if family.is_count else " for the log odds"
+        shape = {0: " (no trend)", 1: f" (a straight line{scale})"}.get(self.degree, "")
         opening = f"Degree {self.degree}{shape} in {self.swept}{adjusted}"
         if len(self.choice.degrees) == 1:
             return f"{opening} was the only one asked for."

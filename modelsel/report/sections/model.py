@@ -203,7 +203,7 @@ def _inference(result: Result[Any]) -> list[Block]:
         return []
     if result.is_perfect or result.study.rows.is_sample:
         return []
-    table = result.standard_errors.table
+    table = result.standard_errors.table.dropna(subset="estimate", ignore_index=True)  # such as unused degrees
     frame = pd.DataFrame({"Term": table["term"], **estimate_columns(table, result)})
     warning = (
         "These figures assume that the model was fixed before the data were seen. It was chosen on the same rows, so "
