@@ -225,7 +225,9 @@ def build_design(source: Source, rows: CompleteRows, family: Family, keep: Seque
     varying = _varying_terms(encoder, x)
     if not varying.all():
         notes.append(constant_terms_note(encoder, varying))
-        x, encoder = x[:, np.repeat(varying, np.diff(encoder.starts))], encoder.restricted_to(varying)
+        x = x[:, np.repeat(varying, np.diff(encoder.starts))]
+        # The filling stays whole, since a column that holds only ticks and gaps may still tell by its gaps.
+        encoder = replace(encoder.restricted_to(varying), steps=encoder.steps)
     if not encoder.terms:
         raise InputError(" ".join(["There is no predictor to choose from.", *notes]))
     kept = match_terms(encoder.term_names, keep)

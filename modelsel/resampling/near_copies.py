@@ -25,8 +25,9 @@ def find_near_copies(table: pd.DataFrame, y: Floats, rows: Indices) -> Indices |
     measured = _distinct_values(spaced) > MOST_SETTINGS
     if measured.sum() < FEWEST_MEASURED or len(rows) < 2 * MIN_DISTINCT:
         return None
-    columns, y = table.iloc[:, numeric[measured]], y[rows]
-    spread = np.nanstd(spaced[:, measured], axis=0)
+    columns, spaced, y = table.iloc[:, numeric[measured]], spaced[:, measured], y[rows] / np.abs(y).max()
+    size = np.nanmax(np.abs(spaced), axis=0)  # taken out before squaring, which could underflow
+    spread = size * np.nanstd(spaced / size, axis=0)
 
     def scores(chosen: Indices) -> Floats:
         return standard_scores(columns.iloc[rows[chosen]].to_numpy(), spread)
@@ -35,7 +36,7 @@ def find_near_copies(table: pd.DataFrame, y: Floats, rows: Indices) -> Indices |
     probe = np.arange(len(rows))
     if len(rows) > PROBED_ROWS:
         distance = sum(
-            ((columns.iloc[:, j].to_numpy()[rows] - np.nanmedian(spaced[:, measured][:, j])) / spread[j]) ** 2
+            ((columns.iloc[:, j].to_numpy()[rows] - np.nanmedian(spaced[:, j])) / spread[j]) ** 2
             for j in range(FEWEST_MEASURED)
         )
         probe = np.argpartition(distance, PROBED_ROWS)[:PROBED_ROWS]

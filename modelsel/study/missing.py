@@ -52,7 +52,9 @@ def idle_indicators(encoder: Encoder) -> list[str]:
 
 
 def fill_notes(encoder: Encoder, table: pd.DataFrame) -> list[str]:
-    if (fill := encoder.fill) is None or not (gaps := table[fill.reads].isna()).any(axis=None):
+    if (fill := encoder.fill) is None or not (gaps := table[fill.reads].drop(columns=encoder.helpers).isna()).any(
+        axis=None
+    ):
         return []
     counts = gaps.sum().sort_values(ascending=False, kind="stable")
     where = listed([f"{name} ({count:,})" for name, count in counts[counts > 0].items()], most=5)

@@ -110,7 +110,7 @@ def _factor_inputs(source: Source, head: pd.DataFrame) -> list[list[str]]:
                 f"Out of core, {label} would have to learn from every training fold. Use raw powers, the degree "
                 "sweep, or columns that are already scaled."
             )
-    found = [(e, expressions.evaluate(e, head)) for _, e in specification.variables]
+    found = [(e, expressions.evaluate(expressions.fit(e, head), head)) for _, e in specification.variables]
     return [expressions.columns_of(e) for e, values in found if isinstance(values, pd.Categorical)]
 
 

@@ -37,6 +37,7 @@ def test_a_table_with_no_complete_row_gets_a_report(cli, tmp_path):
         (ms.pls, {}, True),
         (ms.compare, {"methods": "ols"}, True),
         (ms.lasso, {"missing": "drop"}, False),
+        (ms.lasso, {"solver": "glmnet"}, False),
         (ms.stepwise, {}, False),
         (ms.best_subset, {}, False),
         (ms.degree_sweep, {"predictors": ["x1", "kind"]}, False),
@@ -88,6 +89,12 @@ def test_an_indicator_comes_only_where_being_missing_predicts():
     assert [name for name in result.selected if "is.na" in name] == ["is.na(x1)"]
     assert result.coefficients["is.na(x1)"] == pytest.approx(5, abs=1)
     assert not any("is.na" in name for seed in range(5) for name in ols(with_gaps(seed)).selected)
+
+
+def test_a_column_of_ticks_and_gaps_tells_by_its_gaps():
+    data = informative()
+    result = ols(data.assign(x1=0 * data["x1"] + 1))
+    assert result.coefficients["is.na(x1)"] == pytest.approx(5, abs=1)
 
 
 @pytest.mark.parametrize("formula", ["y ~ .", "y ~ ns(x1, 3) + x2 * kind"])

@@ -34,6 +34,15 @@ def test_offsets_equal_r(case, tmp_path):
     np.testing.assert_allclose(model.predict(pd.DataFrame(R["new"])), case["predicted"], rtol=1e-9)
 
 
+def test_given_knots_and_breaks_can_be_streamed():
+    formula = "mpg ~ ns(wt, knots = 3, Boundary.knots = c(1, 6)) + cut(hp, c(0, 100, Inf))"
+    path = TESTS / "fixtures" / "mtcars.csv"
+    whole, streamed = (ms.stepwise(path, formula, keep="*", out_of_core=flag) for flag in (False, True))
+    np.testing.assert_allclose(streamed.coefficients, whole.coefficients)
+    with pytest.raises(ms.InputError, match="would have to learn"):
+        ms.stepwise(path, "mpg ~ ns(wt, 3)", out_of_core=True)
+
+
 @pytest.mark.parametrize("term", ["ns(x1, 4)", "bs(x1, 5)", "ns(x1, knots = 0)", "cut(x1, 3)"])
 def test_knots_and_breaks_are_learnt_inside_each_fold(term):
     data, folds = frame(*simulate(0, 60, 2, signals=2)), np.arange(60) % 5

@@ -7,6 +7,7 @@ from sklearn import model_selection as selection
 from sklearn.linear_model import LinearRegression
 
 import modelsel as ms
+from modelsel.resampling.near_copies import find_near_copies
 from tests.support import TESTS, frame, simulate, table
 
 SIMULATED = runpy.run_path(str(TESTS.parent / "benchmarks" / "dependence.py"))
@@ -36,6 +37,7 @@ def test_dependent_rows_are_found(label):
 def test_a_repeated_id_is_the_group(cli):
     command = ["ridge", TESTS / "fixtures" / "replicates.csv", "-y", "sugar", "--json"]
     found, named, off = (cli(*command, *more).json for more in ([], ["--group", "Sample"], ["--group", "none"]))
+    assert [(run["group"], run["time"]) for run in (found, named, off)] == [("Sample", None)] * 2 + [(None, None)]
     assert found["coefficients"] == named["coefficients"]
     assert "--group none" in " ".join(found["notes"])
     assert "Sample" in off["coefficients"]
@@ -52,6 +54,13 @@ def test_replicate_scans_are_scored_as_new_samples(with_id):
     assert result.assessment.rmse > 0.7 > 0.1 > ms.ridge(data, "sugar", group="none").assessment.rmse
     split = ms.ridge(data, "sugar", train_fraction=0.7).study
     assert not set(scans["Sample"][split.design.table.index]) & set(scans["Sample"][split.holdout.table.index])
+
+
+@pytest.mark.parametrize("size", [1e120, 1e-170])
+def test_near_copies_are_found_in_any_units(size):
+    scans = table("replicates") * size
+    units = find_near_copies(scans.filter(like="v"), scans["sugar"].to_numpy(), np.arange(90))
+    assert units.tolist() == (np.arange(90) // 3).tolist()
 
 
 @pytest.mark.parametrize(
@@ -93,7 +102,7 @@ def test_given_folds_are_kept_whatever_the_rows_look_like():
 def test_a_dated_series_is_assessed_in_time_order():
     data = macrodata().sample(frac=1, random_state=0)
     found, named, off = (ms.stepwise(data, "unemp", keep="*", time=time) for time in (None, "date", "none"))
-    assert [result.study.time for result in (found, named, off)] == ["date", "date", None]
+    assert [result.to_dict()["time"] for result in (found, named, off)] == ["date", "date", None]
     assert found.assessment.rmse == named.assessment.rmse > 1.5 * off.assessment.rmse
     assert "time none" in " ".join(found.notes)
     held_out = ms.stepwise(data, "unemp", train_fraction=0.8).study.holdout.table.index
