@@ -222,6 +222,8 @@ def build_design(source: Source, rows: CompleteRows, family: Family, keep: Seque
     else:
         encoder = Encoder.learn(source.specification, table, numeric)
     x = finite_matrix(encoder, table)
+    _require_squares(y[:, None], [response.label])
+    _require_squares(x, encoder.column_names)
     varying = _varying_terms(encoder, x)
     if not varying.all():
         notes.append(constant_terms_note(encoder, varying))
@@ -240,6 +242,12 @@ def _unlearnt_fill(source: Source, numeric: set[str], has_gaps: bool) -> Fill:
     modes = {name: "0" for name in source.fillable if name not in measured}
     transformed = expressions.columns_of(*(whole for _, whole in source.specification.variables if "call" in whole))
     return Fill(means, modes, {name: [0.0, 0.0] for name in transformed}, has_gaps=has_gaps)
+
+
+def _require_squares(x: Floats, names: Sequence[str]) -> None:
+    for column in np.flatnonzero(np.abs(x[:64]).max(axis=0) < 1e-150):
+        if 0 < np.abs(x[:, column]).max() < 1e-150:
+            raise InputError(f"{names[column]!r} holds only numbers below 1e-150, whose squares vanish. Rescale it.")
 
 
 def constant_terms_note(encoder: Encoder, varying: Mask) -> str:
