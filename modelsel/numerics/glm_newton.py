@@ -183,7 +183,7 @@ def follow_path(
                         pulls[j] = dot(columns[j], residual, height)
                     excess[j] = 0.0 if is_active[j] else abs(pulls[j]) - l1 * costs[j] - slack
                 for _ in range(min(batch, room - 4 - count)):
-                    j = excess.argmax()
+                    j = int(excess.argmax())
                     if excess[j] <= 0:
                         break
                     gap, excess[j], active[count] = max(gap, slack + excess[j]), 0.0, j

@@ -148,7 +148,7 @@ class HeldRows:
 
     def _evaluate(self, coefficients: Floats) -> tuple[Floats, Floats]:
         in_use = coefficients.any(axis=0)
-        used: Mask | slice = in_use if in_use.mean() < 0.25 else slice(None)
+        used = np.flatnonzero(in_use) if in_use.mean() < 0.25 else slice(None)
         return self.loss.evaluate(self.columns[used].T, coefficients[:, used], self.columns.T)
 
     def _checked(self, stage: Stage, points: slice, solved: Floats) -> tuple[Fits, Floats]:

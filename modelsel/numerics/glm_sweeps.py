@@ -19,7 +19,7 @@ from modelsel.numerics.jit import kernel
 from modelsel.numerics.penalised import leading
 
 # For rows of coefficients, and a few more as anchors: by block, the deviances, gradients and the anchors' Hessians.
-Measure = Callable[[Floats, Floats], Sequence[Floats]]
+Measure = Callable[[Floats, Floats], list[list[Floats]]]
 
 MOST_PASSES = 100
 MOST_ANCHORS = 16
@@ -98,7 +98,7 @@ class _Point:
             step = self.trial - self.coefficients
             if not objective <= self.objective + rounding:
                 descent = step @ self.pulls + self._penalty(self.coefficients) - self._penalty(self.trial)
-                share = descent / (2 * (objective - self.objective + descent))  # the least of a parabola
+                share = float(descent / (2 * (objective - self.objective + descent)))  # the least of a parabola
                 self.trial = self.coefficients + step * (min(share, 0.5) if share > 0.1 else 0.1)
                 self.wants_hessian = True
                 return False
@@ -120,7 +120,7 @@ class _Point:
         costs = self.costs[order]
         scales = np.where(signed[order], costs, 1.0)
         gram = _mended(self.hessian, np.reshape(self.secants, (-1, 2, len(signed))), order, scales)
-        start, free = self.coefficients[order] * scales, len(order) - np.count_nonzero(signed)
+        start, free = self.coefficients[order] * scales, len(order) - int(signed.sum())
         target = self.pulls[order] / scales + gram @ start
         gram.flat[:: len(order) + 1] += self.l2 * (costs / scales) ** 2
         noise = self.slack / 4 / scales
@@ -175,48 +175,49 @@ class SweptRows:
         self._solve([point for points in sets for point in points], VANISHING * self.level)
         return [
             Maxima(
-                *map(
-                    np.array,
-                    zip(
-                        *(
-                            (p.coefficients, p.deviance, p.pulls, p.gap <= slack and not p.separated, p.separated)
-                            for p in points
-                        ),
-                        strict=True,
-                    ),
-                )
+                coefficients=np.array([point.coefficients for point in points]),
+                deviances=np.array([point.deviance for point in points]),
+                pulls=np.array([point.pulls for point in points]),
+                found=np.array([point.gap <= slack and not point.separated for point in points]),
+                separated=np.array([point.separated for point in points]),
             )
             for points in sets
         ]
 
     def _solve(self, points: list[_Point], vanishing: float = 0.0) -> None:
-        rounding = 1e-13 * (1 + self.size * max(np.log(self.size), 1))
         for number in range(MOST_PASSES):
             if not (points := [point for point in points if point.pending]):
                 return
-            asking = [point for point in points if point.wants_hessian]
-            anchors, nearest = self._anchors(asking, 0.0 if number and len(asking) <= MOST_ANCHORS else NEAR)
-            trials, places = np.unique([point.trial for point in points], axis=0, return_inverse=True)
-            deviances, pulls, hessians = self.measure(trials, anchors)
-            offered, summed = dict(zip(asking, nearest, strict=True)), {}
-            for point, place in zip(points, places, strict=True):
-                own = point.shares @ pulls[:, place]
-                gaps = violations(own, point.trial, point.costs, np.full(1, point.l1), np.full(1, point.l2))
-                gap = gaps[0, point.support].max(initial=0.0)
-                if not point.accept(point.shares @ deviances[:, place], own, gap, rounding):
-                    continue
-                if vanishing and point.secants:
-                    step, change = point.secants[-1]
-                    moved = np.sum((self.root @ step) ** 2)
-                    point.separated = moved > 1e-10 and step @ change < vanishing * moved
-                if point in offered:
-                    if (key := (offered[point], point.shares.tobytes())) not in summed:
-                        summed[key] = np.tensordot(point.shares, hessians[:, offered[point]], 1)
-                    point.hessian = summed[key]
-                    point.secants = point.secants[-1:] * (len(asking) > len(anchors))
-                if point.pending:
-                    point.propose()
-                    point.wants_hessian |= bool(np.linalg.norm(self.root @ (point.trial - point.coefficients)) > FAR)
+            self._step(points, number == 0, vanishing)
+
+    def _step(self, points: list[_Point], is_first: bool, vanishing: float) -> None:
+        """One pass, after which each point has moved to its trial, or not, and has a new one."""
+        rounding = 1e-13 * (1 + self.size * max(np.log(self.size), 1))
+        asking = [point for point in points if point.wants_hessian]
+        anchors, nearest = self._anchors(asking, NEAR if is_first or len(asking) > MOST_ANCHORS else 0.0)
+        trials, places = np.unique([point.trial for point in points], axis=0, return_inverse=True)
+        deviances, pulls, hessians = zip(*self.measure(trials, anchors), strict=True)
+        offered, summed = dict(zip(asking, nearest, strict=True)), {}
+        for point, place in zip(points, places, strict=True):
+            own = point.shares @ [block[place] for block in pulls]
+            gaps = violations(own, point.trial, point.costs, np.full(1, point.l1), np.full(1, point.l2))
+            gap = gaps[0, point.support].max(initial=0.0)
+            if not point.accept(point.shares @ [block[place] for block in deviances], own, gap, rounding):
+                continue
+            if vanishing and point.secants:
+                step, change = point.secants[-1]
+                moved = np.sum((self.root @ step) ** 2)
+                point.separated = bool(moved > 1e-10 and step @ change < vanishing * moved)
+            if not point.pending:
+                continue
+            if point in offered:
+                if (key := (offered[point], point.shares.tobytes())) not in summed:
+                    summed[key] = np.tensordot(point.shares, [block[offered[point]] for block in hessians], 1)
+                point.hessian = summed[key]
+                # Older steps say nothing that a point's very own Hessian does not.
+                point.secants = point.secants[-1:] if len(asking) > len(anchors) else []
+            point.propose()
+            point.wants_hessian |= bool(np.linalg.norm(self.root @ (point.trial - point.coefficients)) > FAR)
 
     def _anchors(self, points: list[_Point], near: float) -> tuple[Floats, list[int]]:
         """A few trials that lie far apart, and for each point the nearest of them."""

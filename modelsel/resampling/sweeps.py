@@ -12,7 +12,7 @@ from modelsel.numerics.glm_loss import deviances
 from modelsel.numerics.likelihoods import Likelihood
 from modelsel.numerics.summary import Coefficients
 
-PIECE_CELLS = 250_000
+PIECE_CELLS = 100_000
 
 # From a fold's number and some of its rows, arrays to be added to those of its other rows.
 Task = Callable[[int, Floats, Outcomes], list[Floats]]

@@ -21,6 +21,7 @@ SWEPT_ROWS_PER_COLUMN = 300
 SWEPT_CELLS = 1_000_000
 # Below this many cells a fold is over before a thread would pay for itself.
 THREADED_CELLS = 50_000
+LARGE_CELLS = 1_500_000
 
 
 class LikelihoodPaths(Paths):
@@ -67,10 +68,12 @@ class LikelihoodPaths(Paths):
         def score(number: int) -> FoldErrors:
             return self._score(HeldSet(rows, self.likelihood, number), lambdas, None)[0]
 
-        # Each thread holds a copy of its fold, so a large table gets no more than two.
+        # Each thread holds a copy of its fold, and a wide fold's path is about as large again.
         cells = len(rows.index) * rows.width
-        jobs = 1 if cells < THREADED_CELLS else rows.jobs if cells < 10 * SWEPT_CELLS else min(rows.jobs or 2, 2)
-        return run_each(score, range(len(rows.folds.splits)), jobs, "Cross-validating")
+        jobs = rows.jobs if cells < LARGE_CELLS else 1 if rows.is_wide else min(rows.jobs or 2, 2)
+        return run_each(
+            score, range(len(rows.folds.splits)), jobs if cells >= THREADED_CELLS else 1, "Cross-validating"
+        )
 
     @cached_property
     def limit(self) -> tuple[float, str]:

@@ -139,9 +139,8 @@ class SweptSets(TrainingSets):
         sums = self.rows.sweep(partial(fold_deviances, likelihood, by_block), self.repeat)
         return [sums[block][0] for block in by_block]
 
-    def _measure(self, trials: Floats, anchors: Floats) -> list[Floats]:
-        sums = self.rows.sweep(partial(_measure, self.likelihood, self.axes, trials, anchors), self.repeat)
-        return [np.array(parts) for parts in zip(*sums, strict=True)]
+    def _measure(self, trials: Floats, anchors: Floats) -> list[list[Floats]]:
+        return self.rows.sweep(partial(_measure, self.likelihood, self.axes, trials, anchors), self.repeat)
 
     def _guide(self, stage: Stage, start: Floats) -> Floats:
         """A sample's path, with a little ridge, since a sample can be separated where all the rows are not."""
