@@ -1,5 +1,6 @@
 """The methods by name, and which of them suit a table."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 
 from modelsel.catalogue import BY_FUNCTION, CATALOGUE
 from modelsel.errors import InputError
+from modelsel.evaluation.formulas import formula_of
 from modelsel.methods.baselines import FullModel, Mean
 from modelsel.methods.external import External
 from modelsel.numerics.arrays import Floats
@@ -57,20 +59,30 @@ def _skewness(values: Floats) -> float:
 
 
 def resolve(methods: Methods) -> list[Candidate]:
-    """Candidates from names, results (whose settings are reused) or scikit-learn estimators, labelled or not."""
+    """Candidates from names, results (with their settings and terms) or scikit-learn estimators, labelled or not."""
     if isinstance(methods, str):
         methods = [name.strip() for name in methods.split(",") if name.strip()]
     labelled = methods.items() if isinstance(methods, Mapping) else ((None, method) for method in methods or ())
     candidates = list(dict.fromkeys(_candidate(*(m if isinstance(m, tuple) else (label, m))) for label, m in labelled))
-    names = [candidate.name for candidate in candidates]
-    if repeated := sorted({name for name in names if names.count(name) > 1}):
-        raise InputError(f"Two methods are called {repeated[0]!r}. Pass them as a dict, by label.")
+    return told_apart(candidates)
+
+
+def told_apart(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Those that share a name, and have no label, are labelled by their formulas."""
+    shared = Counter(candidate.name for candidate in candidates)
+    candidates = [
+        replace(c, label=f"{c.name}: {c.formula}") if shared[c.name] > 1 and c.formula and not c.label else c
+        for c in candidates
+    ]
+    for name, count in Counter(candidate.name for candidate in candidates).items():
+        if count > 1:
+            raise InputError(f"Two methods are called {name!r}. Pass them as a dict, by label.")
     return candidates
 
 
 def _candidate(label: str | None, method: Any) -> Candidate:
     if isinstance(method, Result):
-        found = Candidate(method.selector.for_resampling(), logged=method.candidate.logged)
+        found = Candidate(method.selector.for_resampling(), logged=method.candidate.logged, formula=formula_of(method))
     elif hasattr(method, "fit") and hasattr(method, "predict"):
         found, label = Candidate(External(method)), label or type(method).__name__
     else:

@@ -1,7 +1,8 @@
 """Which candidate predicts best on new rows, and which is the simplest that cannot be told from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,13 +11,17 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.evaluation.assessment import Assessment
-from modelsel.evaluation.candidates import BASELINES, Methods, resolve, suitable
+from modelsel.evaluation.candidates import BASELINES, Methods, resolve, suitable, told_apart
+from modelsel.evaluation.formulas import Models, stated, with_own_terms, with_their_family
 from modelsel.evaluation.recommendation import recommend
 from modelsel.evaluation.scoring import nested
+from modelsel.evaluation.stated import StatedModels
+from modelsel.methods.stated.fit import Fit
 from modelsel.phrases import counted, figure
 from modelsel.study import provenance
 from modelsel.study.candidate import Candidate
 from modelsel.study.declaring import option
+from modelsel.study.options import Options
 from modelsel.study.result import Excerpt, Result
 from modelsel.study.selector import Analysis, Choice
 from modelsel.study.study import Study
@@ -57,6 +62,20 @@ class Comparison(Result[Choice]):
         return self.result(self.recommended)
 
     @cached_property
+    def stated(self) -> StatedModels:
+        """The candidates that were fixed in advance, which therefore have criteria and tests."""
+        fits = {}
+        for name, candidate in self.candidates.items():
+            if isinstance(candidate.selector, Fit):
+                with suppress(InputError):  # it then failed in the folds too, and a note says why
+                    fits[name] = candidate.run(self.study)
+        return StatedModels(fits)
+
+    @property
+    def tests(self) -> pd.DataFrame:
+        return self.stated.tests
+
+    @cached_property
     def rss(self) -> float:
         if not self.candidate.transforms_response:
             return self.chosen.rss
@@ -89,7 +108,7 @@ class Comparison(Result[Choice]):
         ranked = [name for name in self.table["method"] if name != "mean" and not self.assessments[name].failures]
         lines = [name for name in ranked if self.candidates[name].is_straight]
         forms = [name for name in ranked if name not in lines]
-        if not lines or not forms or self.recommended == "mean":
+        if not lines or not forms or self.recommended == "mean" or self.stated.fits:
             return None
         name = self.recommended if self.recommended in forms else forms[0]
         line, form = self.assessments[lines[0]], self.assessments[name]
@@ -112,7 +131,9 @@ class Comparison(Result[Choice]):
             for name, found in self.assessments.items()
             if found.failures
         ]
-        return [*self.remarks, *failures, *self._doubts, *self.chosen.own_notes]
+        return list(
+            dict.fromkeys([*self.remarks, *failures, *self._doubts, *self.stated.notes, *self.chosen.own_notes])
+        )
 
     @property
     def _doubts(self) -> list[str]:
@@ -147,7 +168,11 @@ class Comparison(Result[Choice]):
                 test = None if found.failures else self.result(name).test
                 record[f"test_{metric}"] = np.nan if test is None else test.score
             records.append(record)
-        return pd.DataFrame(records).sort_values(metric, kind="stable", ignore_index=True)
+        table = pd.DataFrame(records).sort_values(metric, kind="stable", ignore_index=True)
+        return table.merge(self.stated.criteria, how="left", on="method") if self.stated.fits else table
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return super().tables() | ({"tests": self.tests} if self.stated.fits else {})
 
     def excerpts(self) -> list[str | Excerpt]:
         best = self.assessments[self.best]
@@ -155,19 +180,28 @@ class Comparison(Result[Choice]):
             ["method", *best.scores(), "size", f"tuning_{best.metric.name}", f"test_{best.metric.name}"]
         )
         marked = table.index[table["method"] == self.recommended].tolist()
-        return [*filter(None, [self.form_gain]), Excerpt(table, 3, marked), *self.chosen.excerpts()]
+        return [
+            *filter(None, [self.form_gain]),
+            Excerpt(table, 3, marked),
+            *self.stated.excerpts(),
+            *self.chosen.excerpts(),
+        ]
 
     @property
     def call(self) -> str:
         return provenance.python_call("compare", self.study, self.asked)
 
     def details(self) -> dict[str, Any]:
-        return {"recommended": self.recommended, "best": self.best}
+        return {"recommended": self.recommended, "best": self.best} | (
+            {"tests": self.tests} if self.stated.fits else {}
+        )
 
 
 def compare_on(study: Study, given: Sequence[Candidate], remarks: Sequence[str], asked: dict[str, Any]) -> Comparison:
-    baselines = [baseline for baseline in BASELINES if study.design.family.name in baseline.selector.families]
-    candidates = {candidate.name: candidate for candidate in (*baselines, *given)}
+    # Beside the user's own formulas, a full model would be one more that nobody asked for.
+    wanted = BASELINES[:1] if asked.get("models") is not None else BASELINES
+    baselines = [baseline for baseline in wanted if not baseline.needs_memory(study.rows)]
+    candidates = {candidate.name: with_own_terms(candidate, study) for candidate in (*baselines, *given)}
     for candidate in candidates.values():
         candidate.require_suited(study.rows)
     assessments = dict(zip(candidates, nested(study, list(candidates.values())), strict=True))
@@ -188,17 +222,38 @@ def compare_on(study: Study, given: Sequence[Candidate], remarks: Sequence[str],
 class Compare(Analysis):
     """Rerun each whole procedure, tuning included, inside the same outer folds, and recommend one.
 
-    `methods` holds names, earlier results (to reuse their settings) and scikit-learn estimators, as a list or as a
-    dict by label. The intercept-only model and the full model always take part.
+    `methods` holds names, earlier results (with their settings and terms) and scikit-learn estimators. `models` holds
+    formulas, or results of `fit` or statsmodels that were made from one. Either is a list, or a dict by label.
+    The intercept-only model always takes part, and so does the full model unless there are `models`.
     """
 
     methods: Methods = option(None, "Default: all that suit the table. NAME-log fits the log response.", "NAME,...")
+    models: Models = option(None, "A formula of your own to compare.", "FORMULA", repeats=True, names=("--model",))
 
     name = "compare"
 
     def __post_init__(self) -> None:
-        resolve(self.methods)
+        if self.models is not None and not stated(self.models):
+            raise InputError("`models` holds no formula.")
+        self._named()
+
+    def _named(self) -> list[Candidate]:
+        return told_apart([*stated(self.models), *resolve(self.methods)])
+
+    @property
+    def aims_at_prediction(self) -> bool:
+        return self.models is None
+
+    def settle(self, response: Any, options: Options) -> tuple[Any, Options]:
+        """Methods choose among the formulas' terms, unless a response is given with them, and so its usual columns."""
+        rivals = tuple(dict.fromkeys(candidate.formula for candidate in self._named() if candidate.formula))
+        is_open = self.methods is None or (response is None and options.formula is None)
+        pooled = self.models is not None and is_open
+        if self.models is not None and options.preprocess not in (None, "none"):
+            raise InputError("--preprocess cannot be combined with --model, whose formulas say what their terms are.")
+        return response, replace(with_their_family(self.models, options), rivals=rivals, pooled=pooled)
 
     def run(self, study: Study) -> Any:
-        candidates, remarks = suitable(study) if self.methods is None else (resolve(self.methods), [])
+        is_default = self.methods is None and self.models is None
+        candidates, remarks = suitable(study) if is_default else (self._named(), [])
         return compare_on(study, candidates, remarks, provenance.changed_fields(self))

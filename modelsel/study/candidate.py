@@ -25,13 +25,15 @@ LOG_SUFFIX = "-log"
 @dataclass(frozen=True)
 class Candidate:
     """`encoder` reads the study's table, and `response` its response's column. Whatever it is fitted to, a candidate
-    predicts and is scored in the study's units. `logged` fits the logarithm of the study's response."""
+    predicts and is scored in the study's units. `logged` fits the logarithm of the study's response. `formula` is
+    what its terms are read from."""
 
     selector: Selector
     label: str | None = None
     encoder: Encoder | None = None
     response: Variable | None = field(default=None, hash=False)
     logged: bool = False
+    formula: str | None = None
 
     @property
     def name(self) -> str:

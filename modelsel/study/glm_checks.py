@@ -83,9 +83,7 @@ def glm_notes(choice: Choice) -> list[str]:
             "These are Firth's estimates, which are finite; trust the large ones for their sign more than their size."
         )
     if is_overdispersed(choice):
-        errors = (
-            "Standard errors allow for that, but criteria such as AIC do not" if choice.glm else "The means may hold"
-        )
+        errors = "Default standard errors allow for that, but AIC does not" if choice.glm else "The means may hold"
         notes.append(
             f"The counts are overdispersed: they vary {figure(dispersion_of(choice).ratio, 2)} times as much as "
             f"Poisson's distribution allows. {errors}; --family negbin models the extra spread."

@@ -34,7 +34,11 @@ def _parse_preprocess(value: Any) -> str:
 @dataclass(frozen=True, eq=False)
 class Options:
     """In Python, `weights`, `group`, `time` and `folds` also take a vector, `folds` a scikit-learn splitter, and `test`
-    a table or a pair (X, y). `predicts` is no option: it says that the analysis aims at prediction."""
+    a table or a pair (X, y).
+
+    The last few come from the analysis: whether it `predicts`; its name, if it works `row_by_row` and so cannot stream;
+    the formulas of `rivals` that are to have the same rows; and whether those are `pooled` into the study's own terms.
+    """
 
     predictors: Names = _model(
         None, "A name, glob or range a..b. Default: the rest.", "COLUMNS", repeats=True, names=("-x", "--predictors")
@@ -64,6 +68,9 @@ class Options:
     jobs: int | None = _resampling(None, "Cores to use. Default: all.", "N")
     out_of_core: bool = _resampling(False, "Stream the rows through Dask.")
     predicts: bool = False
+    row_by_row: str = ""
+    rivals: tuple[str, ...] = ()
+    pooled: bool = False
 
     def __post_init__(self) -> None:
         settle_options(self)
@@ -122,6 +129,8 @@ class Options:
     def needing_memory(self) -> list[str]:
         """The options in use that streamed rows cannot serve."""
         in_use = {
+            self.row_by_row: bool(self.row_by_row),
+            "--model": bool(self.rivals),
             "--time": self.roles["time"] is not None,
             "--missing fill": self.missing == "fill",
             "a splitter": self.has_splitter,

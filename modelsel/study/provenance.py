@@ -21,7 +21,7 @@ def changed_fields(settings: Any) -> dict[str, Any]:
 
 def python_call(function: str, study: Study, keywords: dict[str, Any]) -> str:
     arguments = ["data"]
-    if study.options.formula is None:
+    if study.options.formula is None and not (study.options.pooled and study.response is None):
         arguments.append("y" if study.response is None else repr(study.response))
     shared = {name: value for name, value in changed_fields(study.options).items() if name != "jobs"}
     arguments += [f"{name}={_written(name, value)}" for name, value in (shared | keywords).items()]
@@ -40,6 +40,8 @@ def _written(name: str, value: Any) -> str:
     if isinstance(value, np.generic):
         return repr(value.item())
     if isinstance(value, str | int | float):
+        return repr(value)
+    if isinstance(value, dict) and all(isinstance(item, str) for item in (*value, *value.values())):
         return repr(value)
     literal = isinstance(value, list | tuple) and all(isinstance(item, str | int | float) for item in value)
     return repr(list(value)) if literal and len(value) <= 120 and name not in ("weights", "group", "time") else name

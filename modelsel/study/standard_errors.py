@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design.encoder import INTERCEPT
-from modelsel.numerics.arrays import Floats
+from modelsel.errors import InputError
+from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.covariance import Covariance, Linearised
 from modelsel.phrases import counted
 from modelsel.study.glm_checks import is_overdispersed
@@ -20,6 +21,7 @@ FEWEST_GROUPS = 6
 # Below these, 95% intervals cover about 90% or less.
 ENOUGH_GROUPS = 30
 ENOUGH_TIMES = 100
+NO_ERRORS = "A shrunken or streamed fit has no standard errors or tests. Those need ms.fit or ms.effect."
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +40,18 @@ class StandardErrors:
         return StandardErrors(choice, asked or ("robust" if is_overdispersed(choice) else independent))
 
     @property
+    def basis(self) -> Indices:
+        if self.choice.basis is None or self.choice.rows.is_sample:
+            raise InputError(NO_ERRORS)
+        return self.choice.basis
+
+    @property
     def has_intercept(self) -> bool:
         return self.choice.rows.design.encoder.intercept or self.choice.intercept != 0
 
     @property
     def estimates(self) -> Floats:
-        return np.append([self.choice.intercept] * self.has_intercept, self.choice.slopes[self.choice.basis])
+        return np.append([self.choice.intercept] * self.has_intercept, self.choice.slopes[self.basis])
 
     @cached_property
     def root_weights(self) -> Floats:
@@ -54,7 +62,7 @@ class StandardErrors:
     @cached_property
     def matrix(self) -> Floats:
         x = self.choice.rows.design.x
-        return np.hstack([np.ones((len(x), int(self.has_intercept))), x[:, self.choice.basis]])
+        return np.hstack([np.ones((len(x), int(self.has_intercept))), x[:, self.basis]])
 
     @cached_property
     def linear(self) -> Linearised:
@@ -85,7 +93,7 @@ class StandardErrors:
         figures |= {"high": estimates + margins, "p": self.covariance.p_values(estimates)}
         first, structure = np.full(int(self.has_intercept), -1), design.structure
         listed = np.append(first, structure.columns_in(np.isin(np.arange(len(structure)), self.choice.terms)))
-        table = pd.DataFrame(figures, np.append(first, self.choice.basis)).reindex(listed).reset_index(drop=True)
+        table = pd.DataFrame(figures, np.append(first, self.basis)).reindex(listed).reset_index(drop=True)
         table.insert(0, "term", np.array([*design.encoder.column_names, INTERCEPT], dtype=object)[listed])
         return table
 

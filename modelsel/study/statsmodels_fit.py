@@ -26,12 +26,11 @@ from modelsel.study.candidate import Candidate
 from modelsel.study.glm_checks import likelihood_of
 from modelsel.study.predictor import bare_model
 from modelsel.study.selector import Choice
-from modelsel.study.standard_errors import StandardErrors
+from modelsel.study.standard_errors import NO_ERRORS, StandardErrors
 from modelsel.study.statsmodels_terms import Exog, described
 from modelsel.study.study import Study
 
 _COVARIANCE_TYPES = {"robust": "HC3", "cluster": "cluster", "hac": "HAC"}
-_NO_ERRORS = "A shrunken or streamed fit has no standard errors or tests. Those need ms.fit or ms.effect."
 
 
 def statsmodels_fit(study: Study, candidate: Candidate, errors: StandardErrors) -> Any:
@@ -127,7 +126,7 @@ class ShrunkenResults(RegularizedResults):
             }
         )
         page.add_df(used, float_format="%.6g")
-        page.add_text(_NO_ERRORS)
+        page.add_text(NO_ERRORS)
         return page
 
     def get_prediction(self, exog: Any = None, transform: bool = True, **keywords: Any) -> PredictionResults:
@@ -138,7 +137,7 @@ class ShrunkenResults(RegularizedResults):
         return PredictionResults(means.to_numpy(), np.full(len(means), np.nan), np.nan, row_labels=means.index)
 
     def cov_params(self) -> NoReturn:
-        raise InputError(_NO_ERRORS)
+        raise InputError(NO_ERRORS)
 
     bse = pvalues = df_resid = effects = ssr = property(cov_params)
     conf_int = cov_params

@@ -1,8 +1,9 @@
 """What all analyses of one table share: its design, its folds, its held-out rows, and the notes on them."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ from modelsel.design.building import (
 )
 from modelsel.design.design import Design
 from modelsel.design.families import Family, settle_family
+from modelsel.design.formula import Specification
+from modelsel.design.rivals import with_rivals
 from modelsel.errors import InputError
 from modelsel.numerics.least_squares import least_squares
 from modelsel.phrases import listed
@@ -52,6 +55,7 @@ class Study:
     # Choices and assessments by selector, so that a comparison and its methods' own results do each piece once.
     memory: dict[Any, Any] = field(default_factory=dict, repr=False)
     parent: "Study | None" = None
+    rivals: Mapping[str, Specification] = field(default_factory=dict, repr=False)
 
     @property
     def design(self) -> Design:
@@ -112,6 +116,8 @@ def describe_folds(rows: Rows) -> str:
 
 
 def response_of(response: Any, options: Options) -> Any:
+    if response is None and options.formula is None and options.pooled:
+        return options.rivals[0]
     if (response is None) == (options.formula is None):
         raise InputError("Give the response with -y, or a formula with --formula: one of the two.")
     if options.formula is not None and "~" not in options.formula:
@@ -122,15 +128,21 @@ def response_of(response: Any, options: Options) -> Any:
 def source_of(data: Any, response: Any, options: Options) -> Source:
     predictors, exclude = as_list(options.predictors), as_list(options.exclude)
     exposure, response = as_list(options.exposure), response_of(response, options)
-    settle = partial(settle_roles, response=response, predictors=predictors, exclude=exclude + exposure)
+
+    def settle(table: Any, roles: Mapping[str, Any]) -> Source:
+        source = settle_roles(table, response, predictors, exclude + exposure, roles)
+        return with_rivals(source, options.rivals, exclude + exposure, options.pooled) if options.rivals else source
+
     source = with_repeated_id(settle(data, roles=options.roles), settle, options)
     columns = [match_column(source.table, name) for name in exposure]
     for column in columns:
         require_positive_exposure(source.table, column)
     offsets = [expressions.call("log", {"column": column}) for column in columns]
-    specification = replace(source.specification, offsets=source.specification.offsets + offsets)
-    is_formula = isinstance(response, str) and "~" in response
-    return replace(source, specification=specification, names_predictors=bool(predictors) or is_formula)
+    own, *rivals = (replace(s, offsets=s.offsets + offsets) for s in source.specifications)
+    is_named = bool(predictors) or options.pooled or (isinstance(response, str) and "~" in response)
+    return replace(
+        source, specification=own, rivals=dict(zip(source.rivals, rivals, strict=True)), names_predictors=is_named
+    )
 
 
 def family_of(source: Source, rows: CompleteRows, options: Options) -> Family:
@@ -161,7 +173,8 @@ def study_in_memory(data: Any, response: Any, options: Options) -> Study:
         origin(source.table),
         source.table.shape,
         [source.inputs, source.table.columns.tolist()],
-        (*notes, *aliased_columns(rows)),
+        (*notes, *([] if options.pooled else aliased_columns(rows))),
+        rivals=source.rivals,
     )
 
 

@@ -15,6 +15,7 @@ from modelsel.report import axes
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.cells import number
 from modelsel.report.palette import BLUE, CHOSEN, MUTED, PAPER, TEST
+from modelsel.report.sections import stated
 from modelsel.study.result import Result
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ def evidence(result: Comparison) -> list[Block]:
             f"the {result.test.scheme}, which played no part in that choice, and so it differs."
         )
     sentences = [Paragraph(text) for text in (result.form_gain, how, _flattery(result)) if text]
-    return [*sentences, _errors(result), main_chart(result), _table(result)]
+    return [*sentences, _errors(result), main_chart(result), _table(result), *stated.blocks(result.stated)]
 
 
 def _best(result: Comparison) -> Assessment:

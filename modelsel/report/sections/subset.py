@@ -84,7 +84,7 @@ def _criterion_chart(name: str, sizes: Floats, values: Floats) -> Chart:
         ax.plot(sizes[best], values[best], "D", color=GREEN, markersize=7, markeredgewidth=0)
         whole_ticks(ax.xaxis)
         if ceiling is not None:
-            ax.set_ylim(sorted([values[best] - 0.06 * (sign * ceiling - values[best]), sign * ceiling]))
+            ax.set_ylim(*sorted([values[best] - 0.06 * (sign * ceiling - values[best]), sign * ceiling]))
         ax.set(xlabel="Terms in the model", ylabel=label)
 
     found = f"The green diamond marks the best, at {counted(int(sizes[best]), 'term')}."

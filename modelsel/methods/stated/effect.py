@@ -1,0 +1,258 @@
+"""One coefficient, with an interval that still holds after the data have chosen its controls."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from modelsel.design import expressions
+from modelsel.design.choosing import match_terms
+from modelsel.design.design import Design
+from modelsel.design.families import FAMILIES
+from modelsel.errors import InputError
+from modelsel.methods.stated.fit import for_inference
+from modelsel.numerics.arrays import Indices
+from modelsel.numerics.least_squares import least_squares
+from modelsel.phrases import counted, figure, listed
+from modelsel.resampling.rows import Rows
+from modelsel.study import provenance
+from modelsel.study.declaring import as_list, option
+from modelsel.study.options import Options
+from modelsel.study.result import Excerpt, Result
+from modelsel.study.selector import Analysis, Choice, Selector, least_squares_fields
+from modelsel.study.standard_errors import KINDS, StandardErrors
+from modelsel.study.study import Study
+
+# The controls determine the treatment when they leave less than this share of its spread, as rounding in a file would.
+DETERMINED = 1e-4
+SPARE_ROWS = 3
+FIGURES = ["estimate", "se", "low", "high", "p"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class EffectChoice(Choice):
+    """`term` is the treatment; `for_outcome` and `for_treatment` are the terms that each LASSO picked."""
+
+    term: int
+    for_outcome: list[int]
+    for_treatment: list[int]
+
+
+def _of_the_estimate(name: str) -> Any:
+    return property(lambda self: float(self.table[name][1]))
+
+
+class EffectResult(Result[EffectChoice]):
+    selector: "DoubleSelection"
+    section = "effect"
+    estimate, se, low, high, p = map(_of_the_estimate, FIGURES)
+
+    @cached_property
+    def standard_errors(self) -> StandardErrors:
+        return StandardErrors.of(self.choice, self.selector.asked.se, "robust")
+
+    @property
+    def treatment(self) -> str:
+        return self.study.design.encoder.term_names[self.choice.term]
+
+    @property
+    def controls(self) -> list[str]:
+        return [name for name in self.selected if name != self.treatment]
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The estimate with no controls, with the chosen ones and, where the rows allow, with all."""
+        rows, term, kind = self.choice.rows, self.choice.term, self.standard_errors.kind
+        encoder, every = rows.design.encoder, list(range(len(rows.design.structure)))
+        column, records = encoder.column_names[encoder.starts[term]], []
+        for name, terms in {"none": [term], "chosen": self.choice.terms, "all": every}.items():
+            record = {"controls": name, "size": len(terms) - 1} | dict.fromkeys(FIGURES, np.nan)
+            if name != "all" or rows.width + 1 + SPARE_ROWS <= len(rows.index):
+                choice = self.choice if name == "chosen" else Choice(**least_squares_fields(rows, terms))
+                record |= StandardErrors(choice, kind).table.set_index("term").loc[column].to_dict()
+            records.append(record)
+        return pd.DataFrame(records)
+
+    @property
+    def reasons(self) -> pd.DataFrame:
+        """Why each control is in the model."""
+        design, choice = self.study.design, self.choice
+        terms = [term for term in choice.terms if term != self.choice.term]
+        return pd.DataFrame(
+            {
+                "control": self.controls,
+                "predicts_response": np.isin(terms, choice.for_outcome),
+                "predicts_treatment": np.isin(terms, choice.for_treatment),
+                "kept": design.structure.kept[terms],
+            }
+        )
+
+    def _contrast(self, than: str) -> str:
+        encoder = self.study.design.encoder
+        variable = encoder.variables[encoder.terms[self.choice.term].variables[0]]
+        if variable.levels is not None:
+            return f"where {variable.label} is {variable.levels[1]} {than} where it is {variable.levels[0]}"
+        if np.isin(self.study.design.x[:, encoder.starts[self.choice.term]], (0, 1)).all():
+            return f"where {self.treatment} is 1 {than} where it is 0"
+        return f"for each unit more of {self.treatment}"
+
+    @property
+    def headline(self) -> str:
+        family, count = self.study.design.family, len(self.controls)
+        held = f"With {counted(count, 'chosen control')} held fixed" if count else "With no control needed"
+        if family.is_gaussian:
+            change = f"{self.response} is {figure(abs(self.estimate))} {'lower' if self.estimate < 0 else 'higher'}"
+            interval = f"for the change, {figure(self.low)} to {figure(self.high)}"
+        else:
+            ratio, low, high = (figure(np.exp(min(value, 700))) for value in (self.estimate, self.low, self.high))
+            subject = (
+                f"odds of {self.response} = {family.levels[1]} are" if family.levels else f"rate of {self.response} is"
+            )
+            change, interval = f"the {subject} {ratio} times as high", f"{low} to {high}"
+        return f"{held}, {change} {self._contrast('than' if family.is_gaussian else 'as')} (95% interval {interval})."
+
+    @property
+    def verdict(self) -> str:
+        doubt = "These rows cannot tell it from no effect. " if self.low <= 0 <= self.high else ""
+        return (
+            f"{doubt}It is the effect of {self.treatment} only if everything that moves both {self.treatment} and "
+            f"{self.response} is among the candidate controls, and none of those is itself moved by either."
+        )
+
+    @property
+    def own_notes(self) -> list[str]:
+        return [*super().own_notes, *self.standard_errors.caveats]
+
+    @property
+    def call(self) -> str:
+        return provenance.python_call("effect", self.study, provenance.changed_fields(self.selector.asked))
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"effect": self.table, "controls": self.reasons}
+
+    def details(self) -> dict[str, Any]:
+        figures = {name: getattr(self, name) for name in FIGURES}
+        return {"of": self.treatment, **figures, "se_type": self.standard_errors.kind, "controls": self.controls}
+
+    def excerpts(self) -> list[str | Excerpt]:
+        return [
+            Excerpt(self.table, 4, [1]),
+            f"Chosen controls: {listed(self.controls, 20) or 'none'}. "
+            f"Standard errors are {self.standard_errors.covariance.description}.",
+        ]
+
+
+@dataclass(frozen=True)
+class DoubleSelection(Selector):
+    asked: "Effect"
+
+    name = "effect"
+    title = "Effect by double selection"
+    result_type = EffectResult
+    families = FAMILIES
+
+    def choose(self, rows: Rows) -> EffectChoice:
+        from modelsel.numerics import double_selection as lasso  # Numba is slow to load
+
+        design, index, structure = rows.design, rows.index, rows.design.structure
+        term = _place_of(str(self.asked.of), design)
+        others = np.flatnonzero(structure.term_of_column != term)
+        x, kept = design.x[np.ix_(index, others)], np.flatnonzero(structure.kept[structure.term_of_column[others]])
+        groups = rows.dependence.units if rows.dependence.ordered else rows.dependence.groups
+
+        def picked(target: Any, weights: Any, slack: float) -> list[int]:
+            support = lasso.plug_in_support(x, target[index], weights[index], groups, kept, slack)
+            return np.flatnonzero(structure.owning(others[support]) & ~structure.kept).tolist()
+
+        def fitted(*picks: list[int]) -> dict[str, Any]:
+            model = np.isin(np.arange(len(structure)), [term, *(each for terms in picks for each in terms)])
+            model = structure.completed(model | structure.kept)
+            _require_variation(rows, term, structure.columns_in(model))
+            return least_squares_fields(rows, np.flatnonzero(model).tolist())
+
+        weights = np.ones(len(design)) if design.weights is None else design.weights
+        exposures = np.exp(design.offset) if design.family.is_count and design.offset is not None else 1.0
+        for_outcome = picked(design.target / exposures, weights * exposures, lasso.OUTCOME_SLACK)
+        if not design.family.is_gaussian:
+            # Belloni, Chernozhukov and Wei (2016): a control matters as it predicts the treatment where rows inform.
+            weights = weights * design.family.likelihood.working_weights(Choice(**fitted(for_outcome)).predict(design))
+        for_treatment = picked(design.x[:, structure.starts[term]], weights, lasso.TREATMENT_SLACK)
+        return EffectChoice(
+            **fitted(for_outcome, for_treatment), term=term, for_outcome=for_outcome, for_treatment=for_treatment
+        )
+
+
+def _place_of(of: str, design: Design) -> int:
+    """The treatment among the terms."""
+    encoder = design.encoder
+    names = match_terms(encoder.term_names, [of], "of")
+    term = encoder.term_names.index(names[0])
+    if (width := sum(design.structure.widths[encoder.term_names.index(name)] for name in names)) != 1:
+        raise InputError(
+            f"--of {of!r} has {width:,} coefficients, and an effect is one. Give a number or a factor of two "
+            "levels, or use fit."
+        )
+    if not encoder.intercept:
+        raise InputError("An effect needs a model with an intercept.")
+    reads = [set(expressions.columns_of(variable.expression)) for variable in encoder.variables]
+    own = set().union(*(reads[member] for member in encoder.terms[term].variables))
+    sharing = [
+        t.name for t in encoder.terms if t.name != names[0] and own <= set().union(*(reads[m] for m in t.variables))
+    ]
+    if sharing:
+        raise InputError(
+            f"{listed(sharing)} cannot be held fixed while {names[0]} changes. Leave that out, or use fit."
+        )
+    return term
+
+
+def _require_variation(rows: Rows, term: int, columns: Indices) -> None:
+    """The treatment must vary apart from these controls and, unless they are too many to tell, apart from all."""
+    summary, encoder = rows.summary, rows.design.encoder
+    own, name = encoder.starts[term], encoder.term_names[term]
+    if len(columns) + 1 + SPARE_ROWS > summary.count:
+        raise InputError(
+            f"The controls that {name} needs take {counted(len(columns) - 1, 'column')}, too many for "
+            f"{summary.count:,} rows. Name fewer with -x."
+        )
+    tried = np.arange(summary.width) if 2 * summary.width < summary.count else columns
+    order = np.append(np.arange(summary.width), own)
+    regressed = replace(summary, mean=summary.mean[order], root=summary.root[:, order], well_conditioned=False)
+    fit = least_squares(regressed, tried[tried != own])
+    if fit.rss**0.5 <= DETERMINED * summary.norms[own]:
+        pulls = np.abs(fit.slopes()) * summary.norms[:-1] > 10 * DETERMINED * summary.norms[own]
+        culprits = [encoder.term_names[t] for t in np.flatnonzero(rows.design.structure.owning(np.flatnonzero(pulls)))]
+        raise InputError(
+            f"The controls determine {name}: it can be computed from {listed(culprits) or 'the intercept'}, so its "
+            "effect cannot be told from theirs. Leave out the ones that restate it, with --exclude."
+        )
+
+
+@dataclass(frozen=True)
+class Effect(Analysis):
+    """The coefficient of one term, with controls chosen by double selection from all the other terms.
+
+    The result has `estimate`, `se`, the 95% interval from `low` to `high`, `p` and `controls`.
+    """
+
+    of: str | None = option(None, "The treatment: a number, or a factor of two levels.", "TERM")
+    se: str | None = option(None, "Default: robust (HC3); cluster with --group; hac with --time.", choices=KINDS)
+
+    name = "effect"
+    aims_at_prediction = False
+
+    def settle(self, response: Any, options: Options) -> tuple[Any, Options]:
+        if not isinstance(self.of, str):
+            raise InputError("Name the treatment with --of.")
+        predictors = list(dict.fromkeys([self.of, *as_list(options.predictors)])) if options.predictors else None
+        return response, for_inference(replace(options, predictors=predictors), self.name)
+
+    def run(self, study: Study) -> EffectResult:
+        result: EffectResult = DoubleSelection(self).run(study)
+        if obstacle := result.standard_errors.obstacle:
+            raise InputError(obstacle)
+        if np.isnan(result.se):
+            raise InputError(f"Too few rows or groups differ in {result.treatment} to give its effect an interval.")
+        return result

@@ -1,0 +1,193 @@
+"""One model, fixed in advance, with standard errors and tests that therefore hold."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from modelsel.design.intervals import NormalTheory
+from modelsel.errors import InputError
+from modelsel.methods.baselines import FullModel
+from modelsel.methods.stated.hypotheses import name_of_test, term_tests, variance_inflation
+from modelsel.numerics.criteria import likelihood_criterion
+from modelsel.phrases import counted, figure, listed
+from modelsel.study.declaring import option
+from modelsel.study.glm_checks import glm_details
+from modelsel.study.options import Options
+from modelsel.study.result import Excerpt, Result
+from modelsel.study.selector import Choice
+from modelsel.study.standard_errors import KINDS, LEVEL, StandardErrors
+from modelsel.study.study import Study
+
+MOST_PRINTED_ROWS = 60
+
+
+def for_inference(options: Options, name: str) -> Options:
+    if options.preprocess == "auto":
+        raise InputError(f"--preprocess auto would choose on the rows that {name} then tests on. Name the steps.")
+    return replace(options, row_by_row=name)
+
+
+class FitResult(Result[Choice]):
+    selector: "Fit"
+    section = "fit"
+
+    @cached_property
+    def standard_errors(self) -> StandardErrors:
+        return StandardErrors.of(self.choice, self.selector.se)
+
+    @cached_property
+    def inference(self) -> pd.DataFrame:
+        """Each coefficient's `estimate`, `se`, 95% interval from `low` to `high`, and `p`."""
+        return self._unless_perfect(self.standard_errors.table)
+
+    @cached_property
+    def anova(self) -> pd.DataFrame:
+        """A test of each whole term; `anova_test` names the statistic."""
+        return self._unless_perfect(term_tests(self.standard_errors))
+
+    def _unless_perfect(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(p=np.nan) if self.is_perfect else table
+
+    @property
+    def anova_test(self) -> str:
+        return name_of_test(self.standard_errors)
+
+    @cached_property
+    def vif(self) -> pd.DataFrame:
+        return variance_inflation(self.standard_errors)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.inference
+
+    @property
+    def rank(self) -> int:
+        return len(self.standard_errors.estimates)
+
+    @cached_property
+    def rss(self) -> float:
+        """For least squares from its own QR, which a huge intercept cannot blur."""
+        return super().rss if self.choice.glm else self.choice.tuning_loss * self.choice.rows.totals.weight
+
+    @property
+    def df(self) -> int:
+        """The parameters, counted as R's logLik counts them: with the variance, or a negative binomial's theta."""
+        return self.rank + (self.study.design.family.name in ("gaussian", "negbin"))
+
+    @property
+    def loglik(self) -> float:
+        if self.choice.glm:
+            return self.choice.glm.log_likelihood
+        return self.df - float(likelihood_criterion(self.choice.rows.summary, "aic", self.rss, self.rank)) / 2
+
+    @property
+    def aic(self) -> float:
+        return 2 * self.df - 2 * self.loglik
+
+    @property
+    def aicc(self) -> float:
+        spare = self.study.n_train - self.df - 1
+        return self.aic + 2 * self.df * (self.df + 1) / spare if spare > 0 else np.nan
+
+    @property
+    def bic(self) -> float:
+        return float(np.log(self.study.n_train) * self.df - 2 * self.loglik)
+
+    @property
+    def goodness(self) -> dict[str, Any]:
+        """`sigma`, `r2` and `adj_r2` as R's summary gives them; outside the gaussian family, the deviance."""
+        if self.choice.glm:
+            return glm_details(self.choice)
+        summary = self.choice.rows.summary
+        variance, total = self.rss / (summary.count - self.rank), summary.total_squares or np.nan
+        adjusted = 1 - variance * (summary.count - summary.has_intercept) / total
+        return {"rss": self.rss, "sigma": variance**0.5, "r2": 1 - self.rss / total, "adj_r2": adjusted}
+
+    @property
+    def headline(self) -> str:
+        tested = self.anova.dropna()
+        clear = tested["term"][tested["p"] < 1 - LEVEL].tolist()
+        opening = f"{self.response} is fitted to {listed(self.selected, 6) or 'no predictor'}"
+        if tested.empty:
+            return f"{opening}."
+        if len(clear) in (0, len(self.selected)):
+            subject = "each term is" if clear else "no term is"
+            subject = subject if len(self.selected) > 1 else "which is" if clear else "which is not"
+            return f"{opening}{';' if len(self.selected) > 1 else ','} {subject} significant at the 5% level."
+        return f"{opening}; {listed(clear, 6)} {'is' if len(clear) == 1 else 'are'} significant at the 5% level."
+
+    @property
+    def own_notes(self) -> list[str]:
+        errors, notes = self.standard_errors, [*super().own_notes, *self.standard_errors.caveats]
+        crowded = self.anova["term"][self.anova["df"] >= errors.covariance.df].tolist()
+        if errors.kind == "cluster" and crowded:
+            notes.append(f"With a coefficient for every group, the clustered errors of {listed(crowded)} mean nothing.")
+        return notes
+
+    def intervals(self) -> Any:
+        """With classic errors, those of R's predict.lm."""
+        errors, summary = self.standard_errors, self.choice.rows.summary
+        if self.choice.glm or errors.kind != "classic":
+            return super().intervals()
+        sigma, first = errors.linear.variance**0.5, int(errors.has_intercept)
+        factor = np.zeros((summary.width + 1, summary.width + 1))
+        factor[0, 0] = first * sigma / np.sqrt(summary.weight)
+        places = errors.basis + 1
+        factor[np.ix_(places, places)] = errors.covariance.root[first:, first:].T
+        return NormalTheory(sigma, errors.linear.df, summary.mean[:-1], factor)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"inference": self.inference, "anova": self.anova, "vif": self.vif}
+
+    def details(self) -> dict[str, Any]:
+        criteria = {name: getattr(self, name) for name in ("df", "loglik", "aic", "aicc", "bic")}
+        kinds = {"se_type": self.standard_errors.kind, "anova_test": self.anova_test}
+        return self.tables() | kinds | criteria | self.goodness
+
+    @property
+    def criteria_sentence(self) -> str:
+        labels = {"r2": "R²", "adj_r2": "adjusted R²", "sigma": "residual standard error"}
+        labels |= {"deviance": "deviance", "theta": "θ"}
+        others = [f"{labels[name]} {figure(value, 4)}" for name, value in self.goodness.items() if name in labels]
+        return f"In sample: {', '.join(others)}, AIC {self.aic:,.2f}, BIC {self.bic:,.2f}."
+
+    def excerpts(self) -> list[str | Excerpt]:
+        kind = self.standard_errors.covariance.description
+        lines: list[str | Excerpt] = [f"{self.criteria_sentence} Standard errors are {kind}; intervals are 95%."]
+        if len(self.inference) > MOST_PRINTED_ROWS:
+            return [*lines, f"The report lists the {counted(len(self.inference), 'coefficient')}."]
+        has_wide_terms = (self.anova["df"] > 1).any()
+        whole_terms = [Excerpt(self.anova.rename(columns={"statistic": self.anova_test}), 4)] if has_wide_terms else []
+        return [*lines, Excerpt(self.inference, 5), *whole_terms]
+
+
+@dataclass(frozen=True)
+class Fit(FullModel):
+    """Fit one model, with every term as it is given, by least squares or maximum likelihood.
+
+    The result has `inference` (coefficients with intervals), `anova` (tests of whole terms), `vif`, `aic` and `bic`.
+    """
+
+    se: str | None = option(
+        None, "Default: classic; cluster with --group; hac with --time. robust is HC3.", choices=KINDS
+    )
+
+    name = "fit"
+    title = "Stated model"
+    result_type = FitResult
+    aims_at_prediction = False
+
+    def settle(self, response: Any, options: Options) -> tuple[Any, Options]:
+        return response, for_inference(options, self.name)
+
+    def left_out(self, study: Study) -> str | None:
+        return ""
+
+    def run(self, study: Study) -> FitResult:
+        result: FitResult = super().run(study)
+        if obstacle := result.standard_errors.obstacle:
+            raise InputError(obstacle)
+        return result

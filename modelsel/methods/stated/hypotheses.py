@@ -1,0 +1,86 @@
+"""Tests on models that were fixed in advance: of each whole term, and of one model inside another."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import null_space
+
+from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.covariance import Covariance
+from modelsel.study.selector import glm_problem
+from modelsel.study.standard_errors import StandardErrors
+
+# A column lies in a model's span when less than this share of it is left over.
+INSIDE = 1e-6
+
+
+def name_of_test(errors: StandardErrors) -> str:
+    if errors.kind == "classic":
+        return "likelihood-ratio χ²" if errors.choice.glm else "F"
+    return "Wald χ²" if np.isinf(errors.covariance.df) else "Wald F"
+
+
+def _places_of_terms(errors: StandardErrors) -> list[Indices]:
+    """Where each term's fitted columns stand among the coefficients."""
+    structure = errors.choice.rows.design.structure
+    owners = structure.term_of_column[errors.basis]
+    return [np.flatnonzero(owners == term) + errors.has_intercept for term in range(len(structure))]
+
+
+def term_tests(errors: StandardErrors) -> pd.DataFrame:
+    """Type II, as car's Anova: each term after all the others, except those that contain it."""
+    choice, covariance, places = errors.choice, errors.covariance, _places_of_terms(errors)
+    design, structure = choice.rows.design, choice.rows.design.structure
+    glm = choice.glm if errors.kind == "classic" else None
+
+    def cost(dropped: Indices) -> float:
+        """The χ² statistic for leaving these coefficients out."""
+        if glm is None or not len(dropped):
+            return covariance.wald(errors.estimates, dropped)
+        rest = np.delete(glm.basis, dropped - errors.has_intercept)
+        problem = replace(glm_problem(choice.rows), likelihood=glm.likelihood)
+        return problem.fit(rest, fixed_theta=True).deviance - glm.deviance
+
+    records = []
+    for term, own in enumerate(places):
+        outer = np.concatenate([own[:0], *(places[other] for other in structure.outer[structure.inner == term])])
+        chi_squared = np.maximum(cost(np.append(own, outer)) - cost(outer), 0) if len(own) else np.nan
+        records.append((design.encoder.term_names[term], len(own), *covariance.test(chi_squared, max(len(own), 1))))
+    return pd.DataFrame(records, columns=["term", "df", "statistic", "p"])
+
+
+def variance_inflation(errors: StandardErrors) -> pd.DataFrame:
+    """`vif` is car's; `se_factor`, its 2·df-th root, is how much the other terms widen the term's intervals."""
+    places = _places_of_terms(errors)
+    names, counts = errors.choice.rows.design.encoder.term_names, np.array([len(own) for own in places], dtype=int)
+    factors = errors.linear.inflation(places, errors.has_intercept)
+    return pd.DataFrame(
+        {"term": names, "df": counts, "vif": factors, "se_factor": factors ** (0.5 / np.maximum(counts, 1))}
+    )
+
+
+def nested_test(smaller: StandardErrors, larger: StandardErrors) -> dict[str, float | str] | None:
+    """None unless the larger model can fit all that the smaller can, whatever their terms are called."""
+    small, large, extra = smaller.choice, larger.choice, len(larger.estimates) - len(smaller.estimates)
+    if extra <= 0 or not np.array_equal(small.rows.design.y, large.rows.design.y):
+        return None
+    directions, roots = larger.linear.directions, larger.root_weights
+    own = np.linalg.qr(smaller.matrix * roots[:, None])[0]
+    shift = (_offset(larger) - _offset(smaller)) * roots
+    needed = np.column_stack([own, shift / (np.linalg.norm(shift) or 1.0)])
+    if np.linalg.norm(needed - directions @ (directions.T @ needed), axis=0).max() > INSIDE:
+        return None
+    if large.glm and small.glm and larger.kind == "classic":
+        chi_squared = max(2 * (large.glm.log_likelihood - small.glm.log_likelihood), 0.0)
+    else:
+        beyond, triangle = null_space(own.T @ directions).T, larger.linear.triangle
+        departure = beyond @ (triangle @ larger.estimates + shift @ directions)
+        chi_squared = Covariance(beyond @ triangle @ larger.covariance.root, 0, "").wald(departure, np.arange(extra))
+    statistic, p = larger.covariance.test(chi_squared, extra)
+    return {"df": extra, "statistic": statistic, "p": p, "test": name_of_test(larger)}
+
+
+def _offset(errors: StandardErrors) -> Floats:
+    design = errors.choice.rows.design
+    return np.zeros(len(design)) if design.offset is None else design.offset

@@ -1,0 +1,87 @@
+"""A comparison's own formulas: their criteria, tests of nested pairs, and their coefficients side by side."""
+
+import numpy as np
+import pandas as pd
+
+from modelsel.evaluation.stated import StatedModels
+from modelsel.report.blocks import Block, Heading, Paragraph, Table
+from modelsel.report.cells import fixed, number
+from modelsel.report.sections import model
+
+STARS = (0.05, 0.01, 0.001)
+HEADINGS = {"df": "df", "loglik": "Log-likelihood", "aic": "AIC", "aicc": "AICc", "bic": "BIC"}
+
+
+def blocks(stated: StatedModels) -> list[Block]:
+    if not stated.fits:
+        return []
+    numbers = {name: f"({place})" for place, name in enumerate(stated.fits, 1)}
+    return [
+        Heading("The formulas"),
+        *_criteria(stated, numbers),
+        *_tests(stated, numbers),
+        _side_by_side(stated, numbers),
+    ]
+
+
+def _criteria(stated: StatedModels, numbers: dict[str, str]) -> list[Block]:
+    table = stated.criteria
+    frame = pd.DataFrame(
+        {
+            "Model": [f"{numbers[name]} {name}" for name in table["method"]],
+            **{heading: table[name].round(2) for name, heading in HEADINGS.items()},
+            "Akaike weight": table["weight"].round(3),
+        }
+    )
+    remark = (
+        "Lower criteria are better. An Akaike weight is a model's share of the support that AIC gives to these "
+        "models; it does not show that any of them is good."
+    )
+    if any(result.candidate.transforms_response for result in stated.fits.values()):
+        remark += " A transformed response's likelihood includes the Jacobian, so all are in the column's own units."
+    if any(result.standard_errors.kind in ("cluster", "hac") for result in stated.fits.values()):
+        remark += " The criteria take the rows as independent, which these are not: go by the prediction error."
+    least = None if table["aic"].isna().all() else int(table["aic"].idxmin())
+    return [Table(frame, "Information criteria", 6, least, mark="least AIC", remark=remark)]
+
+
+def _tests(stated: StatedModels, numbers: dict[str, str]) -> list[Block]:
+    tests = stated.tests
+    if tests.empty:
+        return [Paragraph("No model is a special case of another, so none is tested.")] if len(numbers) > 1 else []
+    frame = pd.DataFrame(
+        {
+            "Smaller": [f"{numbers[name]} {name}" for name in tests["smaller"]],
+            "Larger": [f"{numbers[name]} {name}" for name in tests["larger"]],
+            "Test": tests["test"],
+            "df": tests["df"],
+            "Statistic": tests["statistic"],
+            "p-value": tests["p"].map(model.p_value),
+        }
+    )
+    remark = "A small p-value says that the larger model fits better than its extra coefficients would by chance."
+    return [Table(frame, "Tests of nested models", remark=remark)]
+
+
+def _side_by_side(stated: StatedModels, numbers: dict[str, str]) -> Table:
+    cells, footers = {}, {}
+    for name, result in stated.fits.items():
+        cells[numbers[name]] = {row.term: _cell(row.estimate, row.se, row.p) for row in result.inference.itertuples()}
+        goodness = result.goodness
+        footers[numbers[name]] = {"Response": result.response, "Rows": f"{result.study.n_train:,}"} | (
+            {"R²": fixed(goodness["r2"], 3), "Adjusted R²": fixed(goodness["adj_r2"], 3)}
+            if "r2" in goodness
+            else {"Deviance": number(goodness["deviance"], 5)}
+        )
+    frame = pd.concat([pd.DataFrame(cells), pd.DataFrame(footers)]).fillna("").rename_axis("Term").reset_index()
+    sentences = dict.fromkeys(model.errors_sentence(result.standard_errors) for result in stated.fits.values())
+    remark = (
+        f"Estimates, with standard errors in brackets. * p < 0.05, ** p < 0.01, *** p < 0.001. {' '.join(sentences)}"
+    )
+    return Table(frame, "Coefficients side by side", remark=remark)
+
+
+def _cell(estimate: float, se: float, p: float) -> str:
+    if np.isnan(estimate):
+        return "aliased"
+    return f"{number(estimate)}{'*' * sum(p < level for level in STARS)} ({number(se)})"
