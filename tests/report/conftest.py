@@ -158,6 +158,7 @@ PRINTED = {
     "root response": _all_of("sqrt(y + 1) ~ a + b"),
     "inverse response": _all_of("I(1 / y) ~ a + b"),
     "log candidate": _by("lasso-log"),
+    "stated in advance": lambda data: ms.fit(data, "y ~ poly(a, 2) + b * kind", folds=3, jobs=1),
     "components": _by("pls"),
     "degree": lambda data: ms.degree_sweep(data, "y", predictors="year", degrees=[4], folds=3, jobs=1),
     "filled": _with_gaps,

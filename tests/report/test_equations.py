@@ -64,6 +64,14 @@ def test_a_log_response_says_how_to_get_back_to_its_own_units(fitted_model, new_
     assert typed == pytest.approx(result.predict_interval(new_rows)["original"].tolist(), rel=1e-4)
 
 
+def test_so_does_any_other_transform(fitted_model, new_rows):
+    result, page = fitted_model("root response")
+    shift = float(re.search(r"at which sqrt\(y \+ 1\) equals that − ([\d.]+) and that \+ \1\.", page.text)[1])
+    roots = np.array([typed_in(page, row) for _, row in new_rows.iterrows()])
+    typed = ((roots - shift) ** 2 + (roots + shift) ** 2) / 2 - 1
+    assert typed == pytest.approx(result.predict_interval(new_rows)["original"].to_numpy(), rel=1e-4)
+
+
 def test_a_model_with_no_short_equation_says_how_to_get_its_predictions(fitted_model):
     page = fitted_model("natural splines")[1]
     assert "predicted y =" not in page.text

@@ -37,9 +37,10 @@ def blocks(result: Result[Any], prominent: bool) -> list[Block]:
         parts = summands(model, model.encoder.treated(design.table.iloc[rows]))
     except NoFormulaError:
         return _how_to_predict(prominent)
-    # Under a link or a logarithm, an error in the sum is already a share of the prediction.
     sizes = np.abs(result.choice.predict(design, rows))
-    scale = max(sizes.min(), 1e-3 * sizes.max()) if model.family.is_gaussian and not model.predicts_back else 1.0
+    scale = max(sizes.min(), 1e-3 * sizes.max())
+    if model.back or not model.family.is_gaussian:
+        scale = min(scale, 1.0) if model.back else 1.0  # under a logarithm, an error in the sum is already a share
     digits = [_digits(part, TOLERANCE * (scale or 1.0) / len(parts)) for part in parts]
     if len(parts) > MOST_SUMMANDS or max(digits, default=0) > MOST_DIGITS:
         return _how_to_predict(prominent)
@@ -48,7 +49,7 @@ def blocks(result: Result[Any], prominent: bool) -> list[Block]:
         for place, (part, digit) in enumerate(zip(parts, digits, strict=True))
     ]
     equation = Equation(*_around(model, result.response, printed or [("", "0", "")]))
-    key = " ".join(_key(model, " ".join(part.text for part in parts)))
+    key = " ".join(_key(model, result.response, " ".join(part.text for part in parts)))
     return [equation, *([Paragraph(key)] if key else []), *_fillings(model)]
 
 
@@ -78,7 +79,7 @@ def _log_factor(model: Model) -> str:
     return rounded(np.exp(model.back.shifts[0]), 7) if is_log else ""
 
 
-def _key(model: Model, text: str) -> list[str]:
+def _key(model: Model, fitted: str, text: str) -> list[str]:
     """The sentences without which the equation's `text` could not be read."""
     key = []
     if "[" in text:
@@ -87,14 +88,23 @@ def _key(model: Model, text: str) -> list[str]:
         key.append("ln is the natural logarithm.")
     if "ifelse(" in text:
         key.append("ifelse(a, b, c) is b where a is not 0, and otherwise c.")
-    if factor := _log_factor(model):
-        assert model.back is not None
-        use = "The factor in front" if model.predicts_back else f"In its own units, predicted {model.back.column} is "
-        use += "" if model.predicts_back else f"{factor} × exp(that); the factor"
-        key.append(f"{use} corrects the bias of undoing a logarithm.")
+    key += _way_back(model, fitted)
     if dates := [column for column in columns_used(model.encoder) if model.plan[column].kind == "date"]:
         key.append(f"A date ({listed(dates)}) counts as the days since 1 January 1970.")
     return key
+
+
+def _way_back(model: Model, fitted: str) -> list[str]:
+    """How a transformed response's prediction is had in its own units."""
+    if model.back is None:
+        return []
+    opening, factor = f"In its own units, predicted {model.back.column} is", _log_factor(model)
+    if factor:
+        use = "The factor in front" if model.predicts_back else f"{opening} {factor} × exp(that); the factor"
+        return [f"{use} corrects the bias of undoing a logarithm."]
+    shifted = [f"that {_sign(shift)}{rounded(abs(shift), 7)}" for shift in model.back.shifts]
+    values = "the value at which" if len(shifted) == 1 else "the mean of the values at which"
+    return [f"{opening} {values} {fitted} equals {listed(shifted)}. This corrects the bias of undoing the transform."]
 
 
 def _fillings(model: Model) -> list[Block]:
