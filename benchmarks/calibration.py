@@ -3,12 +3,14 @@
     python benchmarks/calibration.py [DATA SETS PER CASE]
 
 The fresh error is that of the model refitted on all rows. Each interval has two possible targets: that model's own
-error, and the method's error averaged over data sets, which is what cross-validation estimates.
+error, and the method's error averaged over data sets, which is what cross-validation estimates. It also runs
+effects.py, on the intervals of `effect`.
 """
 
 import sys
 from itertools import combinations
 
+import effects
 import numpy as np
 import pandas as pd
 from measuring import synthetic
@@ -70,6 +72,7 @@ def log_losses(trials: int) -> None:
 
 def main(trials: int) -> None:
     log_losses(trials)
+    effects.main(5 * trials // 2)
     for label, case in CASES.items():
         table = pd.DataFrame([record for seed in range(trials) for record in trial(*case, seed)])
         table["covers own"] = table["fresh"].between(table["low"], table["high"])
