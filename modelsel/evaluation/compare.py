@@ -1,7 +1,6 @@
 """Which candidate predicts best on new rows, and which is the simplest that cannot be told from it."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -16,7 +15,6 @@ from modelsel.evaluation.formulas import Models, stated, with_own_terms, with_th
 from modelsel.evaluation.recommendation import recommend
 from modelsel.evaluation.scoring import nested
 from modelsel.evaluation.stated import StatedModels
-from modelsel.methods.stated.fit import Fit
 from modelsel.phrases import counted, figure
 from modelsel.study import provenance
 from modelsel.study.candidate import Candidate
@@ -64,12 +62,7 @@ class Comparison(Result[Choice]):
     @cached_property
     def stated(self) -> StatedModels:
         """The candidates that were fixed in advance, which therefore have criteria and tests."""
-        fits = {}
-        for name, candidate in self.candidates.items():
-            if isinstance(candidate.selector, Fit):
-                with suppress(InputError):  # it then failed in the folds too, and a note says why
-                    fits[name] = candidate.run(self.study)
-        return StatedModels(fits)
+        return StatedModels.of(self.candidates.values(), self.study)
 
     @property
     def tests(self) -> pd.DataFrame:
@@ -204,6 +197,7 @@ def compare_on(study: Study, given: Sequence[Candidate], remarks: Sequence[str],
     candidates = {candidate.name: with_own_terms(candidate, study) for candidate in (*baselines, *given)}
     for candidate in candidates.values():
         candidate.require_suited(study.rows)
+    StatedModels.of(candidates.values(), study)  # a formula that cannot be fitted is refused before any fold is run
     assessments = dict(zip(candidates, nested(study, list(candidates.values())), strict=True))
     scored = {name: found for name, found in assessments.items() if not found.failures}
     if study.design.kept and len(scored) > 1:  # the intercept alone lacks the kept terms, so it is only a yardstick

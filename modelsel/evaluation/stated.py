@@ -1,5 +1,6 @@
 """What a comparison says of the user's own formulas beyond their prediction error: criteria, and nested tests."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
@@ -8,9 +9,12 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import expressions
-from modelsel.methods.stated.fit import FitResult
+from modelsel.errors import InputError
+from modelsel.methods.stated.fit import Fit, FitResult
 from modelsel.methods.stated.hypotheses import nested_test
+from modelsel.study.candidate import Candidate
 from modelsel.study.result import Excerpt
+from modelsel.study.study import Study
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +22,17 @@ class StatedModels:
     """`fits` are by label, all on the same rows."""
 
     fits: dict[str, FitResult]
+
+    @staticmethod
+    def of(candidates: Iterable[Candidate], study: Study) -> "StatedModels":
+        fits = {}
+        for candidate in candidates:
+            if isinstance(candidate.selector, Fit):
+                try:
+                    fits[candidate.name] = candidate.run(study)
+                except InputError as error:
+                    raise InputError(f"In the model {candidate.name}: {error.args[0]}") from error
+        return StatedModels(fits)
 
     @cached_property
     def criteria(self) -> pd.DataFrame:

@@ -74,6 +74,12 @@ def test_a_treatment_that_the_controls_determine_is_refused(controls):
         ms.effect(data.assign(d=(data["x2"] - 2 * data["x3"]).round(6)), "y", of="d")
 
 
+def test_so_is_one_that_takes_all_the_controls_to_determine():
+    data = confounded(2, 100, 70)
+    with pytest.raises(ms.InputError, match="determine d"):
+        ms.effect(data.assign(d=data.filter(like="x").sum(axis=1)), "y", of="d")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

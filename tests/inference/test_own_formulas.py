@@ -118,6 +118,7 @@ def test_the_recommended_formula_is_saved_and_held_out_rows_are_scored(tmp_path)
         (["mpg ~ wt", "hp ~ wt"], "different responses, mpg and hp"),
         (["mpg ~ wt", "I(mpg / hp) ~ wt"], "different responses"),
         (["mpg ~ wt", "I(mpg > 20) ~ wt"], "cannot be brought to the same units"),
+        (["mpg ~ wt", "mpg ~ .^2"], r"In the model mpg ~ \.\^2: .* more rows than columns"),
         (["wt + hp"], "is not a formula"),
         ([], "holds no formula"),
         ([3], "A model is a formula"),

@@ -101,7 +101,7 @@ class EffectResult(Result[EffectChoice]):
     @property
     def headline(self) -> str:
         family, count = self.study.design.family, len(self.controls)
-        held = f"With {counted(count, 'chosen control')} held fixed" if count else "With no control needed"
+        held = f"With {counted(count, 'chosen control')} held fixed" if count else "With no control chosen"
         if family.is_gaussian:
             change = f"{self.response} is {figure(abs(self.estimate))} {'lower' if self.estimate < 0 else 'higher'}"
             interval = f"for the change, {figure(self.low)} to {figure(self.high)}"
@@ -217,7 +217,7 @@ def _require_variation(rows: Rows, term: int, columns: Indices) -> None:
             f"The controls that {name} needs take {counted(len(columns) - 1, 'column')}, too many for "
             f"{summary.count:,} rows. Name fewer with -x."
         )
-    tried = np.arange(summary.width) if 2 * summary.width < summary.count else columns
+    tried = np.arange(summary.width) if summary.width + 3 * SPARE_ROWS < summary.count else columns
     order = np.append(np.arange(summary.width), own)
     regressed = replace(summary, mean=summary.mean[order], root=summary.root[:, order], well_conditioned=False)
     fit = least_squares(regressed, tried[tried != own])
