@@ -12,7 +12,7 @@ from modelsel.numerics.standardised import Standardised, allowed_violations, vio
 from modelsel.numerics.summary import MAX_GRAM_CONDITION
 
 # A wide design is solved on its most promising columns, this many λs at a time, and then checked on all.
-SCREENED_BLOCK = 12
+SCREENED_BLOCK = 25
 UNSCREENED = 400
 GRAM_PAYS = 50
 
@@ -41,7 +41,7 @@ def exact_path(problem: Standardised, l1s: Floats, l2s: Floats, start: Floats | 
     screened = problem.width > max(4 * height, UNSCREENED)
     slack = allowed_violations(problem, l1s)
     columns = np.arange(problem.width)
-    promise = np.abs(problem.correlations(problem.target - problem.times(start)))
+    promise = np.abs(problem.correlations(problem.target - problem.times(start)) if start.any() else problem.products)
     pieces: list[ScaledPath] = []
     done, retried, spare = 0, -1, 2 * height
     while done < len(l1s):
@@ -52,7 +52,8 @@ def exact_path(problem: Standardised, l1s: Floats, l2s: Floats, start: Floats | 
             columns = np.sort(np.argpartition(-promise, size - 1)[:size])
         slopes, refits = _solve(problem, columns, l1s[block], l2s[block], start[columns])
         block = slice(done, done + len(slopes))
-        fitted = slopes @ problem.matrix(columns).T if screened else problem.times(slopes)
+        used = np.any(slopes != 0, axis=0)
+        fitted = slopes[:, used] @ problem.matrix(columns[used]).T if screened else problem.times(slopes)
         pulls = problem.correlations(problem.target - fitted)
         inside = violations(pulls[:, columns], slopes, l1s[block], l2s[block]) <= slack[block]
         np.abs(pulls, out=pulls)
@@ -97,7 +98,7 @@ def _solve(problem: Standardised, columns: Indices, l1s: Floats, l2s: Floats, st
     norms = problem.unscaled_norms[columns] * problem.factors[columns]
     noise = 64 * EPSILON * norms * np.linalg.norm(problem.target)
     if problem.summary.well_conditioned:
-        return solve_path(problem.gram(), problem.correlations(problem.target), True, l1s, l2s, start, noise, 0, np.inf)
+        return solve_path(problem.gram(), problem.products, True, l1s, l2s, start, noise, 0, np.inf)
     matrix = problem.matrix(columns)
     safe = _gram_is_safe(problem, l2s, columns).all()
     shortcut = None

@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 from functools import reduce
 from operator import iadd
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from modelsel.numerics.arrays import EPSILON, Floats
 from modelsel.numerics.standardised import Standardised
-from modelsel.numerics.summary import MAX_GRAM_CONDITION, Coefficients
+from modelsel.numerics.summary import MAX_GRAM_CONDITION, Coefficients, RowSummary
 
 # Below this many multiplications the SVD is too cheap to be worth avoiding.
 CHEAP_SVD = 2e7
+SHARED_CELLS = 250_000
+# Ridge, PCR and the adaptive LASSO decompose the same rows: the columns' factors, and the eigensystem under them.
+_EIGENSYSTEMS: WeakKeyDictionary[RowSummary, tuple[Floats, Floats, Floats]] = WeakKeyDictionary()
 
 
 def ridge_range(squares: Floats) -> tuple[float, float]:
@@ -35,7 +39,14 @@ class Spectrum:
 
     def _from_cross_products(self) -> bool:
         """Take U and D from the eigenvectors of A·Aᵀ, far more cheaply, if they keep their digits."""
-        squares, vectors = np.linalg.eigh(reduce(iadd, (block @ block.T for block in self._blocks())))
+        problem = self.problem
+        known = None if len(problem.kept) else _EIGENSYSTEMS.get(problem.summary)
+        if known is not None and np.array_equal(known[0], problem.factors):
+            _, squares, vectors = known
+        else:
+            squares, vectors = np.linalg.eigh(reduce(iadd, (block @ block.T for block in self._blocks())))
+            if not len(problem.kept) and vectors.size <= SHARED_CELLS:
+                _EIGENSYSTEMS[problem.summary] = problem.factors, squares, vectors
         trusted = squares > squares[-1] / MAX_GRAM_CONDITION
         if np.linalg.norm(self.problem.correlations(vectors[:, ~trusted].T)) > 1e-11 * np.sqrt(squares[-1]):
             return False

@@ -1,5 +1,7 @@
 """The scaled problem that the shrinkage methods share, and the optimality conditions of its solutions."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy.linalg import solve_triangular
 
@@ -51,6 +53,15 @@ class Standardised:
         products *= self.factors
         return products
 
+    @cached_property
+    def _unscaled_products(self) -> Floats:
+        return self.target @ self.unscaled
+
+    @property
+    def products(self) -> Floats:
+        """Aᵀ·t."""
+        return self._unscaled_products * self.factors
+
     def gram(self) -> Floats:
         products = self.unscaled.T @ self.unscaled if len(self.kept) else self.summary.gram[:-1, :-1]
         gram: Floats = products * self.factors
@@ -71,7 +82,7 @@ class Standardised:
 
 def largest_correlation(problem: Standardised) -> float:
     """The smallest l1 at which every penalised slope is zero."""
-    return float(np.abs(problem.correlations(problem.target)).max(initial=0.0))
+    return float(np.abs(problem.products).max(initial=0.0))
 
 
 def allowed_violations(problem: Standardised, penalties: Floats) -> Floats:

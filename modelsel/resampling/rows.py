@@ -21,6 +21,7 @@ Outcome = TypeVar("Outcome")
 
 # Summaries up to this many cells are kept, so that every method tuned on these rows shares them.
 CACHED_CELLS = 2_000_000
+CACHED_FOLD_CELLS = 6_000_000
 # Below this many multiplications a fold is over before a thread would pay for itself.
 THREADED_WORK = 1e8
 SUBTRACT_FROM = 300
@@ -106,7 +107,7 @@ class Rows:
                 self._fittable(merge(blocks[:fold] + ([] if self.folds.ordered else blocks[fold + 1 :]))),
                 blocks[fold],
             )
-        if pair[0].root.size * len(self.folds.splits) <= CACHED_CELLS:
+        if pair[0].root.size * len(self.folds.splits) <= CACHED_FOLD_CELLS:
             self._summaries[number] = pair
         return pair
 
