@@ -29,6 +29,25 @@ def test_screened_and_cross_product_routes_are_optimal(l1_ratio, shape, kind):
     assert result.path["x8"].all()
 
 
+@pytest.mark.parametrize("l1_ratio", [1.0, 0.5])
+@pytest.mark.parametrize(("rows", "rank", "blur"), [(30, 5, 1e-3), (100, 60, 0.0), (100, 150, 0.0)])
+def test_paths_on_columns_of_low_rank_are_optimal(l1_ratio, rows, rank, blur):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(rows, rank)) @ rng.normal(size=(rank, 150)) + blur * rng.normal(size=(rows, 150))
+    y = x[:, :3].sum(axis=1) + rng.normal(size=rows)
+    result = ms.elastic_net(x, y, l1_ratio=l1_ratio, folds=2)
+    assert optimality_gaps(x, y, result.path, l1_ratio).max() <= 1
+    assert result.choice.search.end == "interpolation"
+
+
+def test_methods_that_share_work_in_a_comparison_give_what_they_give_alone():
+    x, y = simulate(0, 80, 4000)
+    alone = {"lasso": ms.lasso, "relaxed": ms.relaxed_lasso, "ridge": ms.ridge, "adaptive": ms.adaptive_lasso}
+    comparison = ms.compare(x, y, methods=list(alone), folds=2)
+    for name, analysis in alone.items():
+        np.testing.assert_allclose(comparison.result(name).table, analysis(x, y, folds=2).table, rtol=1e-9)
+
+
 def test_large_ridge_equals_the_normal_equations():
     x, y = simulate(0, 700, 320)
     centred = x - x.mean(axis=0)
