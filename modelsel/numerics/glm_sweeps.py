@@ -29,6 +29,8 @@ NEAR = 0.03
 FAR = 0.15
 SLOW = 0.1
 SECANTS = 3
+# A point is given up after this many steps that gain nothing, which is time enough to get a Hessian of its own.
+MOST_STALLS = 12
 
 
 def measure(loss: Loss, x: Floats, trials: Floats, anchors: Floats) -> list[Floats]:
@@ -89,7 +91,7 @@ class _Point:
 
     @property
     def pending(self) -> bool:
-        return self.gap > self.slack and self.stalls < 4 and not self.separated
+        return self.gap > self.slack and self.stalls < MOST_STALLS and not self.separated
 
     def accept(self, deviance: float, pulls: Floats, gap: float, rounding: float) -> bool:
         """Move to the trial if it is no worse; otherwise shorten the step."""
@@ -207,7 +209,7 @@ class SweptRows:
             if vanishing and point.secants:
                 step, change = point.secants[-1]
                 moved = np.sum((self.root @ step) ** 2)
-                point.separated = bool(moved > 1e-10 and step @ change < vanishing * moved)
+                point.separated = bool(moved > 1e-10 and step @ change < vanishing * min(moved, 1))
             if not point.pending:
                 continue
             if point in offered:

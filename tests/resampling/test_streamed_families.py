@@ -55,6 +55,13 @@ def test_nested_errors_cover_all_the_rows(options):
     np.testing.assert_allclose([*streamed.losses, streamed.baseline], [*held.losses, held.baseline], rtol=1e-6)
 
 
+def test_a_separated_path_ends_where_it_does_in_memory():
+    data = cases(900).assign(ill=lambda rows: rows["a"] > 0)
+    held, streamed = (ms.lasso(rows, **BINOMIAL) for rows in (data, dd.from_pandas(data, npartitions=1)))
+    assert streamed.choice.search.end == "separation"
+    np.testing.assert_allclose(streamed.table["cv_deviance"], held.table["cv_deviance"], rtol=1e-3)
+
+
 def test_a_whole_search_takes_few_passes(monkeypatch):
     made = []
     monkeypatch.setattr(
@@ -79,7 +86,7 @@ def test_what_cannot_stream_is_left_out_with_a_note_and_refused_by_name():
     assert {candidate.name for candidate in candidates} >= {"mean", "ridge", "lasso", "enet", "relaxed", "adaptive"}
     assert "rows in memory: stepwise and subset" in " ".join(notes)
     with pytest.raises(ms.InputError, match="stepwise cannot fit a binomial response out of core"):
-        ms.stepwise(data, **BINOMIAL)
+        ms.compare(data, methods="stepwise", **BINOMIAL)
     with pytest.raises(ms.InputError, match="not available: the negative binomial family"):
         ms.lasso(data, "claims", exposure="years")
     with pytest.raises(ms.InputError, match="yes in only 1 of the 3 folds"):
