@@ -205,7 +205,7 @@ def compare_on(study: Study, given: Sequence[Candidate], remarks: Sequence[str],
     if not scored:
         raise InputError(f"No method could be compared ({assessments['mean'].failures[0].rstrip('.')}).")
     best = min(scored, key=lambda name: scored[name].score)
-    chosen = candidates[recommend(candidates, scored, best)]
+    chosen = candidates[recommend(candidates, scored, best, study.rows.width)]
     choice = chosen.run(study).choice
     return Comparison(
         study, chosen.selector, choice, candidates, assessments, best, tuple(remarks), asked, candidate=chosen

@@ -1,20 +1,25 @@
 """Which candidate to recommend: the simplest that costs next to nothing."""
 
 from collections.abc import Mapping
+from math import log
 
 from modelsel.evaluation.assessment import Assessment
 from modelsel.study.candidate import Candidate
 
 # The share of the best score that a simpler model may give up.
 PRICE_OF_SIMPLICITY = 0.03
-# Rows times the out-of-fold R² of the best candidate. On pure noise it passes this about one time in eight.
-SIGNAL = 2.0
 
 
-def recommend(candidates: Mapping[str, Candidate], scored: Mapping[str, Assessment], best: str) -> str:
+def chance_gain(columns: int) -> float:
+    """Rows times the best out-of-fold R², as pure noise reaches it about one time in eight. Among more columns chance
+    finds a better one, as in the risk inflation criterion's 2·log p, up to a point, as the folds redo the search."""
+    return min(max(2 * log(columns) - 1, 2.0), 6.0)
+
+
+def recommend(candidates: Mapping[str, Candidate], scored: Mapping[str, Assessment], best: str, columns: int) -> str:
     """A straight line before another form, then fewest terms, then least error; ties go to the earlier candidate."""
     leader = scored[best]
-    if "mean" in scored and (len(scored) == 1 or not len(leader.observed) * leader.r2 > SIGNAL):
+    if "mean" in scored and (len(scored) == 1 or not len(leader.observed) * leader.r2 > chance_gain(columns)):
         return "mean"
     rounding = 1e-9 * leader.baseline or 1e-300
     # Where the signal is weak, a small share of the error can be all that the best has gained.
