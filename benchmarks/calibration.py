@@ -1,18 +1,20 @@
 """Is `compare` honest? Set its RMSEs, log losses and intervals against errors on 20,000 fresh rows.
 
-    python benchmarks/calibration.py [DATA SETS PER CASE]
+    python benchmarks/calibration.py [DATA SETS PER CASE] [--only PART ...]
 
 The fresh error is that of the model refitted on all rows. Each interval has two possible targets: that model's own
-error, and the method's error averaged over data sets, which is what cross-validation estimates. It also runs
-effects.py, on the intervals of `effect`.
+error, and the method's error averaged over data sets, which is what cross-validation estimates. The other parts
+are in recommending.py, predicting.py and effects.py.
 """
 
-import sys
+import argparse
 from itertools import combinations
 
 import effects
 import numpy as np
 import pandas as pd
+import predicting
+import recommending
 from measuring import synthetic
 from scipy.special import expit, xlogy
 
@@ -70,9 +72,7 @@ def log_losses(trials: int) -> None:
         print(f"\nlog loss, {label}, {trials} data sets; the target of 3% is {verdict}\n{means.round(3).to_string()}")
 
 
-def main(trials: int) -> None:
-    log_losses(trials)
-    effects.main(5 * trials // 2)
+def errors(trials: int) -> None:
     for label, case in CASES.items():
         table = pd.DataFrame([record for seed in range(trials) for record in trial(*case, seed)])
         table["covers own"] = table["fresh"].between(table["low"], table["high"])
@@ -83,5 +83,18 @@ def main(trials: int) -> None:
         print(f"paired differences, over the {len(paired)} pairs\n{paired.agg(['mean', 'min']).round(3).to_string()}")
 
 
+PARTS = {
+    "errors": errors,
+    "log-loss": log_losses,
+    "recommendation": recommending.main,
+    "intervals": predicting.main,
+    "effect": lambda trials: effects.main(5 * trials // 2),
+}
+
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 200)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("trials", type=int, nargs="?", default=200, help="data sets in each case")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=[*PARTS], help="the parts to run")
+    options = parser.parse_args()
+    for part in options.only:
+        PARTS[part](options.trials)
