@@ -41,7 +41,7 @@ class Candidate:
 
     @property
     def title(self) -> str:
-        return self.label or self.selector.title + (", log response" if self.logged else "")
+        return self.label or self.selector.title + (" on the log response" if self.logged else "")
 
     @property
     def is_straight(self) -> bool:

@@ -12,6 +12,7 @@ import pytest
 from typer.main import get_command
 
 import modelsel as ms
+from modelsel import estimators
 from modelsel.catalogue import BY_COMMAND
 from modelsel.cli.commands import application
 from tests.support import TESTS
@@ -22,6 +23,11 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def blocks(page):
     return re.findall(r"^```(python|sh|text)\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def anchors(page):
+    headings = re.findall("^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 def has_examples(page):
@@ -47,8 +53,15 @@ def test_examples_run_and_print_what_is_shown(page, cli):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / (name or page.name)
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name}) |" not in readme] == []
 
 
 def test_every_command_flag_and_function_is_in_the_manual():
@@ -56,5 +69,5 @@ def test_every_command_flag_and_function_is_in_the_manual():
     commands = get_command(application([])).commands
     commands |= {name: get_command(application([name])).commands[name] for name in BY_COMMAND}
     flags = {p.opts[0] for command in commands.values() for p in command.params if p.opts[0].startswith("-")}
-    names = [*(f"`{name}" for name in commands), *flags, *(f"ms.{name}" for name in ms.__all__)]
+    names = [*(f"`{name}" for name in commands), *flags, *(f"ms.{name}" for name in ms.__all__), *estimators.__all__]
     assert [name for name in names if name not in manual] == []
