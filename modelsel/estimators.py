@@ -11,9 +11,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 import modelsel as ms
-from modelsel.design.building import MIN_ROWS
 from modelsel.design.channels import FEWEST_CHANNELS
 from modelsel.design.cleaning import as_pandas
+from modelsel.design.source import MIN_ROWS
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted
 from modelsel.study.family_checks import FEWEST_OF_A_CLASS

@@ -1,204 +1,25 @@
-"""From a table and the user's choices to a design: complete rows, usable terms, and notes on both."""
+"""From usable rows to a design, for training and for a test table."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from modelsel.design import expressions
-from modelsel.design.choosing import match_terms, other_columns, plain_specification, specify
-from modelsel.design.cleaning import as_pandas, as_table, clean, has_names, matched, new_rows
+from modelsel.design.choosing import match_terms
+from modelsel.design.cleaning import as_table, has_names, matched, new_rows
 from modelsel.design.design import Design, finite_matrix, response_values
-from modelsel.design.encoder import Encoder, Variable, require_design_memory
+from modelsel.design.encoder import Encoder, require_design_memory
 from modelsel.design.families import Family
-from modelsel.design.formula import Specification
-from modelsel.design.functions import FUNCTIONS
+from modelsel.design.source import CompleteRows, Source, complete_rows
 from modelsel.design.steps.filling import Fill
-from modelsel.design.vectors import as_vector, is_copy, source_columns
+from modelsel.design.variables import Variable
+from modelsel.design.vectors import as_vector
 from modelsel.errors import InputError
-from modelsel.numerics.arrays import Floats, Indices, Mask
+from modelsel.numerics.arrays import Floats, Mask
 from modelsel.phrases import counted, listed
-from modelsel.tables import Plan, learn_plan, match_column, row_phrase, select_columns
-
-MIN_ROWS = 4
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """A table with its roles settled. `roles` maps "weights", "group", "time" and "folds" to a column or a vector.
-
-    `missing` is fill, drop, or auto, which fills only if these rows have gaps. `repeated_id` is a column that was taken
-    for the group unasked. The columns of `rivals`, which are by formula, are read too.
-    """
-
-    table: pd.DataFrame
-    specification: Specification
-    vector: pd.Series | None
-    roles: Mapping[str, Any]
-    notes: list[str] = field(default_factory=list)
-    inherited: Plan | None = None
-    missing: str = "drop"
-    repeated_id: str | None = None
-    names_predictors: bool = False
-    rivals: Mapping[str, Specification] = field(default_factory=dict)
-
-    @cached_property
-    def plan(self) -> Plan:
-        """How the columns are read: as in the rows that these follow, or else as they look."""
-        if self.inherited is not None:
-            return self.inherited
-        named = {role: name for role, name in self.roles.items() if isinstance(name, str)}
-        factors = [name for role, name in named.items() if role in ("group", "folds")]
-        return learn_plan(
-            self.table, [*self.inputs, *self.response_inputs, *named.values()], factors + self.factor_inputs
-        )
-
-    def with_rows(self, table: pd.DataFrame) -> "Source":
-        """Further rows, to be read as these were."""
-        return replace(self, table=table, inherited=self.plan)
-
-    @property
-    def specifications(self) -> list[Specification]:
-        return [self.specification, *self.rivals.values()]
-
-    @property
-    def _variables(self) -> list[expressions.Expression]:
-        return [expression for each in self.specifications for _, expression in each.variables]
-
-    @property
-    def _offsets(self) -> list[expressions.Expression]:
-        return [offset for each in self.specifications for offset in each.offsets]
-
-    @cached_property
-    def inputs(self) -> list[str]:
-        return expressions.columns_of(*self._variables, *self._offsets)
-
-    @cached_property
-    def factor_inputs(self) -> list[str]:
-        """The columns that a formula treats as factors."""
-        return [name for whole in self._variables if "call" in whole for name in _factor_columns(whole)]
-
-    @cached_property
-    def fillable(self) -> list[str]:
-        """Never a part of the response, or of an offset, which has no coefficient to allow for a guess."""
-        fixed = {*self.response_inputs, *expressions.columns_of(*self._offsets)}
-        return [name for name in self.inputs if name not in fixed]
-
-    @property
-    def response_inputs(self) -> list[str]:
-        return expressions.columns_of(self.specification.response[1])
-
-
-def _factor_columns(expression: expressions.Expression) -> list[str]:
-    """The columns that it treats as text, as factor(x) and x == "rotary" do."""
-    columns = []
-    for part in expressions.parts(expression):
-        arguments = part.get("arguments", ())
-        has_text = any(isinstance(argument.get("value"), str) for argument in arguments)
-        if has_text or FUNCTIONS.get(part.get("call", "")) is FUNCTIONS["factor"]:
-            columns += [argument["column"] for argument in arguments if "column" in argument]
-    return columns
-
-
-@dataclass(frozen=True, eq=False)
-class CompleteRows:
-    """The rows that can be used: the predictors' and the response's columns, and each role's values."""
-
-    predictors: pd.DataFrame
-    response: pd.DataFrame
-    roles: dict[str, Any]
-    missing: pd.Series
-    incomplete: int
-    weightless: int
-    positions: Indices
-    to_fill: int
-
-
-def settle_roles(
-    data: Any, response: Any, predictors: Sequence[str], exclude: Sequence[str], roles: Mapping[str, Any]
-) -> Source:
-    data = as_pandas(data)
-    table, notes = as_table(data), list[str]()
-    if not table.shape[1]:
-        raise InputError("The data has no columns.")
-    is_labelled = isinstance(data, pd.DataFrame | pd.Series)
-    roles = {
-        role: match_column(table, given) if isinstance(given, str) else as_vector(given, table, role, is_labelled)
-        for role, given in roles.items()
-        if given is not None
-    }
-    reserved = [value for value in roles.values() if isinstance(value, str)]
-    if isinstance(response, str):
-        return Source(table, specify(table, response, predictors, exclude, reserved, notes), None, roles, notes)
-    vector, name = as_vector(response, table, "response", is_labelled), getattr(as_pandas(response), "name", None)
-    if isinstance(name, str) and name in table.columns and is_copy(table[name], vector):
-        return settle_roles(table, name, predictors, exclude, roles)
-    taken = {*reserved, *(select_columns(table, exclude) if exclude else ())}
-    chosen = [c for c in select_columns(table, predictors) if c not in taken] if predictors else None
-    chosen = other_columns(table, taken, notes) if chosen is None else chosen
-    # An array, a lone predictor and those that the user spelt out may give the response exactly, and still be meant.
-    is_meant = set(chosen if len(chosen) == 1 or not has_names(data) else predictors) - {vector.name}
-    if own := source_columns(vector, table[[column for column in chosen if column not in is_meant]], name):
-        notes.append(f"Left out, as the response was computed from it: {listed(own)}.")
-        chosen = [column for column in chosen if column not in own]
-    if vector.name in table.columns:  # or test rows would give that column as the response
-        vector = vector.rename(f"transformed {name}" if name == vector.name else "response")
-    return Source(table, plain_specification(str(vector.name), chosen), vector, roles, notes)
-
-
-def complete_rows(source: Source) -> CompleteRows:
-    table, names = source.table, source.response_inputs
-    predictors = clean(table, source.inputs, source.plan)
-    response = clean(table, names, source.plan) if source.vector is None else clean(source.vector.to_frame(), names)
-    roles = {role: _role_values(role, source) for role in source.roles}
-    gaps = [predictors.isna(), response.isna(), *(values.isna().to_frame() for values in roles.values())]
-    gappy = gaps[0].to_numpy(dtype=bool)
-    if fills := source.missing != "drop" and gappy.any():
-        gaps[0] = gaps[0].drop(columns=source.fillable)
-    usable = ~np.logical_or.reduce([gap.to_numpy(dtype=bool).any(axis=1) for gap in gaps])
-    incomplete = int(np.count_nonzero(~usable))
-    missing = pd.concat([gap.sum() for gap in gaps]).groupby(level=0).max() if incomplete else pd.Series()
-    if "weights" in roles:
-        usable &= roles["weights"].to_numpy() > 0
-    if not usable.all():
-        predictors, response = predictors[usable], response[usable]
-    values = {role: column[usable].to_numpy() for role, column in roles.items()}
-    weightless = len(table) - incomplete - len(response)
-    to_fill = int(gappy[usable].any(axis=1).sum()) if fills else 0
-    return CompleteRows(predictors, response, values, missing, incomplete, weightless, np.flatnonzero(usable), to_fill)
-
-
-def _role_values(role: str, source: Source) -> pd.Series:
-    given, is_label = source.roles[role], role in ("group", "folds")
-    holder, name, plan = (
-        (source.table, given, source.plan) if isinstance(given, str) else (given.to_frame(), given.name, None)
-    )
-    # Labels need only differ, so they are read only where blocks of rows must agree on them.
-    if is_label and source.inherited is None and holder[name].ndim == 1:
-        return holder[name]
-    column = clean(holder, [name], plan)[name]
-    if isinstance(column.dtype, pd.CategoricalDtype) and not is_label:
-        raise InputError(f"--{role} needs {'numbers or dates' if role == 'time' else 'numbers'}, and {name!r} is text.")
-    if role == "weights" and len(negative := np.flatnonzero(column < 0)):
-        raise InputError(f"The weight {name!r} is negative at {row_phrase(holder, negative[0])}.")
-    return column
-
-
-def row_notes(used: int, incomplete: int, weightless: int, missing: pd.Series) -> list[str]:
-    notes = []
-    if incomplete:
-        costly = missing[missing > 0].sort_values(ascending=False, kind="stable")
-        blame = listed([f"{name} ({int(count):,})" for name, count in costly.items()], most=5)
-        notes.append(f"Left out {counted(incomplete, 'row')} with missing values, in {blame}.")
-    if weightless:
-        notes.append(f"Left out {counted(weightless, 'row')} with a weight of zero.")
-    if used < MIN_ROWS:
-        notes += ["With --missing fill, rows that lack only predictors are kept."] if incomplete else []
-        raise InputError(" ".join([f"Choosing a model needs at least {MIN_ROWS} complete rows, not {used}.", *notes]))
-    return notes
 
 
 def learn_response(source: Source, rows: CompleteRows) -> Variable:
@@ -245,7 +66,7 @@ def _unlearnt_fill(source: Source, numeric: set[str], has_gaps: bool) -> Fill:
 
 
 def _require_squares(x: Floats, names: Sequence[str]) -> None:
-    for column in np.flatnonzero(np.abs(x[:64]).max(axis=0) < 1e-150):
+    for column in np.flatnonzero(np.abs(x[:64]).max(axis=0) < 1e-150).tolist():
         if 0 < np.abs(x[:, column]).max() < 1e-150:
             raise InputError(f"{names[column]!r} holds only numbers below 1e-150, whose squares vanish. Rescale it.")
 

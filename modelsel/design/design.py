@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import expressions
-from modelsel.design.encoder import Encoder, Variable
+from modelsel.design.encoder import Encoder
 from modelsel.design.families import GAUSSIAN, Family
+from modelsel.design.variables import Variable
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.summary import RowSummary, summarise

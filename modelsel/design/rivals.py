@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import expressions
-from modelsel.design.building import Source
 from modelsel.design.choosing import specify
 from modelsel.design.expressions import Expression
 from modelsel.design.formula import Specification
 from modelsel.design.response import inverse_of
+from modelsel.design.source import Source
 from modelsel.errors import InputError
 from modelsel.phrases import listed
 

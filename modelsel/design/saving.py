@@ -11,13 +11,14 @@ import pandas as pd
 
 from modelsel.design import expressions
 from modelsel.design.domain import Cloud, Domain
-from modelsel.design.encoder import Encoder, Term, Variable
+from modelsel.design.encoder import Encoder, Term
 from modelsel.design.families import FAMILIES, Family
 from modelsel.design.functions import FUNCTIONS
 from modelsel.design.intervals import Intervals
 from modelsel.design.model import Model
 from modelsel.design.response import BackTransform, inverse_of
 from modelsel.design.steps import STEPS
+from modelsel.design.variables import Variable
 from modelsel.errors import InputError
 from modelsel.files import write_atomically
 from modelsel.limits import MAX_LEVELS

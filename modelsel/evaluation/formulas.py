@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from modelsel.design import expressions
-from modelsel.design.encoder import Encoder, Variable
+from modelsel.design.encoder import Encoder
+from modelsel.design.variables import Variable
 from modelsel.errors import InputError
 from modelsel.methods.stated.fit import Fit
 from modelsel.study.candidate import Candidate

@@ -9,6 +9,8 @@ from modelsel.study.result import Result
 from modelsel.study.study import Study
 
 RESAMPLES = 50
+# Among many columns the resamples would take longer than the whole comparison.
+FEWER_RESAMPLES, MANY_COLUMNS = 20, 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,5 +28,6 @@ class Overview(Compare):
         ]
         selecting = [c for c in ranked if c.selector.selects_terms and c.is_straight and c.encoder is None]
         if selecting and not study.rows.is_sample:
-            results.append(stability_of(selecting[0].run(study), RESAMPLES))
+            resamples = FEWER_RESAMPLES if study.rows.width > MANY_COLUMNS else RESAMPLES
+            results.append(stability_of(selecting[0].run(study), resamples))
         return results

@@ -21,6 +21,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # A counter that starts from a literal 0 makes Numba compile its callees twice.
 ZERO: Any = np.intp(0)
+_SETTINGS: Any = numba.config  # its names are made at run time
 # Reassociation lets sums vectorise; the rest of fast-math, which assumes no infinities, stays off.
 _OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
 
@@ -36,18 +37,18 @@ def inner_kernel(function: Function) -> Function:
 
 def _compiled(function: Function, options: dict[str, Any]) -> Function:
     """Numba notices a change only in a kernel's own file, so the folder is named after all that the file imports."""
-    users = numba.config.CACHE_DIR
+    users = _SETTINGS.CACHE_DIR
     folder = os.path.join(users or platformdirs.user_cache_dir("modelsel"), _fingerprint(function.__module__))
     try:
         os.makedirs(folder, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError:
         return cast(Function, numba.njit(**options)(function))  # with nowhere to write, each run compiles
-    numba.config.CACHE_DIR = folder  # read once, by the next line
+    _SETTINGS.CACHE_DIR = folder  # read once, by the next line
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     finally:
-        numba.config.CACHE_DIR = users
+        _SETTINGS.CACHE_DIR = users
 
 
 @cache

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import expressions
-from modelsel.design.encoder import Variable
 from modelsel.design.expressions import Expression, call
 from modelsel.design.model import Model
+from modelsel.design.variables import Variable
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.polynomials import PolynomialBasis
 

@@ -10,11 +10,12 @@ import pandas as pd
 
 from modelsel import progress
 from modelsel.design import expressions
-from modelsel.design.building import CompleteRows, Source, complete_rows
 from modelsel.design.design import finite_matrix, finite_offset, response_values
-from modelsel.design.encoder import Encoder, Variable
+from modelsel.design.encoder import Encoder
 from modelsel.design.families import Family
 from modelsel.design.functions import level_name
+from modelsel.design.source import CompleteRows, Source, complete_rows
+from modelsel.design.variables import Variable
 from modelsel.errors import InputError
 from modelsel.limits import MAX_LEVELS
 from modelsel.numerics.summary import RowSummary, merge, summarise

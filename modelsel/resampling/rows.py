@@ -8,7 +8,8 @@ from typing import ClassVar, TypeVar
 import numpy as np
 
 from modelsel.design.design import Design
-from modelsel.design.encoder import Encoder, Variable
+from modelsel.design.encoder import Encoder
+from modelsel.design.variables import Variable
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.likelihoods import Likelihood
 from modelsel.numerics.summary import Coefficients, RowSummary, merge, without

@@ -7,7 +7,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from modelsel.design.encoder import Encoder, Variable
+from modelsel.design.encoder import Encoder
+from modelsel.design.variables import Variable
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.glm import Outcomes

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from modelsel.design.design import finite_matrix, finite_offset, response_values
-from modelsel.design.encoder import Encoder, Variable
+from modelsel.design.encoder import Encoder
 from modelsel.design.families import Family
+from modelsel.design.variables import Variable
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.glm import Outcomes
 from modelsel.resampling.passes import Dealer, Reader, reduce_partitions

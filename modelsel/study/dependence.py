@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from modelsel.design.building import CompleteRows, Source
 from modelsel.design.cleaning import clean
 from modelsel.design.design import Design
+from modelsel.design.source import CompleteRows, Source
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import counted

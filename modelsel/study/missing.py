@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from modelsel.design.encoder import Encoder, Term, Variable
+from modelsel.design.encoder import Encoder, Term
 from modelsel.design.steps.filling import indicator_of
+from modelsel.design.variables import Variable
 from modelsel.numerics.imputing import FEWEST_GAPS
 from modelsel.phrases import counted, listed
 from modelsel.resampling.rows import Rows

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from modelsel.design.encoder import Variable
+from modelsel.design.variables import Variable
 from modelsel.numerics.arrays import Indices, Mask
 from modelsel.phrases import listed
 from modelsel.resampling.rows import Rows

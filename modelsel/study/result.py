@@ -176,7 +176,7 @@ class Result(Generic[ChoiceType]):
         return (
             None
             if study.holdout is None
-            else _above("evaluation.scoring").on_holdout(study, self.candidate, self.choice)
+            else layer_above("evaluation.scoring").on_holdout(study, self.candidate, self.choice)
         )
 
     @property
@@ -187,12 +187,7 @@ class Result(Generic[ChoiceType]):
     @property
     def nested(self) -> "Assessment":
         """The error of rerunning the procedure in each fold of the training rows."""
-        return _above("evaluation.scoring").nested(self.study.parent or self.study, [self.candidate])[0]
-
-    @cached_property
-    def losses_by_size(self) -> pd.Series:
-        """For a search, the cross-validated mean loss of its best model of each size, found anew in each fold."""
-        return _above("evaluation.scoring").losses_by_size(self.study.parent or self.study, self.candidate)
+        return layer_above("evaluation.scoring").nested(self.study.parent or self.study, [self.candidate])[0]
 
     @property
     def verdict(self) -> str:
@@ -232,7 +227,7 @@ class Result(Generic[ChoiceType]):
 
     def intervals(self) -> Any:
         """What `model` keeps for its prediction intervals."""
-        return _above("evaluation.scoring").calibration(self.study.parent or self.study, self.candidate)
+        return layer_above("evaluation.scoring").calibration(self.study.parent or self.study, self.candidate)
 
     def predict(self, data: Any) -> pd.Series:
         """A prediction for each row of a DataFrame, an array or a file, on the scale of the response as written."""
@@ -274,18 +269,18 @@ class Result(Generic[ChoiceType]):
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the method's main plot, on `ax` or on a new Matplotlib figure, and return the axes."""
-        return _above("report").plot(self, ax)
+        return layer_above("report").plot(self, ax)
 
     def to_html(self, path: str | os.PathLike[str] | None = None, title: str | None = None) -> str:
         """The report as one self-contained page, which is also written to `path` if one is given."""
-        report = _above("report").Report(title).add(self)
+        report = layer_above("report").Report(title).add(self)
         return str(report.to_html() if path is None else report.write(path).read_text(encoding="utf-8"))
 
     def to_xlsx(self, path: str | os.PathLike[str]) -> Path:
-        return Path(_above("report").Report().add(self).write_xlsx(path))
+        return Path(layer_above("report").Report().add(self).write_xlsx(path))
 
     def _repr_html_(self) -> str:
-        return str(_above("report").Report().add(self)._repr_html_())
+        return str(layer_above("report").Report().add(self)._repr_html_())
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.headline}>"
@@ -310,6 +305,6 @@ def terms_phrase(result: Result[Any]) -> str:
     return f"{chosen:,} of {counted(total, 'term')}" + (f" ({listed(result.selected)})" if chosen <= 6 else "")
 
 
-def _above(module: str) -> Any:
+def layer_above(module: str) -> Any:
     """The one place where a layer reaches up: users ask a result for its own assessment and its own page."""
     return import_module(f"modelsel.{module}")

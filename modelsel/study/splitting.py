@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from modelsel.design.building import MIN_ROWS, CompleteRows
 from modelsel.design.design import Design
+from modelsel.design.source import MIN_ROWS, CompleteRows
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
 from modelsel.phrases import counted

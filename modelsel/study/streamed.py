@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import expressions
-from modelsel.design.building import Source, build_test_design, complete_rows, constant_terms_note, row_notes
+from modelsel.design.building import build_test_design, constant_terms_note
 from modelsel.design.choosing import match_terms
 from modelsel.design.cleaning import clean
 from modelsel.design.design import Design, finite_matrix
-from modelsel.design.encoder import Encoder, Variable
+from modelsel.design.encoder import Encoder
 from modelsel.design.families import Family
+from modelsel.design.source import Source, complete_rows, row_notes
+from modelsel.design.variables import Variable
 from modelsel.errors import InputError
 from modelsel.numerics.summary import RowSummary
 from modelsel.phrases import counted, listed

@@ -9,20 +9,12 @@ from typing import Any
 import numpy as np
 
 from modelsel.design import expressions
-from modelsel.design.building import (
-    CompleteRows,
-    Source,
-    build_design,
-    build_test_design,
-    complete_rows,
-    learn_response,
-    row_notes,
-    settle_roles,
-)
+from modelsel.design.building import build_design, build_test_design, learn_response
 from modelsel.design.design import Design
 from modelsel.design.families import Family, settle_family
 from modelsel.design.formula import Specification
 from modelsel.design.rivals import with_rivals
+from modelsel.design.source import CompleteRows, Source, complete_rows, row_notes, settle_roles
 from modelsel.errors import InputError
 from modelsel.numerics.least_squares import least_squares
 from modelsel.phrases import listed

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from modelsel.design.design import Design
-from modelsel.design.encoder import Encoder, Term, Variable
+from modelsel.design.encoder import Encoder, Term
 from modelsel.design.expressions import call
+from modelsel.design.variables import Variable
 from modelsel.numerics.additive.blocks import Block, Margin, Predictor
 from modelsel.numerics.arrays import Indices
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from modelsel.design.encoder import Encoder, Term, Variable
+from modelsel.design.encoder import Encoder, Term
 from modelsel.design.expressions import call
+from modelsel.design.variables import Variable
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.least_squares import least_squares
 from modelsel.numerics.polynomials import PolynomialBasis

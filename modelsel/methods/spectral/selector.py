@@ -6,8 +6,9 @@ import numpy as np
 
 from modelsel.design import expressions
 from modelsel.design.channels import Channels, find_channels
-from modelsel.design.encoder import Encoder, Term, Variable
+from modelsel.design.encoder import Encoder, Term
 from modelsel.design.steps.spectra import Project
+from modelsel.design.variables import Variable
 from modelsel.errors import InputError
 from modelsel.methods.spectral.result import SpectralChoice, SpectralResult
 from modelsel.methods.spectral.search import COMPONENTS, Search, Trial
