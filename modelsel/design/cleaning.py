@@ -32,6 +32,8 @@ def as_pandas(data: Any) -> Any:
         return pd.DataFrame(data)
     if isinstance(data, np.ma.MaskedArray):
         return np.ma.filled(data.astype(float if data.dtype.kind in "iuf" else object), np.nan)
+    if hasattr(data, "to_delayed"):  # Dask, which narwhals is giving up
+        return data.compute()
     named = nw.from_native(data, pass_through=True, allow_series=True)
     named = named.collect() if isinstance(named, nw.LazyFrame) else named
     if isinstance(named, nw.Series):

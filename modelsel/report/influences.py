@@ -77,7 +77,8 @@ class Influence:
             against = np.mean(sign * (self.curves[-1] - self.curves[0]) < -WIGGLE * np.ptp(average))
             ending = ", though some rows go the other way." if against > 0.1 else "."
             way, verb = ("higher", "rises") if sign > 0 else ("lower", "falls")
-            figures = f"As {column} goes from {places[0]} to {places[-1]}, it {verb} from {first} to {last}{ending}"
+            change = f"the prediction {verb} from {first} to {last}{ending}"
+            figures = f"As {column} goes from {places[0]} to {places[-1]}, {change}"
             return f"{'Later' if is_date else 'Higher'} {column}, {way} {outcome}.", figures
         for sign, turn, shape in ((1, high, "rises and then falls"), (-1, low, "falls and then rises")):
             if all(_keeps_rising(sign * side, np.ptp(average)) for side in (average[: turn + 1], average[turn:][::-1])):

@@ -8,8 +8,9 @@ import numpy as np
 from modelsel import progress
 from modelsel.design import expressions
 from modelsel.design.design import Design
-from modelsel.design.encoder import Encoder, Variable
+from modelsel.design.encoder import Encoder
 from modelsel.design.response import BackTransform
+from modelsel.design.variables import Variable
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import listed

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from statsmodels.base.elastic_net import RegularizedResults, RegularizedResultsWrapper
 from statsmodels.genmod import families
-from statsmodels.genmod.generalized_linear_model import GLM
+from statsmodels.genmod.generalized_linear_model import GLM, GLMResults
 from statsmodels.iolib.summary2 import Summary
 from statsmodels.regression.linear_model import (
     OLS,
@@ -77,7 +77,7 @@ def _glm_results(model: Any, parameters: Floats, linear: Linearised) -> Any:
     model.df_model, model.df_resid = len(parameters) - model.k_constant, linear.spare
     results = model.fit(start_params=parameters, maxiter=0)
     results._results.normalized_cov_params = results._results.cov_params_default = linear.classic().matrix
-    results._results.converged = True
+    results._results.converged, results._results.__class__ = True, OffsetGLMResults
     return results
 
 
@@ -102,6 +102,22 @@ def _set_covariance(results: Any, kind: str, covariance: Covariance) -> None:
         results.use_t = results.cov_kwds["use_t"] = True
 
 
+def _with_offset(model: Any, exog: Any, transform: bool, keywords: dict[str, Any]) -> dict[str, Any]:
+    """statsmodels takes the offset of new rows for zero, unless it is passed. Ours is in their columns, as in R."""
+    ours = model.data.described_by.model
+    if exog is None or not transform or not isinstance(model, GLM) or keywords.keys() & {"offset", "exposure"}:
+        return keywords
+    return keywords | {"offset": ours.encoder.offset_at(ours.inputs_of(exog))} if ours.encoder.offsets else keywords
+
+
+class OffsetGLMResults(GLMResults):
+    def predict(self, exog: Any = None, transform: bool = True, **keywords: Any) -> Any:
+        return super().predict(exog, transform, **_with_offset(self.model, exog, transform, keywords))
+
+    def get_prediction(self, exog: Any = None, *, transform: bool = True, **keywords: Any) -> Any:
+        return super().get_prediction(exog, transform=transform, **_with_offset(self.model, exog, transform, keywords))
+
+
 class ShrunkenResults(RegularizedResults):
     """Adds what statsmodels leaves out of a regularised fit, as far as that has a meaning."""
 
@@ -112,6 +128,9 @@ class ShrunkenResults(RegularizedResults):
     @property
     def resid(self) -> pd.Series:
         return pd.Series(self.model.endog - self.fittedvalues, self.model.data.row_labels)
+
+    def predict(self, exog: Any = None, transform: bool = True, **keywords: Any) -> Any:
+        return super().predict(exog, transform, **_with_offset(self.model, exog, transform, keywords))
 
     def summary(self) -> Summary:
         model, page = self.model, Summary()

@@ -91,3 +91,14 @@ def test_weights_reach_pipelines_searches_and_our_own_estimators():
     }
     found = ms.compare(data_of("mtcars"), "mpg ~ wt + hp", weights="w", methods=regressors, folds=3).assessments
     assert [found[name].rmse for name in regressors] == pytest.approx([found["ols"].rmse] * 3)
+
+
+@pytest.mark.parametrize("analysis", [ms.fit, ms.ridge])
+def test_new_rows_bring_their_exposure(analysis):
+    claims = table("insurance")
+    result = analysis(claims, "Claims ~ Age", exposure="Holders", family="poisson")
+    doubled = claims.assign(Holders=2 * claims["Holders"])
+    np.testing.assert_allclose(result.fit.predict(doubled), 2 * result.fit.fittedvalues)
+    np.testing.assert_allclose(result.fit.get_prediction(doubled).predicted_mean, 2 * result.fit.fittedvalues)
+    rates = result.fit.predict(claims, exposure=np.ones(len(claims)))
+    np.testing.assert_allclose(rates * claims["Holders"], result.fit.fittedvalues)

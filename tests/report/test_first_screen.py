@@ -38,7 +38,9 @@ def test_directions_and_their_order(random_table):
         assert gist in text
     low, high, first, last = map(
         float,
-        re.search(r"As x2 goes from (\S+) to (\S+), it falls from (\S+) to (\S+)\.", text.replace("−", "-")).groups(),
+        re.search(
+            r"As x2 goes from (\S+) to (\S+), the prediction falls from (\S+) to (\S+)\.", text.replace("−", "-")
+        ).groups(),
     )
     assert (last - first) / (high - low) == pytest.approx(-3, abs=0.05)
 

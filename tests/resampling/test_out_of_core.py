@@ -18,7 +18,7 @@ ANALYSES = {
     "enet": (ms.elastic_net, {}),
     "degree": (ms.degree_sweep, {"predictors": ["x1", "x2", "kind"], "degrees": "1-4"}),
 }
-SAME_FOLDS = {"fold_column": "fold", "weights": "w"}
+SAME_FOLDS = {"fold_column": "fold", "weights": "w", "missing": "drop"}  # streamed rows are never filled
 
 
 @pytest.fixture(scope="module")
