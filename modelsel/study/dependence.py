@@ -29,6 +29,7 @@ _SUBJECT = re.compile(
 )
 _OTHER_ID = re.compile(r"(?i:id[ _.-].*|.*[ _.-]id)|.*[a-z]I[Dd]")
 _BIRTH = re.compile(r"birth|born|\bdob\b", re.IGNORECASE)
+_PERIODS = ("date", "period", "year", "quarter", "month", "week", "day")
 FEWEST_SUBJECTS, FEWEST_IDS = 5, 10
 PROBED_ROWS = 200
 
@@ -130,27 +131,38 @@ def _strongest_series(
     source: Source, complete: CompleteRows, design: Design, rows: Indices
 ) -> tuple[float, str, Floats] | None:
     found = []
-    for name, every_time in _dates(source):
+    for names, every_time in _dates(source):
         times = every_time[complete.positions]
-        correlation = serial_correlation(design.x, design.target, rows, times, name in source.inputs)
+        correlation = serial_correlation(design.x, design.target, rows, times, names[0] in source.inputs)
         if correlation and np.isnan(times).mean() < 0.1:
-            found.append((correlation, name, times))
+            found.append((correlation, " and ".join(names), times))
     return max(found, key=lambda series: series[0], default=None)
 
 
-def _dates(source: Source) -> Iterator[tuple[str, Floats]]:
-    """Each way to date the rows: by their index, by a column of dates, or by a year that no other row has."""
+def _dates(source: Source) -> Iterator[tuple[list[str], Floats]]:
+    """Each way to date the rows: by their index, by a column of dates, or by periods that no other row has."""
     table = source.table
     if isinstance(table.index, pd.DatetimeIndex | pd.PeriodIndex):
-        yield str(table.index.name or "index"), pd.Series(table.index).rank(method="dense").to_numpy()
+        yield [str(table.index.name or "index")], pd.Series(table.index).rank(method="dense").to_numpy()
     head = table.iloc[:PROBED_ROWS].select_dtypes(exclude="number")
     names = [name for name, kind in zip(head.columns, column_kinds(head), strict=True) if kind == "date"]
     # A year that the user models on purpose, or that is all there is to model, is a predictor like any other.
     spared = source.inputs if source.names_predictors or len(source.inputs) == 1 else []
-    years = [name for name in table.columns if name.lower() in ("year", "date") and name not in (*names, *spared)]
-    for name in [*names, *years]:
+    periods = [name for word in _PERIODS for name in table.columns if name.lower() == word]
+    periods = [name for name in periods if name not in (*names, *spared, *source.response_inputs)]
+    for name in names:
         if name not in source.response_inputs and not _BIRTH.search(name):
             with suppress(InputError):  # a column that cannot be read dates nothing
-                column = clean(table, [name])[name]
-                if column.dtype == np.float64 and (name in names or column.is_unique):
-                    yield name, column.to_numpy()
+                yield [name], clean(table, [name])[name].to_numpy(dtype=float)
+    periods = [name for name in periods if table[name].dtype.kind in "iuf" or _sorts_by_year(table[name])]
+    for count in range(1, len(periods) + 1):
+        ranks = table.groupby(periods[:count], observed=True).ngroup().to_numpy(dtype=float)
+        if pd.Series(ranks).dropna().is_unique:
+            yield periods[:count], ranks
+            return
+
+
+def _sorts_by_year(column: pd.Series) -> bool:
+    """Text sorts as time does if it has one width and the year leads, as in 1959Q1."""
+    cells = column.head(PROBED_ROWS).dropna().astype(str)
+    return bool(cells.str.match(r"[12]\d{3}\D").all() and cells.str.len().nunique() == 1)

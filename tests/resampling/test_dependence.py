@@ -115,6 +115,11 @@ def test_an_index_or_a_year_dates_the_rows_too():
     yearly = data.drop(columns="date").assign(Year=np.arange(1800, 2003))
     assert ms.stepwise(yearly, "unemp").study.time == "Year"
     assert ms.stepwise(yearly, "unemp ~ Year + cpi").study.time is None
+    dates, undated = data["date"].dt, data.drop(columns="date")
+    assert ms.stepwise(undated.assign(quarter=dates.to_period("Q").astype(str)), "unemp").study.time == "quarter"
+    split = undated.assign(month=dates.month, year=dates.year).sample(frac=1, random_state=0)
+    assert ms.stepwise(split, "unemp").study.time == "year and month"
+    assert ms.stepwise(split.drop(columns="month"), "unemp").study.time is None
 
 
 def test_in_time_order_no_row_is_predicted_from_its_copy():

@@ -162,3 +162,8 @@ def test_any_rows_are_read_alone_as_they_were_together(tmp_path_factory, cells, 
     rows = data.draw(st.lists(st.sampled_from(range(len(cells))), min_size=1, max_size=3))
     alone, together = (usable_column(table, "v", plan) for table in (read_new_rows(file(rows), plan), whole))
     assert list(map(str, alone)) == list(map(str, together[rows]))
+
+
+def test_a_semicolon_file_has_the_decimal_comma_of_the_training_file(fit, write):
+    model = fit(["250,5", "500", "900,5"], [250.5, 500, 900.5], sep=";")
+    assert model.predict(write("v;z\n1.500;2\n", "new.csv")).iloc[0] == pytest.approx(1500)

@@ -60,7 +60,9 @@ def _is_far(code: float, others: np.ndarray) -> bool:
     """The likelier a number is as data, the further it must lie. A few values may be doses such as 1, 10 and 1000."""
     gap, is_varied = _gap(code, others), len(others) >= _MANY_VALUES
     if not _NINES.fullmatch(f"{code:.15g}"):
-        return (len(others) > 3 and gap > 5) if code < 0 else (is_varied and gap > 10)
+        if code < 0:
+            return bool((len(others) > 3 and gap > 5) or (is_varied and others.min() >= 0))
+        return is_varied and gap > 10
     if code <= -99:
         return bool(others.min() >= 0 or gap > 1)
     return gap > (5 if is_varied or code < 0 else 15)

@@ -92,6 +92,8 @@ class TextGrid(Grid):
             return shown
         # With no cell to settle it, the plan or the separator tells which convention wrote the file.
         numbers = sorted(cell for cell in set().union(*cells) if read_numeral(cell))
+        if self.sep == ";" and self._usual_decimal == ",":
+            return ","
         if self.sep == ";" and (dotted := [number for number in numbers if "." in number]):
             self.notes.append(f'The point in "{dotted[0]}" was read as a decimal mark; --decimal , makes it thousands.')
             return None
