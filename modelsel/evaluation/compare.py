@@ -245,6 +245,8 @@ class Compare(Analysis):
         pooled = self.models is not None and is_open
         if self.models is not None and options.preprocess not in (None, "none"):
             raise InputError("--preprocess cannot be combined with --model, whose formulas say what their terms are.")
+        if self.models is not None and self.methods is None and options.keep:
+            raise InputError("--keep is for --methods to obey. A --model has the terms that its formula gives it.")
         return response, replace(with_their_family(self.models, options), rivals=rivals, pooled=pooled)
 
     def run(self, study: Study) -> Any:

@@ -112,8 +112,9 @@ def with_own_terms(candidate: Candidate, study: Study) -> Candidate:
     if candidate.formula is None:
         return candidate
     design, specification = study.design, study.rivals[candidate.formula]
-    # A factor's levels come from all the rows, as the study's own do. Whatever else is learnt is learnt again.
-    table = design.table if study.holdout is None else pd.concat([design.table, study.holdout.table])
+    # A factor's levels come from all the table's rows, as the study's own do. Whatever else is learnt is learnt again.
+    split_off = study.holdout if study.options.test is None else None
+    table = design.table if split_off is None else pd.concat([design.table, split_off.table])
     encoder = Encoder.learn(specification, design.encoder.treated(table), set())
     rows = with_sound_baselines(study.rows.encoded_by(replace(encoder, steps=design.encoder.steps)), True, [])
     label, written = specification.response

@@ -103,3 +103,11 @@ def test_the_page_says_what_a_cause_needs(cli, tmp_path):
     assert {"x0", "x1"} <= set(found["controls"])
     page = (tmp_path / "effect.html").read_text()
     assert all(words in page for words in ("It is a cause only if", "No controls", "All 30", f"{found['low']:.3f}"))
+
+
+def test_controls_may_be_filled_but_never_the_treatment():
+    data = confounded(0, controls=3)
+    data.loc[:9, "x1"] = np.nan
+    assert ms.effect(data, "y", of="d", missing="fill").study.n_train == len(data)
+    with pytest.raises(ms.InputError, match="x1 has missing values"):
+        ms.effect(data, "y", of="x1", missing="fill")

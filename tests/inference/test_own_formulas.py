@@ -135,3 +135,17 @@ def test_the_command_prints_the_tests_and_sets_coefficients_side_by_side(cli, tm
     outcome = cli("compare", CARS, "--model", "mpg ~ wt + hp", "--model", "mpg~wt*hp", "-o", "page.html")
     assert all(words in outcome.out for words in ("mpg~wt*hp is recommended", "145.61", "14.09"))
     assert "−3.88*** (0.633)" in (tmp_path / "page.html").read_text()
+
+
+def test_filled_formulas_are_scored_on_a_test_table_that_lacks_a_level():
+    births = pd.read_csv(TESTS / "fixtures" / "birthwt.csv")
+    gapped, test = births.assign(race=births["race"].mask(births.index % 9 == 0)), births.query("race != 'black'")
+    result = ms.compare(gapped, models=["lwt ~ race"], missing="fill", test=test, folds=3)
+    filled = gapped.fillna({"race": gapped["race"].mode()[0]})
+    errors = test["lwt"] - smf.ols("lwt ~ race", filled).fit().predict(test)
+    assert result.result("lwt ~ race").test.score == pytest.approx(np.sqrt(np.mean(errors**2)))
+
+
+def test_keep_is_refused_where_only_formulas_are_compared():
+    with pytest.raises(ms.InputError, match="keep"):
+        ms.compare(CARS, models=["mpg ~ wt", "mpg ~ hp"], keep="hp")

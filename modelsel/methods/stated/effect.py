@@ -198,6 +198,10 @@ def _place_of(of: str, design: Design) -> int:
         raise InputError("An effect needs a model with an intercept.")
     reads = [set(expressions.columns_of(variable.expression)) for variable in encoder.variables]
     own = set().union(*(reads[member] for member in encoder.terms[term].variables))
+    if design.table.filter(own).isna().any(axis=None):
+        raise InputError(
+            f"{names[0]} has missing values, and a made-up treatment would bias its effect. Give --missing drop."
+        )
     sharing = [
         t.name for t in encoder.terms if t.name != names[0] and own <= set().union(*(reads[m] for m in t.variables))
     ]
