@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import cholesky, solve_triangular
 
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.summary import RowSummary, triangular_factor
+from modelsel.numerics.summary import CHEAP_QR, RowSummary, triangular_factor
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,11 @@ def least_squares(summary: RowSummary, columns: Indices) -> LeastSquares:
 def _triangle(summary: RowSummary, basis: Indices) -> Floats:
     if summary.well_conditioned and np.array_equal(basis, np.arange(summary.width)):
         return summary.root
-    return triangular_factor(summary.root[:, np.append(basis, summary.width)])
+    columns = np.append(basis, summary.width)
+    # Some columns of a well-conditioned matrix are no worse conditioned than all of them.
+    if summary.well_conditioned and summary.norms[-1] and len(summary.root) * len(columns) ** 2 > CHEAP_QR:
+        return cholesky(summary.gram[np.ix_(columns, columns)], check_finite=False)
+    return triangular_factor(summary.root[:, columns])
 
 
 def _independent(summary: RowSummary, columns: Indices, most: int) -> Indices:

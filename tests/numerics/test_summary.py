@@ -57,3 +57,10 @@ def test_fits_and_errors_equal_those_from_the_rows(seed, kind):
     slopes = np.random.default_rng(seed).normal(size=(1, 2))
     model = Coefficients(np.array([0.7]), slopes, np.array([1, 4]))
     assert summary.squared_errors(model)[0] == pytest.approx(np.sum((y - 0.7 - x[:, [1, 4]] @ slopes[0]) ** 2))
+
+
+def test_a_large_fit_to_some_columns_equals_numpys():
+    x, y = simulate(0, 600, 200, kind="scaled")
+    summary, columns = summarise(x, y), np.arange(20, 170)
+    assert summary.well_conditioned
+    assert least_squares(summary, columns).rss == pytest.approx(refit(x[:, columns], y)[0], rel=1e-9)
