@@ -117,7 +117,8 @@ def response_values(response: Variable, table: pd.DataFrame, family: Family) -> 
     values = family.coded(expressions.evaluate(response.expression, table), response.label)
     if isinstance(values, pd.Categorical):
         examples = ", ".join(map(repr, values.categories[:3]))
-        raise InputError(f"The response {response.label!r} is text ({examples}), and regression needs numbers.")
+        needs = "--exposure and the count families need" if family.is_count else "regression needs"
+        raise InputError(f"The response {response.label!r} is text ({examples}), and {needs} numbers.")
     if values.ndim != 1:
         raise InputError(f"The response {response.label} has more than one column.")
     values = np.ascontiguousarray(values, dtype=np.float64)

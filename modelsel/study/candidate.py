@@ -109,8 +109,12 @@ class Candidate:
         return study.memory["result", self]
 
     def _held_out(self, holdout: Design, trained: Design) -> Design | None:
-        """None where a held-out response has no logarithm. Such rows are still scored, in the study's units."""
-        return None if self.logged and holdout.y.min() <= 0 else holdout.like(trained)
+        """None where a held-out response has no transform. Such rows are still scored, in the study's units."""
+        if self.transforms_response:
+            values = expressions.evaluate(trained.response.expression, holdout.observed)
+            if not np.isfinite(values).all():
+                return None
+        return holdout.like(trained)
 
 
 def back_transform(choice: Choice) -> BackTransform | None:

@@ -149,3 +149,12 @@ def test_filled_formulas_are_scored_on_a_test_table_that_lacks_a_level():
 def test_keep_is_refused_where_only_formulas_are_compared():
     with pytest.raises(ms.InputError, match="keep"):
         ms.compare(CARS, models=["mpg ~ wt", "mpg ~ hp"], keep="hp")
+
+
+def test_a_test_row_with_no_logarithm_is_scored_in_the_columns_units():
+    cars = pd.read_csv(CARS)
+    train, test = cars[:26], cars[26:].assign(mpg=[0, 30, 16, 20, 15, 21])
+    result = ms.compare(train, models=["log(mpg) ~ wt"], test=test, folds=3)
+    errors = test["mpg"] - result.predict(test)
+    assert result.test.score == pytest.approx(np.sqrt(np.mean(errors**2)))
+    assert "on the scale of log(mpg)" in result.chosen.criteria_sentence

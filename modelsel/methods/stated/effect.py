@@ -230,7 +230,8 @@ def _require_variation(rows: Rows, term: int, columns: Indices) -> None:
         culprits = [encoder.term_names[t] for t in np.flatnonzero(rows.design.structure.owning(np.flatnonzero(pulls)))]
         raise InputError(
             f"The controls determine {name}: it can be computed from {listed(culprits) or 'the intercept'}, so its "
-            "effect cannot be told from theirs. Leave out the ones that restate it, with --exclude."
+            "effect cannot be told from theirs. Leave out the ones that restate it, with --exclude; but if it was "
+            "assigned group by group, give the groups' column as --group."
         )
 
 

@@ -12,6 +12,7 @@ from modelsel.report import axes
 from modelsel.report.blocks import Chart
 from modelsel.report.cells import fixed, number
 from modelsel.report.palette import BLUE, GOLD, INK, MUTED
+from modelsel.study.missing import idle_indicators
 from modelsel.study.study import Study
 
 if TYPE_CHECKING:
@@ -57,9 +58,11 @@ class Conditioning:
     @staticmethod
     def of(study: Study) -> "Conditioning":
         totals = study.rows.totals
-        height, width = len(totals.root), totals.width
+        encoder = study.design.encoder
+        used = np.flatnonzero(~np.isin(encoder.column_names, idle_indicators(encoder)))
+        height, width = len(totals.root), len(used)
         cheap = min(height, width) * height * width <= MOST_WORK
-        columns = axes.spaced(width, width if cheap else 500)
+        columns = used[axes.spaced(width, width if cheap else 500)]
         values = np.linalg.svd(_unit_columns(study, columns), compute_uv=False)
         return Conditioning(values[values > 1e-11 * values[0]], len(columns), width, totals.count)
 
