@@ -27,6 +27,7 @@ from modelsel.study.predictor import bare_model
 from modelsel.study.preprocessing import treatment_notes, treatment_of
 from modelsel.study.selector import Choice, Selector
 from modelsel.study.standard_errors import StandardErrors
+from modelsel.study.missing import idle_indicators
 from modelsel.study.study import Study
 
 if TYPE_CHECKING:
@@ -82,8 +83,9 @@ class Result(Generic[ChoiceType]):
 
     @property
     def selected(self) -> list[str]:
-        names = self.choice.rows.design.encoder.term_names
-        return [names[term] for term in self.choice.terms]
+        encoder = self.choice.rows.design.encoder
+        idle = idle_indicators(encoder)
+        return [name for term in self.choice.terms if (name := encoder.term_names[term]) not in idle]
 
     @property
     def coefficients(self) -> pd.Series:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import modelsel as ms
 from modelsel.design.steps.filling import Fill
+from modelsel.report.sections.correlation import Conditioning
 from tests.support import TESTS, frame, simulate, table
 
 
@@ -160,3 +161,12 @@ def test_formulas_see_values_that_they_can_take_and_offsets_are_not_filled():
 def test_a_column_with_no_value_in_a_training_fold():
     data = with_gaps().assign(x2=[1.0, *[np.nan] * 119], kind=["a", *[None] * 59, "b", *[None] * 59])
     assert np.isfinite(ms.lasso(data, "y", folds=np.arange(120) % 5).assessment.rmse)
+
+
+def test_an_indicator_that_only_some_fold_wanted_is_no_part_of_the_model():
+    data = pd.DataFrame(np.random.default_rng(5).normal(size=(60, 3)), columns=["a", "b", "y"])
+    data.loc[:11, "a"], data.loc[:11, "y"] = np.nan, data.loc[:11, "y"] + 0.6
+    result = ms.fit(data, "y", missing="fill", folds=3)
+    assert result.study.design.encoder.fill.indicators == {"a": False}
+    assert result.selected == ["a", "b"]
+    assert "little collinearity" in Conditioning.of(result.study).sentence
