@@ -56,11 +56,15 @@ def stated(models: Models) -> list[Candidate]:
             )
         if label in ("mean", "ols"):
             raise InputError(f"The label {label!r} belongs to one of modelsel's own methods. Choose another.")
-        # patsy quotes a name with Q(), where R has backticks.
-        candidates.append(
-            Candidate(Fit(), label or formula, formula=re.sub(r"\bQ\((['\"])(.+?)\1\)", r"`\2`", formula))
-        )
+        candidates.append(Candidate(Fit(), label or formula, formula=_from_patsy(formula)))
     return list(dict.fromkeys(candidates))
+
+
+def _from_patsy(formula: str) -> str:
+    """patsy has Q() for R's backticks, and Treatment() for its relevel()."""
+    formula = re.sub(r"\bQ\((['\"])(.+?)\1\)", r"`\2`", formula)
+    baseline = r"\bC\((\w+|`[^`]+`),\s*Treatment\((?:reference\s*=\s*)?([^()]+)\)\)"
+    return re.sub(baseline, r"relevel(factor(\1), \2)", formula)
 
 
 def formula_of(result: Result[Any]) -> str | None:

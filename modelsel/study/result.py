@@ -23,11 +23,11 @@ from modelsel.study import provenance
 from modelsel.study.candidate import Candidate
 from modelsel.study.diagnostics import Diagnostics, diagnose
 from modelsel.study.glm_checks import glm_notes
+from modelsel.study.missing import idle_indicators
 from modelsel.study.predictor import bare_model
 from modelsel.study.preprocessing import treatment_notes, treatment_of
 from modelsel.study.selector import Choice, Selector
 from modelsel.study.standard_errors import StandardErrors
-from modelsel.study.missing import idle_indicators
 from modelsel.study.study import Study
 
 if TYPE_CHECKING:

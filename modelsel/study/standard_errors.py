@@ -79,11 +79,19 @@ class StandardErrors:
         dependence, linear = self.choice.rows.dependence, self.linear
         if self.obstacle:
             return replace(linear.classic(), root=linear.inverse * np.nan, description="not available")
+        if self.kind == "classic":
+            return linear.classic()
         if self.kind == "cluster" and dependence.groups is not None:
-            return linear.clustered(dependence.groups)
-        if self.kind == "hac":
-            return linear.autocorrelated(dependence.units, self.has_intercept)
-        return linear.classic() if self.kind == "classic" else linear.robust()
+            found = linear.clustered(dependence.groups)
+        elif self.kind == "hac":
+            found = linear.autocorrelated(dependence.units, self.has_intercept)
+        else:
+            found = linear.robust()
+        if not (self.choice.glm and self.choice.glm.separated):
+            return found
+        # Separated rows have almost no residual, which a sandwich would take for certainty.
+        root = found.root * np.maximum(linear.classic().errors / found.errors, 1)[:, None]
+        return replace(found, root=root, description=f"{found.description}, or classic where those are larger")
 
     @property
     def table(self) -> pd.DataFrame:

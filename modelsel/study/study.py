@@ -130,7 +130,11 @@ def source_of(data: Any, response: Any, options: Options) -> Source:
     for column in columns:
         require_positive_exposure(source.table, column)
     offsets = [expressions.call("log", {"column": column}) for column in columns]
-    own, *rivals = (replace(s, offsets=s.offsets + offsets) for s in source.specifications)
+    # A formula may have written the exposure as an offset already.
+    own, *rivals = (
+        replace(s, offsets=s.offsets + [o for o in offsets if expressions.call("offset", o) not in s.offsets])
+        for s in source.specifications
+    )
     is_named = bool(predictors) or options.pooled or (isinstance(response, str) and "~" in response)
     return replace(
         source, specification=own, rivals=dict(zip(source.rivals, rivals, strict=True)), names_predictors=is_named

@@ -120,3 +120,18 @@ def test_the_command_prints_the_coefficients_and_writes_its_page(cli, tmp_path):
     page = (tmp_path / "fit.html").read_text()
     assert all(words in page for words in ("0.7685", "robust (HC3)", "Tests of whole terms", "Variance inflation"))
     assert "ignore the selection" not in page
+
+
+@pytest.mark.parametrize("options", [{"se": "robust"}, {"group": "g"}, {"time": "t"}])
+def test_separation_does_not_shrink_a_sandwich(options):
+    rows = np.arange(120)
+    data = pd.DataFrame({"d": rows % 2, "g": rows // 4, "t": rows, "y": (rows % 2 == 1) | (rows % 6 == 0)})
+    result = ms.fit(data, formula="y ~ d", folds=3, **options)
+    # Woolf's error of a log odds ratio, with a half added to each cell.
+    woolf = np.sqrt(np.sum(1 / (pd.crosstab(data["d"], data["y"]).to_numpy() + 0.5)))
+    assert result.inference["se"][1] == pytest.approx(woolf, rel=0.02)
+
+
+def test_an_exposure_that_the_formula_also_has_counts_once():
+    formula, path = "Claims ~ District + Group + Age + offset(log(Holders))", TESTS / "fixtures" / "insurance.csv"
+    assert ms.fit(path, formula=formula, exposure="Holders", family="poisson").aic == pytest.approx(388.741554)

@@ -158,3 +158,9 @@ def test_a_test_row_with_no_logarithm_is_scored_in_the_columns_units():
     errors = test["mpg"] - result.predict(test)
     assert result.test.score == pytest.approx(np.sqrt(np.mean(errors**2)))
     assert "on the scale of log(mpg)" in result.chosen.criteria_sentence
+
+
+@pytest.mark.parametrize("baseline", ["6", "reference=8"])
+def test_a_statsmodels_baseline_is_kept(baseline):
+    theirs = smf.ols(f"mpg ~ C(cyl, Treatment({baseline}))", pd.read_csv(CARS)).fit()
+    np.testing.assert_allclose(ms.compare(CARS, models=[theirs], folds=3).coefficients, theirs.params)
