@@ -8,7 +8,7 @@ import pandas as pd
 from modelsel.design.cleaning import as_pandas
 from modelsel.errors import InputError
 
-_TRANSFORMS = (np.positive, np.log, np.log1p, np.sqrt, np.square, np.reciprocal)
+_TRANSFORMS = (np.positive, np.log, np.log1p, np.exp, np.sqrt, np.cbrt, np.square, np.reciprocal)
 _ROWS_PROBED, _FEWEST_VALUES = 32, 5
 
 
@@ -26,7 +26,7 @@ def as_vector(values: Any, table: pd.DataFrame, what: str, is_labelled: bool) ->
         raise InputError(f"The {what} has {len(values):,} values, and the data has {len(table):,} rows.")
     if is_labelled and not values.index.equals(table.index) and values.index.isin(table.index).any():
         raise InputError(
-            f"The {what} has other row labels than the data, or the same in another order. "
+            f"The data has other row labels than the {what}, or the same in another order. "
             "Align the two, or pass an array to pair them by position."
         )
     name = ("y" if what == "response" else what) if values.name is None else str(values.name)

@@ -130,9 +130,11 @@ class Comparison(Result[Choice]):
 
     @property
     def _doubts(self) -> list[str]:
-        ours = self.assessments[self.recommended]
-        gain, low, high = self.assessments["mean"].difference_from(ours)
-        if self.recommended == "mean" or not low <= 0:
+        ours, mean = self.assessments[self.recommended], self.assessments["mean"]
+        gain, low, high = mean.difference_from(ours)
+        # Skewed errors leave the size of a gain in doubt when its sign is not.
+        always_wins = len(ours.losses) >= 10 and (ours.losses < mean.losses).mean() >= 0.9
+        if self.recommended == "mean" or always_wins or not low <= 0:
             return []
         return [
             f"These rows do not show beyond doubt that the model beats the mean alone: it lowers the "

@@ -39,6 +39,7 @@ def test_anything_with_column_names_is_matched_by_name(cars, form):
         lambda mpg: mpg.rank(),
         lambda mpg: mpg.to_numpy(),
         lambda mpg: np.log10(mpg.to_numpy()),
+        lambda mpg: np.cbrt(mpg.to_numpy()),
         lambda mpg: (235.2 / mpg).rename("litres"),
         lambda mpg: pl.from_pandas(mpg).sqrt(),
         lambda mpg: mpg.fillna(20),

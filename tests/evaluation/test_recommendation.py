@@ -77,3 +77,11 @@ def test_a_small_holdouts_interval_is_chi_squared_at_best():
     rmse = np.sqrt(1.01)
     expected = rmse * np.sqrt(8 / chi2.ppf([0.975, 0.025], 8))
     assert ms.stepwise(data[:40], "y", test=test).assessment.interval == pytest.approx(expected)
+
+
+def test_a_model_that_wins_every_fold_is_not_doubted():
+    random = np.random.default_rng(0)
+    x = np.append(random.normal(size=99), 300)[:, None]
+    comparison = ms.compare(x, x[:, 0] + random.normal(0, 0.1, 100), methods=["stepwise"])
+    assert comparison.table.set_index("method").loc["mean", "difference_low"] < 0
+    assert not any("beyond doubt" in note for note in comparison.notes)
