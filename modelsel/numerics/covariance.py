@@ -96,6 +96,12 @@ class Linearised:
         factor = count / max(count - 1, 1) * (1 if self.known_variance else (len(groups) - 1) / max(self.spare, 1))
         return Covariance(self._root(sums * np.sqrt(factor)), count - 1.0, f"clustered in {count:,} groups")
 
+    def effective_groups(self, groups: Indices) -> Floats:
+        """For each coefficient, how many equal groups would inform it as evenly as these do."""
+        pulls = self.directions @ self.inverse.T
+        shares = group_sums((pulls / np.abs(pulls).max(axis=0)) ** 2, groups)
+        return np.asarray(shares.sum(axis=0) ** 2 / (shares**2).sum(axis=0))
+
     def autocorrelated(self, times: Indices, has_intercept: bool) -> Covariance:
         """Newey and West (1994): prewhiten by a VAR(1), choose the lag from the data, and use Bartlett's weights.
 

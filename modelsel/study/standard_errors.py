@@ -111,6 +111,15 @@ class StandardErrors:
         return 0 if groups is None else int(groups.max()) + 1
 
     @property
+    def resting_on_one_group(self) -> list[str]:
+        """The columns whose clustered error misses most of their error: a group's residuals cancel its own pull."""
+        groups, names = self.choice.rows.dependence.groups, self.choice.rows.design.encoder.column_names
+        if self.kind != "cluster" or groups is None:
+            return []
+        counts = self.linear.effective_groups(groups)[int(self.has_intercept) :]
+        return [names[column] for column in self.basis[counts < 2]]
+
+    @property
     def obstacle(self) -> str | None:
         """Why these rows cannot give this kind."""
         dependence, size = self.choice.rows.dependence, len(self.estimates)

@@ -111,3 +111,12 @@ def test_controls_may_be_filled_but_never_the_treatment():
     assert ms.effect(data, "y", of="d", missing="fill").study.n_train == len(data)
     with pytest.raises(ms.InputError, match="x1 has missing values"):
         ms.effect(data, "y", of="x1", missing="fill")
+
+
+def test_one_treated_group_gives_no_interval():
+    groups = np.arange(150) // 5
+    data = confounded(0, controls=3).assign(g=groups, d=1 * (groups == 3))
+    with pytest.raises(ms.InputError, match="Too few rows or groups differ in d"):
+        ms.effect(data, "y", of="d", group="g")
+    assert any("nearly decides the estimate for d," in note for note in ms.fit(data, "y", group="g").notes)
+    assert ms.effect(data.assign(d=1 * (groups < 5)), "y", of="d", group="g").se > 0

@@ -258,6 +258,8 @@ class Effect(Analysis):
         result: EffectResult = DoubleSelection(self).run(study)
         if obstacle := result.standard_errors.obstacle:
             raise InputError(obstacle)
-        if np.isnan(result.se):
+        encoder = study.design.encoder
+        column = encoder.column_names[encoder.starts[result.choice.term]]
+        if np.isnan(result.se) or column in result.standard_errors.resting_on_one_group:
             raise InputError(f"Too few rows or groups differ in {result.treatment} to give its effect an interval.")
         return result

@@ -125,6 +125,8 @@ class FitResult(Result[Choice]):
         crowded = self.anova["term"][self.anova["df"] >= errors.covariance.df].tolist()
         if errors.kind == "cluster" and crowded:
             notes.append(f"With a coefficient for every group, the clustered errors of {listed(crowded)} mean nothing.")
+        elif lone := listed(errors.resting_on_one_group):
+            notes.append(f"One group nearly decides the estimate for {lone}, so its clustered error is too small.")
         if self.study.design.table.isna().any(axis=None):
             notes.append("Filled values count as measured ones here, so the standard errors are too small.")
         return notes
