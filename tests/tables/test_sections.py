@@ -38,6 +38,7 @@ def test_all_tables_with_their_titles_as_a_factor():
         "\nRun:,2,\nday,heat,wind\n",
         "\nSouth\n",
         "\nSouth,,\n",
+        "South,,\n",
     ],
 )
 @pytest.mark.parametrize("title", ["", "North\n"])
@@ -74,3 +75,9 @@ def test_every_command_takes_the_option(cli):
     path = FIXTURES / "sections.csv"
     assert cli("inspect", path, "--table", "all", "--json").json["rows"] == 24
     assert cli("stepwise", path, "-y", "heat", "--table", "all", "--save", "m.json", "--json").json["n"] == 24
+
+
+def test_a_padded_title_needs_no_empty_row(read, workbook):
+    assert read(FIRST + "Yearly,,\nyear,heat,wind\n" + SECOND)["heat"].tolist() == [31, 33, 28]
+    path = workbook(["x", "y"], [1, 2], [3, 5], [4, 4], ["Yearly"], ["year", "y"], [7, 1], [8, 4])
+    assert read_table(path)["x"].tolist() == [1, 3, 4]

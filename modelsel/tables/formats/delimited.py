@@ -71,6 +71,7 @@ class TextGrid(Grid):
         self.is_blank[0] |= bool(declared)
         # pandas writes a missing value in a table of one column as "", which is a row and not a blank.
         self.is_blank[self._records.equal_to('""')] = False
+        self.is_padded = self._records.end_with_two(self._delimiter)
         self.hash_rows = [row for row in np.flatnonzero(starts == ord("#")).tolist() if self.cells(row)[0][:1] == "#"]
 
     def cells(self, row: int) -> list[str]:

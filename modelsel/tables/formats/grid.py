@@ -45,6 +45,7 @@ class Grid(ABC):
     lines: np.ndarray  # each row's number as the user sees it
     widths: np.ndarray  # each row's count of fields
     is_blank: np.ndarray
+    is_padded: np.ndarray  # whether it ends in empty cells, as a title does
     hash_rows: list[int]  # those that start with "#"
     # A block of a streamed file has more rows above it, below it, or both.
     is_cut_above = is_cut_below = False

@@ -105,6 +105,9 @@ class Records:
             at[pending] += 1
         return codes
 
+    def end_with_two(self, delimiter: str) -> np.ndarray:
+        return np.asarray((self._bytes.take(self._ends - [[1], [2]], mode="clip") == ord(delimiter)).all(axis=0))
+
     def equal_to(self, text: str) -> list[int]:
         wanted = text.encode()
         alike = np.flatnonzero(self._ends - self._starts == len(wanted))

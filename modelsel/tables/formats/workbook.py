@@ -33,6 +33,7 @@ class SheetGrid(Grid):
         self.lines = np.arange(len(self._rows)) + top + 1
         self.widths = np.array([len(row) for row in self._rows], dtype=int)
         self.is_blank = np.array([not any(str(cell).strip() for cell in row) for row in self._rows], dtype=bool)
+        self.is_padded = np.array([all(cell == "" for cell in row[1:]) for row in self._rows], dtype=bool)
         self.hash_rows = [at for at, row in enumerate(self._rows) if str(row[0]).startswith("#")]
 
     def cells(self, row: int) -> list[str]:

@@ -9,7 +9,7 @@ from modelsel.tables.formats.grid import DATE, EMPTY, MISSING, NUMBER, WORD, Gri
 from modelsel.tables.layout.body import Body
 from modelsel.tables.layout.headers import find_top
 
-_PLACES_EXAMINED, _LONGEST_HEADING = 2_000, 12
+_PLACES_EXAMINED, _PADDED_EXAMINED, _LONGEST_HEADING = 2_000, 100, 12
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ def find_sections(grid: Grid, rows: np.ndarray, header: int | None) -> list[Sect
     has_gap = np.diff(rows) > 1
     has_gap &= np.mean(has_gap) <= 0.7 if len(rows) > 2 else False
     places = np.flatnonzero(has_gap | (np.diff(grid.widths[rows]) != 0))[:_PLACES_EXAMINED] + 1
+    places = np.union1d(places, np.flatnonzero(np.diff(grid.is_padded[rows], prepend=False))[:_PADDED_EXAMINED])
     places = np.union1d(places, np.searchsorted(rows, sorted(repeats))[:_PLACES_EXAMINED] - 1).tolist()
     is_titled = _title(grid, rows) is not None
     starts = [
@@ -91,7 +92,8 @@ def _starts_table(grid: Grid, rows: list[int], has_gap: bool, repeats: set[int],
             return True
     # With no header of its own, a title must be told from a row that lacks all its values but one.
     is_misplaced = first[0] == WORD and (above[0] != WORD or is_titled)
-    return has_gap and is_title and (is_misplaced or len(first) < len(above))
+    is_set_off = has_gap or (len(first) == len(above) and above[0] in (NUMBER, DATE))
+    return is_set_off and is_title and (is_misplaced or len(first) < len(above))
 
 
 def _is_table(grid: Grid, rows: np.ndarray) -> bool:
