@@ -11,9 +11,9 @@ PRICE_OF_SIMPLICITY = 0.03
 
 
 def chance_gain(columns: int) -> float:
-    """Rows times the best out-of-fold R², as pure noise reaches it about one time in eight. Among more columns chance
+    """Rows times the best out-of-fold R², as pure noise reaches it about one time in ten. Among more columns chance
     finds a better one, as in the risk inflation criterion's 2·log p, up to a point, as the folds redo the search."""
-    return min(max(2 * log(columns) - 1, 2.0), 6.0)
+    return min(max(2 * log(columns), 2.0), 6.0)
 
 
 def recommend(candidates: Mapping[str, Candidate], scored: Mapping[str, Assessment], best: str, columns: int) -> str:
