@@ -14,8 +14,11 @@ def test_a_version_1_file_predicts_what_r_does():
     np.testing.assert_allclose(ms.load_model(VERSION_1).predict(table("mtcars")), R_EXTENDED["linear"][0]["fitted"])
 
 
-@pytest.mark.parametrize("case", json.loads((TESTS / "fixtures" / "model-v1-cases.json").read_text()))
-def test_files_from_the_first_release_predict_what_it_did(case, tmp_path):
+@pytest.mark.parametrize(
+    "case",
+    [case for file in sorted(TESTS.glob("fixtures/model-v*-cases.json")) for case in json.loads(file.read_text())],
+)
+def test_files_from_each_release_predict_what_it_did(case, tmp_path):
     (tmp_path / "model.json").write_text(json.dumps(case["model"]))
     predictions = ms.load_model(tmp_path / "model.json").predict(table(case["table"]))
     np.testing.assert_allclose(predictions[::8], case["predictions"], rtol=1e-9, atol=1e-9)

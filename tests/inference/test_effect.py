@@ -84,6 +84,7 @@ def test_so_is_one_that_takes_all_the_controls_to_determine():
     ("arguments", "message"),
     [
         (["-y", "mpg"], "Name the treatment with --of"),
+        (["-y", "mpg", "--of", "am", "--train-fraction", "0.8"], "--train-fraction holds rows out"),
         (["-y", "mpg", "--of", "mpg"], "--of 'mpg' is not a term"),
         (["-y", "mpg", "--of", "am", "--group", "cyl"], "Too few clusters"),
         (["--formula", "mpg ~ factor(cyl) + wt", "--of", "factor(cyl)"], "has 2 coefficients"),

@@ -251,6 +251,9 @@ class Effect(Analysis):
     def settle(self, response: Any, options: Options) -> tuple[Any, Options]:
         if not isinstance(self.of, str):
             raise InputError("Name the treatment with --of.")
+        if options.test is not None or options.train_fraction is not None:
+            flag = "--test" if options.train_fraction is None else "--train-fraction"
+            raise InputError(f"{flag} holds rows out to judge predictions, and effect makes none. Leave it out.")
         predictors = list(dict.fromkeys([self.of, *as_list(options.predictors)])) if options.predictors else None
         return response, for_inference(replace(options, predictors=predictors), self.name)
 
