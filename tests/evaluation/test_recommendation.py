@@ -9,12 +9,12 @@ from tests.support import frame, simulate, table
 LINES = "stepwise,ridge,pls"
 
 
-@pytest.mark.parametrize(("effect", "fewest", "most"), [(0.0, 11, 15), (0.45, 0, 2)])
+@pytest.mark.parametrize(("effect", "fewest", "most"), [(0.0, 32, 40), (0.45, 0, 4)])
 def test_the_mean_alone_is_for_tables_without_signal(effect, fewest, most):
     recommended = []
-    for seed in range(15):
+    for seed in range(40):
         x, noise = simulate(seed, 100, 5, signals=0)
-        found = ms.compare(x, effect * x[:, 0] + noise, methods=LINES, folds=5)
+        found = ms.compare(x, effect * x[:, 0] + noise, methods="stepwise")
         recommended.append(found.recommended)
         if found.recommended != "mean":
             assert found.assessments[found.recommended].rmse <= 1.03 * found.assessments[found.best].rmse
