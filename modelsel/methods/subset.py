@@ -84,7 +84,7 @@ class SubsetResult(SearchResult[SubsetChoice]):
         unexplained, spares = rss / summary.total_squares, np.where(ranks < count, count - ranks, np.nan)
         return {
             "cp": rss / variance - count + 2 * ranks,
-            "adj_r2": 1 - unexplained * (count - summary.has_intercept) / spares,
+            "adj_r2": np.round(1 - unexplained * (count - summary.has_intercept) / spares, 13) + 0.0,
             "bic": count * np.log(unexplained) + np.log(count) * ranks,
             "cv_mse": losses,
         }

@@ -109,7 +109,8 @@ def _compact(coordinates: str) -> str:
         # Steps from point to point, in tenths, take half the room.
         points = np.array(re.findall(r"-?[\d.]+", coordinates), dtype=float).reshape(-1, 2)
         steps = np.diff(np.round(10 * points), axis=0, prepend=0) / 10
-        return f' d="m{" ".join(f"{step:.10g}" for step in steps.ravel().tolist())}"'
+        written = " ".join(f"{step:.10g}" for step in steps.ravel().tolist())
+        return ' d="m{}"'.format(re.sub(r" (?=-)|\b0(?=\.)", "", written))  # nor does SVG need these
     rounded = _SPARE_DIGITS.sub("", coordinates)
     return rounded if "C" in rounded or "Q" in rounded else rounded.replace("L ", "")
 

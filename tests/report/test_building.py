@@ -221,7 +221,8 @@ def test_a_long_line_written_in_steps_keeps_its_points():
         curves(ax, np.arange(60.0), y[None])
 
     html = ms.Report().add(Section("", [Chart(draw, "", "", (5, 2))])).to_html()
-    points = np.array(re.search(r' d="m([^"]*)"', html)[1].split(), float).reshape(-1, 2).cumsum(axis=0)
+    steps = re.findall(r"-?[\d.]+", re.search(r' d="m([^"]*)"', html)[1])
+    points = np.array(steps, float).reshape(-1, 2).cumsum(axis=0)
     assert points == pytest.approx(np.column_stack([6 * np.arange(60), 144 * y]), abs=0.051)
 
 

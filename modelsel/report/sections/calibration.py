@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Calibration = ComponentsResult | SpectralResult
-MOST_SPECTRA = 60
+MOST_SPECTRA = 40
 MOST_CHANNELS = 400
 MOST_PEAKS = 4
 
