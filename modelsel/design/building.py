@@ -38,7 +38,7 @@ def build_design(source: Source, rows: CompleteRows, family: Family, keep: Seque
         raise InputError(f"The response {response.label!r} is {y[0]:g} in every row, so there is nothing to predict.")
     numeric = set(table.columns[(table.dtypes == np.float64).to_numpy()].tolist())
     if rows.to_fill or source.missing == "fill":
-        fill = _unlearnt_fill(source, numeric, rows.to_fill > 0).learn(table, y, None)
+        fill = unlearnt_fill(source, numeric, rows.to_fill > 0).learn(table, y, None)
         encoder = replace(Encoder.learn(source.specification, fill.apply(table), numeric), steps=[fill])
     else:
         encoder = Encoder.learn(source.specification, table, numeric)
@@ -57,7 +57,7 @@ def build_design(source: Source, rows: CompleteRows, family: Family, keep: Seque
     return Design(table, rows.response, encoder, response, x, y, rows.roles.get("weights"), kept, family, source.plan)
 
 
-def _unlearnt_fill(source: Source, numeric: set[str], has_gaps: bool) -> Fill:
+def unlearnt_fill(source: Source, numeric: set[str], has_gaps: bool) -> Fill:
     measured = numeric.difference(source.factor_inputs)
     means = {name: 0.0 for name in source.fillable if name in measured}
     modes = {name: "0" for name in source.fillable if name not in measured}
@@ -115,4 +115,5 @@ def build_test_design(source: Source, design: Design, test: Any, notes: list[str
         notes.append(f"Filled missing values in {counted(rows.to_fill, 'test row')}.")
     if left_out := rows.incomplete + rows.weightless:
         notes.append(f"Left out {counted(left_out, 'test row')} with missing values or no weight.")
-    return replace(design, table=rows.predictors, observed=rows.response, x=x, y=y, weights=rows.roles.get("weights"))
+    weights = rows.roles.get("weights")
+    return replace(design, table=rows.predictors, observed=rows.response, matrix=x, y=y, weights=weights)

@@ -1,7 +1,8 @@
 """A response and its model matrix, on rows that are fixed before any search."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
@@ -12,22 +13,27 @@ from modelsel.design.families import GAUSSIAN, Family
 from modelsel.design.variables import Variable
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.summary import RowSummary, summarise
+from modelsel.numerics.summary import RowSummary, merge, summarise
 from modelsel.numerics.terms import TermStructure
 from modelsel.phrases import listed
 from modelsel.tables import Plan, row_phrase
+
+PIECE_CELLS = 500_000
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
     """`table` holds the cleaned columns that `encoder` reads, and `observed` those that `response` reads, row for row
-    with `x`, `y` and `weights`. `plan` says how their cells were read."""
+    with `x`, `y` and `weights`. `plan` says how their cells were read.
+
+    `matrix` is `x`, or None where that may be many times the table's size, and is best made a piece at a time.
+    """
 
     table: pd.DataFrame
     observed: pd.DataFrame
     encoder: Encoder
     response: Variable
-    x: Floats
+    matrix: Floats | None
     y: Floats
     weights: Floats | None = None
     kept: tuple[str, ...] = ()
@@ -36,6 +42,14 @@ class Design:
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @cached_property
+    def x(self) -> Floats:
+        return finite_matrix(self.encoder, self.table) if self.matrix is None else self.matrix
+
+    @property
+    def width(self) -> int:
+        return int(self.encoder.starts[-1])
 
     @cached_property
     def structure(self) -> TermStructure:
@@ -62,19 +76,41 @@ class Design:
         return None if self.offset is None else self.offset[rows]
 
     def summarise(self, rows: Indices | None = None) -> RowSummary:
-        return summarise(self.x, self.target, self.weights, rows)
+        if self._is_held:
+            return summarise(self.x, self.target, self.weights, rows)
+        parts = (piece.summarise() for piece in self._pieces(slice(None) if rows is None else rows))
+        return reduce(lambda first, second: merge([first, second]), parts)
+
+    def times(self, slopes: Floats, rows: Indices | slice = slice(None)) -> Floats:
+        """x[rows] @ slopes."""
+        if self._is_held:
+            return self.x[rows] @ slopes
+        return np.concatenate([piece.x @ slopes for piece in self._pieces(rows)])
+
+    @property
+    def _is_held(self) -> bool:
+        return self.matrix is not None or len(self) * self.width <= PIECE_CELLS
+
+    def _pieces(self, rows: Indices | slice) -> Iterator["Design"]:
+        rows = np.arange(len(self))[rows]
+        return map(self.take, np.array_split(rows, len(rows) // max(PIECE_CELLS // self.width, 4 * self.width) + 1))
 
     def take(self, rows: Indices) -> "Design":
         table, observed = self.table.iloc[rows], self.observed.iloc[rows]
-        return replace(
-            self, table=table, observed=observed, x=self.x[rows], y=self.y[rows], weights=self.weights_of(rows)
-        )
+        x = finite_matrix(self.encoder, table) if self.matrix is None else self.matrix[rows]
+        return replace(self, table=table, observed=observed, matrix=x, y=self.y[rows], weights=self.weights_of(rows))
 
     def encoded_by(self, encoder: Encoder, rows: Indices | None = None) -> "Design":
         """With other terms, whose steps and transforms first learn from `rows`, if those are given."""
         if rows is not None and encoder.learns:
             encoder = encoder.refitted(self.table.iloc[rows], self.y[rows], self.weights_of(rows))
-        return self if encoder is self.encoder else replace(self, encoder=encoder, x=finite_matrix(encoder, self.table))
+        if encoder is self.encoder:
+            return self
+        return replace(self, encoder=encoder, matrix=finite_matrix(encoder, self.table))
+
+    def expanded_by(self, encoder: Encoder) -> "Design":
+        """With other terms that have nothing left to learn, and whose matrix is not made until it is asked for."""
+        return self if encoder is self.encoder else replace(self, encoder=encoder, matrix=None)
 
     def with_response(self, response: Variable, rows: Indices | None = None) -> "Design":
         """With another transform of the same columns, which first learns from `rows`, if those are given."""
