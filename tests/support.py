@@ -74,3 +74,10 @@ def nist_case(public, name):
     certified = [float(line.split()[1]) for line in lines[:60] if re.match(r"\s*B\d+\s+-?\d", line)]
     values = np.array([line.split() for line in lines[60:] if line.strip()], dtype=float)
     return pd.DataFrame(values, columns=[f"V{j + 1}" for j in range(values.shape[1])]), certified
+
+
+def macrodata():
+    from statsmodels.datasets import macrodata
+
+    data = macrodata.load_pandas().data.drop(columns=["year", "quarter", "realint"])
+    return data.assign(date=pd.date_range("1959-01-01", periods=len(data), freq="QS"))

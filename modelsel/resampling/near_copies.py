@@ -4,6 +4,8 @@ Only measured columns count: those with many values. Rows that agree on factors 
 design, and their errors are independent.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
@@ -17,13 +19,47 @@ FEWEST_MEASURED = 3
 MOST_REPEATS = 32
 
 
-def find_near_copies(table: pd.DataFrame, y: Floats, rows: Indices) -> Indices | None:
-    """A number for each of `rows` that only its near copies share, or None where there are none to speak of."""
+@dataclass(frozen=True, eq=False)
+class NearCopies:
+    """Only near copies share a number in `units`. They lie within `radius` of each other in `columns`, each in units
+    of its `spread`; or, if there is no radius, they share their response."""
+
+    units: Indices
+    columns: list[str]
+    spread: Floats
+    radius: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Anchors:
+    """Some rows, by which any number of others can be dealt: near copies nearly always have the same nearest one."""
+
+    near: NearCopies
+    centre: Floats
+    scores: Floats
+    units: Indices
+
+    @staticmethod
+    def of(near: NearCopies, radius: float, table: pd.DataFrame) -> "Anchors":
+        scores = standard_scores(table[near.columns].to_numpy(), near.spread)
+        return Anchors(near, table[near.columns].mean().to_numpy(), scores, _within(scores, radius))
+
+    def nearest(self, table: pd.DataFrame) -> Indices:
+        from sklearn.metrics import pairwise_distances_argmin
+
+        scores = np.nan_to_num((table[self.near.columns].to_numpy() - self.centre) / self.near.spread)
+        return np.asarray(self.units[pairwise_distances_argmin(scores, self.scores)])
+
+
+def find_near_copies(table: pd.DataFrame, y: Floats, rows: Indices) -> NearCopies | None:
+    """Among `rows`; None where there are none to speak of."""
+    if len(rows) < 2 * MIN_DISTINCT or not y.any():
+        return None
     numeric = np.flatnonzero(table.dtypes == np.float64)
     numeric = numeric[:: -(-len(numeric) // MOST_COLUMNS) or 1]
     spaced = table.iloc[rows[:: -(-len(rows) // PROBED_ROWS)], numeric].to_numpy()
     measured = _distinct_values(spaced) > MOST_SETTINGS
-    if measured.sum() < FEWEST_MEASURED or len(rows) < 2 * MIN_DISTINCT:
+    if measured.sum() < FEWEST_MEASURED:
         return None
     columns, spaced, y = table.iloc[:, numeric[measured]], spaced[:, measured], y[rows] / np.abs(y).max()
     size = np.nanmax(np.abs(spaced), axis=0)  # taken out before squaring, which could underflow
@@ -45,12 +81,13 @@ def find_near_copies(table: pd.DataFrame, y: Floats, rows: Indices) -> Indices |
     if radius is not None and _repeat_measurements(near, y[probe], _within(near, radius)):
         units = _within(scores(np.arange(len(rows))), radius)
         if np.bincount(units).max() <= len(rows) // 5:
-            return units
+            return NearCopies(units, columns.columns.tolist(), spread, radius)
     units = _small_ties(y)
     if len(rows) - units.max() - 1 < len(rows) // 5:
         return None
     probe = np.argsort(y, kind="stable")[max(len(y) // 2 - PROBED_ROWS, 0) :][: 2 * PROBED_ROWS]
-    return units if _ties_are_alike(scores(probe), y[probe], units[probe]) else None
+    are_alike = _ties_are_alike(scores(probe), y[probe], units[probe])
+    return NearCopies(units, columns.columns.tolist(), spread, None) if are_alike else None
 
 
 def _distinct_values(x: Floats) -> Indices:

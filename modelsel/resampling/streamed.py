@@ -1,7 +1,5 @@
-"""Rows that exist only as a summary of each fold, with a sample of them for plots."""
+"""Rows that exist only as a summary of each cell, with a sample of them for plots."""
 
-import threading
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -10,66 +8,51 @@ import numpy as np
 from modelsel.design.encoder import Encoder
 from modelsel.design.variables import Variable
 from modelsel.errors import InputError
-from modelsel.numerics.arrays import Floats
+from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.glm import Outcomes
 from modelsel.numerics.likelihoods import Likelihood
-from modelsel.numerics.summary import Coefficients, RowSummary
-from modelsel.resampling.folds import Folds, numbered
+from modelsel.numerics.summary import Coefficients, RowSummary, merge
+from modelsel.resampling.digests import CellStore
+from modelsel.resampling.folds import Dependence, numbered
 from modelsel.resampling.rows import Rows
+from modelsel.resampling.samplers import NumpySampler
 from modelsel.resampling.sweeps import Task, added, fold_deviances
-
-
-class FoldStore:
-    """Each fold's summary under an encoder. A new encoder costs one more pass over the data, as does a `sweep`."""
-
-    def __init__(
-        self,
-        digest: Callable[[Encoder], list[RowSummary]],
-        sweep: Callable[[Encoder, tuple[int, ...], Task], list[list[Floats]]],
-        encoder: Encoder,
-        first: list[RowSummary],
-    ) -> None:
-        self.sweep = sweep
-        self._digest, self._known, self._lock = digest, {_key(encoder): first}, threading.Lock()
-
-    def summaries(self, encoder: Encoder) -> list[RowSummary]:
-        with self._lock:
-            if _key(encoder) not in self._known:
-                self._known[_key(encoder)] = self._digest(encoder)
-            return self._known[_key(encoder)]
-
-
-def _key(encoder: Encoder) -> str:
-    return repr(encoder)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class StreamedRows(Rows):
-    """`members` are the store's folds that these rows cover. Inside a training set, the other folds do the tuning."""
+    """`cells` says which of the store's each row of the sample is in. Every fold, inner or outer, is whole cells."""
 
-    store: FoldStore = field(repr=False)
-    members: tuple[int, ...]
+    store: CellStore = field(repr=False)
+    cells: Indices
 
     is_sample = True
 
     @cached_property
+    def _members(self) -> list[Indices]:
+        return [np.unique(self.cells[self.index[self.folds.test(0, block)]]) for block in range(self.folds.blocks)]
+
+    def _summary_of(self, cells: Indices, encoder: Encoder) -> RowSummary:
+        every = self.store.digest(encoder)[0]
+        return merge([every[cell] for cell in cells])
+
+    @cached_property
     def blocks(self) -> list[list[RowSummary]]:
-        every = self.store.summaries(self.design.encoder)
-        return [[every[member] for member in self.members]]
+        return [[self._summary_of(cells, self.design.encoder) for cells in self._members]]
 
     def test_weight(self, number: int) -> float:
-        return self.blocks[0][number].weight
+        return self.blocks[0][number + self.folds.ordered].weight
 
     def test_loss(self, number: int, trained: Rows, model: Coefficients, y: Floats, predicted: Floats) -> float:
-        test, family = self.store.summaries(trained.design.encoder)[self.members[number]], self.design.family
+        cells, encoder, family = self._members[number + self.folds.ordered], trained.design.encoder, self.design.family
+        test = self._summary_of(cells, encoder)
         if family.is_gaussian:
             return float(test.squared_errors(model)[0] / test.weight)
-        task = partial(fold_deviances, family.likelihood, {0: model})
-        [[deviance]] = self.store.sweep(trained.design.encoder, (self.members[number],), task)
+        [[deviance]] = self.store.sweep(encoder, [cells], partial(fold_deviances, family.likelihood, {0: model}))
         return float(deviance[0] * (0.5 if family.levels else 1.0) / test.weight)  # log loss is half
 
     def sweep(self, task: Task, repeat: int = 0) -> list[list[Floats]]:
-        return self.store.sweep(self.design.encoder, self.members, task)
+        return self.store.sweep(self.design.encoder, self._members, task)
 
     def null_model(self) -> Coefficients:
         return self._null_model
@@ -88,17 +71,12 @@ class StreamedRows(Rows):
                 break
         return replace(super().null_model(), intercepts=np.array([intercept]))
 
-    def training(self, number: int) -> Rows:
-        if len(self.members) < 3:
+    def subset(self, positions: Indices, repeat: int = 0) -> Rows:
+        cells = Dependence(numbered(self.cells[self.index[positions]]), self.folds.ordered)
+        if cells.count < 2:
             raise InputError("Out of core, nested cross-validation needs at least three folds.")
-        positions = self.folds.train(0, number)
-        return replace(
-            self,
-            index=self.index[positions],
-            dependence=self.dependence.of(positions),
-            folds=Folds(numbered(self.folds.labels[0, positions])[None]),
-            members=tuple(np.delete(self.members, number).tolist()),
-        )
+        folds = cells.folds(min(max(self.folds.count, 5), cells.most_folds), 1, NumpySampler(self.seed))
+        return replace(self, index=self.index[positions], dependence=self.dependence.of(positions), folds=folds)
 
     def for_assessment(self) -> Rows:
         return self

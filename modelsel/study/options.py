@@ -131,8 +131,6 @@ class Options:
         in_use = {
             self.row_by_row: bool(self.row_by_row),
             "--model": bool(self.rivals),
-            "--time": self.roles["time"] is not None,
-            "--missing fill": self.missing == "fill",
             "a splitter": self.has_splitter,
             "--preprocess": self.preprocess not in (None, "none"),
             "--train-fraction": self.train_fraction is not None,

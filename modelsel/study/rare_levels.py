@@ -18,7 +18,7 @@ def with_sound_baselines(rows: Rows, keeps_r_coding: bool, notes: list[str]) -> 
 
     Either way, the rows of a level that a training fold lacks are predicted as that common level's.
     """
-    encoder = rows.design.encoder
+    encoder, is_whole = rows.design.encoder, not rows.is_sample  # a sample cannot tell what a fold lacks
     variables, lacking = list(encoder.variables), list[str]()
     factors = [(place, v, v.levels) for place, v in enumerate(variables) if v.levels is not None]
     table = encoder.treated(rows.design.table) if factors else pd.DataFrame()
@@ -37,9 +37,9 @@ def with_sound_baselines(rows: Rows, keeps_r_coding: bool, notes: list[str]) -> 
         if rare[0] and not keeps_r_coding and _has_free_baseline(variable):
             variables[place] = replace(variable, levels=(levels[common], *levels[:common], *levels[common + 1 :]))
             notes.append(f"The baseline of {variable.label} is {levels[common]}, since {levels[0]} is rare.")
-        elif (fragile[0] and common) or (fragile.any() and not encoder.intercept):
+        elif is_whole and ((fragile[0] and common) or (fragile.any() and not encoder.intercept)):
             variables[place] = replace(variable, stand_in=common)
-    if lacking:
+    if lacking and is_whole:
         notes.append(
             f"Some levels are absent from a training fold: {listed(lacking)}. There a level gets no effect of its own, "
             "so its rows are predicted as a common level's, and every method is scored on them."

@@ -46,14 +46,14 @@ def split_rows(
         if folds.ordered and not dependence.ordered:
             dependence = Dependence(np.arange(len(design)), ordered=True)
     elif labels is None:
-        folds = _draw_folds(dependence, options, sampler, usual)
+        folds = drawn_folds(dependence, options, sampler, usual)
     elif (folds := Folds(numbered(labels)[None])).count < 2:
         raise InputError("The given folds put every row in one fold; at least two are needed.")
     given = options.has_given_folds and folds.is_partition
     return Rows(design, np.arange(len(design)), dependence, folds, int(options.seed), given, options.workers), holdout
 
 
-def _draw_folds(dependence: Dependence, options: Options, sampler: Sampler, usual: int) -> Folds:
+def drawn_folds(dependence: Dependence, options: Options, sampler: Sampler, usual: int) -> Folds:
     most = dependence.most_folds
     count = min(usual, most) if options.folds is None else most if options.folds == "loo" else options.folds
     if count > most:

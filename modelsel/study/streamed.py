@@ -1,106 +1,127 @@
-"""A study of partitioned rows, in two passes: a census, then a small factor for each fold."""
+"""A study of partitioned rows: a census, a sample if the rows call for one, and then a small factor for each fold."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from modelsel.design import expressions
-from modelsel.design.building import build_test_design, constant_terms_note
+from modelsel.design.building import build_test_design, constant_terms_note, unlearnt_fill
 from modelsel.design.choosing import match_terms
-from modelsel.design.cleaning import clean
-from modelsel.design.design import Design, finite_matrix
+from modelsel.design.design import Design, finite_matrix, response_values
 from modelsel.design.encoder import Encoder
 from modelsel.design.families import Family
-from modelsel.design.source import Source, complete_rows, row_notes
+from modelsel.design.source import CompleteRows, Source, row_notes
 from modelsel.design.variables import Variable
 from modelsel.errors import InputError
 from modelsel.numerics.summary import RowSummary
 from modelsel.phrases import counted, listed
-from modelsel.resampling.copies import tells_rows_apart
-from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds, numbered
-from modelsel.resampling.passes import Census, Dealer, FoldDigest, Reader, digest_folds, stacked, take_census
-from modelsel.resampling.streamed import FoldStore, StreamedRows
-from modelsel.resampling.streamed_sweeps import sweep_partitions
+from modelsel.resampling.census import Census, take_census
+from modelsel.resampling.clocks import clocks_of
+from modelsel.resampling.digests import CellStore, draw_sample
+from modelsel.resampling.passes import Reader, Stream
+from modelsel.resampling.streamed import StreamedRows
 from modelsel.study.declaring import as_list
 from modelsel.study.family_checks import family_notes
+from modelsel.study.missing import fill_note, indicated
 from modelsel.study.options import Options
+from modelsel.study.rare_levels import with_sound_baselines
+from modelsel.study.streamed_folds import settle_deal
 from modelsel.study.study import Study, aliased_columns, family_of, source_of
-from modelsel.tables.partitioned import open_partitions
+from modelsel.tables.partitioned import HEAD_ROWS, open_partitions
 
 _SAMPLED_SCORES = {"gaussian": "MAE", "binomial": "the AUC and Brier score", "poisson": "RMSE"}
 
 
 def streamed_study(data: Any, response: Any, options: Options) -> Study:
-    if unsupported := options.needing_memory + ["a vector as the response"] * (not isinstance(response, str | None)):
+    vector = [] if isinstance(response, str | None) else ["a vector as the response"]
+    if unsupported := options.needing_memory + vector:
         raise InputError(f"Out of core, these are not available: {listed(unsupported)}.")
     partitions = open_partitions(data)
-    source = source_of(partitions.head, response, options)
+    source = replace(source_of(partitions.head, response, options), missing=options.missing_rule)
     if source.repeated_id is not None:
         source = replace(source, roles={**source.roles, "group": source.repeated_id})
-    head = clean(partitions.head, source.inputs, source.plan)
-    roles = list(source.roles.values())
-    columns = list(dict.fromkeys([*source.inputs, *source.response_inputs, *roles]))
-    reader = Reader(source.with_rows(pd.DataFrame()), partitions.chunks, columns, options.workers)
+    clocks = list(clocks_of(source)) if options.looks_for("time") and "group" not in source.roles else []
+    reader = Reader(source.with_rows(pd.DataFrame()), partitions.chunks, clocks)
+    head = reader.complete(partitions.head.iloc[:HEAD_ROWS])
 
-    census = take_census(partitions, reader, _factor_inputs(source, head))
-    missing = census.missing[0] if census.missing else pd.Series()
+    stream = Stream(partitions, reader, options.workers)
+    census = take_census(stream, _factor_inputs(source, head.predictors))
+    stream, used = replace(stream, lengths=census.lengths), census.rows["used"]
     notes = [*(note for note in census.notes if note not in partitions.origin.notes), *source.notes]
-    notes += row_notes(census.used, census.incomplete, census.weightless, missing)
-    if census.incomplete and options.missing_rule != "drop":
-        notes.append("Streamed rows are not filled. With --missing fill a file is read whole, and its gaps are filled.")
-    encoder = Encoder.learn(source.specification, census.witnesses[0], set())
-    if not (varying := np.diff(encoder.starts) > 0).all():
-        notes.append(constant_terms_note(encoder, varying))
-        encoder = encoder.restricted_to(varying)
-    if not encoder.terms:
-        raise InputError("There is no predictor to choose from.")
+    notes += row_notes(used, census.rows["incomplete"], census.rows["weightless"], pd.Series(census.missing))
+    target = Variable(*source.specification.response)
+    family = family_of(source, replace(head, response=census.responses[0]), options)
+    sample, designed = cache(partial(draw_sample, stream, options.seed)), partial(_design, source, target, family)
+    encoder = _encoder(source, census, sample, designed, notes)
     kept = match_terms(encoder.term_names, as_list(options.keep))
-    target, family = (
-        Variable(*source.specification.response),
-        family_of(source, replace(complete_rows(source), response=census.responses[0]), options),
-    )
 
-    dealer = _dealer(source, census, options)
-    digest = partial(digest_folds, partitions, reader, dealer, census.lengths, response=target, family=family)
-    digests = digest(encoder)
-    folds = _in_order(digests)
-    if len(folds) < 2:
+    deal = settle_deal(reader, census, head, sample, partial(designed, encoder), options, notes)
+    stream = replace(stream, reader=replace(reader, clocks=[deal.clock] if deal.clock else []))
+    store = CellStore(stream, deal.dealer, target, family, options.seed)
+    shown = store.digest(encoder)[1]
+    design, (dependence, folds) = replace(designed(encoder, shown), kept=kept), deal.of(shown)
+    if folds.blocks < 2:
         raise InputError("Every row fell into one fold; at least two are needed.")
-    if family.levels:
-        _require_both_classes(target, family, _summaries(folds))
-    sweep = partial(sweep_partitions, partitions, reader, dealer, census.lengths, target, family, sorted(digests))
-    store = FoldStore(lambda other: _summaries(_in_order(digest(other))), sweep, encoder, _summaries(folds))
-    table, facts = stacked([fold.predictors for fold in folds]), pd.concat([fold.facts for fold in folds])
-    weights = facts["weight"].to_numpy() if "weights" in source.roles else None
-    observed, x = stacked([fold.observed for fold in folds]), finite_matrix(encoder, table)
-    design = Design(table, observed, encoder, target, x, facts["y"].to_numpy(), weights, kept, family, source.plan)
-    labels = np.repeat(np.arange(len(folds)), [len(fold.facts) for fold in folds])
-    index, given = np.arange(len(labels)), dealer.by == "folds"
-    dependence = Dependence(numbered(facts["group"]), column=source.roles.get("group"))
     rows = StreamedRows(
-        design, index, dependence, Folds(labels[None]), options.seed, given,
-        options.workers, store=store, members=tuple(range(len(folds))),
+        design, np.arange(len(design)), dependence, folds, options.seed, "folds" in source.roles, options.workers,
+        store=store, cells=shown.roles["cell"],
     )  # fmt: skip
+    _require_both_classes(target, family, rows.blocks[0])
     if not rows.totals.total_squares:
         raise InputError(f"The response {target.label!r} is constant, so there is nothing to predict.")
     notes += family_notes(design, float(rows.totals.mean[-1]), options)
     notes.append(
-        f"The rows were streamed. Fits and errors cover all {census.used:,}; plots, diagnostics and "
+        f"The rows were streamed. Fits and errors cover all {used:,}; plots, diagnostics and "
         f"{_SAMPLED_SCORES[family.name]} use a sample of {counted(len(design), 'row')}."
     )
+    sound = with_sound_baselines(rows, not options.predicts, notes)
     return Study(
-        rows,
-        None if options.test is None else build_test_design(source, design, options.test, notes),
+        sound,
+        None if options.test is None else build_test_design(source, sound.design, options.test, notes),
         options,
         response,
         partitions.origin,
         (sum(census.lengths), partitions.head.shape[1]),
         [source.inputs, partitions.head.columns.tolist()],
-        (*notes, *aliased_columns(rows)),
+        (*notes, *aliased_columns(sound)),
     )
+
+
+def _design(source: Source, response: Variable, family: Family, encoder: Encoder, rows: CompleteRows) -> Design:
+    x, y = finite_matrix(encoder, rows.predictors), response_values(response, rows.response, family)
+    weights = rows.roles.get("weights")
+    return Design(rows.predictors, rows.response, encoder, response, x, y, weights, family=family, plan=source.plan)
+
+
+def _encoder(
+    source: Source,
+    census: Census,
+    sample: Callable[[], CompleteRows],
+    designed: Callable[[Encoder, CompleteRows], Design],
+    notes: list[str],
+) -> Encoder:
+    """A filling for each fold would need every row reduced once for each, so one is learnt from the sample."""
+    witnesses, to_fill, steps = census.witnesses[0], census.rows["to_fill"], []
+    if to_fill or source.missing == "fill":
+        numeric = set(witnesses.select_dtypes(np.float64).columns)
+        steps = [unlearnt_fill(source, numeric, False).learn(sample().predictors, np.empty(0), None)]
+        witnesses = steps[0].apply(witnesses)
+    encoder = Encoder.learn(source.specification, witnesses, set())
+    if not (varying := np.diff(encoder.starts) > 0).all():
+        notes.append(constant_terms_note(encoder, varying))
+    encoder = replace(encoder.restricted_to(varying), steps=steps)
+    if not encoder.terms:
+        raise InputError("There is no predictor to choose from.")
+    if to_fill:
+        encoder = indicated(designed(encoder, sample()), [np.arange(len(sample().response))])
+        assert encoder.fill is not None
+        learnt = f"The filling was learnt from a sample of {counted(len(sample().response), 'row')}."
+        notes.append(fill_note(encoder.fill, to_fill, pd.Series(census.gaps), learnt))
+    return encoder
 
 
 def _factor_inputs(source: Source, head: pd.DataFrame) -> list[list[str]]:
@@ -124,20 +145,3 @@ def _require_both_classes(response: Variable, family: Family, folds: list[RowSum
                 f"{response.label} is {level} in only {holding} of the {len(folds)} folds: too few events to "
                 "cross-validate. More rows of that class are needed."
             )
-
-
-def _dealer(source: Source, census: Census, options: Options) -> Dealer:
-    if "folds" in source.roles:
-        labels = tuple(sorted(census.fold_labels, key=lambda label: (len(label), label)))
-        return Dealer("folds", len(labels), options.seed, labels)
-    identified = tells_rows_apart(len(np.unique(census.sketch[:, 0])), len(census.sketch))
-    by = "group" if "group" in source.roles else "content" if identified and not options.is_off("group") else "position"
-    return Dealer(by, options.folds or DEFAULT_FOLDS, options.seed)
-
-
-def _in_order(digests: dict[int, FoldDigest]) -> list[FoldDigest]:
-    return [digests[fold] for fold in sorted(digests)]
-
-
-def _summaries(folds: list[FoldDigest]) -> list[RowSummary]:
-    return [fold.summary for fold in folds]

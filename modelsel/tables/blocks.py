@@ -92,7 +92,8 @@ class RowGroup:
         before, wanted = self.rows_before, set(columns)
         with pq.ParquetFile(self.path, buffer_size=1 << 18, pre_buffer=False) as file:
             names = [name for name in file.schema_arrow.names if not wanted or tidy_text(name) in wanted]
-            for batch in file.iter_batches(max(cells // max(len(names), 1), 1), [self.number], names, False):
+            rows = max(cells // max(len(names), 1), 1)
+            for batch in file.iter_batches(rows, [self.number], names, use_threads=False, use_pandas_metadata=True):
                 table = typed_table(batch.to_pandas(use_threads=False), "Parquet", options, before)
                 before += len(batch)
                 yield as_frame([self.name], [table], options, Origin(self.name))[0]

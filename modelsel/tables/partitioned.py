@@ -103,7 +103,7 @@ def _head(frames: Iterator[pd.DataFrame]) -> pd.DataFrame:
             break
     if not taken:
         raise InputError("The data has no rows.")
-    head = pd.concat(taken, ignore_index=len(taken) > 1)
+    head = pd.concat(taken, ignore_index=len(taken) > 1 and taken[0].index.dtype.kind in "iu")  # labels may be dates
     head.attrs = taken[0].attrs
     return head
 

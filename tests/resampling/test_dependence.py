@@ -8,20 +8,13 @@ from sklearn.linear_model import LinearRegression
 
 import modelsel as ms
 from modelsel.resampling.near_copies import find_near_copies
-from tests.support import TESTS, frame, simulate, table
+from tests.support import TESTS, frame, macrodata, simulate, table
 
 SIMULATED = runpy.run_path(str(TESTS.parent / "benchmarks" / "dependence.py"))
 
 
 def is_whole(keys, rows):
     return pd.Series(rows.folds.labels[0]).groupby(np.asarray(keys)[rows.index]).nunique().max() == 1
-
-
-def macrodata():
-    from statsmodels.datasets import macrodata
-
-    data = macrodata.load_pandas().data.drop(columns=["year", "quarter", "realint"])
-    return data.assign(date=pd.date_range("1959-01-01", periods=len(data), freq="QS"))
 
 
 @pytest.mark.parametrize("label", SIMULATED["INDEPENDENT"])
@@ -59,7 +52,7 @@ def test_replicate_scans_are_scored_as_new_samples(with_id):
 @pytest.mark.parametrize("size", [1e120, 1e-170])
 def test_near_copies_are_found_in_any_units(size):
     scans = table("replicates") * size
-    units = find_near_copies(scans.filter(like="v"), scans["sugar"].to_numpy(), np.arange(90))
+    units = find_near_copies(scans.filter(like="v"), scans["sugar"].to_numpy(), np.arange(90)).units
     assert units.tolist() == (np.arange(90) // 3).tolist()
 
 
@@ -120,6 +113,32 @@ def test_an_index_or_a_year_dates_the_rows_too():
     split = undated.assign(month=dates.month, year=dates.year).sample(frac=1, random_state=0)
     assert ms.stepwise(split, "unemp").study.time == "year and month"
     assert ms.stepwise(split.drop(columns="month"), "unemp").study.time is None
+
+
+@pytest.mark.parametrize("labels", ["dates", "quarters", "day first"])
+def test_row_labels_date_a_saved_series(labels, tmp_path):
+    data = macrodata().sample(frac=1, random_state=0)
+    dates = data["date"].rename(None).dt
+    index = {"dates": dates.date, "quarters": dates.to_period("Q"), "day first": dates.strftime("13/%m/%Y")}[labels]
+    series = data.drop(columns="date").set_axis(index)
+    series.to_csv(tmp_path / "series.csv")
+    for source in (series, tmp_path / "series.csv"):
+        assert ms.stepwise(source, "unemp").assessment.rmse == pytest.approx(ms.stepwise(data, "unemp").assessment.rmse)
+
+
+@pytest.mark.parametrize("written", ["%d/%m/%Y", "%m/%d/%y", "%b-%y", "%m/%Y", "%YM%m", "month %m of %Y"])
+def test_a_monthly_series_is_dated_however_it_is_written(written, tmp_path):
+    data = macrodata().assign(date=pd.date_range("1990-01-01", periods=203, freq="MS")).sample(frac=1, random_state=0)
+    data.assign(date=data["date"].dt.strftime(written)).to_csv(tmp_path / "series.csv", index=False)
+    found, expected = (ms.stepwise(source, "unemp ~ cpi + m1") for source in (tmp_path / "series.csv", data))
+    assert expected.study.time == found.study.time == "date"
+    assert found.assessment.rmse == pytest.approx(expected.assessment.rmse)
+
+
+def test_a_word_among_dates_does_not_stop_the_analysis():
+    data = macrodata().astype({"date": str})
+    data.loc[201, "date"] = "unknown"
+    assert ms.stepwise(data, "unemp ~ cpi").n == 203
 
 
 def test_in_time_order_no_row_is_predicted_from_its_copy():

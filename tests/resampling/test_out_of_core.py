@@ -18,7 +18,7 @@ ANALYSES = {
     "enet": (ms.elastic_net, {}),
     "degree": (ms.degree_sweep, {"predictors": ["x1", "x2", "kind"], "degrees": "1-4"}),
 }
-SAME_FOLDS = {"fold_column": "fold", "weights": "w", "missing": "drop"}  # streamed rows are never filled
+SAME_FOLDS = {"fold_column": "fold", "weights": "w", "missing": "drop"}  # the two routes fill from different rows
 
 
 @pytest.fixture(scope="module")
@@ -140,14 +140,14 @@ def test_files_and_folders(data, tmp_path, form):
 
 def test_streamed_text_has_the_same_missing_marks(data, tmp_path):
     data[:200].to_csv(tmp_path / "rows.csv", index=False, na_rep="null")
-    assert ms.ridge(tmp_path / "rows.csv", "y ~ x3", out_of_core=True).n == 199
+    assert ms.ridge(tmp_path / "rows.csv", "y ~ x3", out_of_core=True, missing="drop").n == 199
 
 
 def test_what_streaming_cannot_do_is_refused(data):
     partitioned = dd.from_pandas(data, npartitions=2)
     for options, message in (
         ({"formula": "y ~ poly(x1, 2)"}, "every training fold"),
-        ({"formula": "y ~ x1", "time": "x2"}, "`time`"),
+        ({"formula": "y ~ x1", "repeats": 2}, "`repeats`"),
     ):
         with pytest.raises(ms.InputError, match=message):
             ms.ridge(partitioned, **options)

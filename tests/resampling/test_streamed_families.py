@@ -6,7 +6,7 @@ from scipy.special import expit
 
 import modelsel as ms
 from modelsel.evaluation.candidates import suitable
-from modelsel.resampling import passes, streamed_sweeps
+from modelsel.resampling import digests
 
 BINOMIAL = {"response": "ill", "predictors": ["a", "b", "c", "shop"], "fold_column": "fold"}
 POISSON = BINOMIAL | {"response": "claims", "family": "poisson", "exposure": "years", "weights": "weight"}
@@ -25,7 +25,7 @@ def cases(rows, seed=0):
 @pytest.fixture(autouse=True)
 def small_sample(monkeypatch):
     """So that an answer from the sample would be far from the right one."""
-    monkeypatch.setattr(passes, "SAMPLE_ROWS", 240)
+    monkeypatch.setattr(digests, "SAMPLE_ROWS", 240)
 
 
 @pytest.mark.parametrize(
@@ -63,13 +63,11 @@ def test_a_separated_path_ends_where_it_does_in_memory():
 
 
 def test_a_whole_search_takes_few_passes(monkeypatch):
-    made = []
-    monkeypatch.setattr(
-        streamed_sweeps, "reduce_partitions", lambda *given: made.append(1) or passes.reduce_partitions(*given)
-    )
+    made, sweep = [], digests.CellStore.sweep
+    monkeypatch.setattr(digests.CellStore, "sweep", lambda *given: made.append(1) or sweep(*given))
     result = ms.lasso(dd.from_pandas(cases(3000), npartitions=1), **BINOMIAL)
     assert len(result.lambdas) > 60
-    assert len(made) <= 20
+    assert 0 < len(made) <= 20
 
 
 def test_the_classes_are_found_past_the_first_rows():

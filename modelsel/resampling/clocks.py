@@ -1,0 +1,99 @@
+"""The ways in which a table may date its rows: by dates or by periods, in its columns or its row labels."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from modelsel.design.cleaning import clean
+from modelsel.design.source import Source
+from modelsel.errors import InputError
+from modelsel.numerics.arrays import Floats
+from modelsel.tables import Plan, column_kinds, learn_plan
+
+_BIRTH = re.compile(r"birth|born|\bdob\b", re.IGNORECASE)
+_PERIODS = ("date", "period", "year", "quarter", "month", "week", "day")
+# As in 1959Q1, Q1 1959, 04/1959 and 19590401.
+_YEAR_AND_PART = r"^\D*(?:(\d\d?)\D+)?((?:18|19|20)\d\d)\D*(\d{1,4})?\D*$"
+PROBED_ROWS = 200
+MOST_PERIODS = 400  # within a longer one, as the days of a year are
+MOST_UNDATED = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Clock:
+    """Its `columns` are one of dates, which `plan` reads, or periods, the longest first. With none, it is the index."""
+
+    name: str
+    columns: tuple[str, ...] = ()
+    plan: Plan | None = None
+
+    @property
+    def role(self) -> str:
+        return f"time by {self.name} {self.plan}"
+
+    def times(self, table: pd.DataFrame) -> Floats:
+        """Numbers that rise with time, and NaN for a row with no date."""
+        table, names = (table, self.columns) if self.columns else (_labels(table, self.name), (self.name,))
+        if self.plan is not None:
+            try:
+                return np.asarray(clean(table, names, self.plan)[self.name], dtype=float)
+            except InputError:  # a column that cannot be read dates nothing
+                return np.full(len(table), np.nan)
+        times = np.zeros(len(table))
+        for name in names:
+            times = times * MOST_PERIODS + _period_numbers(table[name])
+        return times
+
+
+def clocks_of(source: Source) -> Iterator[Clock]:
+    """Periods count only if no two rows share them, since a car's model year makes no series."""
+    table = source.table
+    table = table if table.columns.is_unique else table.loc[:, ~table.columns.duplicated(False)]
+    if table.index.nlevels == 1 and table.index.dtype.kind not in "iuf":
+        for clock in _written(_labels(table, str(table.index.name or "index"))):
+            yield replace(clock, columns=())
+    written = [c for c in _written(table) if c.name not in source.response_inputs and not _BIRTH.search(c.name)]
+    yield from written
+    # A year that the user models on purpose, or that is all there is to model, is a predictor like any other.
+    spared = source.inputs if source.names_predictors or len(source.inputs) == 1 else []
+    named = [name for name in table.columns.tolist() if name.lower() in _PERIODS and table[name].dtype.kind in "iuf"]
+    periods = sorted(set(named) - {*spared, *source.response_inputs}, key=lambda n: (_PERIODS.index(n.lower()), n))
+    leading = (Clock(" and ".join(periods[: k + 1]), tuple(periods[: k + 1])) for k in range(len(periods)))
+    yield from [clock for clock in leading if _tells_rows_apart(clock, table)][:1]
+
+
+def _written(table: pd.DataFrame) -> Iterator[Clock]:
+    """A clock for each column of dates, or of periods as text."""
+    if not (worded := [place for place, dtype in enumerate(table.dtypes.tolist()) if dtype.kind not in "iufb"]):
+        return
+    head = table.iloc[:PROBED_ROWS, worded]
+    for name, kind in zip(head.columns.tolist(), column_kinds(head), strict=True):
+        if kind == "date" and (plan := learn_plan(table, [name]))[name].kind == "date":
+            # Where nothing says whether 01/04/1959 is in April, the reading that shows a series is taken.
+            is_open = plan[name].day_first is None and np.isnan(Clock(name, (name,), plan).times(head)).all()
+            for day_first in (True, False) if is_open else (plan[name].day_first,):
+                yield Clock(name, (name,), replace(plan, columns={name: replace(plan[name], day_first=day_first)}))
+        elif head[name].dropna().is_unique and _tells_rows_apart(clock := Clock(name, (name,)), head):
+            yield from [clock] if _tells_rows_apart(clock, table) else []
+
+
+def _tells_rows_apart(clock: Clock, table: pd.DataFrame) -> bool:
+    times = pd.Series(clock.times(table))
+    return bool(times.isna().mean() < MOST_UNDATED and times.dropna().is_unique)
+
+
+def _labels(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    index = table.index.to_timestamp() if isinstance(table.index, pd.PeriodIndex) else table.index
+    return index.to_frame(index=False, name=name)
+
+
+def _period_numbers(column: pd.Series) -> Floats:
+    if column.dtype.kind in "iuf":
+        return np.asarray(column.to_numpy(float, na_value=np.nan))
+    text = column.astype(str)
+    before, year, after = text.str.extract(_YEAR_AND_PART).to_numpy(float, na_value=np.nan).T
+    months = pd.to_datetime(text, format="%b-%y", errors="coerce").dt  # a spreadsheet's Jan-59
+    return np.asarray(np.fmax(year * 10_000 + np.nan_to_num(np.fmax(before, after)), months.year * 12 + months.month))
