@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 
 from modelsel.design import expressions
 from modelsel.design.choosing import match_terms
-from modelsel.design.cleaning import as_table, has_names, matched, new_rows
+from modelsel.design.cleaning import as_table, float_columns, has_names, matched, new_rows
 from modelsel.design.design import Design, finite_matrix, response_values
 from modelsel.design.encoder import Encoder, require_design_memory
 from modelsel.design.families import Family
@@ -36,7 +37,7 @@ def build_design(source: Source, rows: CompleteRows, family: Family, keep: Seque
     y = response_values(response, rows.response, family)
     if np.ptp(y) == 0:
         raise InputError(f"The response {response.label!r} is {y[0]:g} in every row, so there is nothing to predict.")
-    numeric = set(table.columns[(table.dtypes == np.float64).to_numpy()].tolist())
+    numeric = set(compress(source.inputs, float_columns(table)))
     if rows.to_fill or source.missing == "fill":
         fill = unlearnt_fill(source, numeric, rows.to_fill > 0).learn(table, y, None)
         encoder = replace(Encoder.learn(source.specification, fill.apply(table), numeric), steps=[fill])

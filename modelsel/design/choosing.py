@@ -54,15 +54,18 @@ def other_columns(table: pd.DataFrame, taken: set[str], notes: list[str]) -> lis
 
 def match_terms(names: Sequence[str], patterns: Sequence[str], flag: str = "keep") -> tuple[str, ...]:
     """The terms that the `flag` names, by name, glob or range, with an interaction's parts in any order."""
-    listing = pd.DataFrame(np.empty((0, len(names))), columns=list(names))
     kept: list[str] = []
     for pattern in patterns:
         spelling = sorted(pattern.replace(" ", "").replace("`", "").split(":"))
         same = [name for name in names if sorted(name.replace(" ", "").split(":")) == spelling]
         try:
-            kept += [pattern] if pattern in names else same or select_columns(listing, [pattern])
+            kept += [pattern] if pattern in names else same or select_columns(_headed(names), [pattern])
         except InputError as error:
             raise InputError(
                 f"--{flag} {pattern!r} is not a term of the model, whose terms are {listed(names)}."
             ) from error
     return tuple(dict.fromkeys(kept))
+
+
+def _headed(names: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame(np.empty((0, len(names))), columns=list(names))

@@ -13,6 +13,7 @@ from scipy.sparse import issparse
 
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
+from modelsel.numerics.arrays import Floats, Mask
 from modelsel.tables import Plan, learn_plan, match_column, origin, read_new_rows, read_table, renamed, usable_column
 from modelsel.tables.partitioned import TableSource
 from modelsel.tables.provenance import pending_na
@@ -20,7 +21,7 @@ from modelsel.tables.provenance import pending_na
 
 def as_pandas(data: Any) -> Any:
     """Anything that names its columns as a DataFrame or a Series, and a sparse or masked matrix as a plain one."""
-    if isinstance(data, pd.DataFrame | pd.Series):
+    if isinstance(data, pd.DataFrame | pd.Series) or (type(data) is np.ndarray and not data.dtype.names):
         return data
     if isinstance(data, dict):
         return pd.DataFrame(data if any(map(np.ndim, data.values())) else [data])
@@ -82,16 +83,15 @@ def has_names(data: Any) -> bool:
 def clean(table: pd.DataFrame, names: Sequence[str], plan: Plan | None = None) -> pd.DataFrame:
     """The named columns as floats or categoricals: by `plan`, or as they look. Plain float columns are not copied."""
     wanted = list(names)
-    if not table.columns.is_unique:
-        for name in set(table.columns[table.columns.duplicated()]).intersection(wanted):
-            usable_column(table, name)  # raises, naming both columns
     plan = learn_plan(table, wanted) if plan is None else plan
     part = table if wanted == table.columns.tolist() else table[wanted]
-    is_float = (part.dtypes == np.float64).to_numpy()
-    suspects = ~is_float | part.columns.isin(plan.columns) | bool(plan.na or pending_na(table))
+    if part.shape[1] > len(wanted):
+        usable_column(table, part.columns[part.columns.duplicated()][0])  # raises, naming both columns
+    is_float = float_columns(part)
+    is_planned = np.array([name in plan.columns for name in wanted], dtype=bool)
+    suspects = ~is_float | is_planned | bool(plan.na or pending_na(table))
     if is_float.any():
-        floats = (part if is_float.all() else part.loc[:, is_float]).to_numpy()
-        suspects[is_float] |= _largest(floats) > 1e150
+        suspects[is_float] |= _is_huge((part if is_float.all() else part.loc[:, is_float]).to_numpy())
     if not suspects.any():
         return part
     mended = {name: _usable(table, name, plan) for name in part.columns[suspects]}
@@ -100,8 +100,16 @@ def clean(table: pd.DataFrame, names: Sequence[str], plan: Plan | None = None) -
     return cleaned
 
 
-def _largest(floats: Any) -> Any:
-    return np.maximum(np.fmax.reduce(floats, axis=0, initial=0.0), -np.fmin.reduce(floats, axis=0, initial=0.0))
+def float_columns(table: pd.DataFrame) -> Mask:
+    return np.asarray(table.dtypes.to_numpy() == np.dtype(float))
+
+
+def _is_huge(floats: Floats) -> Any:
+    """For each column. The sum of all the squares clears most tables in one pass."""
+    cells = floats.ravel("K")
+    if np.vdot(cells, cells) < 1e300:
+        return False
+    return np.maximum(np.fmax.reduce(floats, axis=0), -np.fmin.reduce(floats, axis=0)) > 1e150
 
 
 def _usable(table: pd.DataFrame, name: str, plan: Plan) -> Any:
@@ -111,7 +119,7 @@ def _usable(table: pd.DataFrame, name: str, plan: Plan) -> Any:
     if column.dtype.kind == "M":
         column = (column - pd.Timestamp(0)) / pd.Timedelta(days=1)
     values = column.to_numpy(dtype=np.float64)
-    if _largest(values) > 1e150:
+    if _is_huge(values):
         raise InputError(f"Column {name!r} holds numbers above 1e150, whose squares overflow. Rescale it.")
     return values
 

@@ -28,7 +28,10 @@ def parts(expression: Expression) -> Iterator[Expression]:
 
 def columns_of(*expressions: Expression) -> list[str]:
     """The columns that they read, each once."""
-    return list(dict.fromkeys(part["column"] for whole in expressions for part in parts(whole) if "column" in part))
+    names = []
+    for expression in expressions:
+        names += [expression["column"]] if "column" in expression else columns_of(*expression.get("arguments", ()))
+    return list(dict.fromkeys(names))
 
 
 def learns(expression: Expression) -> bool:

@@ -137,7 +137,7 @@ def settle_roles(
     chosen = other_columns(table, taken, notes) if chosen is None else chosen
     # An array, a lone predictor and those that the user spelt out may give the response exactly, and still be meant.
     is_meant = set(chosen if len(chosen) == 1 or not has_names(data) else predictors) - {vector.name}
-    if own := source_columns(vector, table[[column for column in chosen if column not in is_meant]], name):
+    if own := source_columns(vector, table, {*chosen} - is_meant, name):
         notes.append(f"Left out, as the response was computed from it: {listed(own)}.")
         chosen = [column for column in chosen if column not in own]
     if vector.name in table.columns:  # or test rows would give that column as the response
@@ -150,20 +150,24 @@ def complete_rows(source: Source) -> CompleteRows:
     predictors = clean(table, source.inputs, source.plan)
     response = clean(table, names, source.plan) if source.vector is None else clean(source.vector.to_frame(), names)
     roles = {role: _role_values(role, source) for role in source.roles}
-    gaps = [predictors.isna(), response.isna(), *(values.isna().to_frame() for values in roles.values())]
-    gappy = gaps[0].to_numpy(dtype=bool)
-    if fills := source.missing != "drop" and gappy.any():
-        gaps[0] = gaps[0].drop(columns=source.fillable)
-    usable = ~np.logical_or.reduce([gap.to_numpy(dtype=bool).any(axis=1) for gap in gaps])
-    incomplete = int(np.count_nonzero(~usable))
-    missing = pd.concat([gap.sum() for gap in gaps]).groupby(level=0).max() if incomplete else pd.Series()
+    gaps, others = predictors.isna().to_numpy(dtype=bool), [response, *roles.values()]
+    lacking = gaps.any(axis=1) if gaps.any() else np.zeros(len(table), dtype=bool)
+    if source.missing != "drop" and lacking.any():
+        required = predictors.drop(columns=source.fillable)
+        usable = required.notna().to_numpy(dtype=bool).all(axis=1)
+    else:
+        required, usable = predictors, ~lacking
+    usable = usable & ~np.column_stack([pd.isna(other.to_numpy()) for other in others]).any(axis=1)
+    incomplete, missing = int(np.count_nonzero(~usable)), pd.Series()
+    if incomplete:
+        missing = pd.concat([pd.DataFrame(part).isna().sum() for part in (required, *others)]).groupby(level=0).max()
     if "weights" in roles:
         usable &= roles["weights"].to_numpy() > 0
     if not usable.all():
         predictors, response = predictors[usable], response[usable]
-    values = {role: column[usable].to_numpy() for role, column in roles.items()}
+    values = {role: column.to_numpy()[usable] for role, column in roles.items()}
     weightless = len(table) - incomplete - len(response)
-    to_fill = int(gappy[usable].any(axis=1).sum()) if fills else 0
+    to_fill = int(np.count_nonzero(lacking & usable))
     return CompleteRows(predictors, response, values, missing, incomplete, weightless, np.flatnonzero(usable), to_fill)
 
 

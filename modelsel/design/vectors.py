@@ -9,7 +9,7 @@ from modelsel.design.cleaning import as_pandas
 from modelsel.errors import InputError
 
 _TRANSFORMS = (np.positive, np.log, np.log1p, np.exp, np.sqrt, np.cbrt, np.square, np.reciprocal)
-_ROWS_PROBED, _FEWEST_VALUES = 32, 5
+_FEWEST_VALUES = 5
 
 
 def as_vector(values: Any, table: pd.DataFrame, what: str, is_labelled: bool) -> pd.Series:
@@ -30,22 +30,30 @@ def as_vector(values: Any, table: pd.DataFrame, what: str, is_labelled: bool) ->
             "Align the two, or pass an array to pair them by position."
         )
     name = ("y" if what == "response" else what) if values.name is None else str(values.name)
-    return values.set_axis(table.index).rename(name)
+    return pd.Series(values.array, table.index, name=name, copy=False)
 
 
-def source_columns(response: pd.Series, table: pd.DataFrame, name: Any) -> list[str]:
+def source_columns(response: pd.Series, table: pd.DataFrame, among: set[str], name: Any) -> list[str]:
     """The columns behind a response: the one that has its `name`, and any whose copy, log or such it is."""
-    named = [name] if isinstance(name, str) and name in table.columns else []
+    if not among:
+        return []
+    named, names = [name] if name in among else [], table.columns.tolist()
+    kinds = {at: dtype.kind for at, dtype in enumerate(table.dtypes.tolist()) if names[at] in among}
     if response.dtype.kind not in "iufb":
-        alike = (at for at, dtype in enumerate(table.dtypes) if dtype.kind not in "iuf")
-        return named or [table.columns[at] for at in alike if is_copy(table.iloc[:, at], response)]
-    y, numeric = response.to_numpy(dtype=float, na_value=np.nan), table.select_dtypes(["number", "bool"])
+        alike = (at for at, kind in kinds.items() if kind not in "iuf")
+        return named or [names[at] for at in alike if is_copy(table.iloc[:, at], response)]
+    y = response.to_numpy(dtype=float, na_value=np.nan)
     rows = np.flatnonzero(np.isfinite(y))
     if len(rows) < _FEWEST_VALUES:
         return named
-    probed = rows[np.argsort(y[rows])][np.linspace(0, len(rows) - 1, _ROWS_PROBED).astype(int)]
-    suspects = numeric.iloc[rows, _gives(numeric.iloc[probed], y[probed])]
-    return list(dict.fromkeys([*named, *suspects.columns[_gives(suspects, y[rows])]]))
+    distinct = rows[np.unique(y[rows], return_index=True)[1]]
+    probed = distinct[np.linspace(0, len(distinct) - 1, _FEWEST_VALUES).astype(int)]
+    suspects = np.array([at for at, kind in kinds.items() if kind in "iufb"], dtype=int)
+    few = table.take(probed)
+    suspects = suspects[_gives(few if len(suspects) == len(names) else few.iloc[:, suspects], y[probed])]
+    if len(suspects):
+        suspects = suspects[_gives(table.iloc[:, suspects].take(rows), y[rows])]
+    return list(dict.fromkeys([*named, *(names[at] for at in suspects)]))
 
 
 def is_copy(column: pd.Series, vector: pd.Series) -> bool:
@@ -57,8 +65,9 @@ def _gives(columns: pd.DataFrame, y: np.ndarray) -> np.ndarray:
     x = columns.to_numpy(dtype=float, na_value=np.nan)
     found = (x == y[:, None]).all(axis=0)
     with np.errstate(all="ignore"):
-        wanted = (y - y.mean()) / y.std()
+        wanted = (y - y.mean()) / np.linalg.norm(y - y.mean())
         for transform in _TRANSFORMS if len(np.unique(y)) >= _FEWEST_VALUES else ():
             values = transform(x)
-            found |= abs(wanted @ ((values - values.mean(axis=0)) / values.std(axis=0))) / len(y) > 1 - 1e-12
+            values -= values.mean(axis=0)
+            found |= abs(wanted @ values) / np.linalg.norm(values, axis=0) > 1 - 1e-12
     return np.asarray(found)
