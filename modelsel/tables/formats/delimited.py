@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,7 +34,7 @@ _OTHER_TEXT = {
     r"version https://git-lfs": "a Git LFS pointer",
 }
 _BYTES_PER_LINE, _BYTES_PER_CELL = 120, 20
-_WIDE, _CELLS_AT_A_TIME = 100, 400_000
+_WIDE, _CELLS_AT_A_TIME, _ROWS_PROBED = 100, 400_000, 100
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 # From 3.1, pandas always parses exactly and deprecates the option.
@@ -60,18 +60,17 @@ class TextGrid(Grid):
             lines = (self._records[row] for row in range(len(self._records)))
             self._records, self._delimiter = Records("\n".join(with_tabs(lines, self.sep)).encode()), "\t"
         try:
-            self.widths, first_lines = self._records.count_fields(self._delimiter)
+            self.lines, self.widths, starts, self.is_padded = self._records.split(self._delimiter)
         except OpenQuoteError as error:
             line = error.args[0] + skipped[1] + 1
             raise InputError(f"In {name}, a quotation mark on line {line} is not closed. Close or remove it.") from None
-        self.lines = first_lines + 1 + np.where(first_lines < skipped[0], 0, skipped[1])
+        self.lines += 1
+        self.lines[self.lines > skipped[0]] += skipped[1]
 
-        starts = self._records.first_bytes(filler=self._delimiter + ' \t\xa0"')
         self.is_blank = starts == 0
         self.is_blank[0] |= bool(declared)
         # pandas writes a missing value in a table of one column as "", which is a row and not a blank.
         self.is_blank[self._records.equal_to('""')] = False
-        self.is_padded = self._records.end_with_two(self._delimiter)
         self.hash_rows = [row for row in np.flatnonzero(starts == ord("#")).tolist() if self.cells(row)[0][:1] == "#"]
 
     def cells(self, row: int) -> list[str]:
@@ -103,8 +102,6 @@ class TextGrid(Grid):
         return "." if self.sep == "," and self._usual_decimal != "," else None
 
     def parse(self, rows: np.ndarray, numeric: Collection[int], text: Collection[int], decimal: str) -> pd.DataFrame:
-        width = int(self.widths[rows].max())
-        require_memory(_BYTES_PER_CELL * len(rows) * width, f"Reading {self.name}", OUT_OF_CORE)
         dtypes = dict.fromkeys(text, str)
         frame = self._read_csv(rows, na_values=MISSING_MARKS, decimal=decimal, dtype=dtypes or None, **_EXACT_FLOATS)
         # Read again as text where "NA" may be a category, or where pieces of different types have left a jumble.
@@ -112,28 +109,28 @@ class TextGrid(Grid):
             column
             for column, dtype in enumerate(frame.dtypes)
             if ((column in text or column not in numeric) and frame[column].hasnans)
-            or (dtype == np.dtype(object) and pd.api.types.infer_dtype(frame[column]) != "string")
+            or (dtype == np.dtype(object) and pd.api.types.infer_dtype(frame[column], skipna=False) != "string")
         ]
         if doubtful:
             frame[doubtful] = self._read_csv(rows, na_values=[""], dtype=str, usecols=doubtful)
         # The parser leaves each column a block of its own, which slows all work on a wide table.
-        return frame.copy() if width > _WIDE else frame
+        return frame.copy() if frame.shape[1] > _WIDE else frame
 
     def as_written(self, rows: np.ndarray) -> pd.DataFrame:
         return self._read_csv(rows, dtype=str).fillna("")
 
     def _read_csv(self, rows: np.ndarray, **parsing: Any) -> pd.DataFrame:
         width = int(self.widths[rows].max())
+        require_memory(_BYTES_PER_CELL * len(rows) * width, f"Reading {self.name}", OUT_OF_CORE)
         names = self._delimiter.join(map(str, range(width)))
         parsing |= {"keep_default_na": False, "skipinitialspace": True, "skip_blank_lines": False, "low_memory": False}
 
-        def read(start: int) -> pd.DataFrame:
-            body = io.BytesIO(self._records.joined(names, rows[start : start + step]))
+        def read(piece: slice) -> pd.DataFrame:
+            body = io.BytesIO(self._records.joined(names, rows[piece]))
             return pd.read_csv(body, sep=self._delimiter, header=0, names=range(width), **parsing)
 
-        step = max(_CELLS_AT_A_TIME // width, 2_000)
         try:
-            return pd.concat(on_threads(read, range(0, len(rows), step)), ignore_index=True)
+            return _in_pieces(read, len(rows), max(_CELLS_AT_A_TIME // width, 2_000))
         except pd.errors.ParserError as error:
             raise InputError(f"{self.name} could not be parsed: {error}") from None
 
@@ -158,6 +155,28 @@ class TextGrid(Grid):
         return str(match).encode()
 
 
+def _in_pieces(read: Callable[[slice], pd.DataFrame], count: int, step: int) -> pd.DataFrame:
+    """Each piece puts its floats in their final place, since holding them all twice takes a third longer."""
+    if count <= step:
+        return read(slice(count))
+    head = read(slice(_ROWS_PROBED))
+    floats = head.columns[head.dtypes == "float64"]
+    block = np.empty((len(floats), count)).T
+
+    def others(start: int) -> pd.DataFrame:
+        piece = read(slice(start, start + step))
+        is_number = [dtype.kind in "iuf" for dtype in piece.dtypes[floats]]
+        for at in np.flatnonzero(is_number):
+            block[start : start + step, at] = piece[floats[at]]
+        return piece.drop(columns=floats[is_number])
+
+    rest = pd.concat(on_threads(others, range(0, count, step)), ignore_index=True)
+    # Where words came later, the column is left as objects, and so is seen to be a jumble.
+    jumbled = dict.fromkeys(floats.intersection(rest.columns), object)
+    numbers = pd.DataFrame(block, columns=floats, copy=False).drop(columns=list(jumbled))
+    return pd.concat([numbers, rest.astype(jumbled) if jumbled else rest], axis="columns")[head.columns]
+
+
 def _line_count(data: bytes) -> int:
     """Estimated from a thousandth of a large file."""
     stride = 1 if len(data) < 1_000_000 else 1009
@@ -178,6 +197,4 @@ def _plain_text(name: str, text: bytes) -> bytes:
     for start, description in _OTHER_TEXT.items():
         if re.match(rf"\s*(?:{start})".encode(), text, re.IGNORECASE):
             raise not_a_table(name, description)
-    if b"\r" in text:
-        text = text.replace(b"\r\n", b"\n")
-    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+    return text.replace(b"\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text

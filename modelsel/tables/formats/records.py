@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 _NEWLINE, _QUOTE = b'\n"'
-_LINES_AT_A_TIME, _BYTES_AT_A_TIME = 10_000, 1 << 20
+_BYTES_AT_A_TIME = 1 << 20
 
 
 class OpenQuoteError(Exception):
@@ -28,52 +28,76 @@ def on_threads(task: Callable[[int], Any], starts: range) -> list[Any]:
         return list((pool.map if len(starts) > 1 else map)(task, starts))
 
 
+def _count_before(is_marked: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """`is_marked.cumsum()` just before each position, by counting the bits of 64 bytes at a time."""
+    bits = np.packbits(is_marked, bitorder="little")
+    words = np.append(bits, np.zeros(-len(bits) % 8, np.uint8)).view("<u8")
+    word, bit = positions >> 6, (positions & 63).astype(np.uint8)
+    return np.bitwise_count(words).cumsum(dtype=np.int32)[word] - np.bitwise_count(words[word] >> bit)
+
+
+def _scan(text: np.ndarray, bounds: np.ndarray, delimiter: str) -> tuple[np.ndarray, ...]:
+    """What `Records.split` tells of a batch of lines, and which have quotes that do not simply enclose fields."""
+    batch, starts, ends = text[bounds[0] : bounds[-1]], bounds[:-1] - bounds[0], bounds[1:] - (bounds[0] + 1)
+    quotes = np.flatnonzero(batch == _QUOTE)
+    is_delimiter = batch == ord(delimiter)
+    widths = np.diff(_count_before(is_delimiter, ends), prepend=np.int32(0)) + 1
+    is_odd = np.zeros(len(ends), dtype=bool)
+    if len(quotes):
+        lines = np.searchsorted(ends, quotes)
+        is_odd = np.bincount(lines, minlength=len(ends)) % 2 == 1
+        quotes, lines = quotes[~is_odd[lines]], lines[~is_odd[lines]][::2]
+        enclosed = np.diff(_count_before(is_delimiter, quotes))[::2]
+        widths -= np.bincount(lines, enclosed, len(ends)).astype(np.int32)
+        is_odd[lines[~np.isin(batch[quotes[::2] - 1], [ord(delimiter), _NEWLINE, _QUOTE])]] = True
+
+    is_filler = np.bincount(list(f'{delimiter} \t\xa0"'.encode()), minlength=256) > 0
+    pending = np.flatnonzero(is_filler[batch[starts]])
+    while len(pending):
+        starts[pending] += 1
+        pending = pending[is_filler[batch[starts[pending]]]]
+    is_padded = is_delimiter[ends - 1] & is_delimiter[np.maximum(ends - 2, -1)]
+    return widths, np.where(starts < ends, batch[starts], 0), is_padded, is_odd
+
+
 class Records:
-    """One record for each line, until `count_fields` joins the lines that a quoted field spans."""
+    """One record for each line, until `split` joins the lines that a quoted field spans."""
 
     def __init__(self, utf8: bytes) -> None:
         self._buffer = utf8 if utf8.endswith(b"\n") else utf8 + b"\n"
         self._bytes = np.frombuffer(self._buffer, dtype=np.uint8)
-        starts = range(0, len(self._bytes), _BYTES_AT_A_TIME)
-        ends = on_threads(lambda at: at + np.flatnonzero(self._bytes[at : at + _BYTES_AT_A_TIME] == _NEWLINE), starts)
-        self._ends = np.concatenate(ends)
-        self._starts = np.append(0, self._ends[:-1] + 1)
+
+        def line_starts(at: int) -> np.ndarray:
+            return np.flatnonzero(self._bytes[at : at + _BYTES_AT_A_TIME] == _NEWLINE) + (at + 1)
+
+        # The last is where a further record would start.
+        self._starts = np.concatenate([[0], *on_threads(line_starts, range(0, len(self._bytes), _BYTES_AT_A_TIME))])
 
     def __len__(self) -> int:
-        return len(self._starts)
+        return len(self._starts) - 1
 
     def __getitem__(self, row: int) -> str:
-        return self._buffer[self._starts[row] : self._ends[row]].decode()
+        return self._buffer[self._starts[row] : self._starts[row + 1] - 1].decode()
 
-    def count_fields(self, delimiter: str) -> tuple[np.ndarray, np.ndarray]:
-        """Each record's count of fields, and the position of its first line."""
-        counts = on_threads(lambda at: self._count_simply(at, ord(delimiter)), range(0, len(self), _LINES_AT_A_TIME))
-        widths, is_odd = (np.concatenate(parts) for parts in zip(*counts, strict=True))
+    def split(self, delimiter: str) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """For each record: its first line's position, its count of fields, its first byte, and whether it is padded.
+
+        The first byte is that of a value, or 0 if all fields are empty. A padded record ends in two empty fields.
+        """
+        step = _BYTES_AT_A_TIME * len(self) // len(self._bytes) + 1
+        batches = on_threads(
+            lambda at: _scan(self._bytes, self._starts[at : at + step + 1], delimiter), range(0, len(self), step)
+        )
+        widths, first_bytes, is_padded, is_odd = map(np.concatenate, zip(*batches, strict=True))
         is_first = np.ones(len(self), dtype=bool)
         for row in np.flatnonzero(is_odd).tolist():
             # A quotation mark in a comment opens nothing.
             if is_first[row] and not self[row].startswith("# "):
                 widths[row], lines = self._read_quoted(row, delimiter)
                 is_first[row + 1 : row + lines] = False
-        self._starts, self._ends = self._starts[is_first], self._ends[np.append(is_first[1:], True)]
-        return widths[is_first], np.flatnonzero(is_first)
-
-    def _count_simply(self, first: int, delimiter: int) -> tuple[np.ndarray, np.ndarray]:
-        """Fields in a batch of lines, and which lines have quotes that do not simply enclose fields."""
-        offset = self._starts[first]
-        ends = self._ends[first : first + _LINES_AT_A_TIME] - offset
-        batch = self._bytes[offset : offset + ends[-1] + 1]
-        is_delimiter, quotes = (batch == delimiter).view(np.uint8), np.flatnonzero(batch == _QUOTE)
-        widths = np.add.reduceat(is_delimiter, np.append(0, ends[:-1] + 1), dtype=np.int32) + 1
-        quotes_in_line = np.diff(np.searchsorted(quotes, ends), prepend=0) if len(quotes) else np.zeros_like(ends)
-        is_odd = quotes_in_line % 2 == 1
-        if len(quotes := quotes[np.repeat(~is_odd, quotes_in_line)]):
-            lines = np.repeat(np.arange(len(ends)), np.where(is_odd, 0, quotes_in_line // 2))
-            enclosed = np.add.reduceat(is_delimiter, quotes, dtype=np.int32)[::2]
-            widths -= np.bincount(lines, enclosed, len(ends)).astype(np.int32)
-            before = batch[quotes[::2] - 1]
-            is_odd[lines[(before != delimiter) & (before != _NEWLINE) & (before != _QUOTE)]] = True
-        return widths, is_odd
+                first_bytes[row] = first_bytes[row] or first_bytes[row : row + lines].max()
+        self._starts = self._starts[np.append(is_first, True)]
+        return np.flatnonzero(is_first), widths[is_first], first_bytes[is_first], is_padded[is_first]
 
     def _read_quoted(self, row: int, delimiter: str) -> tuple[int, int]:
         """The counts of fields and of lines in the record that starts here."""
@@ -91,26 +115,9 @@ class Records:
             raise OpenQuoteError(row) from None
         return width, reader.line_num
 
-    def first_bytes(self, filler: str) -> np.ndarray:
-        """Each record's first byte that is not filler, or 0 if it has none."""
-        is_filler = np.isin(np.arange(256), list(filler.encode() + b"\n"))
-        codes, at = np.zeros(len(self), dtype=np.uint8), self._starts.copy()
-        pending = np.arange(len(self))
-        while len(pending):
-            pending = pending[at[pending] < self._ends[pending]]
-            found = self._bytes[at[pending]]
-            skipped = is_filler[found]
-            codes[pending[~skipped]] = found[~skipped]
-            pending = pending[skipped]
-            at[pending] += 1
-        return codes
-
-    def end_with_two(self, delimiter: str) -> np.ndarray:
-        return np.asarray((self._bytes.take(self._ends - [[1], [2]], mode="clip") == ord(delimiter)).all(axis=0))
-
     def equal_to(self, text: str) -> list[int]:
         wanted = text.encode()
-        alike = np.flatnonzero(self._ends - self._starts == len(wanted))
+        alike = np.flatnonzero(np.diff(self._starts) == len(wanted) + 1)
         for at, byte in enumerate(wanted[:4]):
             alike = alike[self._bytes[self._starts[alike] + at] == byte]
         return [row for row in alike.tolist() if self[row] == text]
@@ -118,7 +125,7 @@ class Records:
     def joined(self, first_line: str, rows: np.ndarray) -> bytes:
         """A file of one line followed by these records."""
         breaks = np.flatnonzero(np.diff(rows) > 1)
-        starts, ends = self._starts[rows[np.append(0, breaks + 1)]], self._ends[rows[np.append(breaks, -1)]]
+        starts, ends = self._starts[rows[np.append(0, breaks + 1)]], self._starts[rows[np.append(breaks, -1)] + 1]
         view = memoryview(self._buffer)
-        runs = (view[start : end + 1] for start, end in zip(starts.tolist(), ends.tolist(), strict=True))
+        runs = (view[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True))
         return b"".join([first_line.encode(), b"\n", *runs])
