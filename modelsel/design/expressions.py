@@ -28,7 +28,7 @@ def parts(expression: Expression) -> Iterator[Expression]:
 
 def columns_of(*expressions: Expression) -> list[str]:
     """The columns that they read, each once."""
-    names = []
+    names: list[str] = []
     for expression in expressions:
         names += [expression["column"]] if "column" in expression else columns_of(*expression.get("arguments", ()))
     return list(dict.fromkeys(names))

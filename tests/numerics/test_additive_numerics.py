@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from modelsel.numerics.additive import pieces, working
 from modelsel.numerics.additive.blocks import Block, Predictor, as_it_is, curve, side
 from modelsel.numerics.additive.evidence import Posterior, Problem, maximise, select
 from modelsel.numerics.additive.splines import Spline
-from modelsel.numerics.additive.working import Working
 from modelsel.numerics.glm import Outcomes
 from tests.support import TESTS
 
@@ -73,24 +73,29 @@ def test_the_choice_is_as_good_as_the_best_on_a_grid(seed, scale):
 @given(st.lists(st.integers(-40, 40), min_size=3, max_size=60).filter(lambda v: len(set(v)) > 2), st.floats(0, 0.4))
 def test_a_curve_holds_no_line_and_every_margin_has_unit_size(values, skew):
     x = np.sinh(skew * np.array(values)) + values
-    number = Predictor(x[:, None], "number")
-    line, bend, part = as_it_is(0, number), curve(0, x, 10), side(0, number)
-    for margin in (line, bend, part):
+    number = Predictor(0, slice(0, 1), "number")
+    margins = as_it_is(number, x[:, None]), curve(number, x, 10), side(number, x[:, None])
+    line, bend, part = (margin.values(x[:, None]).T for margin in margins)
+    for margin, made in zip(margins, (line, bend, part), strict=True):
         basis = x[:, None] if margin.spline is None else margin.spline(x)
-        np.testing.assert_allclose(basis @ margin.loadings - margin.centre, margin.values, atol=1e-9)
-        np.testing.assert_allclose(margin.values.mean(axis=0), 0, atol=1e-6)
-        assert np.sum(margin.values**2) == pytest.approx(len(x), rel=1e-5)
-    np.testing.assert_allclose(line.values.T @ bend.values, 0, atol=1e-5)
+        np.testing.assert_allclose(basis @ margin.loadings - margin.centre, made, atol=1e-9)
+        np.testing.assert_allclose(made.mean(axis=0), 0, atol=1e-6)
+        assert np.sum(made**2) == pytest.approx(len(x), rel=1e-5)
+    np.testing.assert_allclose(line.T @ bend, 0, atol=1e-5)
 
 
-def test_clusters_are_discounted_as_by_generalised_least_squares():
+@pytest.mark.parametrize("piece_rows", [2, 7, 30])
+def test_clusters_are_discounted_as_by_generalised_least_squares(piece_rows, monkeypatch):
+    for module in (pieces, working):
+        monkeypatch.setattr(module, "PIECE_ROWS", piece_rows)
     rng = np.random.default_rng(0)
-    x, y, clusters = rng.normal(size=(30, 2)), rng.normal(size=30), rng.integers(12, size=30)
-    block = Block((as_it_is(0, Predictor(x, "given")),))
-    moments, _ = Working(Outcomes.of(y), None, clusters, np.zeros(30), 0.4).moments([block])
+    x, y, clusters = rng.normal(size=(30, 2)), rng.normal(size=30), np.sort(rng.integers(12, size=30))
+    margin = as_it_is(Predictor(0, slice(0, 2), "given"), x)
+    rows = working.Working(pieces.Table(x, np.arange(30)), Outcomes.of(y), None, clusters, np.zeros(30), 0.4)
+    moments = rows.moments([Block((margin,))])
     together = clusters[:, None] == clusters
     sizes = together.sum(axis=1)
     precision = np.linalg.inv(np.eye(30) + together * 0.4 * (sizes - 1) / sizes)
-    both = np.column_stack([block.columns(), y])
+    both = np.column_stack([margin.values(x).T, y])
     np.testing.assert_allclose(moments.mean, precision.sum(axis=0) @ both / precision.sum())
     np.testing.assert_allclose(moments.gram, (both - moments.mean).T @ precision @ (both - moments.mean))

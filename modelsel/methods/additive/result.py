@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design.smooth import smooth
-from modelsel.methods.additive.terms import columns_of
+from modelsel.methods.additive.terms import columns_of, kind_of
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.likelihoods import NegativeBinomial
 from modelsel.phrases import counted, listed
@@ -164,20 +164,17 @@ class AdditiveResult(Result[AdditiveChoice]):
         return self._names[effect.terms[0]] if len(effect.members) == 2 and name in self._names else name
 
     def _form(self, effect: Effect) -> str:
-        encoder = self.choice.rows.design.encoder
-        first, *others = (encoder.variables[k] for k in encoder.terms[effect.members[0]].variables)
-        if len(effect.members) == 2:
-            return "pair"
-        if others or first.width > 1:
-            return "given"
-        return "factor" if first.levels else "curve" if effect.terms[-1] >= self.choice.offered else "line"
+        kind = "pair" if len(effect.members) == 2 else kind_of(self.choice.rows.design.encoder, effect.members[0])
+        if kind == "number":
+            return "curve" if effect.terms[-1] >= self.choice.offered else "line"
+        return kind
 
     def _importance(self, effect: Effect) -> float:
         totals, columns = self.choice.rows.totals, columns_of(self.choice.rows.design.encoder, effect.terms)
         return float(np.linalg.norm(totals.root[:, columns] @ self.choice.slopes[columns]) / np.sqrt(totals.weight))
 
     def _axis(self, term: int, points: int) -> Axis:
-        design = self.choice.rows.design
+        design = self.study.design
         columns = design.x[:, columns_of(design.encoder, [term])]
         if levels := design.encoder.variables[design.encoder.terms[term].variables[0]].levels:
             numbers = np.arange(len(levels), dtype=float)

@@ -1,6 +1,5 @@
 """The additive method: its options, when it suits a table, and its choice."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,11 +8,11 @@ from scipy.linalg import block_diag
 
 from modelsel.design.families import FAMILIES, STREAMED_FAMILIES
 from modelsel.errors import InputError
-from modelsel.limits import require_memory
 from modelsel.methods.additive.result import AdditiveChoice, AdditiveResult, Effect
 from modelsel.methods.additive.streamed import on_all_rows
 from modelsel.methods.additive.terms import columns_of, predictors_of, with_blocks
-from modelsel.numerics.additive.fitting import AdditiveFit, curve_intervals, fit_additive
+from modelsel.numerics.additive.fitting import AdditiveFit, fit_additive
+from modelsel.numerics.additive.pieces import Table
 from modelsel.numerics.additive.working import Working
 from modelsel.numerics.arrays import Indices
 from modelsel.resampling.folds import Dependence
@@ -78,27 +77,19 @@ class Additive(Selector):
                 f"The additive model takes at most {MOST_TERMS} terms and {MOST_COLUMNS:,} columns, and this design "
                 f"has {len(encoder.terms):,} and {rows.width:,}. Name fewer predictors, or use lasso."
             )
-        count, terms = len(rows.index), len(encoder.terms)
-        cells = count * (rows.width + terms * (curve_intervals(count, terms) + 13))
-        require_memory(8.0 * cells, f"An additive model of {count:,} rows", "Use --out-of-core with the dask extra.")
 
     def choose(self, rows: Rows) -> AdditiveChoice:
-        design, index = rows.design, rows.index
+        design, index, clusters = rows.design, rows.index, _clusters(rows.dependence)
+        if clusters is not None:
+            index, clusters = index[np.argsort(clusters, kind="stable")], np.sort(clusters)
         likelihood = None if design.family.is_gaussian else design.family.likelihood
-        working = Working.start(outcomes_of(design, index), likelihood, _clusters(rows.dependence))
-        pairs = None if isinstance(self.pairs, str) else self.pairs
-        fit, working = fit_additive(predictors_of(design, index), working, pairs)
-        if rows.is_sample:
-            fit, own, every = on_all_rows(rows, fit, working)
-            places = [every[k] for k in fit.posterior.blocks]
-        else:
-            encoder, places = with_blocks(design.encoder, [fit.blocks[k] for k in fit.posterior.blocks])
-            own = rows.encoded_by(encoder)
-        choice = _choice(own, len(design.encoder.terms), fit, places, working)
+        working = Working.start(Table(design.x, index), outcomes_of(design, index), likelihood, clusters)
+        fit, working = fit_additive(predictors_of(design), working, None if isinstance(self.pairs, str) else self.pairs)
+        choice = _choice(rows, on_all_rows(rows, fit, working) if rows.is_sample else fit, working)
+        own = choice.rows
         if rows.is_sample and likelihood is None:
             return replace(choice, tuning_loss=own.totals.squared_errors(choice.coefficients)[0] / own.totals.weight)
-        losses = design.family.metric.losses(design.y, choice.predict(own.design))[index]
-        return replace(choice, tuning_loss=float(np.average(losses, weights=design.weights_of(index))))
+        return replace(choice, tuning_loss=choice.mean_loss(own.design, rows.index))
 
 
 def _clusters(dependence: Dependence) -> Indices | None:
@@ -109,13 +100,12 @@ def _clusters(dependence: Dependence) -> Indices | None:
     return clusters if np.bincount(clusters)[clusters].mean() > 1 + FEW_COMPANIONS else None
 
 
-def _choice(rows: Rows, offered: int, fit: AdditiveFit, places: Sequence[int], working: Working) -> AdditiveChoice:
-    """`places` are the terms of the blocks in the model, and the first `offered` terms are the user's own."""
-    encoder, posterior = rows.design.encoder, fit.posterior
-    blocks = [fit.blocks[k] for k in posterior.blocks]
-    slopes = np.zeros(rows.width)
-    for k, term in zip(posterior.blocks, places, strict=True):
-        slopes[columns_of(encoder, [term])] = fit.slopes(k)
+def _choice(rows: Rows, fit: AdditiveFit, working: Working) -> AdditiveChoice:
+    posterior, blocks = fit.posterior, [block for block, _ in fit.parts]
+    encoder, places = with_blocks(rows.design.encoder, blocks)
+    slopes = np.zeros(encoder.starts[-1])
+    for (block, coefficients), term in zip(fit.parts, places, strict=True):
+        slopes[columns_of(encoder, [term])] = block.loadings @ coefficients
     effects, covariance = [], posterior.covariance
     for members in dict.fromkeys(block.predictors for block in blocks):
         parts = [k for k, block in enumerate(blocks) if block.predictors == members]
@@ -125,12 +115,12 @@ def _choice(rows: Rows, offered: int, fit: AdditiveFit, places: Sequence[int], w
         effects.append(Effect(members, terms, edf, loadings, covariance[own][:, own]))
     used = {member for effect in effects for member in effect.members}
     return AdditiveChoice(
-        rows=rows,
+        rows=replace(rows, design=rows.design.expanded_by(encoder)),
         intercept=fit.intercept,
         slopes=slopes,
         terms=sorted({*used, *places, *np.flatnonzero(rows.design.structure.kept).tolist()}),
         tuning_loss=np.nan,
-        offered=offered,
+        offered=len(rows.design.encoder.terms),
         effects=effects,
         level_variance=posterior.scale / fit.moments.weight,
         correlation=None if working.clusters is None else working.correlation,

@@ -9,22 +9,22 @@ from modelsel.design.design import Design
 from modelsel.design.encoder import Encoder, Term
 from modelsel.design.expressions import call
 from modelsel.design.variables import Variable
-from modelsel.numerics.additive.blocks import Block, Margin, Predictor
+from modelsel.numerics.additive.blocks import Block, Kind, Margin, Predictor
 from modelsel.numerics.arrays import Indices
 
 
-def predictors_of(design: Design, index: Indices) -> list[Predictor]:
+def predictors_of(design: Design) -> list[Predictor]:
     """A predictor for each term. One that the user has shaped, such as poly(x, 2) or a:b, is taken as given."""
-    encoder, predictors = design.encoder, []
-    for number, term in enumerate(encoder.terms):
-        columns = design.x[index, encoder.starts[number] : encoder.starts[number + 1]]
-        kept = bool(design.structure.kept[number])
-        if len(term.variables) == 1 and encoder.variables[term.variables[0]].levels is not None:
-            predictors.append(Predictor(columns, "factor", kept))
-        else:
-            is_number = len(term.variables) == 1 and columns.shape[1] == 1
-            predictors.append(Predictor(columns, "number" if is_number else "given", kept))
-    return predictors
+    encoder = design.encoder
+    return [
+        Predictor(number, slice(*encoder.starts[number : number + 2]), kind_of(encoder, number), kept)
+        for number, kept in enumerate(design.structure.kept.tolist())
+    ]
+
+
+def kind_of(encoder: Encoder, term: int) -> Kind:
+    first, *others = (encoder.variables[k] for k in encoder.terms[term].variables)
+    return "given" if others or first.width > 1 else "number" if first.levels is None else "factor"
 
 
 def with_blocks(encoder: Encoder, blocks: Sequence[Block]) -> tuple[Encoder, list[int]]:
@@ -33,7 +33,7 @@ def with_blocks(encoder: Encoder, blocks: Sequence[Block]) -> tuple[Encoder, lis
     made: dict[Margin, int] = {}
 
     def variable_of(margin: Margin) -> int:
-        member, spline = encoder.terms[margin.predictor].variables[0], margin.spline
+        member, spline = encoder.terms[margin.predictor.number].variables[0], margin.spline
         if spline is not None and margin not in made:
             own, made[margin] = variables[member], len(variables)
             basis = call("smooth", own.expression, knots=list(spline.knots), degree=spline.degree, held=spline.held)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 from typing import Literal
 
 import numpy as np
@@ -13,28 +14,42 @@ SURFACE_INTERVALS = 4
 # Directions with less than this share of a block's prior variance are left out.
 NEGLIGIBLE = 1e-10
 
+Kind = Literal["number", "factor", "given"]
+
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
     """A number is one column, and a factor has one for each level but the first. Any other term is used as given."""
 
-    columns: Floats
-    kind: Literal["number", "factor", "given"]
+    number: int
+    columns: slice
+    kind: Kind
     kept: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Margin:
-    """One predictor's basis, which is `spline`'s if there is one. `values` is that basis times `loadings`, centred.
+    """One predictor's basis, which is `spline`'s if there is one. Its `values` are that times `loadings`, centred.
 
     Coefficients on `values` are independent and alike beforehand, and give an effect whose mean square is one.
     """
 
-    predictor: int
+    predictor: Predictor
     spline: Spline | None
     loadings: Floats
-    values: Floats
     centre: Floats
+
+    @property
+    def width(self) -> int:
+        return int(self.loadings.shape[1])
+
+    def values(self, columns: Floats) -> Floats:
+        """From the predictor's own columns, and with a row for each coefficient."""
+        if self.spline is not None:
+            return self.loadings.T @ self.spline(columns[:, 0]).T
+        if len(self.loadings) > columns.shape[1]:  # a factor in a pair has its first level too
+            columns = np.column_stack([1 - columns.sum(axis=1), columns])
+        return self.loadings.T @ columns.T - self.centre[:, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +60,7 @@ class Block:
 
     @property
     def predictors(self) -> tuple[int, ...]:
-        return tuple(margin.predictor for margin in self.margins)
+        return tuple(margin.predictor.number for margin in self.margins)
 
     @property
     def is_pair(self) -> bool:
@@ -55,9 +70,14 @@ class Block:
     def is_curve(self) -> bool:
         return not self.is_pair and self.margins[0].spline is not None
 
+    @property
+    def is_free(self) -> bool:
+        """Whether it is a kept predictor as it is, which has no penalty."""
+        return self.margins[0].predictor.kept and not (self.is_pair or self.is_curve)
+
     @cached_property
     def width(self) -> int:
-        return int(np.prod([margin.values.shape[1] for margin in self.margins]))
+        return prod(margin.width for margin in self.margins)
 
     @property
     def loadings(self) -> Floats:
@@ -70,27 +90,20 @@ class Block:
         """The basis times the loadings, less the block's columns."""
         return np.zeros(self.width) if self.is_pair else self.margins[0].centre
 
-    def columns(self, rows: slice = slice(None)) -> Floats:
-        first = self.margins[0].values[rows]
-        if not self.is_pair:
-            return first
-        return (self.margins[1].values[rows].T[:, None] * first.T).reshape(-1, len(first)).T
 
-
-def as_it_is(number: int, predictor: Predictor) -> Margin:
+def as_it_is(predictor: Predictor, columns: Floats) -> Margin:
     """A factor's levels shrink towards their common mean, so that the reference level does not matter."""
-    columns, width = predictor.columns, predictor.columns.shape[1]
-    mean = columns.mean(axis=0)
+    mean, width = columns.mean(axis=0), columns.shape[1]
     if predictor.kind == "factor":
         prior = np.eye(width) + (np.sqrt(width + 1) - 1) / width  # a root of the contrasts' covariance, I + 11ᵀ
+        prior /= np.sqrt(mean @ np.sum(prior**2, axis=1) - np.sum((mean @ prior) ** 2))
     else:
-        prior = np.diag(1 / np.where(np.ptp(columns, axis=0) > 0, columns.std(axis=0), np.inf))
-    values = (columns - mean) @ prior
-    size = np.linalg.norm(values) / np.sqrt(len(values))
-    return Margin(number, None, prior / size, values / size, mean @ prior / size)
+        varies = np.ptp(columns, axis=0) > 0
+        prior = np.diag(1 / np.where(varies, columns.std(axis=0), np.inf)) / np.sqrt(varies.sum())
+    return Margin(predictor, None, prior, mean @ prior)
 
 
-def curve(number: int, x: Floats, intervals: int) -> Margin | None:
+def curve(predictor: Predictor, x: Floats, intervals: int) -> Margin | None:
     """The departure from a straight line, or None where x has only two values.
 
     The penalty is a discrete ∫ f″²·hᵏ dx, where h is the knots' spacing. With k = 3 a bend costs the same wherever it
@@ -101,12 +114,14 @@ def curve(number: int, x: Floats, intervals: int) -> Margin | None:
         return None
     sites, ranks = _sites(spline)
     steps, spans = sites[2:] - sites[:-2], ranks[2:] - ranks[:-2]
-    basis, line = spline(x), (x - x.mean()) / x.std()
-    bends = np.abs(sites[:, None] - sites[1:-1]) * np.sqrt(steps * (spans / steps) ** _tail_stiffness(line))
+    products, mean, spread = spline.mean_products(x), x.mean(), x.std()
+    bends = np.abs(sites[:, None] - sites[1:-1]) * np.sqrt(
+        steps * (spans / steps) ** _tail_stiffness((x - mean) / spread)
+    )
     # The tamed line differs from the true one only at wild values, which it frees from the others' slope.
     prior = np.column_stack([bends, sites * np.linalg.norm(bends.std(axis=0)) / sites.std()])
-    prior -= np.outer((spline.sites() - x.mean()) / x.std(), (line @ basis) @ prior / len(x))
-    return _principal(number, spline, basis, prior)
+    line = (spline.sites() - mean) / spread
+    return _principal(predictor, spline, products, prior - np.outer(line, line @ products @ prior))
 
 
 def _tail_stiffness(standardised: Floats) -> float:
@@ -116,16 +131,16 @@ def _tail_stiffness(standardised: Floats) -> float:
     return float(1 + 2 * min(max(abs(skewness), excess / 2), 1.0))
 
 
-def side(number: int, predictor: Predictor) -> Margin:
+def side(predictor: Predictor, columns: Floats) -> Margin:
     """A predictor's part in pairs. A number's is a coarse random walk, which stays level where there are no data."""
     if predictor.kind == "factor":
-        levels = np.column_stack([1 - predictor.columns.sum(axis=1), predictor.columns])
-        return _principal(number, None, levels, np.eye(levels.shape[1]))
-    x = predictor.columns[:, 0]
+        shares = np.append(len(columns) - columns.sum(), columns.sum(axis=0)) / len(columns)
+        return _principal(predictor, None, np.diag(shares), np.eye(len(shares)))
+    x = columns[:, 0]
     spline = Spline.placed(x, SURFACE_INTERVALS, 2, held=True)
     sites, ranks = _sites(spline)
     walk = np.tri(spline.width, spline.width - 1, -1) * (np.diff(sites) * np.diff(ranks)) ** 0.25
-    return _principal(number, spline, spline(x), walk)
+    return _principal(predictor, spline, spline.mean_products(x), walk)
 
 
 def _sites(spline: Spline) -> tuple[Floats, Floats]:
@@ -134,11 +149,13 @@ def _sites(spline: Spline) -> tuple[Floats, Floats]:
     return spline.sites(tamed(knots)), spline.sites(np.linspace(0, 1, len(knots)))
 
 
-def _principal(number: int, spline: Spline | None, basis: Floats, prior: Floats) -> Margin:
-    """The prior's directions that the rows can see, uncorrelated and the largest first."""
-    mean = basis.mean(axis=0)
-    prior = prior - mean @ prior  # centres the effect, since each row of the basis sums to one
-    variances, directions = np.linalg.eigh(prior.T @ (basis.T @ basis) @ prior / len(basis))
+def _principal(predictor: Predictor, spline: Spline | None, products: Floats, prior: Floats) -> Margin:
+    """The prior's directions that the rows can see, uncorrelated and the largest first.
+
+    `products` are the basis's mean cross-products. Each of its rows sums to one, so their sums are its means.
+    """
+    prior = prior - products.sum(axis=0) @ prior
+    variances, directions = np.linalg.eigh(prior.T @ products @ prior)
     seen = np.flatnonzero(variances > NEGLIGIBLE * variances[-1])[::-1]
     loadings = prior @ directions[:, seen] / np.sqrt(variances[seen].sum())
-    return Margin(number, spline, loadings, (loadings.T @ basis.T).T, np.zeros(len(seen)))
+    return Margin(predictor, spline, loadings, np.zeros(len(seen)))

@@ -10,6 +10,8 @@ from modelsel.numerics.arrays import Floats
 EVEN_SHARE = 0.2
 # A value this many interquartile ranges from the median counts by its logarithm.
 FENCE = 10.0
+# A basis is made for this many rows at a time, which then stay in the processor's cache.
+PIECE_ROWS = 1024
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,11 @@ class Spline:
         """Greville's abscissae: the coefficients that make the spline equal x. `knots` gives them on another scale."""
         padded = np.pad(self.knots if knots is None else knots, self.degree - 1, "edge")
         return np.convolve(padded, np.full(self.degree, 1 / self.degree), "valid")
+
+    def mean_products(self, x: Floats) -> Floats:
+        """The basis's cross-products, over the number of rows."""
+        bases = map(self, np.array_split(x, len(x) // (4 * PIECE_ROWS) + 1))
+        return np.asarray(sum(basis.T @ basis for basis in bases) / len(x))
 
     def __call__(self, x: Floats) -> Floats:
         """A row for each x, by de Boor's recurrence. Each row sums to one."""

@@ -3,32 +3,42 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
-from scipy import sparse
 
 from modelsel.numerics.additive.blocks import Block
+from modelsel.numerics.additive.pieces import Table
+from modelsel.numerics.additive.splines import PIECE_ROWS
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.glm import Outcomes, flat_start
 from modelsel.numerics.likelihoods import Likelihood, NegativeBinomial, Poisson, best_theta
 
-CHUNK_ROWS = 2048
-
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """The weighted cross-products of [Z y] about `mean`, for `count` rows of this total `weight`."""
+    """The weighted cross-products of [Z y] about `mean`, for `count` rows of this total `weight`.
+
+    `between` holds those of the clusters' weighted sums of Z, where there are clusters.
+    """
 
     gram: Floats
     mean: Floats
     count: int
     weight: float
+    between: Floats | None = None
 
     @staticmethod
-    def centred(products: Floats, count: int) -> "Moments":
-        """From the cross-products of [1 Z y]."""
-        mean = products[0, 1:] / products[0, 0]
-        return Moments(products[1:, 1:] - np.outer(mean, products[0, 1:]), mean, count, products[0, 0])
+    def centred(products: Floats, level: float, count: int, between: Floats | None = None) -> "Moments":
+        """From the cross-products of [1 Z y − level], which it overwrites."""
+        weight = products[0, 0]
+        mean, gram = products[0, 1:] / weight, products[1:, 1:]
+        gram -= np.outer(mean, products[0, 1:])
+        if between is not None:
+            between = between[1:-1] - np.outer(mean[:-1], between[0])
+            between = between[:, 1:-1] - np.outer(between[:, 0], mean[:-1])
+        mean[-1] += level
+        return Moments(gram, mean, count, weight, between)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +48,10 @@ class Working:
     Rows that share a number in `clusters` have errors with this `correlation`. The mean of m of them then has
     1 + (m − 1)·correlation times the variance that it would have, and is given that much less weight. Contrasts within
     a cluster gain no weight in return, as they would in a mixed model: new rows are predicted without their cluster.
+    A cluster's rows are next to one another.
     """
 
+    table: Table
     outcomes: Outcomes
     likelihood: Likelihood | None
     clusters: Indices | None
@@ -48,13 +60,13 @@ class Working:
     edf: float = 0.0
 
     @staticmethod
-    def start(outcomes: Outcomes, likelihood: Likelihood | None, clusters: Indices | None) -> "Working":
+    def start(table: Table, outcomes: Outcomes, likelihood: Likelihood | None, clusters: Indices | None) -> "Working":
         """Rows count as wholly dependent at first, since a fit that overlooks their dependence also hides it."""
         if likelihood is None:
             eta = outcomes.offset + np.average(outcomes.y - outcomes.offset, weights=outcomes.weights)
         else:
             eta = flat_start(likelihood, outcomes)
-        return Working(outcomes, likelihood, clusters, eta, 0.0 if clusters is None else 1.0).with_theta()
+        return Working(table, outcomes, likelihood, clusters, eta, 0.0 if clusters is None else 1.0).with_theta()
 
     @property
     def is_exact(self) -> bool:
@@ -98,40 +110,47 @@ class Working:
         """`scale` for all `count` rows of which these are a sample, when their clusters' sums are not to be had."""
         if self.scale is None or self.clusters is None:
             return self.scale
-        companions = (np.bincount(self.clusters)[self.clusters].mean() - 1) * count / len(self.clusters)
+        companions = (self._sizes.mean() - 1) * count / len(self.clusters)
         return float(self.scale * (1 + self.correlation * companions))
 
     @cached_property
-    def _members(self) -> sparse.csc_array:
-        """A row for each cluster of two or more, marking its rows."""
-        count, clusters = len(self.eta), self.clusters
-        if clusters is None:
-            return sparse.csc_array((0, count))
-        marks = sparse.csr_array((np.ones(count), (clusters, np.arange(count))))
-        return marks[np.flatnonzero(np.bincount(clusters) > 1)].tocsc()
+    def _sizes(self) -> Indices:
+        """Of each row's cluster."""
+        assert self.clusters is not None
+        return np.bincount(self.clusters)[self.clusters]
 
-    def moments(self, blocks: Sequence[Block]) -> tuple[Moments, Floats]:
-        """With each cluster's weighted sums of the centred columns."""
-        level = np.average(self.target, weights=self.roots**2)
-        target = self.target - level
-        width, count = 2 + sum(block.width for block in blocks), len(target)
-        products, sums = np.zeros((width, width)), np.zeros((self._members.shape[0], width))
-        for start in range(0, count, CHUNK_ROWS):
-            rows = slice(start, start + CHUNK_ROWS)
-            part = np.vstack([np.ones(len(target[rows])), *(b.columns(rows).T for b in blocks), target[rows]]).T
-            part *= self.roots[rows, None]
-            products += part.T @ part
-            if len(sums):
-                sums += self._members[:, rows] @ part
-        if len(sums):
-            sizes = self._members.sum(axis=1)
-            excess = self.correlation * (sizes - 1)
-            discounted = sums * np.sqrt(excess / (1 + excess) / sizes)[:, None]
-            products -= discounted.T @ discounted
-        moments = Moments.centred(products, count)
-        sums = sums[:, 1:-1] - np.outer(sums[:, 0], moments.mean[:-1])
-        moments.mean[-1] += level
-        return moments, sums
+    def moments(self, blocks: Sequence[Block]) -> Moments:
+        level = float(np.average(self.target, weights=self.roots**2))
+        products, between = self.products(blocks, level)
+        return Moments.centred(products, level, len(self.table), between)
+
+    def products(self, blocks: Sequence[Block], level: float) -> tuple[Floats, Floats | None]:
+        """The weighted cross-products of [1 Z target − level], and those of its sums over clusters of two or more."""
+        starts = np.cumsum([1, *(block.width for block in blocks)])
+        width = starts[-1] + 1
+        products, unfinished = np.zeros((width, width)), np.zeros(width)
+        between = None if self.clusters is None else np.zeros((width, width))
+        buffer = np.empty((width, min(PIECE_ROWS, len(self.table))))
+        for piece in self.table.pieces():
+            rows, part = piece.rows, buffer[:, : len(piece.x)]
+            roots = part[0] = self.roots[rows]
+            for block, (start, end) in zip(blocks, pairwise(starts), strict=True):
+                np.multiply(piece.columns(block), roots, out=part[start:end])
+            part[-1] = (self.target[rows] - level) * roots
+            products += part @ part.T
+            if self.clusters is not None:
+                firsts = np.flatnonzero(np.diff(self.clusters[rows], prepend=-1))
+                sums, sizes = np.add.reduceat(part, firsts, axis=1), self._sizes[rows][firsts]
+                sums[:, 0] += unfinished
+                goes_on = rows.stop < len(self.table) and self.clusters[rows.stop] == self.clusters[rows.stop - 1]
+                unfinished, counted = sums[:, -1] * goes_on, sizes > 1
+                counted[-1] &= not goes_on
+                sums, sizes = sums[:, counted], sizes[counted]
+                between += sums @ sums.T
+                excess = self.correlation * (sizes - 1)
+                sums *= np.sqrt(excess / (1 + excess) / sizes)
+                products -= sums @ sums.T
+        return products, between
 
     def moved_to(self, eta: Floats, edf: float, fitted_away: float) -> "Working":
         """`fitted_away` is how much fitting is expected to have taken from the clusters' squared residual sums."""
@@ -143,10 +162,9 @@ class Working:
         moved = replace(self, eta=eta, edf=edf).with_theta()
         if self.clusters is None:
             return moved
-        members, residuals = self._members, moved.residuals
-        sizes = members.sum(axis=1)
-        products = np.sum((members @ residuals) ** 2 - members @ residuals**2) + fitted_away
-        shared = products / (sizes @ (sizes - 1)) / (moved.dispersion + 1e-300)
+        residuals = moved.residuals
+        products = np.sum(np.bincount(self.clusters, residuals) ** 2) - residuals @ residuals + fitted_away
+        shared = products / np.sum(self._sizes - 1) / (moved.dispersion + 1e-300)
         return replace(moved, correlation=float(np.clip(shared, 0.0, 1.0)))
 
     def with_theta(self) -> "Working":
