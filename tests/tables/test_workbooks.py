@@ -29,6 +29,14 @@ def test_ods(tmp_path):
     assert (frame.to_dict("list"), origin(frame).format) == (EXPECTED, "an OpenDocument spreadsheet")
 
 
+def test_merged_cells_of_ods(tmp_path):
+    table = pd.DataFrame({"g": list("aaabb"), "n": range(5), "x": [1.5, 2, 4, 8, 9]})
+    with pd.ExcelWriter(tmp_path / "a.ods", engine="odf") as book:
+        pd.DataFrame(EXPECTED).to_excel(book, sheet_name="Other")
+        table.set_index(["g", "n"]).to_excel(book, sheet_name="Groups", startrow=2, startcol=1, merge_cells=True)
+    assert read_table(tmp_path / "a.ods", sheet="Groups").to_dict("list") == table.to_dict("list")
+
+
 def test_text_with_a_workbook_ending(write):
     assert read_table(write("x\tg\n0.1\ta\n0.25\tb\n", "export.xls")).to_dict("list") == EXPECTED
 

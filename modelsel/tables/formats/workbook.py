@@ -11,7 +11,7 @@ import pandas as pd
 from modelsel.errors import InputError
 from modelsel.phrases import quoted
 from modelsel.tables.formats.grid import Grid
-from modelsel.tables.formats.workbook_limits import Package, column_letters, damaged
+from modelsel.tables.formats.workbook_limits import Merged, Package, column_letters, damaged
 from modelsel.tables.values.distinct import cell_text, tidy_text
 from modelsel.tables.values.numerals import decimal_mark
 
@@ -19,16 +19,20 @@ from modelsel.tables.values.numerals import decimal_mark
 class SheetGrid(Grid):
     row_word = "row"
 
-    def __init__(self, name: str, sheet: Any, na: Collection[str], percent_cells: set[str]) -> None:
+    def __init__(
+        self, name: str, sheet: Any, na: Collection[str], percent_cells: set[str], merged: list[Merged]
+    ) -> None:
         super().__init__(na)
         self.name, self._percent_cells = name, percent_cells
         self._rows: list[list[Any]] = sheet.to_python()
         corner: tuple[int, int] = sheet.start or (0, 0)
         top, self._left = corner
         # A group's name, merged down its rows, is stored in the first of them alone.
-        for (first, left), (last, right) in sheet.merged_cell_ranges or ():
+        for (first, left), (last, right) in merged:
             if left == right and first >= top and 0 <= left - self._left < sheet.width:
                 for row in self._rows[first - top + 1 : last - top + 1]:
+                    if row[left - self._left] != "":
+                        break
                     row[left - self._left] = self._rows[first - top][left - self._left]
         self.lines = np.arange(len(self._rows)) + top + 1
         self.widths = np.array([len(row) for row in self._rows], dtype=int)
@@ -98,11 +102,14 @@ class Workbook:
 
         for title in (self._visible or self.titles) if wanted is None else [self._title(wanted)]:
             self._package.require_room_for(title)
+            ods = self._package.ods_merges
             try:
-                sheet = self._book.get_sheet_by_name(title)
+                sheet = self._book.get_sheet_by_name(title, load_merged_cells=not ods)
             except CalamineError:
                 raise damaged(self._name) from None
-            yield title, SheetGrid(f'sheet "{title}" of {self._name}', sheet, na, self._package.percent_cells(title))
+            merged = ods[self.titles.index(title)] if ods else sheet.merged_cell_ranges
+            name = f'sheet "{title}" of {self._name}'
+            yield title, SheetGrid(name, sheet, na, self._package.percent_cells(title), merged)
 
     def _title(self, wanted: str | int) -> str:
         if isinstance(wanted, str):

@@ -21,6 +21,9 @@ _ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFEr
 _XLSX_CELL = re.compile(rb'c [^>]*?\br="([A-Z]+)(\d+)"[^>/]*>')
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[ />])([^>]*)>")
 _ODS_REPEAT = re.compile(rb'-repeated="(\d+)"')
+_ODS_SPAN = re.compile(rb'number-(rows|columns)-spanned="(\d+)"')
+# The first and last cell of a merged range, each as a row and a column counted from 0.
+Merged = tuple[tuple[int, int], tuple[int, int]]
 
 
 def column_letters(number: int) -> str:
@@ -40,6 +43,8 @@ class Package:
         self._name = name
         self._parts: dict[str, str] = {}
         self.format = "an Excel workbook"
+        # A list for each sheet of an ods file, since calamine does not tell.
+        self.ods_merges: list[list[Merged]] = []
         if not data.startswith(b"PK"):
             return
         try:
@@ -49,7 +54,7 @@ class Package:
             if "content.xml" in members:
                 self.format = "an OpenDocument spreadsheet"
                 # All its sheets are loaded when it is opened.
-                for rows, columns in self._ods_extents():
+                for rows, columns in self._scan_ods():
                     self._require_extent(f"A sheet of {name}", rows, columns)
             elif "xl/workbook.xml" in members:
                 self._parts = self._xlsx_parts()
@@ -115,7 +120,7 @@ class Package:
             if key.endswith("}id") and link in targets
         }
 
-    def _ods_extents(self) -> Iterator[tuple[int, int]]:
+    def _scan_ods(self) -> Iterator[tuple[int, int]]:
         """The last row and column with a value in each sheet. Rows and cells are stored with a count of repeats."""
         row = column = last_row = last_column = 0
         for chunk in self._chunks("content.xml"):
@@ -125,9 +130,14 @@ class Package:
                 if tag == b"table":
                     yield last_row, last_column
                     row = last_row = last_column = 0
+                    self.ods_merges.append([])
                 elif tag == b"table-row":
                     row, column = row + count, 0
                 else:
+                    if b"-spanned" in attributes and self.ods_merges:
+                        spans = dict(_ODS_SPAN.findall(attributes))
+                        down, across = (max(int(spans.get(way, 1)) - 1, 0) for way in (b"rows", b"columns"))
+                        self.ods_merges[-1].append(((row - 1, column), (row - 1 + down, column + across)))
                     column += count
                     if b"value-type" in attributes:
                         last_row, last_column = row, max(last_column, column)
