@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg import solve_triangular
 
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.summary import CHEAP_QR, RowSummary, triangular_factor
+from modelsel.numerics.summary import CHEAP_QR, Coefficients, RowSummary, triangular_factor
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +45,34 @@ def least_squares(summary: RowSummary, columns: Indices) -> LeastSquares:
     return LeastSquares(basis, _triangle(summary, basis), summary.width)
 
 
+def least_test_error(train: RowSummary, test: RowSummary, model: Coefficients) -> float:
+    """A floor under the test rows' mean squared error, for all models that fit `train` as closely as `model` does.
+
+    Those lie in an ellipsoid around least squares. Their test residuals are at least as long as their component
+    along least squares' own, which is linear in the slopes. No column of `train` may be aliased with others.
+    """
+    fit = least_squares(train, np.arange(train.width))
+    rows = np.vstack([test.root, np.sqrt(test.weight) * (test.mean - train.mean)])
+    residuals = rows[:, -1] - rows[:, :-1] @ fit.slopes()
+    if not (length := np.linalg.norm(residuals)):
+        return 0.0
+    triangle, pulls = fit.triangle[: len(fit.basis), :-1], (residuals / length @ rows)[fit.basis]
+    reach = np.linalg.norm(solve_triangular(triangle, pulls, trans="T", check_finite=False))
+    radius = np.sqrt(max(train.squared_errors(model)[0] - fit.rss, 0.0) + 1e-9 * train.total_squares)
+    return float(max(length - reach * radius, 0.0) ** 2 / test.weight)
+
+
 def _triangle(summary: RowSummary, basis: Indices) -> Floats:
-    if summary.well_conditioned and np.array_equal(basis, np.arange(summary.width)):
+    return triangle_of(summary, np.append(basis, summary.width))
+
+
+def triangle_of(summary: RowSummary, columns: Indices) -> Floats:
+    """The R of a QR of these columns of the root."""
+    if summary.well_conditioned and np.array_equal(columns, np.arange(summary.width + 1)):
         return summary.root
-    columns = np.append(basis, summary.width)
     # Some columns of a well-conditioned matrix are no worse conditioned than all of them.
-    if summary.well_conditioned and summary.norms[-1] and len(summary.root) * len(columns) ** 2 > CHEAP_QR:
-        return cholesky(summary.gram[np.ix_(columns, columns)], check_finite=False)
+    if summary.well_conditioned and summary.norms[columns].all() and len(summary.root) * len(columns) ** 2 > CHEAP_QR:
+        return np.linalg.cholesky(summary.gram.take(columns, axis=0).take(columns, axis=1), upper=True)
     return triangular_factor(summary.root[:, columns])
 
 

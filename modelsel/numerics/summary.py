@@ -35,6 +35,9 @@ class Coefficients:
     def first(self, count: int) -> "Coefficients":
         return Coefficients(self.intercepts[:count], self.slopes[:count], self.columns)
 
+    def last(self) -> "Coefficients":
+        return Coefficients(self.intercepts[-1:], self.slopes[-1:], self.columns)
+
     @staticmethod
     def stack(parts: Sequence["Coefficients"]) -> "Coefficients":
         if len(parts) == 1:
@@ -145,10 +148,12 @@ def summarise(x: Floats, y: Floats, weights: Floats | None = None, rows: Indices
         return block
 
     if count <= max(width, step):
-        root = fill(np.empty((count, width)), rows, origin)
+        if count < 2 * width and len(distinct := np.unique(rows)) < count:  # a resample's copies need one row
+            rows, row_weights = distinct, np.bincount(np.searchsorted(distinct, rows), row_weights)
+        root = fill(np.empty((len(rows), width)), rows, origin)
         shift = row_weights @ root / total
         root -= shift
-        if weights is not None:
+        if np.any(row_weights != 1):
             root *= np.sqrt(row_weights)[:, None]
         return RowSummary(count, total, log_weights, origin + shift, *_reduce(root))
 

@@ -11,16 +11,19 @@ from modelsel.numerics.jit import kernel
 
 @kernel
 def _sweep(matrix: Floats, size: int, pivot: int, saved: Floats) -> None:
-    """Move a column into the regression or, if its diagonal is negative, out of it."""
+    """Move a column into the regression or, if its diagonal is negative, out of it.
+
+    The matrix is symmetric, and only its lower triangle is read and written.
+    """
     diagonal = matrix[pivot, pivot]
     for j in range(size):
-        saved[j] = matrix[pivot, j]
+        saved[j] = matrix[max(pivot, j), min(pivot, j)]
     for i in range(size):
         row, factor = matrix[i], saved[i] / diagonal
-        for j in range(size):
+        for j in range(i + 1):
             row[j] -= factor * saved[j]
     for j in range(size):
-        matrix[pivot, j] = matrix[j, pivot] = saved[j] / abs(diagonal)
+        matrix[max(pivot, j), min(pivot, j)] = saved[j] / abs(diagonal)
     matrix[pivot, pivot] = -1 / diagonal
 
 
@@ -75,7 +78,7 @@ def wander(
             rss = matrix[last, last]
             if width > 1:
                 for i in range(width + 1):
-                    for j in range(width + 1):
+                    for j in range(i + 1):
                         block[i, j] = matrix[first + i if i < width else last, first + j if j < width else last]
                 for i in range(width):
                     if _moves(block[i, i], floors[first + i], model[t], swept[first + i]):

@@ -3,10 +3,10 @@
 import copy
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import blas, lapack
 
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.least_squares import least_squares
+from modelsel.numerics.least_squares import least_squares, triangle_of
 from modelsel.numerics.summary import RowSummary
 
 
@@ -25,12 +25,12 @@ class UpdatableFit:
         self.basis: list[int] = basis.tolist()
         self.aliased: list[int] = np.setdiff1d(columns, basis).tolist()
         self.dual = np.zeros((self.most, self.most))
+        self.rotated = summary.root.copy()
         if len(basis):
-            rotation, triangle = np.linalg.qr(summary.root[:, basis], mode="complete")
-            self.rotated = rotation.T @ summary.root
-            self.dual[: self.rank, : self.rank] = solve_triangular(triangle[: self.rank], np.eye(self.rank))
-        else:
-            self.rotated = summary.root.copy()
+            order = np.append(basis, np.setdiff1d(np.arange(summary.width + 1), basis))
+            triangle = triangle_of(summary, order)
+            self.rotated = triangle.take(np.argsort(order), axis=1)
+            self.dual[: self.rank, : self.rank] = lapack.dtrtri(triangle[: self.rank, : self.rank])[0]
 
     @property
     def rank(self) -> int:
@@ -48,7 +48,7 @@ class UpdatableFit:
                 self.aliased.append(column)
                 continue
             mirror = _mirror(lower[:, column], 0)
-            lower -= np.outer(mirror, mirror @ lower)
+            _subtract_outer(lower, mirror, mirror @ lower)
             pivot = lower[0, column]
             self.dual[:rank, rank] = -(self.dual[:rank, :rank] @ self.rotated[:rank, column]) / pivot
             self.dual[rank, :rank] = 0.0
@@ -61,8 +61,8 @@ class UpdatableFit:
             rank, place = self.rank, self.basis.index(column)
             upper, dual = self.rotated[:rank], self.dual[:rank, :rank]
             mirror = _mirror(dual[place], rank - 1)
-            upper -= np.outer(mirror, mirror @ upper)
-            dual -= np.outer(dual @ mirror, mirror)
+            _subtract_outer(upper, mirror, mirror @ upper)
+            _subtract_outer(self.dual[:rank], dual @ mirror, np.append(mirror, np.zeros(self.most - rank)))
             dual[place], self.basis[place] = dual[-1], self.basis[-1]
             self.basis.pop()
         # A column that was aliased with one that left may now carry rank of its own.
@@ -126,6 +126,11 @@ class UpdatableFit:
         matrix[:, self.basis] = matrix[self.basis].T
         matrix[np.ix_(self.basis, self.basis)] = -dual @ dual.T
         return matrix
+
+
+def _subtract_outer(matrix: Floats, left: Floats, right: Floats) -> None:
+    """In place, which needs whole rows of a C-ordered array."""
+    blas.dger(-1.0, right, left, a=matrix.T, overwrite_a=True)
 
 
 def _mirror(vector: Floats, axis: int) -> Floats:

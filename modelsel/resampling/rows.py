@@ -34,6 +34,7 @@ class Rows:
 
     `given` says that the user chose the folds, which are then also respected inside each training set.
     `treatments` are those of the spectra that `--preprocess` leaves to choose from, if it was given.
+    `is_rerun` marks an outer fold or a resample, of whose analysis nothing is read but the chosen model.
     """
 
     design: Design
@@ -44,6 +45,7 @@ class Rows:
     given: bool = False
     jobs: int | None = None
     treatments: tuple[Treatments, ...] = ()
+    is_rerun: bool = False
     _summaries: dict[int | None, tuple[RowSummary, RowSummary]] = field(default_factory=dict, init=False, repr=False)
     # True where the design holds only a sample of the rows that the summaries cover.
     is_sample: ClassVar[bool] = False
@@ -166,7 +168,8 @@ class Rows:
         labels = numbered(self.folds.labels[repeat, positions]) if self.given else None
         together = Dependence(labels) if labels is not None and labels.max() >= 1 else dependence
         folds = together.inner_folds(max(self.folds.count, 5), self.seed + 1)
-        return replace(self, design=self.design.learnt_from(index), index=index, dependence=dependence, folds=folds)
+        design = self.design.learnt_from(index)
+        return replace(self, design=design, index=index, dependence=dependence, folds=folds, is_rerun=True)
 
     def bootstrap(self, number: int) -> "Rows":
         return self.subset(self.dependence.bootstrap(np.random.default_rng([self.seed % 2**64, number])))

@@ -38,6 +38,7 @@ class _Progress:
         self.end: str | None = None
         self.errors = np.empty((len(paths.rows.folds.splits), 2, len(paths.penalty.gammas), 0))
         self.weights = np.empty(0)
+        self.floor = 0.0
 
     @property
     def solved(self) -> int:
@@ -88,6 +89,7 @@ class _Progress:
             errors = [(fold.deviances[:, :reached], fold.losses[:, :reached]) for fold in folds]
             self.errors = np.concatenate([self.errors, errors], axis=-1)
             self.weights = np.array([fold.weight for fold in folds])
+            self.floor = float(np.average([fold.floor for fold in folds], weights=self.weights))
         if not self.scored:
             raise _out_of_reach(self.grid[0])
         rows, count, freedom = self.paths.rows, self.scored, self.paths.degrees_of_freedom()
@@ -109,10 +111,11 @@ def search_lambdas(paths: Paths, given: Floats | None) -> Search:
         if len((search := progress.cross_validate()).lambdas) < len(given):
             raise _out_of_reach(given[len(search.lambdas)])
         return search
+    exhaustive = rows.width <= WHOLE_PATH_COLUMNS or not paths.penalty.l1_ratio
     if rows.design.family.is_gaussian and not paths.penalty.l1_ratio:
         complete = progress.solve(len(progress.grid))
         progress.end = "precision" if not complete else "interpolation" if rows.is_wide else "least squares"
-    elif rows.width <= WHOLE_PATH_COLUMNS or not paths.penalty.l1_ratio:
+    elif exhaustive and not paths.gives_floors:
         progress.extend(len(progress.grid))
     else:
         progress.extend(2 * POINTS_PER_DECADE)
@@ -121,7 +124,8 @@ def search_lambdas(paths: Paths, given: Floats | None) -> Search:
     while True:
         search = progress.cross_validate()
         best = min(search.curves, key=lambda curve: curve.mse.min())
-        if search.end is not None or best.lowest < len(search.lambdas) - MARGIN:
+        settled = progress.floor > best.mse.min() if exhaustive else best.lowest < len(search.lambdas) - MARGIN
+        if search.end is not None or settled:
             return search
         progress.extend(progress.solved + POINTS_PER_DECADE)
 

@@ -16,7 +16,7 @@ from modelsel.methods.penalised.penalty import (
     Stretch,
 )
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.least_squares import least_squares
+from modelsel.numerics.least_squares import least_squares, least_test_error
 from modelsel.numerics.ridge import RidgePath
 from modelsel.numerics.spectral import Spectrum
 from modelsel.numerics.standardised import Standardised, largest_correlation
@@ -89,6 +89,13 @@ class LeastSquaresPaths(Paths):
         self._whole, *self._folds = (_Path(penalty, each) for each in solved)
         self._freedom: Floats | None = None
 
+    @cached_property
+    def gives_floors(self) -> bool:
+        """A result shows its whole path, but of a rerun only the chosen model is read."""
+        rows = self.rows
+        may = rows.is_rerun and self.penalty.l1_ratio > 0 and rows.width <= WHOLE_PATH_COLUMNS
+        return may and rows.pair(0)[0].well_conditioned
+
     def top(self) -> float:
         summary = self.rows.summary
         return largest_correlation(self._whole.problem(summary)) / self.penalty.units(summary.weight)[0] or 1.0
@@ -120,7 +127,9 @@ class LeastSquaresPaths(Paths):
         def score(number: int, train: RowSummary, test: RowSummary) -> FoldErrors:
             stretch = self._folds[number].solve(train, lambdas)
             errors = np.array([mean_squared_errors(test, stretch.blend(gamma)) for gamma in self.penalty.gammas])
-            return FoldErrors(errors, errors, test.weight)
+            bounded = self.gives_floors and train.well_conditioned and len(stretch)
+            floor = least_test_error(train, test, stretch.models.last()) if bounded else 0.0
+            return FoldErrors(errors, errors, test.weight, floor)
 
         return self.rows.across_folds(score)
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -65,11 +66,15 @@ class Penalty:
 
 @dataclass(frozen=True, eq=False)
 class FoldErrors:
-    """One split's mean deviances on its test rows, a row for each γ; the same in the family's metric; their weight."""
+    """One split's mean deviances on its test rows, a row for each γ; the same in the family's metric; their weight.
+
+    No later model on the split's path has a mean deviance below `floor` there.
+    """
 
     deviances: Floats
     losses: Floats
     weight: float
+    floor: float = 0.0
 
 
 class Paths(ABC):
@@ -78,6 +83,11 @@ class Paths(ABC):
 
     def __init__(self, rows: Rows, penalty: Penalty) -> None:
         self.rows, self.penalty = rows, penalty
+
+    @cached_property
+    def gives_floors(self) -> bool:
+        """Whether the search may end once the folds' floors prove that no later λ would be chosen."""
+        return False
 
     @abstractmethod
     def top(self) -> float:
