@@ -5,12 +5,15 @@ from typing import Any
 
 from modelsel.evaluation.compare import Compare
 from modelsel.evaluation.stability import stability_of
+from modelsel.resampling.parallel import run_each
 from modelsel.study.result import Result
 from modelsel.study.study import Study
 
 RESAMPLES = 50
 # Among many columns the resamples would take longer than the whole comparison.
 FEWER_RESAMPLES, MANY_COLUMNS = 20, 50
+# On a larger table one method's folds keep the cores busy, and several methods at once would only take more memory.
+SIDE_BY_SIDE_CELLS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +25,10 @@ class Overview(Compare):
     def run(self, study: Study) -> list[Result[Any]]:
         comparison = super().run(study)
         finished = [name for name, found in comparison.assessments.items() if not found.failures]
-        results = [comparison, *(comparison.result(name) for name in finished if name not in ("mean", "ols"))]
+        shown = [name for name in finished if name not in ("mean", "ols")]
+        if not study.rows.is_sample and study.design.x.size <= SIDE_BY_SIDE_CELLS:
+            run_each(comparison.result, shown, study.rows.jobs, "Fitting each method to all the rows")
+        results = [comparison, *map(comparison.result, shown)]
         ranked = [
             comparison.candidates[n] for n in (comparison.recommended, *comparison.table["method"]) if n in finished
         ]

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import eigvalsh_tridiagonal, lapack
 
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.spectral import CHEAP_SVD, Spectrum, ridge_range
+from modelsel.numerics.spectral import SHARED_CELLS, Spectrum, ridge_range
 from modelsel.numerics.standardised import Standardised, allowed_violations
 from modelsel.numerics.summary import MAX_GRAM_CONDITION
 
@@ -41,7 +41,7 @@ class RidgePath:
         self.decomposition = self._decompose()
 
     def _decompose(self) -> Spectrum | _Tridiagonal:
-        if self.problem.summary.well_conditioned and self.problem.width**3 > CHEAP_SVD:
+        if self.problem.summary.well_conditioned and self.problem.width**2 > SHARED_CELLS:  # else PCR shares it
             reduced = _Tridiagonal(self.problem)
             if reduced.squares[-1] * MAX_GRAM_CONDITION > reduced.squares[0]:
                 return reduced

@@ -30,7 +30,8 @@ class Spectrum:
         self.problem = problem
         self.right: Floats | None = None
         height, width = problem.unscaled.shape
-        if height * width * min(height, width) <= CHEAP_SVD or not self._from_cross_products():
+        cheap = CHEAP_SVD if width < 4 * height else CHEAP_SVD / 20  # a wide matrix's cross-products are small
+        if height * width * min(height, width) <= cheap or not self._from_cross_products():
             left, values, right = np.linalg.svd(problem.unscaled * problem.factors, full_matrices=False)
             real = values > values.max(initial=0.0) * EPSILON * max(height, width)
             self.left, self.values, self.right = left.T[real], values[real], right[real]

@@ -52,7 +52,7 @@ class Rows:
 
     @property
     def width(self) -> int:
-        return int(self.design.x.shape[1])
+        return self.design.width
 
     @property
     def is_wide(self) -> bool:

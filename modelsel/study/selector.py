@@ -49,7 +49,7 @@ class Choice:
 
     def predict(self, design: Design, index: Indices | slice = slice(None)) -> Floats:
         """The mean of `design.y`, for a design that is encoded as `rows.design` is."""
-        eta, offset = self.intercept + design.x[index] @ self.slopes, design.offset_of(index)
+        eta, offset = self.intercept + design.times(self.slopes, index), design.offset_of(index)
         return design.family.mean(eta if offset is None else eta + offset)
 
     def mean_loss(self, design: Design, index: Indices | slice = slice(None)) -> float:

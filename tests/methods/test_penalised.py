@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -46,6 +48,20 @@ def test_methods_that_share_work_in_a_comparison_give_what_they_give_alone():
     comparison = ms.compare(x, y, methods=list(alone), folds=2)
     for name, analysis in alone.items():
         np.testing.assert_allclose(comparison.result(name).table, analysis(x, y, folds=2).table, rtol=1e-9)
+
+
+@pytest.mark.parametrize("analysis", [ms.lasso, ms.elastic_net, ms.relaxed_lasso, ms.adaptive_lasso])
+@pytest.mark.parametrize("noise", [0.001, 3.0])
+def test_a_rerun_that_skips_the_end_of_the_path_chooses_as_the_whole_path_does(analysis, noise):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(300, 130))
+    y = x[:, :5].sum(axis=1) + x.sum(axis=1) / 100 + noise * rng.normal(size=300)
+    result = analysis(x, y, folds=5, weights=rng.uniform(0.5, 2, 300), keep=["x9"])
+    rerun = result.study.rows.training(0)
+    short, whole = (result.selector.choose(rows) for rows in (rerun, replace(rerun, is_rerun=False)))
+    assert (short.chosen, short.gamma) == (whole.chosen, whole.gamma)
+    np.testing.assert_allclose(short.slopes, whole.slopes, atol=1e-9)
+    assert noise < 1 or len(short.search.lambdas) < len(whole.search.lambdas)
 
 
 def test_large_ridge_equals_the_normal_equations():

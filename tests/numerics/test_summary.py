@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modelsel.numerics.least_squares import least_squares
+from modelsel.numerics.least_squares import least_squares, least_test_error
 from modelsel.numerics.summary import Coefficients, merge, summarise, without
 from tests.support import refit, simulate
 
@@ -20,6 +20,31 @@ def test_every_route_gives_the_weighted_cross_products(kind, rows, columns):
     for summary in (summarise(x, y, weights), merge(parts)):
         np.testing.assert_allclose(summary.root.T @ summary.root / scale, expected / scale, atol=1e-11)
         np.testing.assert_allclose(summary.mean, np.average(both, axis=0, weights=weights), rtol=1e-9)
+
+
+@pytest.mark.parametrize("columns", [5, 25, 60])
+def test_rows_drawn_twice_count_twice(columns):
+    x, y = simulate(0, 30, columns)
+    weights, drawn = np.random.default_rng(1).uniform(0.1, 3, 30), np.random.default_rng(2).integers(30, size=30)
+    summary = summarise(x, y, weights, drawn)
+    expected = np.cov(np.column_stack([x, y])[drawn].T, aweights=weights[drawn], bias=True) * weights[drawn].sum()
+    np.testing.assert_allclose(summary.root.T @ summary.root, expected, atol=1e-9)
+    assert summary.count == 30
+
+
+@given(st.integers(0, 10**6), st.sampled_from([1e-3, 0.03, 1.0]))
+def test_no_model_that_fits_as_closely_beats_the_floor_on_the_test_rows(seed, radius):
+    x, y = simulate(seed, 40, 3)
+    ones = np.column_stack([np.ones(40), x])
+    centred, best = x[:30] - x[:30].mean(axis=0), np.linalg.lstsq(ones[:30], y[:30])[0][1:]
+    steps = np.random.default_rng(seed).normal(size=(3000, 3))
+    slopes = best + radius * steps / np.linalg.norm(steps @ centred.T, axis=1)[:, None]
+    intercepts = y[:30].mean() - slopes @ x[:30].mean(axis=0)
+    least = np.mean((y[30:, None] - intercepts - x[30:] @ slopes.T) ** 2, axis=0).min()
+    model = Coefficients(intercepts[:1], slopes[:1], np.arange(3))
+    floor = least_test_error(summarise(x[:30], y[:30]), summarise(x[30:], y[30:]), model)
+    assert floor <= least
+    assert radius > 0.1 or floor > 0.99 * least
 
 
 def test_a_fold_is_subtracted_only_where_no_digits_cancel():
