@@ -100,7 +100,7 @@ class Design:
         x = finite_matrix(self.encoder, table) if self.matrix is None else self.matrix[rows]
         return replace(self, table=table, observed=observed, matrix=x, y=self.y[rows], weights=self.weights_of(rows))
 
-    def encoded_by(self, encoder: Encoder, rows: Indices | None = None) -> "Design":
+    def encoded_by(self, encoder: Encoder, rows: Indices | slice | None = None) -> "Design":
         """With other terms, whose steps and transforms first learn from `rows`, if those are given."""
         if rows is not None and encoder.learns:
             encoder = encoder.refitted(self.table.iloc[rows], self.y[rows], self.weights_of(rows))

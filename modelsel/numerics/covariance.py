@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import qr, solve_triangular
+from scipy.sparse import coo_array
 from scipy.special import chdtrc, fdtrc, stdtr, stdtrit
 
 from modelsel.numerics.arrays import Floats, Indices
@@ -59,10 +60,11 @@ class Linearised:
 
     For a generalised linear model these are the working weights and the Pearson residuals, and the variance is known.
     With x = QR the coefficients' error is R⁻¹ times the sum of the scores Qᵢ·residualᵢ, so no cross-product is formed.
+    Q is written over x.
     """
 
     def __init__(self, x: Floats, residuals: Floats, known_variance: bool = False) -> None:
-        self.directions, self.triangle = np.linalg.qr(x)
+        self.directions, self.triangle = qr(x, overwrite_a=True, mode="economic", check_finite=False)
         self.residuals, self.known_variance = residuals, known_variance
         self.spare = len(x) - x.shape[1]
         self.df = np.inf if known_variance else float(self.spare)
@@ -99,7 +101,8 @@ class Linearised:
     def effective_groups(self, groups: Indices) -> Floats:
         """For each coefficient, how many equal groups would inform it as evenly as these do."""
         pulls = self.directions @ self.inverse.T
-        shares = group_sums((pulls / np.abs(pulls).max(axis=0)) ** 2, groups)
+        pulls /= np.maximum(pulls.max(axis=0), -pulls.min(axis=0))
+        shares = group_sums(np.square(pulls, out=pulls), groups, np.ones(len(groups)))
         return np.asarray(shares.sum(axis=0) ** 2 / (shares**2).sum(axis=0))
 
     def autocorrelated(self, times: Indices, has_intercept: bool) -> Covariance:
@@ -126,7 +129,7 @@ class Linearised:
         return np.where([len(block) > 0 for block in blocks], np.exp(np.minimum(2 * np.array(logs), 700)), np.nan)
 
     def _scores_by(self, labels: Indices) -> Floats:
-        return group_sums(self.directions * self.residuals[:, None], labels)
+        return group_sums(self.directions, labels, self.residuals)
 
     def _root(self, scores: Floats) -> Floats:
         root: Floats = self.inverse @ triangular_factor(scores).T
@@ -135,10 +138,8 @@ class Linearised:
         return root
 
 
-def group_sums(values: Floats, groups: Indices) -> Floats:
-    sums = np.zeros((groups.max() + 1, values.shape[1]))
-    np.add.at(sums, groups, values)
-    return sums
+def group_sums(values: Floats, groups: Indices, weights: Floats) -> Floats:
+    return np.asarray(coo_array((weights, (groups, np.arange(len(groups))))) @ values)
 
 
 def _bartlett_lag(series: Floats) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtri
 
-from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.arrays import Floats, Indices, chunks
 from modelsel.numerics.covariance import group_sums
 from modelsel.numerics.least_squares import least_squares
 from modelsel.numerics.penalised import exact_path
@@ -30,8 +30,10 @@ def plug_in_support(
         return kept
     summary = summarise(x, y, weights)
     problem = Standardised(summary, True, kept)
-    scales, centred = problem.factors, x - summary.mean[:-1]
-    free = centred - centred[:, problem.kept] @ problem.on_kept[:, :-1] if len(problem.kept) else centred
+    scales, free = problem.factors, np.column_stack([x, y])
+    free -= summary.mean
+    for rows in chunks(*free.shape) if len(problem.kept) else ():
+        free[rows] -= free[rows, problem.kept] @ problem.on_kept
     units = len(y) if groups is None else int(groups.max()) + 1
     penalty = slack * ndtri(1 - 0.05 / np.log(max(units, 3)) / max(np.count_nonzero(scales), 1))
     promise = np.abs(problem.correlations(problem.target))
@@ -39,10 +41,13 @@ def plug_in_support(
     least_noise, seen = 1e-7 * np.linalg.norm(problem.target) + 1e-100, []
     for _ in range(MOST_ROUNDS):
         fit = least_squares(summary, np.append(kept, support))
-        residuals = y - summary.mean[-1] - centred @ fit.slopes()
+        residuals = free @ np.append(-fit.slopes(), 1.0)
         residuals *= np.sqrt(len(y) / max(len(y) - len(fit.basis) - 1, 1))
-        scores = free * (residuals if weights is None else weights * residuals)[:, None]
-        noise = np.linalg.norm(scores if groups is None else group_sums(scores, groups), axis=0)
+        pulls = residuals if weights is None else weights * residuals
+        if groups is None:
+            noise = np.sqrt(np.einsum("i,ij,ij->j", pulls**2, free, free))[:-1]
+        else:
+            noise = np.linalg.norm(group_sums(free, groups, pulls), axis=0)[:-1]
         problem.factors = scales / np.maximum(noise * scales / problem.root_weight, least_noise)
         penalties = np.geomspace(max(largest_correlation(problem), 2 * penalty), penalty, 8)
         support = np.flatnonzero(exact_path(problem, penalties, 0 * penalties)[-1].last(problem.width))

@@ -1,15 +1,15 @@
 """Generalised linear models by Newton's method, with Firth's estimates where the likelihood has no maximum."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.arrays import Floats, Indices, chunks
 from modelsel.numerics.least_squares import least_squares
 from modelsel.numerics.likelihoods import Likelihood, NegativeBinomial, best_theta
-from modelsel.numerics.summary import CHUNK_CELLS, RowSummary, summarise
+from modelsel.numerics.summary import RowSummary, summarise
 
 MOST_STEPS = 200
 MOST_FIRTH_STEPS = 2000
@@ -100,7 +100,7 @@ class GlmProblem:
         basis, size = independent.basis, len(independent.basis)
         whitening = solve_triangular(independent.triangle[:size, :size], np.eye(size)) * np.sqrt(summary.weight)
         whitened = np.ones((len(self.x), size + summary.has_intercept), order="F")
-        for rows in _chunks(whitened):
+        for rows in chunks(*whitened.shape):
             whitened[rows, :size] = (self.x[rows, basis] - summary.mean[basis]) @ whitening
         return Span(basis, whitening, whitened)
 
@@ -221,17 +221,11 @@ def firth(likelihood: Likelihood, columns: Floats, outcomes: Outcomes, start: Fl
 def information(columns: Floats, weights: Floats) -> Floats:
     """The weighted cross-products, kept invertible where separation takes some rows' weights to zero."""
     matrix = np.zeros((columns.shape[1],) * 2)
-    for rows in _chunks(columns):
+    for rows in chunks(*columns.shape):
         rooted = columns[rows] * np.sqrt(weights[rows, None])
         matrix += rooted.T @ rooted
     matrix.flat[:: len(matrix) + 1] += 1e-15 * matrix.trace() + 1e-200
     return matrix
-
-
-def _chunks(matrix: Floats) -> Iterator[slice]:
-    """A few rows at a time, so that no copy is as large as the data."""
-    size = CHUNK_CELLS // (matrix.shape[1] + 1) + 1
-    return (slice(start, start + size) for start in range(0, len(matrix), size))
 
 
 def _gaining_share(height: Callable[[Floats], float], eta: Floats, move: Floats, safe: float) -> float:

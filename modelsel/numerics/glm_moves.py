@@ -11,12 +11,11 @@ from functools import cached_property
 
 import numpy as np
 
-from modelsel.numerics.arrays import Floats, Indices, Mask
+from modelsel.numerics.arrays import Floats, Indices, Mask, chunks
 from modelsel.numerics.criteria import Criterion
-from modelsel.numerics.glm import IDLE_GAIN, GlmProblem, Maximum, information
+from modelsel.numerics.glm import IDLE_GAIN, GlmProblem, Maximum, Span, information
 from modelsel.numerics.likelihoods import NegativeBinomial
 from modelsel.numerics.stepwise import Visit, Walk
-from modelsel.numerics.summary import CHUNK_CELLS
 from modelsel.numerics.terms import TermStructure
 
 # Of the additions that no bound rules out, a step refits this many, in order of their score statistics.
@@ -36,12 +35,15 @@ class FittedTerms:
 
     def __init__(self, problem: GlmProblem, structure: TermStructure, model: Mask, near: Maximum | None = None) -> None:
         self.problem, self.structure, self.model = problem, structure, model.copy()
-        self.span = problem.span(structure.columns_in(model))
         self.best = problem.maximum(self.span, near)
         self.misfit = -2 * problem.outcomes.log_likelihood(self.best.likelihood, self.best.eta)
         # Complete separations must tie exactly, however far each climb went.
         if self.best.separated and self.misfit < 1000 * IDLE_GAIN * problem.summary.weight:
             self.misfit = 0.0
+
+    @cached_property
+    def span(self) -> Span:
+        return self.problem.span(self.structure.columns_in(self.model))
 
     def visit(self, term: int | None = None) -> GlmVisit:
         deviance = self.problem.outcomes.deviance(self.best.likelihood, self.best.eta)
@@ -61,8 +63,7 @@ class FittedTerms:
         squares, cubes, longest = np.zeros((3, len(terms)))
         for drop, width in set(zip(dropping[priced].tolist(), widths[priced].tolist(), strict=True)):
             alike = np.flatnonzero((dropping == drop) & (widths == width))
-            size = CHUNK_CELLS // (len(curvature) * width) + 1
-            for batch in (alike[start : start + size] for start in range(0, len(alike), size)):
+            for batch in (alike[part] for part in chunks(len(alike), len(curvature) * width)):
                 moves = self._newton_moves(structure.starts[terms[batch], None] + np.arange(width), drop)
                 squared = moves * moves
                 squares[batch], cubes[batch] = squared @ curvature, (squared * moves) @ curvature
@@ -125,7 +126,7 @@ class GlmWalk(Walk):
         terms, _, ranks = super().options(adding, dropping)
         idle = ranks == self.fit.rank + self.summary.has_intercept
         misfits, charges = np.where(idle, self.now.misfit, np.inf), np.zeros(len(terms))
-        to_beat, additions = np.inf, 0
+        to_beat, additions, trial = np.inf, 0, None
         if criterion is not None:
             charges, to_beat = criterion.charge(ranks), float(criterion(self.now.misfit, self.now.visit().rank))
         estimates, bounds = self.now.prospects(terms)
@@ -137,6 +138,8 @@ class GlmWalk(Walk):
                 continue  # at best a tie, which goes to the earlier term
             if not self.model[term] and (additions := additions + 1) > MOST_ADDITIONS:
                 continue
+            if trial is not None:
+                del trial.span  # as large as the data, and made again if this one wins
             trial = self.now.moved(term)
             misfits[place] = trial.misfit
             if trial.misfit + charges[place] < to_beat:

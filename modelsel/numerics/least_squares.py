@@ -72,7 +72,7 @@ def triangle_of(summary: RowSummary, columns: Indices) -> Floats:
         return summary.root
     # Some columns of a well-conditioned matrix are no worse conditioned than all of them.
     if summary.well_conditioned and summary.norms[columns].all() and len(summary.root) * len(columns) ** 2 > CHEAP_QR:
-        return np.linalg.cholesky(summary.gram.take(columns, axis=0).take(columns, axis=1), upper=True)
+        return np.asarray(np.linalg.cholesky(summary.gram.take(columns, axis=0).take(columns, axis=1), upper=True))
     return triangular_factor(summary.root[:, columns])
 
 

@@ -1,24 +1,21 @@
 """Ridge regression as a mixed model: its REML deviance and leave-one-out error at every penalty, in closed form."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from modelsel.numerics.arrays import Floats
+from modelsel.numerics.arrays import Floats, chunks
 
 # Eigenvalues of cross-products below this share of the largest keep fewer than four digits.
 SMALLEST_EIGENVALUE = 1e-12
-# Few enough to stay in the processor's cache.
-BLOCK_ROWS = 500
 
 
-def singular_pairs(matrix: Floats) -> tuple[Floats, Floats]:
-    """The left singular vectors and the squared singular values, largest first, from the smaller cross-product."""
-    wide = len(matrix) <= matrix.shape[1]
-    squares, vectors = np.linalg.eigh(matrix @ matrix.T if wide else matrix.T @ matrix)
+def _eigenpairs(products: Floats) -> tuple[Floats, Floats]:
+    """The eigenvectors and eigenvalues that keep their digits, largest first."""
+    squares, vectors = np.linalg.eigh(products)
     real = np.flatnonzero(squares > SMALLEST_EIGENVALUE * squares.max(initial=0.0))[::-1]
-    squares, vectors = squares[real], vectors[:, real]
-    return (vectors if wide else matrix @ (vectors / np.sqrt(squares))), squares
+    return vectors[:, real], squares[real]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,39 +28,60 @@ class PrincipalAxes:
 
     @staticmethod
     def of(x: Floats, weights: Floats | None = None) -> "PrincipalAxes":
-        shares = np.full(len(x), 1 / len(x)) if weights is None else weights / weights.sum()
-        centre = x[0] + shares @ (x - x[0])
-        scaled = (x - centre) * np.sqrt(shares)[:, None]
-        size = np.abs(scaled).max() or 1.0
-        scaled /= size
-        left, squares = singular_pairs(scaled)
-        loadings = scaled.T @ (left / squares) / size
+        shares, parts = np.full(len(x), 1 / len(x)) if weights is None else weights / weights.sum(), chunks(*x.shape)
+        centre, size = x[0] + sum(shares[rows] @ (x[rows] - x[0]) for rows in parts), np.ptp(x, axis=0).max() or 1.0
+        scaled = ((x[rows] - centre) * (np.sqrt(shares[rows]) / size)[:, None] for rows in parts)
+        if len(x) > x.shape[1]:
+            right, squares = _eigenpairs(np.asarray(sum(part.T @ part for part in scaled)))
+            loadings = right / np.sqrt(squares) / size
+        else:
+            whole = np.vstack(list(scaled))
+            left, squares = _eigenpairs(whole @ whole.T)
+            loadings = whole.T @ (left / squares) / size
         signs = np.sign(loadings[np.abs(loadings).argmax(axis=0), np.arange(len(squares))])
         return PrincipalAxes(centre, loadings * signs, np.sqrt(squares) * size)
 
-    def scores(self, x: Floats) -> Floats:
-        return (x - self.centre) @ self.loadings
+    def scores(self, x: Floats, overwrite: bool = False) -> Floats:
+        scores = x[:, : len(self.spreads)] if overwrite else np.empty((len(x), len(self.spreads)))
+        for rows in chunks(*x.shape):
+            scores[rows] = (x[rows] - self.centre) @ self.loadings
+        return scores
 
 
 class Shrinkage:
-    """The minimisers of ‖y − fixed·a − features·b‖² + penalty·‖b‖². Rows arrive times the roots of their weights."""
+    """The minimisers of ‖y − fixed·a − features·b‖² + penalty·‖b‖². Rows arrive times the roots of their weights.
 
-    def __init__(self, fixed: Floats, features: Floats, y: Floats) -> None:
+    The features may be many times the data's size, so `features_of` is asked for a few rows at a time.
+    """
+
+    def __init__(self, fixed: Floats, features_of: Callable[[slice], Floats], y: Floats) -> None:
         norms = np.linalg.norm(fixed, axis=0)
         norms[norms == 0] = 1.0
         solver = np.linalg.pinv(fixed / norms, rcond=1e-9) / norms[:, None]
-        fixed_leverages = np.einsum("ij,ji->i", fixed, solver)
-        self.features_on_fixed, self.y_on_fixed = solver @ features, solver @ y
-        self.features, target = features - fixed @ self.features_on_fixed, y - fixed @ self.y_on_fixed
-        self.left, self.squares = singular_pairs(self.features)
-        self.projections = target @ self.left
-        self.freedom = len(y) - round(fixed_leverages.sum())
-        # What no feature reaches: the part of y, and of each row's own unit vector.
-        self.outside, self.slack = np.zeros(len(y)), np.zeros(len(y))
-        if len(self.squares) < self.freedom:
-            self.outside = target - self.left @ self.projections
-            self.slack = np.maximum(1 - fixed_leverages - np.sum(self.left**2, axis=1), 0)
-        self.predictable = np.flatnonzero(fixed_leverages < 1 - 1e-9)
+        self.fixed, self.features_of, self.fixed_leverages = fixed, features_of, np.einsum("ij,ji->i", fixed, solver)
+        self.freedom, width = len(y) - round(self.fixed_leverages.sum()), features_of(slice(0)).shape[1]
+        self.parts = chunks(len(y), width, fewest=width)
+        if len(self.parts) == 1:
+            held = features_of(self.parts[0])
+            self.features_of = lambda rows: held
+        self.features_on_fixed = sum(solver[:, rows] @ self.features_of(rows) for rows in self.parts)
+        self.y_on_fixed = solver @ y
+        self.target = y - fixed @ self.y_on_fixed
+        self.left: Floats | None = None
+        if len(y) <= width:
+            [(_, features)] = self._free_features()
+            self.left, self.squares = _eigenpairs(features @ features.T)
+            self.right, self.projections = features.T @ self.left / np.sqrt(self.squares), self.target @ self.left
+        else:
+            products, pulls = np.zeros((width, width)), np.zeros(width)
+            for rows, features in self._free_features():
+                products += features.T @ features
+                pulls += self.target[rows] @ features
+            self.right, self.squares = _eigenpairs(products)
+            self.projections = pulls @ self.right / np.sqrt(self.squares)
+
+    def _free_features(self) -> Iterator[tuple[slice, Floats]]:
+        return ((rows, self.features_of(rows) - self.fixed[rows] @ self.features_on_fixed) for rows in self.parts)
 
     def penalties(self) -> Floats:
         """From the empty model to least squares, or as near as the digits allow, three to a decade."""
@@ -79,23 +97,26 @@ class Shrinkage:
     def degrees_of_freedom(self, penalties: Floats) -> Floats:
         return np.asarray(np.sum(1 - self._lost(penalties), axis=0))
 
-    def deviance(self, penalties: Floats, floor: float) -> Floats:
-        """−2 times the restricted log-likelihood, but for a constant, when b is normal with variance σ²/penalty."""
-        lost = self._lost(penalties)
-        squares = self.projections**2 @ lost + self.outside @ self.outside
-        return np.asarray(self.freedom * np.log(np.maximum(squares, floor)) - np.log(lost).sum(axis=0))
-
-    def leave_one_out(self, penalties: Floats) -> Floats:
-        """The mean squared error. A row that has a fixed column to itself cannot be predicted, and is not counted."""
-        lost, total = self._lost(penalties), np.zeros(len(penalties))
-        for start in range(0, len(self.predictable), BLOCK_ROWS):
-            rows = self.predictable[start : start + BLOCK_ROWS]
-            left = self.left[rows]
-            residuals = self.outside[rows, None] + left @ (lost * self.projections[:, None])
-            total += np.sum((residuals / (self.slack[rows, None] + left**2 @ lost)) ** 2, axis=0)
-        return total / len(self.predictable)
+    def scores(self, penalties: Floats, floor: float) -> tuple[Floats, Floats]:
+        """−2 times the restricted log-likelihood, but for a constant, when b is normal with variance σ²/penalty; and
+        the mean squared leave-one-out error, without any row that has a fixed column to itself."""
+        lost, left_out = self._lost(penalties), np.zeros(len(penalties))
+        squares, predictable = self.projections**2 @ lost, self.fixed_leverages < 1 - 1e-9
+        for rows, features in self._free_features():
+            left = features @ (self.right / np.sqrt(self.squares)) if self.left is None else self.left
+            residuals, room = left @ (lost * self.projections[:, None]), left**2 @ lost
+            if len(self.squares) < self.freedom:  # add what no feature reaches, of y and of each row's unit vector
+                outside = self.target[rows] - left @ self.projections
+                squares += outside @ outside
+                residuals += outside[:, None]
+                room += np.maximum(1 - self.fixed_leverages[rows] - np.einsum("ij,ij->i", left, left), 0)[:, None]
+            room[~predictable[rows]] = np.inf
+            residuals /= room
+            left_out += np.einsum("ij,ij->j", residuals, residuals)
+        deviance = self.freedom * np.log(np.maximum(squares, floor)) - np.log(lost).sum(axis=0)
+        return deviance, left_out / predictable.sum()
 
     def solve(self, penalties: Floats) -> tuple[Floats, Floats]:
         """a and b, with a column for each penalty."""
-        b = self.features.T @ (self.left @ (self.projections[:, None] / (self.squares[:, None] + penalties)))
+        b = self.right @ ((self.projections * np.sqrt(self.squares))[:, None] / (self.squares[:, None] + penalties))
         return self.y_on_fixed[:, None] - self.features_on_fixed @ b, b

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import lapack
 
-from modelsel.numerics.arrays import EPSILON, Floats, Indices
+from modelsel.numerics.arrays import CHUNK_CELLS, EPSILON, Floats, Indices, chunks
 
 # R's rule: a column is aliased when the earlier ones leave less than this share of its norm.
 ALIAS_TOLERANCE = 1e-7
@@ -15,7 +15,6 @@ ALIAS_TOLERANCE = 1e-7
 MAX_GRAM_CONDITION = 1e7
 # Below this many multiplications a QR is too cheap to be worth avoiding.
 CHEAP_QR = 2e6
-CHUNK_CELLS = 300_000
 GRAM_BAND = 256
 
 
@@ -142,14 +141,14 @@ def summarise(x: Floats, y: Floats, weights: Floats | None = None, rows: Indices
     origin = np.append(x[rows[0]], y[rows[0]])
 
     def fill(block: Floats, chosen: Indices, centre: Floats) -> Floats:
-        for start in range(0, len(chosen), step):
-            np.subtract(x[chosen[start : start + step]], centre[:-1], out=block[start : start + step, : width - 1])
+        for part in chunks(len(chosen), width):
+            np.subtract(x[chosen[part]], centre[:-1], out=block[part, : width - 1])
         block[:, width - 1] = y[chosen] - centre[-1]
         return block
 
     if count <= max(width, step):
         if count < 2 * width and len(distinct := np.unique(rows)) < count:  # a resample's copies need one row
-            rows, row_weights = distinct, np.bincount(np.searchsorted(distinct, rows), row_weights)
+            rows, row_weights = distinct, np.bincount(np.searchsorted(distinct, rows), row_weights).astype(float)
         root = fill(np.empty((len(rows), width)), rows, origin)
         shift = row_weights @ root / total
         root -= shift
@@ -160,7 +159,7 @@ def summarise(x: Floats, y: Floats, weights: Floats | None = None, rows: Indices
     probe = rows[:: max(count // 64, 1)]
     centre = origin + fill(np.empty((len(probe), width)), probe, origin).mean(axis=0)
 
-    def chunks(size: int) -> Iterator[Floats]:
+    def blocks(size: int) -> Iterator[Floats]:
         """[1, X − centre, y − centre], weighted: eliminating the ones finishes the centring."""
         buffer = np.empty((min(size, count), width + 1))
         for start in range(0, count, size):
@@ -173,7 +172,7 @@ def summarise(x: Floats, y: Floats, weights: Floats | None = None, rows: Indices
             yield block
 
     gram = np.zeros((width + 1, width + 1))
-    for block in chunks(step):
+    for block in blocks(step):
         # By bands of the upper triangle, so that no second matrix of this size is needed.
         for top in range(0, width + 1, GRAM_BAND):
             gram[top : top + GRAM_BAND, top:] += block[:, top : top + GRAM_BAND].T @ block[:, top:]
@@ -182,7 +181,7 @@ def summarise(x: Floats, y: Floats, weights: Floats | None = None, rows: Indices
     if factor is not None:
         return RowSummary(count, total, log_weights, mean, factor[1:, 1:], True)
     factor = np.empty((0, width + 1))
-    for block in chunks(max(step, 2 * width)):
+    for block in blocks(max(step, 2 * width)):
         factor = triangular_factor(np.vstack([factor, block]))
     return RowSummary(count, total, log_weights, mean, factor[1:, 1:])
 
@@ -219,6 +218,9 @@ def without(whole: RowSummary, part: RowSummary) -> RowSummary | None:
 
 
 def triangular_factor(matrix: Floats) -> Floats:
+    parts = chunks(len(matrix), matrix.shape[1], fewest=8 * matrix.shape[1])
+    if len(parts) > 1:
+        return triangular_factor(np.vstack([np.linalg.qr(matrix[part], mode="r") for part in parts]))
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 

@@ -6,7 +6,7 @@ from math import factorial
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from modelsel.numerics.arrays import Floats
+from modelsel.numerics.arrays import Floats, chunks
 
 Treatments = tuple[str, ...]
 
@@ -22,18 +22,22 @@ def default_window(channels: int) -> int:
 def treat(
     spectra: Floats, names: Sequence[str], window: int, reference: Floats | None = None, weights: Floats | None = None
 ) -> tuple[Floats, Floats | None]:
-    """The spectra after each treatment in turn, and msc's reference: the mean of what reaches it, unless given."""
+    """A copy of the spectra after each treatment in turn, and msc's reference: by default the mean that reaches it."""
+    treated = np.array(spectra, dtype=np.float64, order="C")
     for name in names:
-        if name == "snv":
-            spectra = standard_normal_variate(spectra)
-        elif name == "msc":
-            reference = np.average(spectra, axis=0, weights=weights) if reference is None else reference
-            spectra = scatter_corrected(spectra, reference)
-        elif name == "detrend":
-            spectra = detrended(spectra)
-        else:
-            spectra = savitzky_golay(spectra, window, DERIVATIVES[name])
-    return spectra, reference
+        if name == "msc" and reference is None:
+            reference = treated.mean(axis=0) if weights is None else weights @ treated / weights.sum()
+        for rows in chunks(*treated.shape):
+            treated[rows] = _treated(treated[rows], name, window, reference)
+    return treated, reference
+
+
+def _treated(spectra: Floats, name: str, window: int, reference: Floats | None) -> Floats:
+    if name == "snv":
+        return standard_normal_variate(spectra)
+    if name == "msc":
+        return scatter_corrected(spectra, np.asarray(reference))
+    return detrended(spectra) if name == "detrend" else savitzky_golay(spectra, window, DERIVATIVES[name])
 
 
 def standard_normal_variate(spectra: Floats) -> Floats:

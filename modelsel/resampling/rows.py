@@ -55,6 +55,11 @@ class Rows:
         return self.design.width
 
     @property
+    def picker(self) -> Indices | slice:
+        """`index`, or a slice where that picks the same rows without copying them."""
+        return slice(None) if np.array_equal(self.index, np.arange(len(self.design))) else self.index
+
+    @property
     def is_wide(self) -> bool:
         return not self.is_sample and self.width + self.design.encoder.intercept >= len(self.index)
 
@@ -183,7 +188,7 @@ class Rows:
 
     def encoded_by(self, encoder: Encoder) -> "Rows":
         """The same rows and folds with other terms, whose transforms learn from these rows alone."""
-        return replace(self, design=self.design.encoded_by(encoder, self.index))
+        return replace(self, design=self.design.encoded_by(encoder, self.picker))
 
     def with_response(self, response: Variable) -> "Rows":
         """The same rows and folds with another transform of the response."""

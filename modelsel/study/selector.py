@@ -58,8 +58,7 @@ class Choice:
 
 
 def glm_problem(rows: Rows) -> GlmProblem:
-    design = rows.design
-    index = slice(None) if np.array_equal(rows.index, np.arange(len(design))) else rows.index
+    design, index = rows.design, rows.picker
     outcomes = Outcomes.of(design.y[index], design.weights_of(index), design.offset_of(index))
     return GlmProblem(design.family.likelihood, design.x[index], outcomes, rows.summary)
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from modelsel.design.encoder import INTERCEPT
 from modelsel.errors import InputError
-from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.arrays import Floats, Indices, chunks
 from modelsel.numerics.covariance import Covariance, Linearised
 from modelsel.phrases import counted
 from modelsel.study.glm_checks import is_overdispersed
@@ -59,10 +59,13 @@ class StandardErrors:
         weights = np.ones(len(design)) if design.weights is None else design.weights
         return np.sqrt(weights * glm.likelihood.working_weights(self.choice.predict(design)) if glm else weights)
 
-    @cached_property
-    def matrix(self) -> Floats:
-        x = self.choice.rows.design.x
-        return np.hstack([np.ones((len(x), int(self.has_intercept))), x[:, self.basis]])
+    def weighted_columns(self, roots: Floats) -> Floats:
+        x, first = self.choice.rows.design.x, int(self.has_intercept)
+        columns = np.ones((len(x), first + len(self.basis)), order="F")
+        for rows in chunks(*x.shape):
+            columns[rows, first:] = x[rows, self.basis]
+        columns *= roots[:, None]
+        return columns
 
     @cached_property
     def linear(self) -> Linearised:
@@ -71,7 +74,7 @@ class StandardErrors:
         residuals = (design.y - means) * (1.0 if design.weights is None else np.sqrt(design.weights))
         if glm:
             residuals /= np.sqrt(np.maximum(glm.likelihood.variance(means), 1e-300))
-        return Linearised(self.matrix * self.root_weights[:, None], residuals, known_variance=glm is not None)
+        return Linearised(self.weighted_columns(self.root_weights), residuals, known_variance=glm is not None)
 
     @cached_property
     def covariance(self) -> Covariance:

@@ -37,21 +37,23 @@ def test_a_flat_or_incomplete_spectrum_spoils_no_other(name):
 
 def test_the_reml_fit_equals_mgcvs():
     swiss, expected = table("swiss").to_numpy(), R_SPECTRA["reml"]
-    ridge = Shrinkage(np.ones((47, 1)), stats.zscore(swiss[:, 1:], ddof=1), swiss[:, 0])
-    best = optimize.minimize_scalar(lambda log: ridge.deviance(np.exp([log]), 0.0)[0])
+    ridge = Shrinkage(np.ones((47, 1)), stats.zscore(swiss[:, 1:], ddof=1).__getitem__, swiss[:, 0])
+    best = optimize.minimize_scalar(lambda log: ridge.scores(np.exp([log]), 0.0)[0][0])
     penalty = np.exp([best.x])
     assert penalty[0] == pytest.approx(expected["penalty"], rel=1e-5)
     assert ridge.degrees_of_freedom(penalty)[0] == pytest.approx(expected["df"], rel=1e-6)
     np.testing.assert_allclose(np.vstack(ridge.solve(penalty))[:, 0], expected["coefficients"], rtol=1e-6)
 
 
+@pytest.mark.parametrize("cells", [20, 1000])
 @pytest.mark.parametrize("columns", [4, 12, 40])
-def test_leave_one_out_equals_refitting(columns):
+def test_leave_one_out_equals_refitting(monkeypatch, columns, cells):
+    monkeypatch.setattr("modelsel.numerics.arrays.CHUNK_CELLS", cells)
     rng = np.random.default_rng(columns)
     fixed, features, y = rng.normal(size=(14, 2)), rng.normal(size=(14, columns)), rng.normal(size=14)
-    ridge, x = Shrinkage(fixed, features, y), np.hstack([fixed, features])
+    ridge, x = Shrinkage(fixed, features.__getitem__, y), np.hstack([fixed, features])
     penalties = ridge.penalties()[::6]
-    for penalty, found in zip(penalties, ridge.leave_one_out(penalties), strict=True):
+    for penalty, found in zip(penalties, ridge.scores(penalties, 0.0)[1], strict=True):
         prior = np.sqrt(penalty) * np.eye(columns + 2)[2:]
         rows, target = np.vstack([x, prior]), np.r_[y, np.zeros(columns)]
         fits = [np.linalg.lstsq(np.delete(rows, i, 0), np.delete(target, i), rcond=None)[0] for i in range(14)]

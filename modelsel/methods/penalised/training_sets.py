@@ -7,13 +7,13 @@ from functools import partial
 
 import numpy as np
 
-from modelsel.numerics.arrays import EPSILON, Floats, Indices, Mask
+from modelsel.numerics.arrays import CHUNK_CELLS, EPSILON, Floats, Indices, Mask
 from modelsel.numerics.glm import Outcomes, flat_start
 from modelsel.numerics.glm_loss import Loss, deviances
 from modelsel.numerics.glm_path import Fits, HeldRows, Maxima, Stage
 from modelsel.numerics.glm_sweeps import SweptRows, measure
 from modelsel.numerics.likelihoods import Likelihood
-from modelsel.numerics.summary import CHUNK_CELLS, Coefficients, RowSummary
+from modelsel.numerics.summary import Coefficients, RowSummary
 from modelsel.resampling.rows import Rows
 from modelsel.resampling.sweeps import fold_deviances, outcomes_of
 

@@ -7,12 +7,11 @@ its spread: at full spread the first would drown the rest, and at equal spreads 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.arrays import Floats, Indices, chunks
 from modelsel.numerics.shrinkage import PrincipalAxes, Shrinkage
 from modelsel.numerics.treatments import Treatments, treat
 
@@ -25,6 +24,8 @@ OTHERS = (1e-12, 1e-10, 1e-8, 1e-6, 1e-4, 1e-2, 1.0, 1e2)
 # What a departure from plain ridge must gain, in deviance, so that chance does not choose among many forms.
 # A line already shrinks its late components, and cutting them off seldom predicts as well as it scores.
 TREATMENT_COST, PRODUCTS_COST, CUT_COST = 6.0, 4.0, 12.0
+# Scores are as large as the spectra, so those of several treatments are kept only up to this size.
+HELD_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ class Search:
     window: int
     splits: list[tuple[Indices, Indices]] | None = None
     trials: dict[Form, Trial] = field(default_factory=dict)
+    _axes: dict[tuple[Treatments, bool], PrincipalAxes] = field(default_factory=dict)
     _bases: dict[tuple[Treatments, bool], tuple[PrincipalAxes, Floats, Floats]] = field(default_factory=dict)
 
     def best(self, treatments: Sequence[Treatments], most: int | None, curved: bool) -> Trial:
@@ -130,20 +132,26 @@ class Search:
         return self._basis(form)[0].centre
 
     def _spreads(self, columns: Floats) -> Floats:
-        centred = columns - columns[0] - np.average(columns - columns[0], axis=0, weights=self.weights)
-        spreads = np.sqrt(np.average(centred**2, axis=0, weights=self.weights))
+        shares, parts = self.weights / self.weights.sum(), chunks(*columns.shape)
+        shift = sum(shares[rows] @ (columns[rows] - columns[0]) for rows in parts)
+        spreads = np.sqrt(sum(shares[rows] @ (columns[rows] - columns[0] - shift) ** 2 for rows in parts))
         return np.where(spreads > 0, spreads, 1.0)
 
     def _basis(self, form: Form) -> tuple[PrincipalAxes, Floats, Floats]:
         """The components, their scores, and the unpenalised columns."""
         key = form.treatments, form.standardised
         if key not in self._bases:
+            if len(self._bases) * self.spectra.size > HELD_CELLS:
+                self._bases.clear()
             spectra = treat(self.spectra, form.treatments, self.window, weights=self.weights)[0]
-            divisors = self._spreads(spectra) if form.standardised else np.ones(spectra.shape[1])
-            axes = PrincipalAxes.of(spectra / divisors, self.weights)
-            axes = replace(axes, centre=axes.centre * divisors, loadings=axes.loadings / divisors[:, None])
             fixed = np.column_stack([np.ones(len(spectra)), self.fixed, spectra[:, self.kept]])
-            self._bases[key] = axes, axes.scores(spectra), fixed
+            divisors = self._spreads(spectra) if form.standardised else np.ones(spectra.shape[1])
+            spectra /= divisors
+            if key not in self._axes:
+                self._axes[key] = PrincipalAxes.of(spectra, self.weights)
+            axes = self._axes[key]
+            unscaled = replace(axes, centre=axes.centre * divisors, loadings=axes.loadings / divisors[:, None])
+            self._bases[key] = unscaled, axes.scores(spectra, overwrite=True), fixed
         return self._bases[key]
 
     def trial(self, form: Form) -> Trial:
@@ -158,31 +166,34 @@ class Search:
         first, second = np.triu_indices(len(sizes) if form.curvature else 0)
         product_sizes = sizes[first] * sizes[second] * np.sqrt(form.curvature * np.where(first == second, 1, 2))
         scales = np.concatenate([np.sqrt(form.others) / self._spreads(self.others), sizes, product_sizes])
-        features = np.hstack([self.others, scores, scores[:, first] * scores[:, second]]) * scales
+        root = np.sqrt(self.weights / self.weights[self.distinct].mean())
 
-        weights = self.weights[self.distinct]
-        root = np.sqrt(weights / weights.mean())
-        fixed, features = fixed[self.distinct] * root[:, None], features[self.distinct] * root[:, None]
-        y = self.y[self.distinct] * root
-        ridge = Shrinkage(fixed, features, y)
+        def features(rows: Indices) -> Floats:
+            own = scores[rows].T.copy()  # a row for each column, which is far quicker to pick from
+            columns = np.vstack([self.others[rows].T, own, own[first] * own[second]]).T
+            columns *= scales
+            columns *= root[rows, None]
+            return columns
+
+        def fitted_to(rows: Indices) -> Shrinkage:
+            weighted = fixed[rows] * root[rows, None]
+            return Shrinkage(weighted, lambda part: features(rows[part]), self.y[rows] * root[rows])
+
+        ridge, y = fitted_to(self.distinct), (self.y * root)[self.distinct]
         penalties, floor = ridge.penalties(), 1e-24 * float(y @ y) + 1e-300
         if self.splits is None:
-            errors = ridge.leave_one_out(penalties)
-            score = (ridge.deviance(penalties, floor) + len(y) * np.log(np.maximum(errors, floor / len(y)))) / 2
+            deviances, errors = ridge.scores(penalties, floor)
+            score = (deviances + len(y) * np.log(np.maximum(errors, floor / len(y)))) / 2
         else:
-            squares = sum(map(partial(_squared_errors, fixed, features, y, penalties), self.splits))
-            errors = np.asarray(squares / sum(root[test] @ root[test] for _, test in self.splits))
+            squares, weight = np.zeros(len(penalties)), 0.0
+            for train, test in ((self.distinct[train], self.distinct[test]) for train, test in self.splits):
+                a, b = fitted_to(train).solve(penalties)
+                residuals = (self.y[test, None] - fixed[test] @ a) * root[test, None] - features(test) @ b
+                squares, weight = squares + np.sum(residuals**2, axis=0), weight + root[test] @ root[test]
+            errors = squares / weight
             score = len(y) * np.log(np.maximum(errors, floor / len(y)))
         best = int(np.argmin(score))
         unpenalised, shrunk = (part[:, 0] for part in ridge.solve(penalties[[best]]))
         slopes = np.split(shrunk * scales, np.cumsum([self.others.shape[1], len(sizes)]))
         df = float(ridge.degrees_of_freedom(penalties[[best]])[0])
         return Trial(form, len(sizes), float(score[best]) + form.cost, float(errors[best]), df, unpenalised, *slopes)
-
-
-def _squared_errors(
-    fixed: Floats, features: Floats, y: Floats, penalties: Floats, split: tuple[Indices, Indices]
-) -> Floats:
-    train, test = split
-    a, b = Shrinkage(fixed[train], features[train], y[train]).solve(penalties)
-    return np.asarray(np.sum((y[test, None] - fixed[test] @ a - features[test] @ b) ** 2, axis=0))

@@ -71,10 +71,10 @@ class Spectral(Selector):
         best = search.best(*settings)
         loss = best.cv_mse
         if splits := _dependent_splits(rows, search.distinct):
-            by_folds = replace(search, splits=splits, trials={})
-            loss = by_folds.trial(best.form).cv_mse
+            loss = replace(search, splits=splits, trials={}).trial(best.form).cv_mse
             if loss > FOLDS_OVER_LEAVING_ONE_OUT * best.cv_mse:
-                search, best = by_folds, by_folds.best(*settings)
+                search = replace(search, splits=splits, trials={})
+                best = search.best(*settings)
                 loss = best.cv_mse
 
         slopes, gradient = np.zeros(rows.width), search.gradient(best)
@@ -88,6 +88,8 @@ class Spectral(Selector):
         else:
             slopes[channels.columns] = on_channels
             intercept -= search.centre(best.form) @ gradient
+        trials, by_folds = list(search.trials.values()), search.splits is not None
+        del search  # and its scores, before the model's own columns are made
         return SpectralChoice(
             rows=rows.encoded_by(encoder),
             intercept=float(intercept),
@@ -98,8 +100,8 @@ class Spectral(Selector):
             channels=channels,
             channel_slopes=on_channels,
             best=best,
-            trials=list(search.trials.values()),
-            by_folds=search.splits is not None,
+            trials=trials,
+            by_folds=by_folds,
             given_terms=len(structure),
         )
 
@@ -122,9 +124,9 @@ def _obstacle(rows: Rows) -> str | None:
 
 def _search(rows: Rows, channels: Channels, kept_channels: Indices, fixed: Indices, others: Indices) -> Search:
     design = rows.design
-    x, y, weights = design.x[rows.index], design.target[rows.index], design.weights_of(rows.index)
+    x, y, weights = design.x[rows.picker], design.target[rows.index], design.weights_of(rows.index)
     return Search(
-        spectra=np.ascontiguousarray(x[:, channels.columns]),
+        spectra=x if np.array_equal(channels.columns, np.arange(rows.width)) else x[:, channels.columns],
         kept=kept_channels,
         fixed=x[:, fixed],
         others=x[:, others],

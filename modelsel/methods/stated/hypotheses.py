@@ -66,7 +66,7 @@ def nested_test(smaller: StandardErrors, larger: StandardErrors) -> dict[str, fl
     if extra <= 0 or not np.array_equal(small.rows.design.y, large.rows.design.y):
         return None
     directions, roots = larger.linear.directions, larger.root_weights
-    own = np.linalg.qr(smaller.matrix * roots[:, None])[0]
+    own = np.linalg.qr(smaller.weighted_columns(roots))[0]
     shift = (_offset(larger) - _offset(smaller)) * roots
     needed = np.column_stack([own, shift / (np.linalg.norm(shift) or 1.0)])
     if np.linalg.norm(needed - directions @ (directions.T @ needed), axis=0).max() > INSIDE:
