@@ -1,7 +1,7 @@
 """The selectors as scikit-learn regressors and classifiers. Each fit reruns the whole procedure, tuning included."""
 
-from abc import ABC, abstractmethod
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -37,15 +37,17 @@ __all__ = [
 ]
 
 
-class _Selecting(BaseEstimator, ABC):
+class _Selecting(BaseEstimator):
     """After `fit`, `result_` is the modelsel result, and `intercept_`, `coef_` and `support_` describe its model.
 
-    The constructor's parameters are the keywords of the function that `_analysis` names.
+    The constructor's parameters are the keywords of the function that `_function` names.
     """
 
+    _function: ClassVar[str]
+
     @property
-    @abstractmethod
-    def _analysis(self) -> Any: ...
+    def _analysis(self) -> Any:
+        return getattr(ms, self._function)
 
     def _select(self, X: Floats, y: ArrayLike, **shared: Any) -> Self:
         table = self._table(X)
@@ -123,21 +125,17 @@ class _SelectingClassifier(ClassifierMixin, _Selecting):
         return tags
 
 
+@dataclass(repr=False, eq=False)
 class DegreeSweepRegressor(_SelectingRegressor):
     """A polynomial in column `feature`, linear in the others. `coef_` holds its rising powers, then the others."""
 
-    def __init__(
-        self, degrees: Any = None, feature: int = 0, folds: Any = None, seed: int = DEFAULT_SEED, pick: str = "1se"
-    ) -> None:
-        self.degrees = degrees
-        self.pick = pick
-        self.feature = feature
-        self.folds = folds
-        self.seed = seed
+    degrees: Any = None
+    feature: int = 0
+    folds: Any = None
+    seed: int = DEFAULT_SEED
+    pick: str = "1se"
 
-    @property
-    def _analysis(self) -> Any:
-        return ms.degree_sweep
+    _function = "degree_sweep"
 
     def _keywords(self, names: list[str]) -> dict[str, Any]:
         keywords = super()._keywords([names[self.feature], *names])
@@ -149,58 +147,36 @@ class DegreeSweepRegressor(_SelectingRegressor):
         self.degree_, self.intercept_, self.coef_ = self.result_.degree, coefficients[0], coefficients[1:]
 
 
+@dataclass(repr=False, eq=False)
 class _Stepwise(_Selecting):
-    def __init__(
-        self, direction: str = "both", start: str | None = None, criterion: str | float = "aic", keep: Any = None
-    ) -> None:
-        self.direction = direction
-        self.start = start
-        self.criterion = criterion
-        self.keep = keep
+    direction: str = "both"
+    start: str | None = None
+    criterion: str | float = "aic"
+    keep: Any = None
 
-    @property
-    def _analysis(self) -> Any:
-        return ms.stepwise
+    _function = "stepwise"
 
 
+@dataclass(repr=False, eq=False)
 class _BestSubset(_Selecting):
-    def __init__(
-        self,
-        criterion: str | float = "aic",
-        max_size: int | None = None,
-        effort: float = 1.0,
-        keep: Any = None,
-        seed: int = DEFAULT_SEED,
-    ) -> None:
-        self.criterion = criterion
-        self.max_size = max_size
-        self.effort = effort
-        self.keep = keep
-        self.seed = seed
+    criterion: str | float = "aic"
+    max_size: int | None = None
+    effort: float = 1.0
+    keep: Any = None
+    seed: int = DEFAULT_SEED
 
-    @property
-    def _analysis(self) -> Any:
-        return ms.best_subset
+    _function = "best_subset"
 
 
+@dataclass(repr=False, eq=False)
 class _Penalised(_Selecting):
-    def __init__(
-        self,
-        lambdas: ArrayLike | None = None,
-        pick: str = "min",
-        scale: str = "mean",
-        standardize: bool = True,
-        keep: Any = None,
-        folds: Any = None,
-        seed: int = DEFAULT_SEED,
-    ) -> None:
-        self.lambdas = lambdas
-        self.pick = pick
-        self.scale = scale
-        self.standardize = standardize
-        self.keep = keep
-        self.folds = folds
-        self.seed = seed
+    lambdas: ArrayLike | None = None
+    pick: str = "min"
+    scale: str = "mean"
+    standardize: bool = True
+    keep: Any = None
+    folds: Any = None
+    seed: int = DEFAULT_SEED
 
     def _describe(self, names: pd.Index) -> None:
         super()._describe(names)
@@ -208,48 +184,32 @@ class _Penalised(_Selecting):
 
 
 class _Ridge(_Penalised):
-    @property
-    def _analysis(self) -> Any:
-        return ms.ridge
+    _function = "ridge"
 
 
 class _Lasso(_Penalised):
-    @property
-    def _analysis(self) -> Any:
-        return ms.lasso
+    _function = "lasso"
 
 
-class _ElasticNet(_Penalised):
-    def __init__(
-        self,
-        l1_ratio: float = 0.5,
-        lambdas: ArrayLike | None = None,
-        pick: str = "min",
-        scale: str = "mean",
-        standardize: bool = True,
-        keep: Any = None,
-        folds: Any = None,
-        seed: int = DEFAULT_SEED,
-    ) -> None:
-        super().__init__(lambdas, pick, scale, standardize, keep, folds, seed)
-        self.l1_ratio = l1_ratio
-
-    @property
-    def _analysis(self) -> Any:
-        return ms.elastic_net
+@dataclass(repr=False, eq=False)
+class _Mixed:
+    l1_ratio: float = 0.5
 
 
+@dataclass(repr=False, eq=False)
+class _ElasticNet(_Penalised, _Mixed):
+    _function = "elastic_net"
+
+
+@dataclass(repr=False, eq=False)
 class _Additive(_Selecting):
     """In place of `coef_`, `feature_importances_` holds the spread of each column's own effect, and `pairs_` names the
     pairs."""
 
-    def __init__(self, pairs: int | str = "auto", keep: Any = None) -> None:
-        self.pairs = pairs
-        self.keep = keep
+    pairs: int | str = "auto"
+    keep: Any = None
 
-    @property
-    def _analysis(self) -> Any:
-        return ms.additive
+    _function = "additive"
 
     def _describe(self, names: pd.Index) -> None:
         result = self.result_
@@ -308,25 +268,17 @@ class ElasticNetClassifier(_ElasticNet, _SelectingClassifier):
     """`modelsel.elastic_net` for two classes."""
 
 
+@dataclass(repr=False, eq=False)
 class SpectralRegressor(_SelectingRegressor):
     """`modelsel.spectral`. Columns too few to be a spectrum get its plainest form, which is ridge. Its terms need not
     be the columns, so the coefficients are in `result_`."""
 
-    def __init__(
-        self,
-        preprocess: Any = "auto",
-        max_components: int | None = None,
-        quadratic: bool = True,
-        keep: Any = None,
-        folds: Any = None,
-        seed: int = DEFAULT_SEED,
-    ) -> None:
-        self.preprocess = preprocess
-        self.max_components = max_components
-        self.quadratic = quadratic
-        self.keep = keep
-        self.folds = folds
-        self.seed = seed
+    preprocess: Any = "auto"
+    max_components: int | None = None
+    quadratic: bool = True
+    keep: Any = None
+    folds: Any = None
+    seed: int = DEFAULT_SEED
 
     @property
     def _analysis(self) -> Any:
