@@ -75,6 +75,13 @@ class Design:
     def offset_of(self, rows: Indices | slice) -> Floats | None:
         return None if self.offset is None else self.offset[rows]
 
+    def means(self, linear: Floats | float, rows: Indices | slice = slice(None)) -> Floats:
+        """Of `y` on these rows, given the linear predictor without its offset."""
+        return self.family.mean(linear + (np.zeros_like(self.y[rows]) if self.offset is None else self.offset[rows]))
+
+    def mean_loss(self, predicted: Floats, rows: Indices | slice = slice(None)) -> float:
+        return float(np.average(self.family.metric.losses(self.y[rows], predicted), weights=self.weights_of(rows)))
+
     def summarise(self, rows: Indices | None = None) -> RowSummary:
         if self._is_held:
             return summarise(self.x, self.target, self.weights, rows)

@@ -69,7 +69,7 @@ def _from_patsy(formula: str) -> str:
 
 def formula_of(result: Result[Any]) -> str | None:
     """The terms that the result was told to use; None if it took whatever columns its table had."""
-    study = result.study.parent or result.study
+    study = result.study.original
     options, design = study.options, study.design
     if written := result.candidate.formula or options.formula or ("~" in (study.response or "") and study.response):
         return str(written)

@@ -12,7 +12,6 @@ from modelsel.design.intervals import Calibration
 from modelsel.errors import InputError
 from modelsel.evaluation.assessment import Assessment
 from modelsel.evaluation.intervals import calibrate
-from modelsel.methods.subset import SubsetChoice
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import counted
 from modelsel.resampling.parallel import run_each
@@ -98,24 +97,19 @@ def _score_split(rows: Rows, candidates: Sequence[Candidate], number: int) -> _S
             own = choice.rows.design
             predicted = candidate.predict(choice, own, index)
             fitted = choice.predict(own, index) if candidate.transforms_response else predicted
-            if not np.isfinite(loss := rows.test_loss(number, choice.rows, choice.coefficients, design.y, predicted)):
+            if not np.isfinite(loss := rows.test_loss(number, choice.rows, choice.coefficients, design, predicted)):
                 raise InputError("Its predictions are not finite numbers.")
             pairs = np.column_stack([design.y[index], predicted, own.y[index], fitted])
             by_size = {
-                each.size: rows.test_loss(number, each.rows, each.coefficients, own.y, each.predict(own, index))
-                for each in (choice.of_each_size() if isinstance(choice, SubsetChoice) else ())
+                each.size: rows.test_loss(number, each.rows, each.coefficients, own, each.predict(own, index))
+                for each in choice.of_each_size()
             }
             scores.append(_Score(loss, pairs, choice.size, _tuning_loss(candidate, choice), by_size))
         except InputError as error:
             scores.append(_failed(number, index, error))
     null = training.null_model()
-    baseline = rows.test_loss(number, training, null, design.y, _constant(design, index, float(null.intercepts[0])))
+    baseline = rows.test_loss(number, training, null, design, design.means(null.intercepts[0], index))
     return _Split(rows.test_weight(number), baseline, scores)
-
-
-def _constant(design: Design, index: Indices | slice, intercept: float) -> Floats:
-    offset = design.offset_of(index)
-    return design.family.mean(intercept + (np.zeros_like(design.y[index]) if offset is None else offset))
 
 
 def _tuning_loss(candidate: Candidate, choice: Choice) -> float:
@@ -160,7 +154,7 @@ def on_holdout(study: Study, candidate: Candidate, choice: Choice) -> Assessment
     holdout, metric = study.holdout, study.design.family.metric
     predicted = candidate.predict(choice, holdout.encoded_by(choice.rows.design.encoder))
     weights, errors = _weights(holdout), holdout.y - predicted
-    shares, null = weights / weights.sum(), _constant(holdout, slice(None), study.rows.null_model().intercepts[0])
+    shares, null = weights / weights.sum(), holdout.means(study.rows.null_model().intercepts[0])
     return Assessment(
         metric=metric,
         nested=False,

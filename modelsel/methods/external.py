@@ -131,6 +131,6 @@ class External(Selector):
             intercept=np.nan,
             slopes=np.full(x.shape[1], np.nan),
             terms=list(range(len(design.structure))),
-            tuning_loss=float(np.average(design.family.metric.losses(y, _means(regressor, x)), weights=weights)),
+            tuning_loss=design.mean_loss(_means(regressor, x), rows.index),
             regressor=regressor,
         )

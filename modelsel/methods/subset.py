@@ -22,7 +22,8 @@ from modelsel.numerics.least_squares import least_squares
 from modelsel.numerics.stepwise import Visit
 from modelsel.resampling.rows import Rows
 from modelsel.study.declaring import is_number, option, require_whole
-from modelsel.study.result import layer_above, terms_phrase
+from modelsel.study.fitted import layer_above
+from modelsel.study.result import terms_phrase
 from modelsel.study.selector import Choice, Selector, glm_problem, least_squares_fields
 from modelsel.study.study import Study
 
@@ -72,7 +73,7 @@ class SubsetResult(SearchResult[SubsetChoice]):
         """`cp`, `adj_r2` and `bic` as leaps gives them, and `cv_mse`. Other families: R's BIC() and their metric."""
         summary, family = self.choice.rows.summary, self.study.design.family
         count, ranks = summary.count, np.array([visit.rank for visit in visits])
-        by_size = layer_above("evaluation.scoring").losses_by_size(self.study.parent or self.study, self.candidate)
+        by_size = layer_above("evaluation.scoring").losses_by_size(self.study.original, self.candidate)
         losses = by_size.reindex([int(visit.model.sum()) for visit in visits]).to_numpy()
         misfits = np.array([visit.rss for visit in visits])
         if not family.is_gaussian:

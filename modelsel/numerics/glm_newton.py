@@ -6,17 +6,11 @@ step and from λ to λ, gains and loses columns as in `active_set`, and is made 
 
 import numpy as np
 
-from modelsel.numerics.active_set import (
-    back_substitute,
-    dot,
-    first_to_zero,
-    forward_substitute_four,
-    remove_column,
-    subtract,
-)
+from modelsel.numerics.active_set import first_to_zero
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.jit import ZERO, inner_kernel, kernel
 from modelsel.numerics.likelihoods import LARGEST_LOG_MEAN
+from modelsel.numerics.triangular import back_substitute, dot, forward_substitute_four, remove_column, subtract
 
 # A column depends on the active ones if they leave less than this share of its curvature.
 DEPENDENT = 1e-13

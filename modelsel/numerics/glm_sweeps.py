@@ -10,13 +10,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from modelsel.numerics.active_set import dot, solve_path
+from modelsel.numerics.active_set import solve_path
 from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.numerics.glm_loss import Loss
 from modelsel.numerics.glm_newton import cross_products
 from modelsel.numerics.glm_path import VANISHING, Fits, Maxima, Stage, violations
 from modelsel.numerics.jit import kernel
 from modelsel.numerics.penalised import leading
+from modelsel.numerics.triangular import dot
 
 # For rows of coefficients, and a few more as anchors: by block, the deviances, gradients and the anchors' Hessians.
 Measure = Callable[[Floats, Floats], list[list[Floats]]]

@@ -77,7 +77,7 @@ def _speaks_for(other: Result[Any], result: Result[Any]) -> bool:
     if other is result or theirs.model_of(other) is None:
         return False
     if ours.model_of(result) is None and ours.first_screen is None:
-        return data.identity(other.study) == data.identity(result.study.parent or result.study)
+        return data.identity(other.study) == data.identity(result.study.original)
     return theirs.speaks_for(other, result)
 
 
@@ -138,7 +138,7 @@ def _sections_of(result: Result[Any], alone: bool, pictured: bool, assess: bool 
 
 def _endings(results: Sequence[Result[Any]]) -> dict[Result[Any], str]:
     """What each result's headings need to be told from the others': its data, and then a number."""
-    subjects = {result: data.subject(result.study.parent or result.study) for result in results}
+    subjects = {result: data.subject(result.study.original) for result in results}
     several = len(set(subjects.values())) > 1
     seen: Counter[str] = Counter()
     endings = {}
@@ -152,12 +152,12 @@ def _endings(results: Sequence[Result[Any]]) -> dict[Result[Any], str]:
 def default_title(results: Sequence[Result[Any]]) -> str:
     if len(results) == 1 and (own := presenter_of(results[0]).page_title):
         return own(results[0])
-    responses = list(dict.fromkeys((r.study.parent or r.study).design.response.label for r in results))
+    responses = list(dict.fromkeys(r.study.original.design.response.label for r in results))
     return f"Choosing a model for {listed(responses, 4)}" if responses else "Report"
 
 
 def subtitle(items: Sequence[Item]) -> str:
-    studies = data.distinct([item.study.parent or item.study for item in items if isinstance(item, Result)])
+    studies = data.distinct([item.study.original for item in items if isinstance(item, Result)])
     if len(studies) != 1:
         return listed(list(dict.fromkeys(map(data.subject, studies))), 4)
     [study] = studies

@@ -144,11 +144,9 @@ class Rows:
         index = self.test_index(number)
         return len(index) if self.design.weights is None else float(self.design.weights[index].sum())
 
-    def test_loss(self, number: int, trained: "Rows", model: Coefficients, y: Floats, predicted: Floats) -> float:
-        """The mean loss on a split's test rows of a `model` fitted to `trained`, which `predicted` the design's."""
-        index = self.test_index(number)
-        losses = self.design.family.metric.losses(y[index], predicted)
-        return float(np.average(losses, weights=self.design.weights_of(index)))
+    def test_loss(self, number: int, trained: "Rows", model: Coefficients, design: Design, predicted: Floats) -> float:
+        """The mean loss on a split's test rows of a `model` fitted to `trained`, which `predicted` the `design`'s."""
+        return design.mean_loss(predicted, self.test_index(number))
 
     def null_model(self) -> Coefficients:
         """The intercept alone."""

@@ -5,6 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from modelsel.design.design import Design
 from modelsel.design.encoder import Encoder
 from modelsel.design.variables import Variable
 from modelsel.errors import InputError
@@ -43,7 +44,7 @@ class StreamedRows(Rows):
     def test_weight(self, number: int) -> float:
         return self.blocks[0][number + self.folds.ordered].weight
 
-    def test_loss(self, number: int, trained: Rows, model: Coefficients, y: Floats, predicted: Floats) -> float:
+    def test_loss(self, number: int, trained: Rows, model: Coefficients, design: Design, predicted: Floats) -> float:
         cells, encoder, family = self._members[number + self.folds.ordered], trained.design.encoder, self.design.family
         test = self._summary_of(cells, encoder)
         if family.is_gaussian:

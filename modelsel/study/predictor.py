@@ -21,7 +21,7 @@ def bare_model(study: Study, candidate: Candidate, choice: Choice) -> Model:
     encoder = replace(encoder, intercept=encoder.intercept or bool(choice.intercept))
     return Model(
         candidate.name,
-        (study.parent or study).design.response.label,
+        study.original.design.response.label,
         encoder if study.holdout is None else _with_unseen_levels(encoder, choice),
         choice.intercept,
         choice.slopes[design.structure.columns_in(chosen)],

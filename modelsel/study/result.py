@@ -2,38 +2,24 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from importlib import import_module
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from modelsel.catalogue import BY_COMMAND
-from modelsel.design.domain import Domain
 from modelsel.design.encoder import INTERCEPT
-from modelsel.design.model import DEFAULT_LEVEL, Model
 from modelsel.numerics.likelihoods import LARGEST_LOG_MEAN
 from modelsel.phrases import counted, listed
 from modelsel.plain_data import plain
-from modelsel.resampling.parallel import one_blas_thread
 from modelsel.study import provenance
-from modelsel.study.candidate import Candidate
-from modelsel.study.diagnostics import Diagnostics, diagnose
+from modelsel.study.fitted import ChoiceType, Fitted, layer_above
 from modelsel.study.glm_checks import glm_notes
 from modelsel.study.missing import idle_indicators
-from modelsel.study.predictor import bare_model
-from modelsel.study.preprocessing import treatment_notes, treatment_of
-from modelsel.study.selector import Choice, Selector
-from modelsel.study.standard_errors import StandardErrors
-from modelsel.study.study import Study
+from modelsel.study.preprocessing import treatment_notes
 
-if TYPE_CHECKING:
-    from modelsel.evaluation.assessment import Assessment
-
-ChoiceType = TypeVar("ChoiceType", bound=Choice, covariant=True)
 MOST_EXCERPT_ROWS = 15
 
 
@@ -46,13 +32,8 @@ class Excerpt(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result(Generic[ChoiceType]):
-    """A chosen model with its evidence. Whatever costs time, such as `assessment`, is computed on first use."""
-
-    study: Study
-    selector: Selector
-    choice: ChoiceType
-    candidate: Candidate = field(kw_only=True)
+class Result(Fitted[ChoiceType]):
+    """A chosen model with its evidence."""
 
     section: ClassVar[str] = "plain"  # its file in report/sections
 
@@ -129,120 +110,11 @@ class Result(Generic[ChoiceType]):
         function = BY_COMMAND[self.selector.name].function
         return provenance.python_call(function, self.study, provenance.changed_fields(self.selector))
 
-    # The rows, and how well the model fits and predicts them.
-
-    @property
-    def response(self) -> str:
-        """What was fitted. A candidate that transforms it still predicts `predictor.response`."""
-        return self.study.design.response.label
-
-    @property
-    def n(self) -> int:
-        return self.study.n
-
-    @property
-    def preprocess(self) -> list[str]:
-        """What is done to the spectra, in order."""
-        step = treatment_of(self.choice.rows.design.encoder)
-        return [] if step is None else list(step.treatments)
+    # Output.
 
     @property
     def notes(self) -> list[str]:
         return [*self.study.origin.notes, *self.study.notes, *self.own_notes]
-
-    @cached_property
-    def rss(self) -> float:
-        design = self.choice.rows.design
-        if design.family.is_gaussian:
-            return float(self.choice.rows.totals.squared_errors(self.choice.coefficients)[0])
-        errors = design.y - self.choice.predict(design)
-        return float(np.average(errors**2, weights=design.weights) * self.choice.rows.totals.weight)
-
-    @property
-    def is_perfect(self) -> bool:
-        return self.study.design.family.is_gaussian and self.rss <= self.choice.rows.summary.rss_floor
-
-    @property
-    def train_rmse(self) -> float:
-        return float(np.sqrt(self.rss / self.choice.rows.summary.weight))
-
-    @property
-    def tuning_rmse(self) -> float:
-        """The score that chose the model, in the family's metric. It flatters the model; `assessment` does not."""
-        return self.study.design.family.metric.score(self.choice.tuning_loss)
-
-    @cached_property
-    def test(self) -> "Assessment | None":
-        """The error on held-out rows, if there are any that played no part in the choice."""
-        study = self.study.parent or self.study
-        return (
-            None
-            if study.holdout is None
-            else layer_above("evaluation.scoring").on_holdout(study, self.candidate, self.choice)
-        )
-
-    @property
-    def assessment(self) -> "Assessment":
-        """Prediction error: on untouched rows if there are any, else by rerunning the procedure in each fold."""
-        return self.test or self.nested
-
-    @property
-    def nested(self) -> "Assessment":
-        """The error of rerunning the procedure in each fold of the training rows."""
-        return layer_above("evaluation.scoring").nested(self.study.parent or self.study, [self.candidate])[0]
-
-    @property
-    def verdict(self) -> str:
-        """The prediction error, in a sentence."""
-        return self.assessment.sentence((self.study.parent or self.study).design.response.label, self.method != "mean")
-
-    @cached_property
-    def fit(self) -> Any:
-        """The chosen model as a statsmodels result."""
-        from modelsel.study.statsmodels_fit import statsmodels_fit  # statsmodels is slow to load
-
-        with one_blas_thread():
-            return statsmodels_fit(self.study, self.candidate, self.standard_errors)
-
-    @cached_property
-    def standard_errors(self) -> StandardErrors:
-        """Of an unpenalised fit, in the kind that suits its rows. They ignore any selection."""
-        return StandardErrors.of(self.choice)
-
-    @cached_property
-    def diagnostics(self) -> Diagnostics:
-        with one_blas_thread():
-            return diagnose(self.choice)
-
-    # The model alone.
-
-    @cached_property
-    def predictor(self) -> Model:
-        """`model` without its intervals and training ranges, and so without the wait for them."""
-        return bare_model(self.study, self.candidate, self.choice)
-
-    @cached_property
-    def model(self) -> Model:
-        table = self.choice.rows.design.table[self.predictor.encoder.inputs]
-        with one_blas_thread():
-            return replace(self.predictor, intervals=self.intervals(), domain=Domain.learn(table))
-
-    def intervals(self) -> Any:
-        """What `model` keeps for its prediction intervals."""
-        return layer_above("evaluation.scoring").calibration(self.study.parent or self.study, self.candidate)
-
-    def predict(self, data: Any) -> pd.Series:
-        """A prediction for each row of a DataFrame, an array or a file, on the scale of the response as written."""
-        return self.predictor.predict(data)
-
-    def predict_interval(self, data: Any, level: float | None = DEFAULT_LEVEL) -> pd.DataFrame:
-        """See `Model.predict_interval`."""
-        return self.model.predict_interval(data, level)
-
-    def save(self, path: str | os.PathLike[str]) -> Path:
-        return self.model.save(path)
-
-    # Output.
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data that is strict JSON: None stands where there is no number."""
@@ -305,8 +177,3 @@ def terms_phrase(result: Result[Any]) -> str:
     if chosen == total:
         return f"all {total:,} terms" if total > 1 else f"the one term, {result.selected[0]}"
     return f"{chosen:,} of {counted(total, 'term')}" + (f" ({listed(result.selected)})" if chosen <= 6 else "")
-
-
-def layer_above(module: str) -> Any:
-    """The one place where a layer reaches up: users ask a result for its own assessment and its own page."""
-    return import_module(f"modelsel.{module}")

@@ -1,6 +1,7 @@
 """What an analysis is, and what a selector returns."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -49,12 +50,14 @@ class Choice:
 
     def predict(self, design: Design, index: Indices | slice = slice(None)) -> Floats:
         """The mean of `design.y`, for a design that is encoded as `rows.design` is."""
-        eta, offset = self.intercept + design.times(self.slopes, index), design.offset_of(index)
-        return design.family.mean(eta if offset is None else eta + offset)
+        return design.means(self.intercept + design.times(self.slopes, index), index)
 
     def mean_loss(self, design: Design, index: Indices | slice = slice(None)) -> float:
-        losses = design.family.metric.losses(design.y[index], self.predict(design, index))
-        return float(np.average(losses, weights=design.weights_of(index)))
+        return design.mean_loss(self.predict(design, index), index)
+
+    def of_each_size(self) -> Iterator["Choice"]:
+        """The best model of each size, from a search that finds those."""
+        return iter(())
 
 
 def glm_problem(rows: Rows) -> GlmProblem:
@@ -64,9 +67,7 @@ def glm_problem(rows: Rows) -> GlmProblem:
 
 
 def glm_fields(rows: Rows, terms: list[int], fit: GlmFit) -> dict[str, Any]:
-    design = rows.design
-    losses = design.family.metric.losses(design.y[rows.index], fit.likelihood.mean(fit.eta))
-    loss = float(np.average(losses, weights=design.weights_of(rows.index)))
+    loss = rows.design.mean_loss(fit.likelihood.mean(fit.eta), rows.index)
     fields = {"intercept": fit.intercept, "slopes": fit.slopes, "basis": fit.basis, "glm": fit}
     return {"rows": rows, "terms": terms, "tuning_loss": loss, **fields}
 

@@ -50,6 +50,11 @@ class Study:
     rivals: Mapping[str, Specification] = field(default_factory=dict, repr=False)
 
     @property
+    def original(self) -> "Study":
+        """The study that the user asked for, in whose units and on whose folds every candidate is scored."""
+        return self.parent or self
+
+    @property
     def design(self) -> Design:
         return self.rows.design
 
@@ -70,7 +75,7 @@ class Study:
     def checksum(self) -> str:
         """SHA-256 of the file or, for data from memory, of the values that were modelled."""
         if self.parent is not None or self.origin.sha256:
-            return self.origin.sha256 or (self.parent or self).checksum
+            return self.origin.sha256 or self.original.checksum
         if self.rows.is_sample:  # a Dask DataFrame has no file, and its rows are never held together
             return ""
         digest = hashlib.sha256(np.ascontiguousarray(self.design.y).data)

@@ -33,7 +33,7 @@ def model_of(result: Comparison) -> Result[Any]:
 
 
 def speaks_for(result: Comparison, other: Result[Any]) -> bool:
-    return (other.study.parent or other.study) is result.study and other.section != result.section
+    return other.study.original is result.study and other.section != result.section
 
 
 def evidence(result: Comparison) -> list[Block]:

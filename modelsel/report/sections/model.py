@@ -87,7 +87,7 @@ def _in_sample(result: Result[Any]) -> float:
     design = result.choice.rows.design
     if design.family.is_gaussian and not result.candidate.transforms_response:
         return result.train_rmse
-    metric, y = design.family.metric, (result.study.parent or result.study).design.y
+    metric, y = design.family.metric, result.study.original.design.y
     losses = metric.losses(y, result.candidate.predict(result.choice, design))
     return metric.score(np.average(losses, weights=design.weights))
 
