@@ -68,6 +68,20 @@ def test_each_kind_of_pair_is_found(with_pairs):
     assert rms(with_pairs.predict(fresh) - fresh["y"]) < 0.13
 
 
+def test_in_small_tables_a_term_that_bends_is_called_a_curve():
+    for seed in range(25):
+        table = ms.additive(draw(seed, 120, lambda rows: truth(rows) + 3 * rows["c"] * rows["d"], 0.5), "y").table
+        assert (table.query("form == 'line'")["edf"] <= 1).all()
+
+
+@pytest.mark.parametrize("seed", [6, 9, 81])
+def test_a_pair_is_found_in_a_small_yes_no_table(seed):
+    rng = np.random.default_rng(seed)
+    rows = pd.DataFrame(rng.normal(size=(110, 5)), columns=list("abcde")).assign(k=rng.choice(list("uvwx"), 110))
+    latent = rows["a"] + np.sin(2 * rows["b"]) + rows["a"] * rows["c"] + (rows["k"] == "v") + rng.normal(0, 0.5, 110)
+    assert [set(pair) for pair in ms.additive(rows.assign(y=latent > 0), "y").pairs] == [{"a", "c"}]
+
+
 def test_the_number_of_pairs_can_be_set():
     rows = draw(0, 300, paired)
     assert ms.additive(rows, "y", pairs=0).pairs == []

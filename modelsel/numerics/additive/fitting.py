@@ -75,14 +75,8 @@ def fit_additive(predictors: Sequence[Predictor], working: Working, pairs: int |
     cost = 1 + np.log(len(ranked)) if pairs is None else 0.0
     blocks, noise_ratios = zip(*ranked[: PAIRS_TRIED + (pairs or 0)], strict=True)
     tried = Search(blocks, cost * np.array(noise_ratios), np.zeros(len(blocks)), False)
-    singles = fit.resumed()
-    search = replace(singles.only(fit.posterior.blocks).joined(tried), most_pairs=pairs or MOST_PAIRS)
-    paired, moved = search.run(working)
-    if not any(block.is_pair for block, _ in paired.parts):
-        return fit, working
-    # The pairs have lowered the noise, so the lines and curves that it hid are offered again.
-    kept = [k for k, block in enumerate(search.blocks) if not block.is_pair or k in paired.posterior.blocks]
-    return paired.resumed().only(kept).joined(singles.only(np.flatnonzero(singles.variances == 0).tolist())).run(moved)
+    # Lines and curves that were left out are offered again, since a pair may lower the noise that hid them.
+    return replace(fit.resumed().joined(tried), most_pairs=pairs or MOST_PAIRS).run(working)
 
 
 def _first_search(predictors: Sequence[Predictor], working: Working) -> "Search":
