@@ -81,3 +81,8 @@ def test_a_padded_title_needs_no_empty_row(read, workbook):
     assert read(FIRST + "Yearly,,\nyear,heat,wind\n" + SECOND)["heat"].tolist() == [31, 33, 28]
     path = workbook(["x", "y"], [1, 2], [3, 5], [4, 4], ["Yearly"], ["year", "y"], [7, 1], [8, 4])
     assert read_table(path)["x"].tolist() == [1, 3, 4]
+
+
+def test_a_record_of_two_lines_is_padded_or_not_by_its_end(read):
+    assert read(FIRST + '"Yearly\n(2021)",,\nyear,heat,wind\n' + SECOND)["heat"].tolist() == [31, 33, 28]
+    assert len(read('name,y\n63,36\n"a,,\nb",\n81,2\n17,16\n8,1\n')) == 5

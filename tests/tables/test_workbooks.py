@@ -1,4 +1,5 @@
 import datetime
+from zipfile import ZipFile
 
 import openpyxl
 import pandas as pd
@@ -27,6 +28,14 @@ def test_ods(tmp_path):
     pd.DataFrame(EXPECTED).to_excel(tmp_path / "a.ods", index=False, engine="odf")
     frame = read_table(tmp_path / "a.ods")
     assert (frame.to_dict("list"), origin(frame).format) == (EXPECTED, "an OpenDocument spreadsheet")
+
+
+def test_a_line_may_end_inside_a_tag_of_ods(tmp_path):
+    pd.DataFrame(EXPECTED).to_excel(tmp_path / "a.ods", index=False)
+    with ZipFile(tmp_path / "a.ods") as plain, ZipFile(tmp_path / "b.ods", "w") as wrapped:
+        for name in plain.namelist():
+            wrapped.writestr(name, plain.read(name).replace(b"<table:table ", b"<table:table\n"))
+    assert read_table(tmp_path / "b.ods").to_dict("list") == EXPECTED
 
 
 def test_merged_cells_of_ods(tmp_path):

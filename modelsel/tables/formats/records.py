@@ -95,7 +95,8 @@ class Records:
             if is_first[row] and not self[row].startswith("# "):
                 widths[row], lines = self._read_quoted(row, delimiter)
                 is_first[row + 1 : row + lines] = False
-                first_bytes[row] = first_bytes[row] or first_bytes[row : row + lines].max()
+                first_bytes[row] = next(filter(None, first_bytes[row : row + lines]), 0)
+                is_padded[row] = is_padded[row + lines - 1]
         self._starts = self._starts[np.append(is_first, True)]
         return np.flatnonzero(is_first), widths[is_first], first_bytes[is_first], is_padded[is_first]
 

@@ -18,8 +18,8 @@ _BYTES_PER_CELL = 100
 _SAVE_AS_CSV = "Save the table as CSV, which --out-of-core reads at any size with the extra modelsel[dask]."
 _ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFError, KeyError, RuntimeError)
 # Cells that are only formatted close themselves, and take no room.
-_XLSX_CELL = re.compile(rb'c [^>]*?\br="([A-Z]+)(\d+)"[^>/]*>')
-_ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[ />])([^>]*)>")
+_XLSX_CELL = re.compile(rb'c\s[^>]*?\br="([A-Z]+)(\d+)"[^>/]*>')
+_ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])([^>]*)>")
 _ODS_REPEAT = re.compile(rb'-repeated="(\d+)"')
 _ODS_SPAN = re.compile(rb'number-(rows|columns)-spanned="(\d+)"')
 # The first and last cell of a merged range, each as a row and a column counted from 0.
@@ -88,7 +88,7 @@ class Package:
         codes = {"9": "0%", "10": "0.00%"} | codes
         forms = (codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf"))
         percent = "|".join(str(at) for at, form in enumerate(forms) if "%" in re.sub(r'"[^"]*"|\\.', "", form))
-        cell = re.compile(rf'c (?=[^>]*\bs="(?:{percent})")[^>]*?\br="([A-Z]+\d+)"[^>/]*>'.encode())
+        cell = re.compile(rf'c\s(?=[^>]*\bs="(?:{percent})")[^>]*?\br="([A-Z]+\d+)"[^>/]*>'.encode())
         chunks = self._chunks(self._parts[sheet]) if percent else ()
         return {place.decode() for chunk in chunks for place in cell.findall(chunk)}
 
