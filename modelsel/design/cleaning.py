@@ -117,7 +117,8 @@ def _usable(table: pd.DataFrame, name: str, plan: Plan) -> Any:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.array
     if column.dtype.kind == "M":
-        column = (column - pd.Timestamp(0)) / pd.Timedelta(days=1)
+        # In the column's own unit, since nanoseconds reach only from 1677 to 2262.
+        column = (column - np.datetime64(0, "s")) / np.timedelta64(1, "D")
     values = column.to_numpy(dtype=np.float64)
     if _is_huge(values):
         raise InputError(f"Column {name!r} holds numbers above 1e150, whose squares overflow. Rescale it.")

@@ -14,9 +14,10 @@ from modelsel.numerics.arrays import Floats
 from modelsel.tables import Plan, column_kinds, learn_plan
 
 _BIRTH = re.compile(r"birth|born|\bdob\b", re.IGNORECASE)
-_PERIODS = ("date", "period", "year", "quarter", "month", "week", "day")
+_PERIODS = ("date", "year", "period", "quarter", "month", "week", "day")
 # As in 1959Q1, Q1 1959, 04/1959 and 19590401.
-_YEAR_AND_PART = r"^\D*(?:(\d\d?)\D+)?((?:18|19|20)\d\d)\D*(\d{1,4})?\D*$"
+_YEAR_AND_PART = r"^\D*(?:(\d\d?)\D+)?((?:1[5-9]|2[01])\d\d)\D*(\d{1,4})?\D*$"
+_QUARTER = r"^(?:q|qtr|quarter) ?([1-4])$"
 PROBED_ROWS = 200
 MOST_PERIODS = 400  # within a longer one, as the days of a year are
 MOST_UNDATED = 0.1
@@ -59,7 +60,7 @@ def clocks_of(source: Source) -> Iterator[Clock]:
     yield from written
     # A year that the user models on purpose, or that is all there is to model, is a predictor like any other.
     spared = source.inputs if source.names_predictors or len(source.inputs) == 1 else []
-    named = [name for name in table.columns.tolist() if name.lower() in _PERIODS and table[name].dtype.kind in "iuf"]
+    named = [name for name in table.columns.tolist() if name.lower() in _PERIODS and _holds_periods(table[name])]
     periods = sorted(set(named) - {*spared, *source.response_inputs}, key=lambda n: (_PERIODS.index(n.lower()), n))
     leading = (Clock(" and ".join(periods[: k + 1]), tuple(periods[: k + 1])) for k in range(len(periods)))
     yield from [clock for clock in leading if _tells_rows_apart(clock, table)][:1]
@@ -76,7 +77,7 @@ def _written(table: pd.DataFrame) -> Iterator[Clock]:
             is_open = plan[name].day_first is None and np.isnan(Clock(name, (name,), plan).times(head)).all()
             for day_first in (True, False) if is_open else (plan[name].day_first,):
                 yield Clock(name, (name,), replace(plan, columns={name: replace(plan[name], day_first=day_first)}))
-        elif head[name].dropna().is_unique and _tells_rows_apart(clock := Clock(name, (name,)), head):
+        elif _texts(head[name].dropna()).is_unique and _tells_rows_apart(clock := Clock(name, (name,)), head):
             yield from [clock] if _tells_rows_apart(clock, table) else []
 
 
@@ -90,10 +91,25 @@ def _labels(table: pd.DataFrame, name: str) -> pd.DataFrame:
     return index.to_frame(index=False, name=name)
 
 
+def _texts(column: pd.Series) -> pd.Series:
+    """A cell may hold any object, such as a list or bytes that are no text."""
+    return pd.Series(map(str, column), dtype=object)
+
+
+def _holds_periods(column: pd.Series) -> bool:
+    return bool(np.isnan(_period_numbers(column.iloc[:PROBED_ROWS])).mean() < MOST_UNDATED)
+
+
 def _period_numbers(column: pd.Series) -> Floats:
     if column.dtype.kind in "iuf":
         return np.asarray(column.to_numpy(float, na_value=np.nan))
-    text = column.astype(str)
+    text = _texts(column)
     before, year, after = text.str.extract(_YEAR_AND_PART).to_numpy(float, na_value=np.nan).T
     months = pd.to_datetime(text, format="%b-%y", errors="coerce").dt  # a spreadsheet's Jan-59
-    return np.asarray(np.fmax(year * 10_000 + np.nan_to_num(np.fmax(before, after)), months.year * 12 + months.month))
+    readings = [
+        year * 10_000 + np.nan_to_num(np.fmax(before, after)),
+        months.year * 12 + months.month,
+        pd.to_datetime(text.str[:3], format="%b", errors="coerce").dt.month,
+        text.str.extract(_QUARTER, flags=re.IGNORECASE)[0].astype(float),
+    ]
+    return np.asarray(np.fmax.reduce(readings))

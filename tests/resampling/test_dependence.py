@@ -135,6 +135,39 @@ def test_a_monthly_series_is_dated_however_it_is_written(written, tmp_path):
     assert found.assessment.rmse == pytest.approx(expected.assessment.rmse)
 
 
+@pytest.mark.parametrize(
+    "periods",
+    [
+        lambda dates: {"year": dates.year, "month": dates.strftime("%B")},
+        lambda dates: {"year": dates.year, "quarter": "Q" + dates.quarter.astype(str)},
+        lambda dates: {"year": dates.year, "period": dates.quarter},
+        lambda dates: {"year": dates.strftime("%Y/xx"), "quarter": dates.quarter},
+        lambda dates: {"quarter": [f"{date.year - 200}Q{date.quarter}" for date in dates]},
+        lambda dates: {"when": [f"{date.year - 500}-{date.month:02}-15" for date in dates]},
+        lambda dates: {"when": pd.PeriodIndex([f"{date.year + 300}Q{date.quarter}" for date in dates], freq="Q")},
+    ],
+)
+def test_periods_in_words_and_far_years_give_the_same_order(periods):
+    data = macrodata().sample(frac=1, random_state=0)
+    found = ms.stepwise(data.drop(columns="date").assign(**periods(pd.DatetimeIndex(data["date"]))), "unemp ~ cpi + m1")
+    assert found.assessment.rmse == pytest.approx(ms.stepwise(data, "unemp ~ cpi + m1").assessment.rmse)
+
+
+@pytest.mark.parametrize("name", ["tags", "month"])
+@pytest.mark.parametrize("cell", [lambda k: [k], lambda k: {"k": k}, lambda k: b"\xff%d" % k, np.arange])
+def test_an_unused_column_may_hold_anything(name, cell):
+    data = macrodata().assign(**{name: list(map(cell, range(203)))})
+    assert ms.stepwise(data, "unemp ~ cpi").study.time == "date"
+
+
+def test_a_date_that_stands_for_never_is_a_number_of_days(tmp_path):
+    days = [19_000, 19_400, 20_100, 20_500, 2_932_896]
+    lines = (f"{np.datetime64(day, 'D')},{day / 2}" for day in days)
+    (tmp_path / "a.csv").write_text("ends,y\n" + "\n".join(lines))
+    found = ms.fit(tmp_path / "a.csv", "y ~ ends")
+    assert found.coefficients.to_numpy() == pytest.approx([0, 0.5], abs=1e-6)
+
+
 def test_a_word_among_dates_does_not_stop_the_analysis():
     data = macrodata().astype({"date": str})
     data.loc[201, "date"] = "unknown"
