@@ -2,10 +2,11 @@
 
     python benchmarks/scaling.py
 
-Memory is what the analysis allocates, traced in a run of its own, and the input matrix.
+A time is the median of five runs. Memory is the input matrix and what the analysis allocates, in a run of its own.
 """
 
-import time
+import statistics
+import timeit
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
@@ -43,9 +44,7 @@ def measure(analysis: Callable, x: np.ndarray, y: np.ndarray) -> tuple[float, fl
     analysis(x, y)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    start = time.perf_counter()
-    analysis(x, y)
-    return time.perf_counter() - start, peak + x.nbytes
+    return statistics.median(timeit.repeat(lambda: analysis(x, y), number=1, repeat=5)), peak + x.nbytes
 
 
 def main() -> None:
