@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import cholesky, solve_triangular
 
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.summary import CHEAP_QR, Coefficients, RowSummary, triangular_factor
@@ -71,8 +71,9 @@ def triangle_of(summary: RowSummary, columns: Indices) -> Floats:
     if summary.well_conditioned and np.array_equal(columns, np.arange(summary.width + 1)):
         return summary.root
     # Some columns of a well-conditioned matrix are no worse conditioned than all of them.
-    if summary.well_conditioned and summary.norms[columns].all() and len(summary.root) * len(columns) ** 2 > CHEAP_QR:
-        return np.asarray(np.linalg.cholesky(summary.gram.take(columns, axis=0).take(columns, axis=1), upper=True))
+    if summary.well_conditioned and summary.norms[columns].all() and summary.root.size * summary.width > CHEAP_QR:
+        gram = summary.gram.take(columns, axis=0).take(columns, axis=1)
+        return np.asarray(cholesky(gram.T, lower=True, overwrite_a=True, check_finite=False).T)
     return triangular_factor(summary.root[:, columns])
 
 
