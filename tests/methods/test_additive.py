@@ -8,6 +8,7 @@ import pytest
 from scipy.signal import lfilter
 
 import modelsel as ms
+from modelsel.methods.additive import streamed
 from tests.support import TESTS, frame, simulate
 
 R = json.loads((TESTS / "reference" / "r_additive.json").read_text())
@@ -202,6 +203,19 @@ def test_streamed_groups_are_not_chased(tmp_path):
     result = ms.additive(tmp_path / "rows.parquet", "y ~ a + b + c + d", group="label", folds=3, out_of_core=True)
     assert np.std(result.predict(fresh) - fresh["y"]) < 0.25
     assert result.assessment.rmse < 0.7  # the noise alone gives 0.58
+
+
+def test_streaming_carries_only_the_samples_pairs_over_all_rows(tmp_path, monkeypatch):
+    carried, products = set(), streamed._products
+
+    def watched(blocks, *arguments):
+        carried.update(block.predictors for block in blocks if block.is_pair)
+        return products(blocks, *arguments)
+
+    monkeypatch.setattr(streamed, "_products", watched)
+    draw(0, 2000, lambda rows: truth(rows) + rows["c"] * rows["d"]).to_csv(tmp_path / "rows.csv", index=False)
+    assert len(ms.additive(tmp_path / "rows.csv", "y", out_of_core=True).pairs) == 1
+    assert carried == {(2, 3)}
 
 
 def test_streaming_uses_the_rows_beyond_the_sample(tmp_path):

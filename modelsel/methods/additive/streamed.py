@@ -21,12 +21,16 @@ MOST_PASSES = 8
 def on_all_rows(rows: Rows, fit: AdditiveFit, working: Working) -> AdditiveFit:
     """The sample has placed the knots and chosen the pairs, and all the rows settle everything else."""
     count, likelihood = rows.totals.count, working.likelihood
+    blocks = fit.search.blocks
+    offered = [not block.is_pair or k in fit.posterior.blocks for k, block in enumerate(blocks)]
+    search = fit.resumed().only(np.flatnonzero(offered).tolist())
+    last = fit.posterior.coefficients[np.repeat(np.array(offered, bool), [block.width for block in blocks])]
     for _ in range(MOST_PASSES):
         # For least squares any fit will do as the starting point, and the mean alone is the cheapest.
-        task = partial(_products, fit.search.blocks, likelihood, fit.level, fit.parts if likelihood else [])
+        task = partial(_products, search.blocks, likelihood, fit.level, fit.parts if likelihood else [])
         moments = Moments.centred(added(rows.sweep(task))[0], fit.level, count)
-        last, fit = fit, fit.resumed().chosen(moments, working.scale_among(count))
-        move = fit.posterior.coefficients - last.posterior.coefficients
+        fit = search.chosen(moments, working.scale_among(count))
+        search, move, last = fit.resumed(), fit.posterior.coefficients - last, fit.posterior.coefficients
         # After a move of less than a standard error, the next would be far less.
         if likelihood is None or move @ moments.gram[:-1, :-1] @ move < fit.posterior.scale:
             break
