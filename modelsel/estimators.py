@@ -193,6 +193,8 @@ class _Lasso(_Penalised):
 
 @dataclass(repr=False, eq=False)
 class _Mixed:
+    """A base of its own, so that `l1_ratio` comes first among the parameters."""
+
     l1_ratio: float = 0.5
 
 

@@ -74,9 +74,8 @@ def fit_additive(predictors: Sequence[Predictor], working: Working, pairs: int |
     # The best of N useless pairs passes 1 + log N in about one table in twenty.
     cost = 1 + np.log(len(ranked)) if pairs is None else 0.0
     blocks, noise_ratios = zip(*ranked[: PAIRS_TRIED + (pairs or 0)], strict=True)
-    tried = Search(blocks, cost * np.array(noise_ratios), np.zeros(len(blocks)), False)
     # Lines and curves that were left out are offered again, since a pair may lower the noise that hid them.
-    return replace(fit.resumed().joined(tried), most_pairs=pairs or MOST_PAIRS).run(working)
+    return fit.resumed().with_pairs(blocks, cost * np.array(noise_ratios), pairs or MOST_PAIRS).run(working)
 
 
 def _first_search(predictors: Sequence[Predictor], working: Working) -> "Search":
@@ -110,9 +109,9 @@ class Search:
         blocks = [self.blocks[k] for k in places]
         return replace(self, blocks=blocks, costs=self.costs[places], variances=self.variances[places])
 
-    def joined(self, other: "Search") -> "Search":
-        costs, variances = np.append(self.costs, other.costs), np.append(self.variances, other.variances)
-        return replace(self, blocks=[*self.blocks, *other.blocks], costs=costs, variances=variances)
+    def with_pairs(self, pairs: Sequence[Block], costs: Floats, most: int) -> "Search":
+        variances = np.append(self.variances, np.zeros(len(pairs)))
+        return Search([*self.blocks, *pairs], np.append(self.costs, costs), variances, self.has_link, most)
 
     def chosen(self, moments: Moments, scale: float | None) -> AdditiveFit:
         problem, is_pair = self._problem(moments, scale), np.array([block.is_pair for block in self.blocks], bool)

@@ -87,9 +87,8 @@ def _in_sample(result: Result[Any]) -> float:
     design = result.choice.rows.design
     if design.family.is_gaussian and not result.candidate.transforms_response:
         return result.train_rmse
-    metric, y = design.family.metric, result.study.original.design.y
-    losses = metric.losses(y, result.candidate.predict(result.choice, design))
-    return metric.score(np.average(losses, weights=design.weights))
+    loss = result.study.original.design.mean_loss(result.candidate.predict(result.choice, design))
+    return design.family.metric.score(loss)
 
 
 def _has_the_studys_columns(result: Result[Any]) -> bool:
