@@ -94,15 +94,22 @@ def _stream(
     else:
         from joblib import Parallel, delayed
 
-        cancelled = threading.Event()
+        cancelled, under_way = threading.Event(), set[threading.Event]()
 
         def guarded(item: Item) -> Outcome | None:
+            under_way.add(ended := threading.Event())
             try:
                 return _run(task, item, cancelled)
             except KeyboardInterrupt:  # the pool's threads would print it
                 return None
+            finally:
+                under_way.remove(ended)
+                ended.set()
 
         try:
             yield Parallel(jobs or -1, backend="threading", return_as="generator")(map(delayed(guarded), items))
         finally:
             cancelled.set()
+            # A thread that is still in native code when Python exits aborts the process.
+            for ended in under_way.copy():
+                ended.wait()
