@@ -108,7 +108,7 @@ def factor_from_gram(
 def factor_from_columns(
     columns: Floats, target: Floats, l2: float, column: int, basis: Floats, count: int, lower: Floats, reduced: Floats
 ) -> bool:
-    """Write the factor's next row by Gram–Schmidt, done twice; False if the column depends on the active ones."""
+    """Write the factor's next row by Gram–Schmidt, twice at most; False if the column depends on the active ones."""
     height, length = len(target), basis.shape[1]
     row, rest = lower[count], basis[count]
     for i in range(length):

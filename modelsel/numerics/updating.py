@@ -25,12 +25,13 @@ class UpdatableFit:
         self.basis: list[int] = basis.tolist()
         self.aliased: list[int] = np.setdiff1d(columns, basis).tolist()
         self.dual = np.zeros((self.most, self.most))
-        self.rotated = summary.root.copy()
         if len(basis):
             order = np.append(basis, np.setdiff1d(np.arange(summary.width + 1), basis))
             triangle = triangle_of(summary, order)
             self.rotated = triangle.take(np.argsort(order), axis=1)
             self.dual[: self.rank, : self.rank] = lapack.dtrtri(triangle[: self.rank, : self.rank])[0]
+        else:
+            self.rotated = summary.root.copy()
 
     @property
     def rank(self) -> int:

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from modelsel.numerics.arrays import CHUNK_CELLS, EPSILON, Floats, Indices, Mask
+from modelsel.numerics.arrays import EPSILON, Floats, Indices, Mask, chunks
 from modelsel.numerics.glm import Outcomes, flat_start
 from modelsel.numerics.glm_loss import Loss, deviances
 from modelsel.numerics.glm_path import Fits, HeldRows, Maxima, Stage
@@ -74,12 +74,12 @@ class HeldSet(TrainingSets):
         index = rows.index if number is None else rows.train_index(number)
         self.rows, self.design = rows, rows.design if number is None else rows.design.learnt_from(index)
         x, outcomes, intercept = self.design.x, outcomes_of(self.design, index), self.design.encoder.intercept
-        weight, step = float(outcomes.weights.sum()), max(CHUNK_CELLS // x.shape[1], 8)
+        weight = float(outcomes.weights.sum())
         columns = np.empty((x.shape[1] + 1, len(index)))
         # Measuring from the first row makes a constant column exactly zero.
         columns[0], scaled, origin = intercept, columns[1:], x[index[0]] * intercept
-        for top in range(0, len(index), step):
-            scaled[:, top : top + step] = (x[index[top : top + step]] - origin).T
+        for part in chunks(len(index), x.shape[1], fewest=8):
+            scaled[:, part] = (x[index[part]] - origin).T
         shift = scaled @ outcomes.weights * (intercept / weight)
         scaled -= shift[:, None]
         spreads = _varying(np.sqrt(np.einsum("ji,ji,i->j", scaled, scaled, outcomes.weights) / weight), origin + shift)
