@@ -23,6 +23,11 @@ class Origin:
     credit: str | None = None
     options: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def is_na_given(self) -> bool:
+        """Whether the user has said what means missing, be it only with an empty --na."""
+        return "na" in self.options
+
 
 def origin(frame: pd.DataFrame) -> Origin:
     """How `frame` was read."""

@@ -261,9 +261,15 @@ def test_a_code_for_missing_is_noted_and_can_be_kept():
 @pytest.mark.parametrize(
     ("values", "codes"),
     [
-        ([*range(1, 6), 99, 99], [99]),
-        ([*range(1, 6), 98, 98, 99, 99], [98, 99]),
-        ([*range(18, 90), 999, 999], [999]),
+        ([*range(1, 6), 99, 99], []),
+        ([*range(18, 90), 999, 999], []),
+        ([*range(1, 20), 300, 300, 99.99, 99.99, 100_000, 100_000], []),
+        ([*range(1, 6), -98, -98, -99, -99], [-98, -99]),
+        ([*range(1, 6), -9, -9], [-9]),
+        ([*range(1, 30), -9], []),
+        ([*range(18, 90), -999], [-999]),
+        ([*range(-95, 200, 7), -99, -99], []),
+        ([*range(-98, 200, 7), -999, -999], [-999]),
         ([*range(0, 90_000, 1000), -99, -99], [-99]),
         ([*range(-20, 30), -999.9, -999.9, -9999, -9999], [-999.9, -9999]),
         ([*range(650, 2000, 50), -200, -200], [-200]),
@@ -279,6 +285,17 @@ def test_a_code_for_missing_is_noted_and_can_be_kept():
 )
 def test_codes_are_told_from_data(column, values, codes):
     np.testing.assert_array_equal(column(values)["v"].isna(), np.isin(values, codes))
+
+
+def test_a_code_in_one_column_leaves_the_same_number_in_another(read):
+    frame = read("age,balance\n-99,-99\n-99,-40\n31,250\n45,-7\n")
+    assert frame.isna().sum().tolist() == [2, 0]
+
+
+@pytest.mark.parametrize(("na", "missing", "is_given"), [((), 0, False), ("", 0, True), ("999", 3, True)])
+def test_nines_are_missing_only_if_the_user_says_so(read, na, missing, is_given):
+    frame = read("n,x\n999,999.0\n999,2.5\n31,3.5\n45,1.5\n", na=na)
+    assert (frame.isna().sum().sum(), origin(frame).is_na_given) == (missing, is_given)
 
 
 def test_rounded_heavy_tails_are_data(read):
