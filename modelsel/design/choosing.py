@@ -9,6 +9,7 @@ from modelsel.design.formula import Specification, parse_formula
 from modelsel.errors import InputError
 from modelsel.phrases import listed
 from modelsel.tables import column_kinds, match_column, select_columns
+from modelsel.tables.values.distinct import folded
 
 _NOT_PREDICTORS = {"id": "an identifier", "label": "a label of rows", "date": "a date", "empty": "empty"}
 
@@ -30,11 +31,18 @@ def specify(
         return parse_formula(response, table, lambda used: other_columns(table, {*used, *taken}, notes), notes)
     name = match_column(table, response)
     if predictors:
-        spoken_for = {name, *excluded, *(column for column in reserved if column not in predictors)}
+        spoken_for = {name, *excluded, *set(reserved) - spelt_out(table, predictors)}
         chosen = [column for column in select_columns(table, predictors) if column not in spoken_for]
     else:
         chosen = other_columns(table, {name, *reserved, *excluded}, notes)
     return plain_specification(name, chosen)
+
+
+def spelt_out(table: pd.DataFrame, patterns: Sequence[str]) -> set[str]:
+    """The columns that the patterns name, alone or between commas, and do not merely sweep up in a glob or a range."""
+    names = set(table.columns.tolist())
+    loose = {folded(part) for pattern in patterns if pattern not in names for part in (pattern, *pattern.split(","))}
+    return names.intersection(patterns).union(name for name in names if loose and folded(name) in loose)
 
 
 def plain_specification(response: str, predictors: Sequence[str]) -> Specification:

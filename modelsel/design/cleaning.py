@@ -15,7 +15,8 @@ from modelsel.errors import InputError
 from modelsel.limits import require_memory
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.tables import Plan, learn_plan, match_column, origin, read_new_rows, read_table, renamed, usable_column
-from modelsel.tables.partitioned import TableSource
+from modelsel.tables.formats.dictionaries import from_arrow, from_dask, with_sorted_levels
+from modelsel.tables.partitioned import TableSource, is_dask_frame
 from modelsel.tables.provenance import pending_na
 
 
@@ -34,12 +35,16 @@ def as_pandas(data: Any) -> Any:
     if isinstance(data, np.ma.MaskedArray):
         return np.ma.filled(data.astype(float if data.dtype.kind in "iuf" else object), np.nan)
     if hasattr(data, "to_delayed"):  # Dask, which narwhals is giving up
-        return data.compute()
+        return (from_dask(data) if is_dask_frame(data) else data).compute()
     named = nw.from_native(data, pass_through=True, allow_series=True)
-    named = named.collect() if isinstance(named, nw.LazyFrame) else named
     if isinstance(named, nw.Series):
-        return named.to_pandas().rename(named.name or None)
-    return named.to_pandas() if isinstance(named, nw.DataFrame) else data
+        return as_pandas(named.to_frame().to_native()).iloc[:, 0].rename(named.name or None)
+    if not isinstance(named, nw.DataFrame | nw.LazyFrame):
+        return data
+    if named.implementation.is_pyarrow():
+        return from_arrow(named.to_native())
+    dictionaries = [name for name, dtype in named.collect_schema().items() if dtype == nw.Categorical]
+    return with_sorted_levels((named.collect() if isinstance(named, nw.LazyFrame) else named).to_pandas(), dictionaries)
 
 
 def as_table(data: Any) -> pd.DataFrame:

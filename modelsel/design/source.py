@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import expressions
-from modelsel.design.choosing import other_columns, plain_specification, specify
+from modelsel.design.choosing import other_columns, plain_specification, specify, spelt_out
 from modelsel.design.cleaning import as_pandas, as_table, clean, has_names
 from modelsel.design.formula import Specification
 from modelsel.design.functions import FUNCTIONS
@@ -132,11 +132,12 @@ def settle_roles(
     vector, name = as_vector(response, table, "response", is_labelled), getattr(as_pandas(response), "name", None)
     if isinstance(name, str) and name in table.columns and is_copy(table[name], vector):
         return settle_roles(table, name, predictors, exclude, roles)
-    taken = {*reserved, *(select_columns(table, exclude) if exclude else ())}
+    named = spelt_out(table, predictors)
+    taken = {*set(reserved) - named, *(select_columns(table, exclude) if exclude else ())}
     chosen = [c for c in select_columns(table, predictors) if c not in taken] if predictors else None
     chosen = other_columns(table, taken, notes) if chosen is None else chosen
     # An array, a lone predictor and those that the user spelt out may give the response exactly, and still be meant.
-    is_meant = set(chosen if len(chosen) == 1 or not has_names(data) else predictors) - {vector.name}
+    is_meant = set(chosen if len(chosen) == 1 or not has_names(data) else named) - {vector.name}
     if own := source_columns(vector, table, {*chosen} - is_meant, name):
         notes.append(f"Left out, as the response was computed from it: {listed(own)}.")
         chosen = [column for column in chosen if column not in own]

@@ -1,9 +1,9 @@
 """Cut rows into folds and holdouts without parting the rows that belong together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import floor
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -94,6 +94,30 @@ class ListedFolds(Folds):
 
     def train(self, repeat: int, fold: int) -> Indices:
         return self.pairs[fold][0]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PositionPairs:
+    """Training and test rows as the user listed them: by position, or by a mask, in the table as it was passed."""
+
+    pairs: Sequence[Any]
+
+    def among(self, used: Indices, rows: int) -> list[tuple[Indices, ...]]:
+        """Renumbered for the `used` ones of the table's `rows`."""
+        places = np.full(rows, -1)
+        places[used] = np.arange(len(used))
+        try:
+            found = [(places[np.asarray(train)], places[np.asarray(test)]) for train, test in self.pairs]
+        except (IndexError, TypeError, ValueError) as error:
+            raise InputError(f"Each split must be a pair of positions among the {rows:,} rows: {error}") from error
+        return [tuple(np.sort(part[part >= 0]) for part in pair) for pair in found]
+
+
+def splitter_if_pairs(folds: Any) -> Any:
+    folds = list(folds) if isinstance(folds, Iterator) else folds
+    is_listed = isinstance(folds, list | tuple) or (isinstance(folds, np.ndarray) and folds.ndim > 1)
+    has_pairs = is_listed and any(isinstance(split, list | tuple | np.ndarray) and len(split) > 1 for split in folds)
+    return PositionPairs(folds) if has_pairs else folds
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from modelsel.design.choosing import spelt_out
 from modelsel.design.design import Design
 from modelsel.design.source import CompleteRows, Source
 from modelsel.numerics.arrays import Floats, Indices
@@ -49,7 +50,7 @@ def with_repeated_id(source: Source, settle: Callable[..., Source], options: Opt
     if not options.looks_for("group") or "time" in source.roles:
         return source
     named = (column for column in source.roles.values() if isinstance(column, str))
-    spoken_for = {*as_list(options.keep), *source.response_inputs, *named}
+    spoken_for = {*spelt_out(source.table, as_list(options.keep)), *source.response_inputs, *named}
     for name in _repeated_ids(source.table):
         if name in spoken_for or source.inputs == [name]:
             continue

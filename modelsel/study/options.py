@@ -10,6 +10,7 @@ import numpy as np
 from modelsel.design.families import FAMILIES
 from modelsel.errors import InputError
 from modelsel.numerics.treatments import TREATMENTS
+from modelsel.resampling.folds import PositionPairs, splitter_if_pairs
 from modelsel.resampling.samplers import GENERATORS
 from modelsel.study.declaring import is_number, option, require_whole, settle_options
 
@@ -33,8 +34,8 @@ def _parse_preprocess(value: Any) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Options:
-    """In Python, `weights`, `group`, `time` and `folds` also take a vector, `folds` a scikit-learn splitter, and `test`
-    a table or a pair (X, y).
+    """In Python, `weights`, `group`, `time` and `folds` also take a vector, `folds` a scikit-learn splitter or its
+    pairs of training and test positions, and `test` a table or a pair (X, y).
 
     The last few come from the analysis: whether it `predicts`; its name, if it works `row_by_row` and so cannot stream;
     the formulas of `rivals` that are to have the same rows; and whether those are `pooled` into the study's own terms.
@@ -74,6 +75,7 @@ class Options:
 
     def __post_init__(self) -> None:
         settle_options(self)
+        object.__setattr__(self, "folds", splitter_if_pairs(self.folds))
         require_whole("repeats", self.repeats, 1, 1000)
         require_whole("seed", self.seed, -(2**63), 2**63)
         if self.jobs not in (None, -1):
@@ -103,7 +105,7 @@ class Options:
 
     @property
     def has_splitter(self) -> bool:
-        return hasattr(self.folds, "get_n_splits")
+        return hasattr(self.folds, "get_n_splits") or isinstance(self.folds, PositionPairs)
 
     @property
     def has_given_folds(self) -> bool:

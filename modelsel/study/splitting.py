@@ -9,9 +9,10 @@ from modelsel.design.design import Design
 from modelsel.design.source import MIN_ROWS, CompleteRows
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
+from modelsel.numerics.arrays import Indices
 from modelsel.phrases import counted
 from modelsel.resampling.copies import predictors_identify_rows, row_hashes
-from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds, ListedFolds, numbered
+from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds, ListedFolds, PositionPairs, numbered
 from modelsel.resampling.rows import Rows
 from modelsel.resampling.samplers import Sampler, make_sampler
 from modelsel.study.family_checks import folds_for_classes
@@ -26,7 +27,7 @@ def split_rows(
     """The training rows with their folds, and the rows that `--train-fraction` holds out."""
     if design.family.levels and options.rng == "numpy":
         dependence = replace(dependence, events=design.y)
-    labels, holdout = complete.roles.get("folds"), None
+    labels, positions, holdout = complete.roles.get("folds"), complete.positions, None
     sampler = make_sampler(options.rng, int(options.seed))
     if options.train_fraction is not None:
         as_r = options.rng != "numpy" and dependence.column is None
@@ -39,10 +40,16 @@ def split_rows(
         whole = design.learnt_from(train)
         design, holdout = whole.take(train), whole.take(test)
         dependence = Dependence(np.arange(len(train))) if as_r else dependence.of(train)
-        labels = None if labels is None else labels[train]
+        labels, positions = None if labels is None else labels[train], positions[train]
     usual = folds_for_classes(design, 2 if options.has_given_folds else options.folds, DEFAULT_FOLDS)
     if options.has_splitter:
-        folds = _folds_of_splitter(options.folds, design, dependence)
+        if isinstance(options.folds, PositionPairs):
+            pairs = options.folds.among(positions, len(complete.positions) + complete.incomplete + complete.weightless)
+        else:
+            pairs = _pairs_of_splitter(options.folds, design, dependence)
+        if len(pairs) < 2 or any(len(fit) < 2 or not len(held) or np.isin(held, fit).any() for fit, held in pairs):
+            raise InputError("Give two or more splits. Each needs test rows, and at least two other rows to train on.")
+        folds = ListedFolds.of(pairs, len(design))
         if folds.ordered and not dependence.ordered:
             dependence = Dependence(np.arange(len(design)), ordered=True)
     elif labels is None:
@@ -65,17 +72,14 @@ def drawn_folds(dependence: Dependence, options: Options, sampler: Sampler, usua
     return dependence.folds(int(count), options.repeats, sampler)
 
 
-def _folds_of_splitter(splitter: Any, design: Design, dependence: Dependence) -> Folds:
+def _pairs_of_splitter(splitter: Any, design: Design, dependence: Dependence) -> list[tuple[Indices, ...]]:
     try:
         if not 2 <= (count := splitter.get_n_splits(design.x, design.y, dependence.groups)) <= MOST_SPLITS:
             raise ValueError(f"it makes {counted(count, 'split')}, where 2 to {MOST_SPLITS:,} can be used.")
         require_memory(16.0 * count * len(design), "Listing its splits", "Use fewer.")
-        pairs = [tuple(map(np.sort, pair)) for pair in splitter.split(design.x, design.y, dependence.groups)]
+        return [tuple(map(np.sort, pair)) for pair in splitter.split(design.x, design.y, dependence.groups)]
     except ValueError as error:
         raise InputError(f"{type(splitter).__name__} cannot split these rows: {error}") from error
-    if any(len(train) < 2 or not len(test) or np.isin(test, train).any() for train, test in pairs):
-        raise InputError("Each split needs test rows, and at least two other rows to train on.")
-    return ListedFolds.of(pairs, len(design))
 
 
 def copied_test_rows(design: Design, holdout: Design) -> list[str]:

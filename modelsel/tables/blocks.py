@@ -10,6 +10,7 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.tables.formats.delimited import TextGrid
+from modelsel.tables.formats.dictionaries import from_arrow
 from modelsel.tables.formats.grid import NoTableError
 from modelsel.tables.options import ReadOptions
 from modelsel.tables.provenance import Origin
@@ -94,7 +95,7 @@ class RowGroup:
             names = [name for name in file.schema_arrow.names if not wanted or tidy_text(name) in wanted]
             rows = max(cells // max(len(names), 1), 1)
             for batch in file.iter_batches(rows, [self.number], names, use_threads=False, use_pandas_metadata=True):
-                table = typed_table(batch.to_pandas(use_threads=False), "Parquet", options, before)
+                table = typed_table(from_arrow(batch), "Parquet", options, before)
                 before += len(batch)
                 yield as_frame([self.name], [table], options, Origin(self.name))[0]
 

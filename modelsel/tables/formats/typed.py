@@ -1,23 +1,34 @@
-"""Parquet, Stata, SPSS and SAS files, whose columns come with names and types."""
+"""Parquet, Stata, SPSS, SAS, ARFF and R files, whose columns come with names and types."""
 
 import io
+import re
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
+from modelsel.tables.formats.dictionaries import from_arrow
+from modelsel.tables.formats.r_files import read_r
 from modelsel.tables.formats.sources import OUT_OF_CORE
+from modelsel.tables.options import ReadOptions
+
+_ARFF_DATE = re.compile(r"""^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*""", re.IGNORECASE | re.MULTILINE)
 
 
-def read_typed(name: str, data: bytes, sort: str) -> pd.DataFrame:
+def read_typed(name: str, data: bytes, sort: str, options: ReadOptions) -> pd.DataFrame:
     """`sort` is one of `READERS`."""
+    if options.transpose:
+        raise InputError(f"--transpose is for text and workbooks. The columns of {name} have types of their own.")
     try:
-        stored = READERS[sort](name, data)
+        stored = READERS[sort](name, data, options)
     except ImportError as error:
         raise InputError(f"{name} needs {error.name}: pip install 'modelsel[{sort.lower()}]'.") from None
     except (InputError, MemoryError):
         raise
+    except UnicodeDecodeError:
+        raise InputError(f"The text in {name} is not {options.encoding or 'UTF-8'}. Give its --encoding.") from None
     except Exception as error:  # on damaged bytes, these libraries raise errors of many sorts
         raise InputError(f"{name} is a damaged {sort} file: {str(error).strip()}") from None
     if stored.empty:
@@ -25,7 +36,7 @@ def read_typed(name: str, data: bytes, sort: str) -> pd.DataFrame:
     return stored
 
 
-def _parquet(name: str, data: bytes) -> pd.DataFrame:
+def _parquet(name: str, data: bytes, _: ReadOptions) -> pd.DataFrame:
     import pyarrow.parquet
 
     file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data))
@@ -33,42 +44,59 @@ def _parquet(name: str, data: bytes) -> pd.DataFrame:
     unpacked = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
     # It is held once by Arrow and once by pandas.
     require_memory(2 * max(unpacked, 8 * about.num_rows * about.num_columns), f"Reading {name}", OUT_OF_CORE)
-    return file.read().to_pandas()
+    return from_arrow(file.read())
 
 
-def _stata(name: str, data: bytes) -> pd.DataFrame:
-    return _with_levels(*(pd.read_stata(io.BytesIO(data), convert_categoricals=labels) for labels in (False, True)))
+def _stata(name: str, data: bytes, _: ReadOptions) -> pd.DataFrame:
+    from pyreadstat import read_dta
+
+    # pandas knows more of Stata's dates, but refuses a label that two codes share.
+    codes = pd.read_stata(io.BytesIO(data), convert_categoricals=False)
+    return _with_levels(codes, read_dta(io.BytesIO(data), metadataonly=True)[1])
 
 
-def _spss(name: str, data: bytes) -> pd.DataFrame:
+def _spss(name: str, data: bytes, options: ReadOptions) -> pd.DataFrame:
     from pyreadstat import read_sav
 
-    about = read_sav(io.BytesIO(data), metadataonly=True)[1]
+    about = read_sav(io.BytesIO(data), metadataonly=True, encoding=options.encoding)[1]
     require_memory(32.0 * (about.number_rows or 0) * len(about.column_names), f"Reading {name}", OUT_OF_CORE)
-    codes = read_sav(io.BytesIO(data))[0]
-    labelled = {column: codes[column].replace(labels) for column, labels in about.variable_value_labels.items()}
-    return _with_levels(codes, codes.assign(**labelled))
+    return _with_levels(read_sav(io.BytesIO(data), encoding=options.encoding)[0], about)
 
 
-def _sas(name: str, data: bytes) -> pd.DataFrame:
-    if not data.startswith(b"HEADER RECORD"):
-        return pd.read_sas(io.BytesIO(data), format="sas7bdat", encoding="infer")
-    # pandas reads a transport file's zero as the least number that the format has.
-    return pd.read_sas(io.BytesIO(data), format="xport", encoding="latin-1").replace(16.0**-65, 0.0)
+def _sas(name: str, data: bytes, options: ReadOptions) -> pd.DataFrame:
+    from pyreadstat import read_xport
+
+    if data.startswith(b"HEADER RECORD"):
+        return read_xport(io.BytesIO(data), encoding=options.encoding, dates_as_pandas_datetime=True)[0]
+    return pd.read_sas(io.BytesIO(data), format="sas7bdat", encoding=options.encoding or "infer")
 
 
-def _with_levels(codes: pd.DataFrame, labelled: pd.DataFrame) -> pd.DataFrame:
+def _arff(name: str, data: bytes, options: ReadOptions) -> pd.DataFrame:
+    import arff
+
+    # The library knows no dates. As text, they are read like those of any other file.
+    stored = arff.loads(_ARFF_DATE.sub(r"\1string", data.decode(options.encoding or "utf-8-sig")))
+    frame = pd.DataFrame(stored["data"], columns=[column for column, _ in stored["attributes"]])
+    levels = {column: pd.CategoricalDtype(sort) for column, sort in stored["attributes"] if isinstance(sort, list)}
+    return frame.astype(levels)
+
+
+def _with_levels(codes: pd.DataFrame, about: Any) -> pd.DataFrame:
     """Value labels are levels, in the order of their codes. A scale with labels at only some values stays numbers."""
-    for name in codes.columns[codes.dtypes != labelled.dtypes].union(codes.select_dtypes(exclude="number").columns):
-        levels = labelled[name][codes[name].dropna().sort_values().index].unique().tolist()
-        if all(isinstance(level, str) for level in levels) and not codes[name].equals(labelled[name]):
-            codes[name] = pd.Categorical(labelled[name].astype(object), levels)
+    for name, labels in about.variable_value_labels.items():
+        used = sorted(codes[name].dropna().unique())
+        levels = [labels.get(code, code) for code in used]
+        if all(isinstance(level, str) for level in levels):
+            dtype = pd.CategoricalDtype([*dict.fromkeys(levels)], ordered=about.variable_measure[name] == "ordinal")
+            codes[name] = codes[name].map(dict(zip(used, levels, strict=True))).astype(dtype)
     return codes
 
 
-READERS: dict[str, Callable[[str, bytes], pd.DataFrame]] = {
+READERS: dict[str, Callable[[str, bytes, ReadOptions], pd.DataFrame]] = {
     "Parquet": _parquet,
     "Stata": _stata,
     "SPSS": _spss,
     "SAS": _sas,
+    "ARFF": _arff,
+    "R": read_r,
 }
