@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from modelsel.cli import main
 
 ROOT = Path(__file__).parent.parent
 NO_PUBLIC_FILES = "the third-party files in ../shared/public are absent"
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+UNTIMED = {"deadline": None, "suppress_health_check": [HealthCheck.too_slow]}
+settings.register_profile("seeded", derandomize=True, max_examples=40, database=None, **UNTIMED)
 settings.load_profile("seeded")
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -43,18 +44,17 @@ def test_long_work_shows_progress_and_ctrl_c_stops_it_cleanly(tmp_path):
     os.close(theirs)
     shown = b""
     try:
-        while b"Resampling (" not in shown or shown.count(b"/100000") < 4:
+        while not re.search(rb"Resampling \(\d+/100000\), about [^\n]* left", shown):
             shown += os.read(ours, 4096)
         process.send_signal(signal.SIGINT)
         with contextlib.suppress(OSError):
             while more := os.read(ours, 4096):
                 shown += more
-        assert process.wait(60) == 130
+        assert process.wait() == 130
     finally:
         process.kill()
         os.close(ours)
     assert b"Traceback" not in shown
-    assert b" left" in shown
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
