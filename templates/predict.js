@@ -208,14 +208,28 @@ var modelselModel = (() => {
     return ys[k] + ((ys[k + 1] - ys[k]) * (x - xs[k])) / (xs[k + 1] - xs[k]);
   }
 
-  // `multiples` are those of an error's scale at which the interval ends.
+  function spreadFactor({ column, knots, levels, factors, otherwise }, row) {
+    const value = row.get(column);
+    if (isMissing(value)) return otherwise;
+    return levels.length ? (factors[levels.indexOf(levelName(value))] ?? otherwise) : interpolated(value, knots, factors);
+  }
+
+  // `multiples` say where the interval ends, as the intervals' own method of that name gives them.
   const BOUNDS = {
-    calibrated({ knots, scales, counts }, multiples, fitted) {
-      const centre = counts ? Math.sqrt(fitted + 3 / 8) : fitted;
-      const [lower, upper] = multiples.map((multiple) => centre + multiple * interpolated(centre, knots, scales));
-      if (!counts) return [lower, upper];
-      const [least, most] = [Math.ceil(Math.max(lower, 0) ** 2 - 3 / 8), Math.floor(upper ** 2 - 3 / 8)];
-      return [Math.min(least, Math.floor(fitted)) + 0, Math.max(most, Math.ceil(fitted))];
+    calibrated({ knots, scales, roots, spreads, gaps }, multiples, fitted, x, row, [floor, ceiling]) {
+      const centre = roots ? Math.sqrt(fitted + roots[0]) : fitted;
+      const size = spreads.reduce((product, spread) => product * spreadFactor(spread, row), interpolated(centre, knots, scales));
+      const filling = Math.sqrt(Object.entries(gaps).reduce((total, [name, variance]) => total + isMissing(row.get(name)) * variance, 0));
+      const [[lower, upper], [onlyLower, onlyUpper]] = multiples.map(([low, high, normal]) => [
+        centre - Math.hypot(low * size, normal * filling),
+        centre + Math.hypot(high * size, normal * filling),
+      ]);
+      if (roots) {
+        const [least, most] = [Math.ceil(Math.max(lower, 0) ** 2 - roots[1]), Math.floor(upper ** 2 - roots[1])];
+        return [Math.min(least, Math.floor(fitted)) + 0, Math.max(most, Math.ceil(fitted))];
+      }
+      const [atFloor, atCeiling] = [lower <= floor, upper >= ceiling];
+      return [atCeiling && !atFloor ? onlyLower : lower, atFloor && !atCeiling ? onlyUpper : upper];
     },
     normal({ sigma, centre, factor }, multiples, fitted, x) {
       const shifted = [1, ...x.map((value, k) => value - centre[k])];
@@ -233,10 +247,14 @@ var modelselModel = (() => {
     return Math.hypot(...scores.map((score, k) => score / spreads[k]), off / rest) > radius;
   }
 
-  function doubts({ columns, floor, ceiling, cloud, radius }, row) {
+  const ends = ([low, high]) => [low ?? -Infinity, high ?? Infinity];
+
+  function doubts({ columns, low, high, response, cloud, radius }, row, prediction) {
     const values = columns.map((column) => row.get(column));
-    const outside = columns.filter((_, k) => values[k] < floor[k] || values[k] > ceiling[k]);
-    return { outside, unusual: !outside.length && cloud !== null && isFar(cloud, radius, values) };
+    const outside = columns.filter((_, k) => values[k] < low[k] || values[k] > high[k]);
+    const [least, most] = ends(response);
+    const beyond = Math.abs(prediction - clip(prediction, least, most)) > 1e-9 * (most - least);
+    return { outside, unusual: !outside.length && cloud !== null && isFar(cloud, radius, values), beyond };
   }
 
   // `given` is a Map from each input's name to its value.
@@ -246,11 +264,15 @@ var modelselModel = (() => {
     const x = model.terms.flatMap((term) => termColumns(model, term, row));
     const offset = model.offsets.reduce((total, expression) => total + evaluate(expression, given), 0);
     const eta = (model.intercept ?? 0) + dot(x, model.terms.flatMap((term) => term.coefficients)) + offset;
-    const prediction = Number.isFinite(eta) ? MEANS[model.family.name](eta) : NaN;
-    const [lower, upper] = model.intervals ? BOUNDS[model.intervals.kind](model.intervals, multiples, prediction, x) : [NaN, NaN];
+    const possible = ends(model.back ? [] : model.bounds);
+    const prediction = Number.isFinite(eta) ? clip(MEANS[model.family.name](eta), ...possible) : NaN;
+    const { intervals } = model;
+    const [lower, upper] = intervals ? BOUNDS[intervals.kind](intervals, multiples, prediction, x, given, possible) : [NaN, NaN];
     const fitted = { prediction, lower, upper };
-    const original = model.back && inOwnUnits(model.back, fitted);
-    return { ...(model.predicts_back ? original : { ...fitted, original }), ...doubts(model.domain, given) };
+    const unheld = Object.entries(model.back ? inOwnUnits(model.back, fitted) : fitted);
+    const own = Object.fromEntries(unheld.map(([name, value]) => [name, clip(value, ...ends(model.bounds))]));
+    const shown = model.back && !model.predicts_back ? { ...fitted, original: own } : own;
+    return { ...shown, ...doubts(model.domain, given, own.prediction) };
   }
 
   return { predict, isMissing, FUNCTIONS, STEPS, INVERSES, BOUNDS, MEANS };

@@ -132,7 +132,8 @@
         levels ? (levels[field.selectedIndex] ?? null) : field.valueAsNumber / (type === "date" ? MILLISECONDS_A_DAY : 1);
       const row = new Map(inputs.map((input, k) => [input.name, read(input, fields[k])]));
       const found = modelselModel.predict(model, row, multiples);
-      const blank = [...row.keys()].filter((name) => modelselModel.isMissing(row.get(name))).join(", ");
+      const isGap = ({ name, optional }) => !optional && modelselModel.isMissing(row.get(name));
+      const blank = inputs.filter(isGap).map(({ name }) => name).join(", ");
       const lines = [];
       if (Number.isFinite(found.prediction)) {
         lines.push(answer(form.dataset.label, found));
@@ -140,6 +141,7 @@
         if (blank) lines.push(element("em", `Filled in by the model: ${blank}.`));
         if (found.outside.length) lines.push(element("em", `Outside the training range, so this may be far off: ${found.outside.join(", ")}.`));
         if (found.unusual) lines.push(element("em", "The training data had no such combination, so this may be far off."));
+        if (found.beyond) lines.push(element("em", "This prediction is beyond every response in the training data."));
       } else {
         lines.push(element("em", blank ? `The model needs a value for ${blank}.` : "The model has no prediction for these values."));
       }

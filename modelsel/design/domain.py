@@ -1,18 +1,20 @@
 """Where the training rows lay, so that a new row outside them can be told."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from modelsel.design.bounds import UNBOUNDED, Bounds
 from modelsel.numerics.arrays import Floats, Mask
 
-# The share of ordinary new rows that each of the two checks may flag.
+# The share of ordinary new rows that the joint check may flag.
 FALSE_ALARMS = 0.01
 MOST_COMPONENTS = 20
 MOST_ROWS = 2_000
 FEWEST_ROWS = 20
 FOLDS = 5
+ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,52 +46,46 @@ class Cloud:
 
 @dataclass(frozen=True, eq=False)
 class Domain:
-    """The numeric columns ran from `low` to `high`. An ordinary new row stays between `floor` and `ceiling`, and
-    within `radius` of the `cloud`."""
+    """The numeric columns ran from `low` to `high`, and the `response`, in its own units, between its two values.
+    Every training row, and an ordinary new one, is within `radius` of the `cloud`."""
 
     columns: list[str]
     low: Floats
     high: Floats
-    floor: Floats
-    ceiling: Floats
+    response: Bounds = UNBOUNDED
     cloud: Cloud | None = None
     radius: float = 0.0
 
     @staticmethod
-    def learn(table: pd.DataFrame) -> "Domain":
+    def learn(table: pd.DataFrame, response: Floats | None) -> "Domain":
         numeric = table.select_dtypes("number").dropna(axis=1, how="all")
         values = numeric.to_numpy(dtype=np.float64)
-        ends = [_ends(column[~np.isnan(column)], numeric.shape[1]) for column in values.T]
-        low, high, floor, ceiling = np.array(ends).reshape(-1, 4).T
-        columns, sample = numeric.columns.tolist(), values[:: len(values) // MOST_ROWS + 1]
+        ends = UNBOUNDED if response is None else (float(response.min()), float(response.max()))
+        domain = Domain(numeric.columns.tolist(), np.fmin.reduce(values), np.fmax.reduce(values), ends)
+        sample = values[:: len(values) // MOST_ROWS + 1]
         sample = sample[~np.isnan(sample).any(axis=1)]
-        if len(columns) < 2 or len(sample) < FEWEST_ROWS:
-            return Domain(columns, low, high, floor, ceiling)
+        if values.shape[1] < 2 or len(sample) < FEWEST_ROWS:
+            return domain
         # Rows lie closer to a cloud that they helped to shape, so the radius comes from held-out ones.
         folds, count = np.arange(len(sample)) % FOLDS, min(MOST_COMPONENTS, len(sample) // 4)
         held_out = [Cloud.learn(sample[folds != k], count).distances(sample[folds == k]) for k in range(FOLDS)]
-        radius = _rarely_exceeded(np.concatenate(held_out), FALSE_ALARMS)
-        return Domain(columns, low, high, floor, ceiling, Cloud.learn(sample, count), radius)
+        cloud, pieces = Cloud.learn(sample, count), np.array_split(values, len(values) // MOST_ROWS + 1)
+        farthest = max(np.fmax.reduce(cloud.distances(piece), initial=0) for piece in pieces) * (1 + ROUNDING)
+        radius = max(_rarely_exceeded(np.concatenate(held_out), FALSE_ALARMS), float(farthest))
+        return replace(domain, cloud=cloud, radius=radius)
 
     def outside(self, table: pd.DataFrame) -> tuple[Mask, Mask]:
-        """The cells beyond their column's limits, and the rows that are far from the cloud."""
+        """The cells beyond their column's range, and the rows that are far from the cloud."""
         values = table[self.columns].to_numpy(dtype=np.float64)
-        cells = (values < self.floor) | (values > self.ceiling)
         with np.errstate(all="ignore"):
-            return cells, np.zeros(len(table), bool) if self.cloud is None else self.cloud.distances(
-                values
-            ) > self.radius
+            far = np.zeros(len(table), bool) if self.cloud is None else self.cloud.distances(values) > self.radius
+        return (values < self.low) | (values > self.high), far
 
-
-def _ends(column: Floats, columns: int) -> tuple[float, float, float, float]:
-    """New rows pass the ends of a few old ones quite often, so there is a margin: what the tails suggest, but at
-    least a twentieth of the range, and no more than that end's reach unless the columns are many for the rows."""
-    low, high, chance = column.min(), column.max(), FALSE_ALARMS / (2 * columns)
-    margins = _rarely_exceeded(-column, chance) + low, _rarely_exceeded(column, chance) - high
-    reach = np.maximum([np.median(column) - low, high - np.median(column)], (high - low) / 2)
-    widest = reach * max(1.0, 24 * columns / len(column))
-    below, above = np.clip(margins, (high - low) / 20, widest)
-    return low, high, max(low - below, 0.0 if low >= 0 else -np.inf), high + above
+    def beyond_response(self, predictions: Floats) -> Mask:
+        """The predictions that pass every training response."""
+        low, high = self.response
+        slack = ROUNDING * (high - low)
+        return (predictions < low - slack) | (predictions > high + slack)
 
 
 def _rarely_exceeded(values: Floats, chance: float) -> float:

@@ -11,7 +11,7 @@ from modelsel.design.encoder import Encoder
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.phrases import counted, listed
 
-MOST_NAMES = 3
+MOST_NAMES = 12
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,9 @@ class Doubts:
 
 
 def find_doubts(encoder: Encoder, domain: Domain | None, table: pd.DataFrame, predictions: Floats) -> Doubts:
+    """The `predictions` are in the response's own units."""
     notes, counts = [""] * len(table), []
-    for summary, found in _kinds(encoder, domain, table, np.isnan(predictions)):
+    for summary, found in _kinds(encoder, domain, table, predictions):
         if found:
             counts.append(summary.format(rows=counted(len(found), "row")))
         for row, note in found.items():
@@ -33,8 +34,9 @@ def find_doubts(encoder: Encoder, domain: Domain | None, table: pd.DataFrame, pr
 
 
 def _kinds(
-    encoder: Encoder, domain: Domain | None, table: pd.DataFrame, empty: Mask
+    encoder: Encoder, domain: Domain | None, table: pd.DataFrame, predictions: Floats
 ) -> Iterator[tuple[str, dict[int, str]]]:
+    empty = np.isnan(predictions)
     unseen = {
         int(row): f"unseen level of {variable.label}: {level}"
         for variable, rows, levels in encoder.unseen_levels(table)
@@ -42,7 +44,8 @@ def _kinds(
         if empty[row]
     }
     yield "The prediction is empty in {rows}, for a level that the model never saw.", unseen
-    gaps, unexplained = table.isna().to_numpy(dtype=bool) & ~table.columns.isin(encoder.helpers), empty.copy()
+    is_needed = table.columns.isin(encoder.inputs) & ~table.columns.isin(encoder.helpers)
+    gaps, unexplained = table.isna().to_numpy(dtype=bool) & is_needed, empty.copy()
     unexplained[list(unseen)] = False
     missing = _by_row("missing", gaps & unexplained[:, None], table.columns.tolist())
     yield "The prediction is empty in {rows}, for a missing value.", missing
@@ -55,6 +58,9 @@ def _kinds(
         jointly = dict.fromkeys(np.flatnonzero(far).tolist(), "outside the training data: an unusual combination")
         outside = jointly | _by_row("outside the training range", cells, domain.columns)
         yield "Outside the training data, where predictions and intervals may be far off: {rows}.", outside
+        beyond = np.flatnonzero(domain.beyond_response(predictions)).tolist()
+        note = "the prediction is beyond every training response"
+        yield "The prediction is beyond every training response in {rows}.", dict.fromkeys(beyond, note)
 
 
 def _by_row(what: str, cells: Mask, names: list[str]) -> dict[int, str]:

@@ -1,26 +1,51 @@
 """What a model keeps in order to put an interval around each prediction."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from math import prod
 from typing import ClassVar
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri, stdtrit
 
+from modelsel.design.bounds import UNBOUNDED, Bounds
+from modelsel.design.functions import as_factor
 from modelsel.numerics.arrays import Floats
 
 # Quantiles are kept at these normal scores, so that any level can be asked for later.
 SCORES = np.linspace(-4, 4, 65)
+# Where an interval ends: below and above in errors' sizes, and either way in the standard deviations of a filling.
+Multiples = tuple[float, float, float]
 
 
-def on_root_scale(counts: Floats) -> Floats:
-    """Anscombe's transform, under which a count's error is nearly symmetric."""
-    return np.sqrt(counts + 3 / 8)
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """What a column multiplies an error's size by: `factors` at its `knots`, joined by straight lines and level past
+    the ends, or one for each of its `levels`. A gap or any other level gets `otherwise`."""
+
+    column: str
+    knots: Floats
+    levels: list[str]
+    factors: Floats
+    otherwise: float
+
+    def at(self, table: pd.DataFrame) -> Floats:
+        if self.levels:
+            factor = as_factor(table[self.column].array)
+            known: dict[str | None, float] = dict(zip(self.levels, self.factors, strict=True))
+            by_code = [known.get(level, self.otherwise) for level in [*factor.categories, None]]
+            return np.array(by_code)[factor.codes]
+        values = table[self.column].to_numpy(dtype=np.float64)
+        return np.where(np.isnan(values), self.otherwise, np.interp(values, self.knots, self.factors))
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """The errors of `count` out-of-fold predictions: their typical size, `scales`, at each of the predictions
-    `knots`, and the `quantiles` of error over size. For `counts` all are on the root scale."""
+    """The errors of `count` out-of-fold predictions. Their typical size is `scales`, interpolated at the predictions
+    `knots`, times each of the `spreads`; `quantiles` are those of error over size. A filled column adds a normal error
+    with its variance in `gaps`. For counts all are on the scale √(mean + roots[0]), and a bound b is the count
+    b² − roots[1], rounded inwards."""
 
     kind: ClassVar[str] = "calibrated"
 
@@ -28,21 +53,39 @@ class Calibration:
     knots: Floats
     scales: Floats
     quantiles: Floats
-    counts: bool = False
+    roots: tuple[float, float] | None = None
+    spreads: Sequence[Spread] = ()
+    gaps: Mapping[str, float] = field(default_factory=dict)
 
-    def multiples(self, level: float) -> tuple[float, float]:
-        """Those of an error's size at which the interval ends."""
-        low, high = np.interp(ndtri([(1 - level) / 2, (1 + level) / 2]), SCORES, self.quantiles)
-        return min(float(low), 0.0), max(float(high), 0.0)
+    @property
+    def columns(self) -> list[str]:
+        return [spread.column for spread in self.spreads]
 
-    def bounds(self, fitted: Floats, x: Floats, level: float) -> tuple[Floats, Floats]:
-        centre = on_root_scale(fitted) if self.counts else fitted
-        scale = np.interp(centre, self.knots, self.scales)
-        lower, upper = (centre + multiple * scale for multiple in self.multiples(level))
-        if not self.counts:
-            return lower, upper
-        lower, upper = np.ceil(np.maximum(lower, 0) ** 2 - 3 / 8), np.floor(upper**2 - 3 / 8)
-        return np.minimum(lower, np.floor(fitted)) + 0.0, np.maximum(upper, np.ceil(fitted))
+    def multiples(self, level: float) -> list[Multiples]:
+        """For an interval with two tails, and for one with a single tail."""
+        scores = float(ndtri((1 + level) / 2)), max(float(ndtri(level)), 0.0)
+        ends = [np.interp([-score, score], SCORES, self.quantiles).tolist() for score in scores]
+        return [(min(low, 0.0), max(high, 0.0), score) for (low, high), score in zip(ends, scores, strict=True)]
+
+    def sizes(self, centre: Floats, table: pd.DataFrame) -> Floats:
+        return np.asarray(prod((s.at(table) for s in self.spreads), start=np.interp(centre, self.knots, self.scales)))
+
+    def bounds(
+        self, fitted: Floats, x: Floats, table: pd.DataFrame, level: float, possible: Bounds = UNBOUNDED
+    ) -> tuple[Floats, Floats]:
+        centre = fitted if self.roots is None else np.sqrt(fitted + self.roots[0])
+        size = self.sizes(centre, table)
+        filling = np.sqrt(table[list(self.gaps)].isna().to_numpy(dtype=np.float64) @ list(self.gaps.values()))
+        (lower, upper), (only_lower, only_upper) = (
+            (centre - np.hypot(low * size, normal * filling), centre + np.hypot(high * size, normal * filling))
+            for low, high, normal in self.multiples(level)
+        )
+        if self.roots is not None:
+            lower, upper = np.ceil(np.maximum(lower, 0) ** 2 - self.roots[1]), np.floor(upper**2 - self.roots[1])
+            return np.minimum(lower, np.floor(fitted)) + 0.0, np.maximum(upper, np.ceil(fitted))
+        # No row falls past an end of the possible range, so the other side then takes all the misses.
+        at_floor, at_ceiling = lower <= possible[0], upper >= possible[1]
+        return np.where(at_ceiling & ~at_floor, only_lower, lower), np.where(at_floor & ~at_ceiling, only_upper, upper)
 
     def caveat(self, level: float) -> str | None:
         needed = int(np.ceil(2 / (1 - level) - 1 - 1e-9))
@@ -65,11 +108,17 @@ class NormalTheory:
     centre: Floats
     factor: Floats
 
-    def multiples(self, level: float) -> tuple[float, float]:
-        quantile = float(stdtrit(self.freedom, (1 + level) / 2))
-        return -quantile, quantile
+    @property
+    def columns(self) -> list[str]:
+        return []
 
-    def bounds(self, fitted: Floats, x: Floats, level: float) -> tuple[Floats, Floats]:
+    def multiples(self, level: float) -> list[float]:
+        quantile = float(stdtrit(self.freedom, (1 + level) / 2))
+        return [-quantile, quantile]
+
+    def bounds(
+        self, fitted: Floats, x: Floats, table: pd.DataFrame, level: float, possible: Bounds = UNBOUNDED
+    ) -> tuple[Floats, Floats]:
         leverage = np.column_stack([np.ones(len(x)), x - self.centre]) @ np.transpose(self.factor)
         margin = self.multiples(level)[1] * np.sqrt(self.sigma**2 + np.sum(leverage**2, axis=1))
         return fitted - margin, fitted + margin

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from modelsel.design.bounds import UNBOUNDED, Bounds
 from modelsel.design.cleaning import aligned, has_names, new_rows
 from modelsel.design.domain import Domain
 from modelsel.design.doubts import find_doubts
@@ -31,7 +32,7 @@ class Model:
     `layouts` are the column orders by which rows without names are matched: the predictors, or the whole table.
     `plan` reads new rows as the training rows were read.
     `back` undoes a transformed response. If `predicts_back`, the transform was only a way to fit, and predictions are
-    in the column's own units.
+    in the column's own units. Whatever is in those units, prediction or interval, stops at the `bounds`.
     """
 
     method: str
@@ -44,6 +45,7 @@ class Model:
     family: Family = GAUSSIAN
     back: BackTransform | None = None
     predicts_back: bool = False
+    bounds: Bounds = UNBOUNDED
     intervals: Intervals | None = None
     domain: Domain | None = None
 
@@ -59,12 +61,17 @@ class Model:
         fill, helpers = self.encoder.fill, set(self.encoder.helpers)
         return [] if fill is None else [name for name in fill.reads if name not in helpers]
 
+    @property
+    def inputs(self) -> list[str]:
+        """The columns that the predictions read, and then those that only the intervals do."""
+        return list(dict.fromkeys([*self.encoder.inputs, *(self.intervals.columns if self.intervals else ())]))
+
     def inputs_of(self, data: Any) -> pd.DataFrame:
-        """The columns of new rows that the model reads, as numbers and factors."""
-        data, helpers = new_rows(data, self.plan), self.encoder.helpers
-        if helpers and isinstance(data, pd.DataFrame) and has_names(data):
-            data = data.assign(**{name: np.nan for name in helpers if name not in data.columns})
-        return aligned(data, self.encoder.inputs, self.layouts, self.plan)
+        """The `inputs` of new rows, as numbers and factors. Those that a prediction can do without may be absent."""
+        data, optional = new_rows(data, self.plan), [*self.encoder.helpers, *self.inputs[len(self.encoder.inputs) :]]
+        if optional and isinstance(data, pd.DataFrame) and has_names(data):
+            data = data.assign(**{name: np.nan for name in optional if name not in data.columns})
+        return aligned(data, self.inputs, self.layouts, self.plan)
 
     def predict(self, data: Any) -> pd.Series:
         """A prediction for every row, in order; NaN for a level never seen, or a missing value that is not filled."""
@@ -83,46 +90,57 @@ class Model:
         table = self.inputs_of(data)
         fitted, x = self._fitted(table)
         predictions = self._predictions(fitted)
-        doubts = find_doubts(self.encoder, self.domain, table, predictions)
+        original = np.where(np.isnan(predictions), np.nan, self.in_own_units(fitted))
+        doubts = find_doubts(self.encoder, self.domain, table, original)
         for count in doubts.counts:
             _LOG.warning(count)
         columns: dict[str, Any] = {"prediction": predictions}
-        bounds = {} if level is None or self.family.levels else self._bounds(fitted, x, level)
+        ends = {} if level is None or self.family.levels else self._interval(fitted, x, table, level)
         if self.family.levels:
             columns["class"] = np.where(np.isnan(fitted), None, np.array(self.family.levels)[(fitted > 0.5) * 1])
-        columns |= self._undone(bounds) if self.predicts_back else bounds
+        has_original = self.back is not None and not self.predicts_back
+        columns |= ends if has_original else self._ends_in_own_units(ends)
         columns["note"] = doubts.notes
-        if self.back is not None and not self.predicts_back:
-            columns["original"] = self.back.mean(fitted)
-            columns |= {f"original_{side}": values for side, values in self._undone(bounds).items()}
+        if has_original:
+            columns["original"] = original
+            columns |= {f"original_{side}": values for side, values in self._ends_in_own_units(ends).items()}
         return pd.DataFrame(columns, table.index)
+
+    @property
+    def fitted_bounds(self) -> Bounds:
+        """The `bounds` on the scale that was fitted; a transformed response has none there."""
+        return UNBOUNDED if self.back else self.bounds
 
     def fitted(self, table: pd.DataFrame) -> Floats:
         """The means on the scale that was fitted, for a table like those of `inputs_of`."""
         return self._fitted(table)[0]
 
+    def in_own_units(self, fitted: Floats) -> Floats:
+        return fitted if self.back is None else np.clip(self.back.mean(fitted), *self.bounds)
+
     def _fitted(self, table: pd.DataFrame) -> tuple[Floats, Floats]:
         with np.errstate(all="ignore"):
             x, offset = self.encoder.encode(table), self.encoder.offset_at(table)
             eta = self.intercept + x @ self.slopes + (0.0 if offset is None else offset)
-            return self.family.mean(np.where(np.isfinite(eta), eta, np.nan)), x
+            return np.clip(self.family.mean(np.where(np.isfinite(eta), eta, np.nan)), *self.fitted_bounds), x
 
     def _predictions(self, fitted: Floats) -> Floats:
-        values = self.back.mean(fitted) if self.back is not None and self.predicts_back else fitted
+        values = self.in_own_units(fitted) if self.predicts_back else fitted
         return np.where(np.isfinite(values), values, np.nan)
 
-    def _bounds(self, fitted: Floats, x: Floats, level: float) -> dict[str, Floats]:
+    def _interval(self, fitted: Floats, x: Floats, table: pd.DataFrame, level: float) -> dict[str, Floats]:
         if self.intervals is None:
             _LOG.warning("The bounds are empty, as this model holds no intervals. Fit and save it again to get them.")
             return dict.fromkeys(("lower", "upper"), np.full(len(fitted), np.nan))
         if caveat := self.intervals.caveat(level):
             _LOG.warning(caveat)
         with np.errstate(all="ignore"):
-            return dict(zip(("lower", "upper"), self.intervals.bounds(fitted, x, level), strict=True))
+            lower, upper = self.intervals.bounds(fitted, x, table, level, self.fitted_bounds)
+        return {"lower": lower, "upper": upper}
 
-    def _undone(self, bounds: dict[str, Floats]) -> dict[str, Floats]:
-        assert self.back is not None
-        return dict(zip(bounds, self.back.span(*bounds.values()), strict=True)) if bounds else {}
+    def _ends_in_own_units(self, ends: dict[str, Floats]) -> dict[str, Floats]:
+        undone = self.back.span(*ends.values()) if self.back and ends else ends.values()
+        return {side: np.clip(values, *self.bounds) for side, values in zip(ends, undone, strict=True)}
 
     def to_dict(self) -> dict[str, Any]:
         """What `save` writes: plain data that holds no code and no rows."""

@@ -4,17 +4,18 @@ import json
 import os
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from modelsel.design import expressions
+from modelsel.design.bounds import Bounds
 from modelsel.design.domain import Cloud, Domain
 from modelsel.design.encoder import Encoder, Term
 from modelsel.design.families import FAMILIES, Family
 from modelsel.design.functions import FUNCTIONS
-from modelsel.design.intervals import Intervals
+from modelsel.design.intervals import Calibration, Intervals, NormalTheory, Spread
 from modelsel.design.model import Model
 from modelsel.design.response import BackTransform, inverse_of
 from modelsel.design.steps import STEPS
@@ -26,8 +27,7 @@ from modelsel.plain_data import plain
 from modelsel.tables import Column, Plan
 
 FORMAT = "modelsel-model"
-VERSION = 2
-_INTERVALS = {kind.kind: kind for kind in get_args(Intervals)}
+VERSION = 3
 Document = dict[str, Any]
 
 
@@ -50,7 +50,19 @@ def _from_version_1(document: Document) -> Document:
     }
 
 
-_MIGRATIONS = {1: _from_version_1}
+def _from_version_2(document: Document) -> Document:
+    """No possible range. An error's size followed the prediction alone, and counts were on Anscombe's scale."""
+    intervals, domain = document["intervals"], document["domain"]
+    if intervals is not None and intervals["kind"] == "calibrated":
+        roots = [3 / 8, 3 / 8] if intervals.pop("counts") else None
+        intervals |= {"roots": roots, "spreads": [], "gaps": {}}
+    if domain is not None:
+        del domain["floor"], domain["ceiling"]
+        domain["response"] = [None, None]
+    return document | {"version": 3, "bounds": [None, None]}
+
+
+_MIGRATIONS = {1: _from_version_1, 2: _from_version_2}
 
 
 def document_of(model: Model) -> Document:
@@ -74,6 +86,7 @@ def document_of(model: Model) -> Document:
         "offsets": list(encoder.offsets),
         "back": model.back and asdict(model.back),
         "predicts_back": model.predicts_back,
+        "bounds": model.bounds,
         "intervals": model.intervals and {"kind": model.intervals.kind} | asdict(model.intervals),
         "domain": model.domain and asdict(model.domain),
         "layouts": model.layouts,
@@ -115,8 +128,6 @@ def _model_of(document: Document) -> Model:
     if slopes.shape != (encoder.starts[-1],) or len(encoder.column_names) != len(slopes):
         raise ValueError("its coefficients do not match its terms")
     layouts = [_texts(layout) for layout in document["layouts"]]
-    if not layouts or not all(set(encoder.inputs) <= set(layout) for layout in layouts):
-        raise ValueError("its layouts lack a predictor")
     family = Family(document["family"]["name"], tuple(_texts(document["family"]["levels"])))
     if family.name not in FAMILIES or len(family.levels) != (2 if family.name == "binomial" else 0):
         raise ValueError("its family is unknown")
@@ -134,7 +145,8 @@ def _model_of(document: Document) -> Model:
         family,
         None if back is None else BackTransform(_checked(back["expression"]), _numbers(back["shifts"]).tolist()),
         bool(document["predicts_back"]),
-        None if intervals is None else _INTERVALS[intervals.pop("kind")](**_numeric_fields(intervals)),
+        _bounds_of(document["bounds"]),
+        None if intervals is None else _intervals_of(intervals),
         None if domain is None else _domain_of(domain),
     )
 
@@ -152,9 +164,32 @@ def _encoder_of(document: Document) -> Encoder:
     return Encoder(variables, terms, document["intercept"] is not None, steps, list(map(_checked, document["offsets"])))
 
 
+def _bounds_of(ends: list[float | None]) -> Bounds:
+    """JSON has no infinity, so an open end is null."""
+    low, high = (none if end is None else float(end) for end, none in zip(ends, (-np.inf, np.inf), strict=True))
+    if not low <= high:
+        raise ValueError("a range ends before it starts")
+    return low, high
+
+
+def _intervals_of(fields: Document) -> Intervals:
+    if (kind := fields.pop("kind")) == NormalTheory.kind:
+        return NormalTheory(**_numeric_fields(fields))
+    if kind != Calibration.kind:
+        raise ValueError("its intervals are of an unknown kind")
+    roots, gaps = fields.pop("roots"), {name: float(_numbers(v)) for name, v in fields.pop("gaps").items()}
+    spreads = [
+        Spread(str(spread.pop("column")), levels=_texts(spread.pop("levels")), **_numeric_fields(spread))
+        for spread in fields.pop("spreads")
+    ]
+    roots = None if roots is None else tuple(_numbers(roots))
+    return Calibration(roots=roots, spreads=spreads, gaps=gaps, **_numeric_fields(fields))
+
+
 def _domain_of(fields: Document) -> Domain:
-    columns, cloud = _texts(fields.pop("columns")), fields.pop("cloud")
-    return Domain(columns, cloud=None if cloud is None else Cloud(**_numeric_fields(cloud)), **_numeric_fields(fields))
+    columns, response, cloud = _texts(fields.pop("columns")), _bounds_of(fields.pop("response")), fields.pop("cloud")
+    cloud = None if cloud is None else Cloud(**_numeric_fields(cloud))
+    return Domain(columns, response=response, cloud=cloud, **_numeric_fields(fields))
 
 
 def _checked(expression: expressions.Expression) -> expressions.Expression:
@@ -185,7 +220,9 @@ def _texts(values: Any) -> list[str]:
 
 def _tried(model: Model) -> Model:
     """Run every part once on made-up rows, so that a damaged file is refused now and not in mid-prediction."""
-    names = model.encoder.inputs
+    names = model.inputs
+    if not model.layouts or not all(set(names) <= set(layout) for layout in model.layouts):
+        raise ValueError("its layouts lack a predictor")
     text = {name for name in names if model.plan[name].kind == "text"}
     columns = {name: pd.Categorical(["1", None]) if name in text else [1.0, np.nan] for name in names}
     table = pd.DataFrame(columns, range(2))
@@ -193,7 +230,7 @@ def _tried(model: Model) -> Model:
         x = model.encoder.encode(table)
         model.encoder.offset_at(table)
         if model.intervals is not None:
-            model.intervals.bounds(x @ model.slopes, x, 0.5)
+            model.intervals.bounds(x @ model.slopes, x, table, 0.5)
             model.intervals.caveat(0.5)
         if model.domain is not None:
             model.domain.outside(table)

@@ -80,7 +80,16 @@ class Assessment:
 
     @property
     def score_se(self) -> float:
-        return self.standard_error(self.influence)
+        error = self.standard_error(self.influence)
+        return max(error, self._luck_of_the_events) if self.metric == LOG_LOSS else error
+
+    @property
+    def _luck_of_the_events(self) -> float:
+        """The standard error of a log loss if each row's class were drawn afresh. Folds that are dealt equal numbers
+        of events cannot show this, nor can held-out rows of one class."""
+        shares, chance = self.weights / self.weights.sum(), self.predicted
+        surprise = self.metric.losses(np.ones_like(chance), chance) - self.metric.losses(np.zeros_like(chance), chance)
+        return float(np.sqrt(shares**2 @ (chance * (1 - chance) * surprise**2)))
 
     @property
     def rmse_se(self) -> float:

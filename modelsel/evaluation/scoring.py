@@ -8,10 +8,8 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design.design import Design
-from modelsel.design.intervals import Calibration
 from modelsel.errors import InputError
 from modelsel.evaluation.assessment import Assessment
-from modelsel.evaluation.intervals import calibrate
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import counted
 from modelsel.resampling.parallel import run_each
@@ -24,8 +22,8 @@ from modelsel.study.study import Study, describe_folds
 @dataclass(frozen=True, eq=False)
 class _Score:
     """One candidate on one split. `rows` has the columns observed and predicted, in the study's units, and then the
-    same on the scale that the candidate was fitted on. `by_size` has the loss, on that scale, of its best model of
-    each size."""
+    same on the scale that the candidate was fitted on, and the row's number. `by_size` has the loss, on that scale, of
+    its best model of each size."""
 
     loss: float
     rows: Floats
@@ -47,13 +45,11 @@ def nested(study: Study, candidates: Sequence[Candidate]) -> list[Assessment]:
     return [assessment for assessment, _, _ in _rerun(study, candidates)]
 
 
-def calibration(study: Study, candidate: Candidate) -> Calibration | None:
-    """None for a yes/no response, and for a procedure that failed in every fold."""
-    if study.design.family.levels:
-        return None
-    [(_, pairs, _)] = _rerun(study, [candidate])
-    observed, predicted = pairs[np.isfinite(pairs).all(axis=1)].T
-    return calibrate(observed, predicted, study.design.family.is_count) if len(observed) else None
+def out_of_fold(study: Study, candidate: Candidate) -> tuple[Floats, Floats, Indices]:
+    """One repeat's observed and fitted values on the candidate's own scale, and their rows, less any failed folds."""
+    [(_, rows, _)] = _rerun(study, [candidate])
+    observed, fitted, index = rows[np.isfinite(rows).all(axis=1)].T
+    return observed, fitted, index.astype(np.intp)
 
 
 def losses_by_size(study: Study, candidate: Candidate) -> pd.Series:
@@ -99,7 +95,7 @@ def _score_split(rows: Rows, candidates: Sequence[Candidate], number: int) -> _S
             fitted = choice.predict(own, index) if candidate.transforms_response else predicted
             if not np.isfinite(loss := rows.test_loss(number, choice.rows, choice.coefficients, design, predicted)):
                 raise InputError("Its predictions are not finite numbers.")
-            pairs = np.column_stack([design.y[index], predicted, own.y[index], fitted])
+            pairs = np.column_stack([design.y[index], predicted, own.y[index], fitted, index])
             by_size = {
                 each.size: rows.test_loss(number, each.rows, each.coefficients, own, each.predict(own, index))
                 for each in choice.of_each_size()
@@ -118,11 +114,11 @@ def _tuning_loss(candidate: Candidate, choice: Choice) -> float:
 
 
 def _failed(number: int, index: Indices, error: InputError) -> _Score:
-    return _Score(np.nan, np.full((len(index), 4), np.nan), failure=f"fold {number + 1}: {error.args[0]}")
+    return _Score(np.nan, np.full((len(index), 5), np.nan), failure=f"fold {number + 1}: {error.args[0]}")
 
 
 def _pooled(study: Study, rows: Rows, splits: list[_Split], place: int) -> tuple[Assessment, Floats]:
-    """With one repeat's observed and fitted values on the candidate's own scale, from which intervals are made."""
+    """With the columns of `out_of_fold`."""
     folds, family, scores = rows.folds, rows.design.family, [split.scores[place] for split in splits]
     shares = np.array([split.weight for split in splits]) / sum(split.weight for split in splits)
     losses, pairs = np.array([score.loss for score in scores]), np.vstack([score.rows for score in scores])

@@ -101,6 +101,7 @@ class External(Selector):
     families = ("gaussian", "binomial")
     selects_terms = False
     is_straight = False
+    holds_to_range = False
     __hash__ = object.__hash__
     __eq__ = object.__eq__
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from math import ceil, floor, log10
 
 import numpy as np
 import pandas as pd
@@ -101,6 +103,18 @@ def distinct_figures(values: Sequence[float]) -> list[str]:
 def as_given(values: Sequence[float], is_date: bool) -> list[str]:
     """A column's values to read. A model holds a date as the days since 1970."""
     return [str(np.datetime64(int(day // 1), "D")) for day in values] if is_date else distinct_figures(values)
+
+
+def printed_range(column: pd.Series, is_date: bool) -> str:
+    """Its ends are rounded outwards, so that any value outside it is outside the training range, and gets a note."""
+    low, high = float(column.min()), float(column.max())
+    if is_date:
+        return " to ".join(as_given([low, np.ceil(high)], is_date))
+    spread = high - low or abs(low) or 1.0
+    unit = Decimal(1).scaleb(min(floor(log10(spread)) - 2, 0))
+    ends = (Decimal(f"{end:.15g}") / unit for end in (low, high))
+    outwards = [(step(end) * unit).normalize() for step, end in zip((floor, ceil), ends, strict=True)]
+    return " to ".join(f"{end:{',' if max(-low, high) >= 1e4 else ''}f}".replace("-", "−") for end in outwards)
 
 
 def columns_used(encoder: Encoder) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from modelsel import progress
 from modelsel.design import expressions
+from modelsel.design.bounds import UNBOUNDED, Bounds, possible_range
 from modelsel.design.design import Design
 from modelsel.design.encoder import Encoder
 from modelsel.design.response import BackTransform
@@ -89,10 +90,18 @@ class Candidate:
         """In the study's units, for a design like the choice's own."""
         fitted = choice.predict(design, index)
         if not self.transforms_response:
-            return fitted
+            return np.clip(fitted, *self.bounds(choice)) if "column" in design.response.expression else fitted
         if (back := back_transform(choice)) is None:
             raise InputError(f"{design.response.label} cannot be turned back into its column's own units.")
-        return back.mean(fitted)
+        return np.clip(back.mean(fitted), *self.bounds(choice))
+
+    def bounds(self, choice: Choice) -> Bounds:
+        """The possible range of the response's column, learnt from the choice's rows."""
+        design = choice.rows.design
+        is_held = self.selector.holds_to_range and design.family.is_gaussian
+        if not is_held or design.observed.dtypes.tolist() != [np.float64]:
+            return UNBOUNDED
+        return possible_range(design.observed.to_numpy()[choice.rows.index, 0])
 
     def run(self, study: Study) -> Any:
         """The selector's result on all training rows."""

@@ -1,7 +1,7 @@
 """What any chosen model can do, whichever method chose it: be scored, checked, saved and used to predict."""
 
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from modelsel.design.domain import Domain
 from modelsel.design.model import DEFAULT_LEVEL, Model
 from modelsel.resampling.parallel import one_blas_thread
 from modelsel.study.candidate import Candidate
 from modelsel.study.diagnostics import Diagnostics, diagnose
-from modelsel.study.predictor import bare_model
+from modelsel.study.predictor import bare_model, finished_model
 from modelsel.study.preprocessing import treatment_of
 from modelsel.study.selector import Choice, Selector
 from modelsel.study.standard_errors import StandardErrors
@@ -122,13 +121,12 @@ class Fitted(Generic[ChoiceType]):
 
     @cached_property
     def model(self) -> Model:
-        table = self.choice.rows.design.table[self.predictor.encoder.inputs]
         with one_blas_thread():
-            return replace(self.predictor, intervals=self.intervals(), domain=Domain.learn(table))
+            return finished_model(self.predictor, self.choice, self.intervals())
 
     def intervals(self) -> Any:
         """What `model` keeps for its prediction intervals."""
-        return layer_above("evaluation.scoring").calibration(self.study.original, self.candidate)
+        return layer_above("evaluation.intervals").calibration(self.study.original, self.candidate, self.predictor)
 
     def predict(self, data: Any) -> pd.Series:
         """A prediction for each row of a DataFrame, an array or a file, on the scale of the response as written."""

@@ -5,8 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from modelsel.design import expressions
+from modelsel.design.bounds import UNBOUNDED
+from modelsel.design.domain import Domain
 from modelsel.design.encoder import Encoder
 from modelsel.design.functions import as_factor
+from modelsel.design.intervals import Intervals
 from modelsel.design.model import Model
 from modelsel.study.candidate import Candidate, back_transform
 from modelsel.study.selector import Choice
@@ -19,6 +22,7 @@ def bare_model(study: Study, candidate: Candidate, choice: Choice) -> Model:
     chosen = np.isin(np.arange(len(design.structure)), choice.terms)
     encoder = design.encoder.restricted_to(chosen)
     encoder = replace(encoder, intercept=encoder.intercept or bool(choice.intercept))
+    back = back_transform(choice)
     return Model(
         candidate.name,
         study.original.design.response.label,
@@ -28,9 +32,18 @@ def bare_model(study: Study, candidate: Candidate, choice: Choice) -> Model:
         study.layouts,
         design.plan.restricted_to(encoder.inputs),
         design.family,
-        back_transform(choice),
+        back,
         candidate.transforms_response,
+        candidate.bounds(choice) if back or "column" in design.response.expression else UNBOUNDED,
     )
+
+
+def finished_model(bare: Model, choice: Choice, intervals: Intervals | None) -> Model:
+    """With its intervals, which may read further columns, and the ranges of the training rows."""
+    model, design = replace(bare, intervals=intervals), choice.rows.design
+    response = design.observed.to_numpy()[:, 0] if bare.back else design.y
+    domain = Domain.learn(design.table[model.inputs], response if design.family.is_gaussian else None)
+    return replace(model, plan=design.plan.restricted_to(model.inputs), domain=domain)
 
 
 def _with_unseen_levels(encoder: Encoder, choice: Choice) -> Encoder:

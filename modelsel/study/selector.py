@@ -137,6 +137,7 @@ class Selector(Analysis):
     streamed_families: ClassVar[tuple[str, ...]] = ("gaussian",)  # those that it can fit out of core
     selects_terms: ClassVar[bool] = True
     is_straight: ClassVar[bool] = True  # whether its model is linear in the terms that it was given
+    holds_to_range: ClassVar[bool] = True  # whether its predictions stop at the ends of the response's possible range
     tries_log: ClassVar[bool] = False  # whether a comparison also fits it to the log of a skewed response
     tunes_treatments: ClassVar[bool] = False  # whether it chooses among `rows.treatments` itself
 

@@ -132,16 +132,17 @@ class FitResult(Result[Choice]):
         return notes
 
     def intervals(self) -> Any:
-        """With classic errors, those of R's predict.lm."""
+        """With classic errors, those of R's predict.lm for a row of the mean weight. They cannot allow for filling."""
         errors, summary = self.standard_errors, self.choice.rows.summary
-        if self.choice.glm or errors.kind != "classic":
+        if self.choice.glm or errors.kind != "classic" or self.predictor.filled:
             return super().intervals()
         sigma, first = errors.linear.variance**0.5, int(errors.has_intercept)
         factor = np.zeros((summary.width + 1, summary.width + 1))
         factor[0, 0] = first * sigma / np.sqrt(summary.weight)
         places = errors.basis + 1
         factor[np.ix_(places, places)] = errors.covariance.root[first:, first:].T
-        return NormalTheory(sigma, errors.linear.df, summary.mean[:-1], factor)
+        noise = sigma * np.sqrt(summary.count / summary.weight)
+        return NormalTheory(noise, errors.linear.df, summary.mean[:-1], factor)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"inference": self.inference, "anova": self.anova, "vif": self.vif}
@@ -184,6 +185,7 @@ class Fit(FullModel):
     title = "Stated model"
     result_type = FitResult
     aims_at_prediction = False
+    holds_to_range = False  # so that it predicts as R does
 
     def settle(self, response: Any, options: Options) -> tuple[Any, Options]:
         return response, for_inference(options, self.name)

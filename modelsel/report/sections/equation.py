@@ -1,10 +1,11 @@
 """The model as an equation that gives its predictions as printed, or else the way to get them."""
 
-from math import ceil, log10
+from math import ceil, isfinite, log10
 from typing import Any
 
 import numpy as np
 
+from modelsel.design.bounds import Bounds
 from modelsel.design.functions import level_name
 from modelsel.design.model import Model
 from modelsel.design.steps.filling import Fill
@@ -67,8 +68,23 @@ def _around(model: Model, fitted: str, parts: list[tuple[str, str, str]]) -> tup
     if model.family.is_count:
         return model.response, parts, "exp(", ")"
     if model.predicts_back and (factor := _log_factor(model)):
-        return model.response, parts, f"{factor} × exp(", ")"
-    return fitted, parts, "", ""
+        before, after = _held(_binding(model))
+        return model.response, parts, f"{before}{factor} × exp(", f"){after}"
+    return fitted, parts, *_held(model.fitted_bounds)
+
+
+def _binding(model: Model) -> Bounds:
+    """The model's bounds, less a floor of 0 that an exponential never reaches."""
+    low, high = model.bounds
+    return -np.inf if low == 0 and _log_factor(model) else low, high
+
+
+def _held(bounds: Bounds) -> tuple[str, str]:
+    """What stands before and after a value to hold it within the `bounds`."""
+    limits = [
+        f"{name}({written({'value': end})}, " for name, end in zip(("max", "min"), bounds, strict=True) if isfinite(end)
+    ]
+    return "".join(limits), ")" * len(limits)
 
 
 def _log_factor(model: Model) -> str:
@@ -89,6 +105,9 @@ def _key(model: Model, fitted: str, text: str) -> list[str]:
     if "ifelse(" in text:
         key.append("ifelse(a, b, c) is b where a is not 0, and otherwise c.")
     key += _way_back(model, fitted)
+    before, after = _held(_binding(model))
+    if before and model.back and not (model.predicts_back and _log_factor(model)):
+        key.append(f"To keep it in the possible range, take {before}that value{after}.")
     if dates := [column for column in columns_used(model.encoder) if model.plan[column].kind == "date"]:
         key.append(f"A date ({listed(dates)}) counts as the days since 1 January 1970.")
     return key

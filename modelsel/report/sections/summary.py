@@ -13,7 +13,7 @@ from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted, listed
 from modelsel.report.blocks import Beside, Block, Heading, Note, Paragraph, Points, Section
 from modelsel.report.cells import percent
-from modelsel.report.influences import Influence, as_given, columns_used, distinct_figures, likeliest_columns
+from modelsel.report.influences import Influence, columns_used, distinct_figures, likeliest_columns, printed_range
 from modelsel.report.sections import data, is_ours, presenter_of, typical_error
 from modelsel.report.sections.agreement import back_of, own_name, unseen_rows
 from modelsel.report.sections.concerns import warning
@@ -88,8 +88,7 @@ class _Account:
     def _predict(self, table: pd.DataFrame) -> Floats:
         if self._model is None:
             return np.asarray(self.result.predict(table))
-        fitted = self._model.fitted(table)
-        return self._model.back.mean(fitted) if self._model.back else fitted
+        return self._model.in_own_units(self._model.fitted(table))
 
     @cached_property
     def _channels(self) -> list[str]:
@@ -159,9 +158,7 @@ class _Account:
     def _experience(self) -> str:
         study, columns = self.result.study, [self._table[one.column] for one in self._influences]
         measured = [c for c in (*columns, self._observed) if c.dtype.kind == "f" and c.head(1000).nunique() > 2][:2]
-        spans = [
-            f"{c.name} from {' to '.join(as_given([c.min(), c.max()], self._is_date(str(c.name))))}" for c in measured
-        ]
+        spans = [f"{c.name} from {printed_range(c, self._is_date(str(c.name)))}" for c in measured]
         with_spans = f", {'nearly all ' if study.rows.is_sample else ''}with {listed(spans)}" if spans else ""
         return f"It learnt from {counted(study.n_train, 'row')}{with_spans}."
 

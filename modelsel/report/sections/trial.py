@@ -2,11 +2,13 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from modelsel.design.model import DEFAULT_LEVEL
+from modelsel.design.model import DEFAULT_LEVEL, Model
+from modelsel.report.axes import spaced
 from modelsel.report.blocks import Block, Trial
-from modelsel.report.influences import as_given, columns_used
+from modelsel.report.influences import as_given, columns_used, printed_range
 from modelsel.report.sections.equation import predicted_name
 from modelsel.study.result import Result
 
@@ -21,24 +23,50 @@ def blocks(result: Result[Any]) -> list[Block]:
     if not 0 < len(inputs) <= MOST_INPUTS or not STEPS.issuperset(step.kind for step in encoder.steps):
         return []
     model = result.model
+    # A column that only the interval reads may be left blank.
+    optional = [c for c in (model.intervals.columns if model.intervals else ()) if c not in inputs]
+    table = design.table[[*inputs, *optional]]
+    fields = [_field(table[c].dropna(), design.plan[c].kind == "date") | {"optional": c in optional} for c in table]
     setup: dict[str, Any] = {
         "model": model.to_dict() | {"layouts": [], "plan": None},
         "multiples": model.intervals and model.intervals.multiples(DEFAULT_LEVEL),
-        "inputs": [_field(c, design.table[c].dropna(), design.plan[c].kind == "date") for c in inputs],
+        "inputs": _made_usual(fields, model, design.table),
     }
     original = f"In its own units, {model.back.column}" if model.back else ""
     return [Trial(f"Predicted {predicted_name(model)}", original, setup)]
 
 
-def _field(name: str, values: pd.Series, is_date: bool) -> dict[str, Any]:
+def _made_usual(fields: list[dict[str, Any]], model: Model, table: pd.DataFrame) -> list[dict[str, Any]]:
+    """Where the columns' middles make an unusual combination, the fields start at the most central training row."""
+    domain, numbers = model.domain, {field["name"]: field for field in fields if not field["levels"]}
+    if domain is None or domain.cloud is None or not numbers.keys() >= set(domain.columns):
+        return fields
+    middles = {name: [_typed(field)] for name, field in numbers.items()}
+    if not domain.outside(pd.DataFrame(middles))[1][0]:
+        return fields
+    rows = table[domain.columns].iloc[spaced(len(table), 2000)].dropna()
+    if rows.empty:
+        return fields
+    for name, value in rows.iloc[domain.cloud.distances(rows.to_numpy()).argmin()].items():
+        is_date = numbers[name]["type"] == "date"
+        numbers[name]["value"] = as_given([value], True)[0] if is_date else f"{value:.15g}"
+    return fields
+
+
+def _typed(field: dict[str, Any]) -> float:
+    return float(np.datetime64(field["value"], "D").astype(int) if field["type"] == "date" else field["value"])
+
+
+def _field(values: pd.Series, is_date: bool) -> dict[str, Any]:
     """It starts at a middling value."""
+    name = values.name
     if isinstance(values.dtype, pd.CategoricalDtype):
         levels = values.cat.remove_unused_categories().cat.categories
         return {"name": name, "levels": list(map(str, levels)), "value": str(values.mode().iloc[0])}
     spread = values.quantile([0, 0.5, 1], interpolation="nearest").tolist()
-    low, middle, high = as_given(spread, is_date)
+    middle = as_given(spread, is_date)[1]
     # The formula may make a factor of such a column, and then a rounded value would be no level.
-    may_be_level = values.nunique() <= 30 or spread[1].is_integer()
+    may_be_level = values.nunique() <= 30 or spread[1].is_integer() or spread[1] in spread[::2]
     value = middle.replace("−", "-").replace(",", "") if is_date or not may_be_level else f"{spread[1]:.15g}"
     kind = "date" if is_date else "number"
-    return {"name": name, "levels": None, "type": kind, "value": value, "range": f"{low} to {high}"}
+    return {"name": name, "levels": None, "type": kind, "value": value, "range": printed_range(values, is_date)}
