@@ -1,5 +1,6 @@
 """The selectors as scikit-learn regressors and classifiers. Each fit reruns the whole procedure, tuning included."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -13,8 +14,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 import modelsel as ms
 from modelsel.design.channels import FEWEST_CHANNELS
 from modelsel.design.cleaning import as_pandas
+from modelsel.design.encoder import Encoder
+from modelsel.design.expressions import columns_of
 from modelsel.design.source import MIN_ROWS
-from modelsel.numerics.arrays import Floats
+from modelsel.design.steps.filling import indicator_of
+from modelsel.numerics.arrays import Floats, Mask
 from modelsel.phrases import counted
 from modelsel.study.family_checks import FEWEST_OF_A_CLASS
 from modelsel.study.options import DEFAULT_SEED
@@ -37,8 +41,24 @@ __all__ = [
 ]
 
 
+def _columns_of_terms(encoder: Encoder) -> list[str]:
+    return [columns_of(encoder.variables[term.variables[0]].expression)[0] for term in encoder.terms]
+
+
+def _support(names: pd.Index, used: Iterable[str]) -> Mask:
+    """A column counts as used if only its gaps are."""
+    used = set(used)
+    return np.array([name in used or indicator_of(name) in used for name in names])
+
+
+def _by_position(value: Any) -> Any:
+    """scikit-learn pairs rows by position, whatever their labels."""
+    return value.reset_index(drop=True) if isinstance(value, pd.Series | pd.DataFrame) else value
+
+
 class _Selecting(BaseEstimator):
     """After `fit`, `result_` is the modelsel result, and `intercept_`, `coef_` and `support_` describe its model.
+    A factor has an entry in `coef_` for each level but its baseline, and `coef_names_` names the entries.
 
     The constructor's parameters are the keywords of the function that `_function` names.
     """
@@ -49,25 +69,32 @@ class _Selecting(BaseEstimator):
     def _analysis(self) -> Any:
         return getattr(ms, self._function)
 
-    def _select(self, X: Floats, y: ArrayLike, **shared: Any) -> Self:
-        table = self._table(X)
-        given = {name: value for name, value in self._keywords(table.columns.tolist()).items() if value is not None}
-        self.result_ = self._analysis(table, np.asarray(y, dtype=np.float64), **shared | given)
+    def _select(self, X: Any, y: ArrayLike, **shared: Any) -> Self:
+        table = self._table(X, is_training=True)
+        own = {name: value for name, value in self._keywords(table.columns.tolist()).items() if value is not None}
+        given = {name: _by_position(value) for name, value in (shared | own).items()}
+        # Every new row needs a prediction, even where the training rows had no gaps.
+        self.result_ = self._analysis(table, np.asarray(y, dtype=np.float64), missing="fill", **given)
         self._describe(table.columns)
         return self
 
     def _means(self, X: Any) -> Floats:
         check_is_fitted(self)
-        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
-        return np.array(self.result_.predict(self._table(X)))
+        return np.array(self.result_.predict(self._table(X, is_training=False)))
 
-    def _table(self, X: Floats) -> pd.DataFrame:
+    def _table(self, X: Any, is_training: bool) -> pd.DataFrame:
+        """A table keeps its columns' types, and anything else must hold numbers."""
+        if hasattr(X, "columns"):
+            X = validate_data(self, _by_position(as_pandas(X)), reset=is_training, skip_check_array=True)
+        else:
+            checks = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
+            X = validate_data(self, X, reset=is_training, ensure_min_samples=MIN_ROWS if is_training else 1, **checks)
         names = getattr(self, "feature_names_in_", [f"x{j}" for j in range(X.shape[1])])
-        return pd.DataFrame(as_pandas(X), columns=list(names), copy=False)
+        return pd.DataFrame(as_pandas(X), copy=False).set_axis(list(names), axis=1)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
         return tags
 
     def _keywords(self, names: list[str]) -> dict[str, Any]:
@@ -76,17 +103,19 @@ class _Selecting(BaseEstimator):
 
     def _describe(self, names: pd.Index) -> None:
         choice = self.result_.choice
-        self.intercept_ = choice.intercept
-        self.coef_ = pd.Series(choice.slopes, choice.rows.design.encoder.inputs).reindex(names, fill_value=0).to_numpy()
-        self.support_ = self.coef_ != 0
+        encoder = choice.rows.design.encoder
+        owners = np.repeat(_columns_of_terms(encoder), np.diff(encoder.starts))
+        terms = pd.DataFrame({"name": encoder.column_names, "slope": choice.slopes}, owners)
+        entries = pd.DataFrame(index=names).join(terms)
+        self.intercept_, self.coef_ = choice.intercept, np.nan_to_num(entries["slope"].to_numpy(dtype=float))
+        self.coef_names_ = np.where(entries["name"].isna(), entries.index, entries["name"])
+        self.support_ = _support(names, owners[choice.slopes != 0])
 
 
 class _SelectingRegressor(RegressorMixin, _Selecting):
     def fit(self, X: Any, y: Any, weights: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
         """`weights` are R's, which do not count as repeated rows; that is why they are not called sample_weight."""
-        X, y = validate_data(
-            self, X, y, accept_sparse="csr", dtype=np.float64, y_numeric=True, ensure_min_samples=MIN_ROWS
-        )
+        y = validate_data(self, y=y, y_numeric=True)
         return self._select(X, y, family="gaussian", weights=weights, group=groups)
 
     def predict(self, X: Any) -> Floats:
@@ -97,7 +126,7 @@ class _SelectingClassifier(ClassifierMixin, _Selecting):
     """Logistic regression for two classes. The event is `classes_[1]`."""
 
     def fit(self, X: Any, y: Any, weights: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
-        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, ensure_min_samples=MIN_ROWS)
+        y = validate_data(self, y=y)
         check_classification_targets(y)
         self.classes_, events, counts = np.unique(y, return_inverse=True, return_counts=True)
         if len(counts) != 2:
@@ -116,8 +145,10 @@ class _SelectingClassifier(ClassifierMixin, _Selecting):
         return np.column_stack([1 - probability, probability])
 
     def predict(self, X: Any) -> Any:
-        is_event = self._means(X) > 0.5
-        return self.classes_[is_event.astype(np.intp)]
+        probability = self._means(X)
+        if unseen := int(np.isnan(probability).sum()):
+            raise ms.InputError(f"No class can be given to {counted(unseen, 'row')} with a level never seen.")
+        return self.classes_[(probability > 0.5).astype(np.intp)]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -214,11 +245,11 @@ class _Additive(_Selecting):
     _function = "additive"
 
     def _describe(self, names: pd.Index) -> None:
-        result = self.result_
-        columns = dict(zip(result.study.design.encoder.term_names, result.study.design.encoder.inputs, strict=True))
+        result, encoder = self.result_, self.result_.study.design.encoder
+        columns = dict(zip(encoder.term_names, _columns_of_terms(encoder), strict=True))
         importances = result.table.set_index("term")["importance"].rename(columns)
         self.feature_importances_ = importances.reindex(names, fill_value=0.0).to_numpy()
-        self.support_ = np.asarray(names.isin([columns[term] for term in result.selected]))
+        self.support_ = _support(names, (columns[term] for term in result.selected))
         self.pairs_ = [(columns[first], columns[second]) for first, second in result.pairs]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from statsmodels.base.elastic_net import RegularizedResults, RegularizedResultsWrapper
 from statsmodels.genmod import families
-from statsmodels.genmod.generalized_linear_model import GLM, GLMResults
+from statsmodels.genmod.generalized_linear_model import GLM, GLMResults, GLMResultsWrapper
 from statsmodels.iolib.summary2 import Summary
 from statsmodels.regression.linear_model import (
     OLS,
@@ -18,6 +18,7 @@ from statsmodels.regression.linear_model import (
     RegressionResultsWrapper,
 )
 
+from modelsel.design.cleaning import as_pandas
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.covariance import Covariance, Linearised
@@ -43,7 +44,7 @@ def statsmodels_fit(study: Study, candidate: Candidate, errors: StandardErrors) 
     exog = Exog(bare_model(study, candidate, replace(choice, terms=terms)), np.searchsorted(held, columns))
     frame = exog.frame(design.x[:, columns], design.table.index)
     parameters = np.append([choice.intercept] * (frame.shape[1] - len(columns)), choice.slopes[columns])
-    model = described(_model(choice, frame, errors.has_intercept), exog)
+    model = described(_model(choice, frame, errors.has_intercept), exog, design.table)
     # A sample of the rows would give the wrong standard errors.
     if choice.basis is None or choice.rows.is_sample:
         return RegularizedResultsWrapper(ShrunkenResults(model, parameters))
@@ -51,8 +52,8 @@ def statsmodels_fit(study: Study, candidate: Candidate, errors: StandardErrors) 
         return model.fit()
     results = (_least_squares_results if design.family.is_gaussian else _glm_results)(model, parameters, errors.linear)
     if errors.kind != "classic":
-        _set_covariance(results._results, _COVARIANCE_TYPES[errors.kind], errors.covariance)
-    return results
+        _set_covariance(results, _COVARIANCE_TYPES[errors.kind], errors.covariance)
+    return (RegressionResultsWrapper if design.family.is_gaussian else GLMResultsWrapper)(results)
 
 
 def _model(choice: Choice, exog: pd.DataFrame, has_intercept: bool) -> Any:
@@ -75,9 +76,10 @@ def _family(likelihood: Likelihood) -> families.Family:
 def _glm_results(model: Any, parameters: Floats, linear: Linearised) -> Any:
     """With no iteration, which would leave Firth's estimates. statsmodels' own rank misses a very small column."""
     model.df_model, model.df_resid = len(parameters) - model.k_constant, linear.spare
-    results = model.fit(start_params=parameters, maxiter=0)
-    results._results.normalized_cov_params = results._results.cov_params_default = linear.classic().matrix
-    results._results.converged, results._results.__class__ = True, OffsetGLMResults
+    start = model.fit(start_params=parameters, maxiter=0)
+    results = OffsetGLMResults(model, parameters, linear.classic().matrix, start.scale)
+    results.method, results.mle_settings, results.fit_history = start.method, start.mle_settings, start.fit_history
+    results.converged = True
     return results
 
 
@@ -90,7 +92,7 @@ def _least_squares_results(model: Any, parameters: Floats, linear: Linearised) -
     kind = OLSResults if isinstance(model, OLS) else RegressionResults
     results = kind(model, parameters, normalized_cov_params=model.normalized_cov_params)
     results.effects = model.wendog @ linear.directions  # without these, anova_lm ignores the weights
-    return RegressionResultsWrapper(results)
+    return results
 
 
 def _set_covariance(results: Any, kind: str, covariance: Covariance) -> None:
@@ -100,22 +102,43 @@ def _set_covariance(results: Any, kind: str, covariance: Covariance) -> None:
     if np.isfinite(covariance.df):
         results.df_resid_inference = covariance.df
         results.use_t = results.cov_kwds["use_t"] = True
+    if kind == "cluster":
+        results.n_groups = int(covariance.df) + 1
 
 
-def _with_offset(model: Any, exog: Any, transform: bool, keywords: dict[str, Any]) -> dict[str, Any]:
+def _with_offset(model: Any, exog: Any, transform: bool, **keywords: Any) -> dict[str, Any]:
     """statsmodels takes the offset of new rows for zero, unless it is passed. Ours is in their columns, as in R."""
     ours = model.data.described_by.model
-    if exog is None or not transform or not isinstance(model, GLM) or keywords.keys() & {"offset", "exposure"}:
+    is_passed = any(keywords.get(name) is not None for name in ("offset", "exposure"))
+    if exog is None or not transform or is_passed or not isinstance(model, GLM) or not ours.encoder.offsets:
         return keywords
-    return keywords | {"offset": ours.encoder.offset_at(ours.inputs_of(exog))} if ours.encoder.offsets else keywords
+    return keywords | {"offset": ours.encoder.offset_at(ours.inputs_of(exog))}
 
 
 class OffsetGLMResults(GLMResults):
-    def predict(self, exog: Any = None, transform: bool = True, **keywords: Any) -> Any:
-        return super().predict(exog, transform, **_with_offset(self.model, exog, transform, keywords))
+    """The arguments are in statsmodels' order, since its own methods pass them by position."""
 
-    def get_prediction(self, exog: Any = None, *, transform: bool = True, **keywords: Any) -> Any:
-        return super().get_prediction(exog, transform=transform, **_with_offset(self.model, exog, transform, keywords))
+    def predict(
+        self, exog: Any = None, transform: bool = True, exposure: Any = None, offset: Any = None, *more: Any, **own: Any
+    ) -> Any:
+        shifts = _with_offset(self.model, exog, transform, exposure=exposure, offset=offset)
+        return super().predict(exog, transform, *shifts.values(), *more, **own)
+
+    def get_prediction(
+        self, exog: Any = None, exposure: Any = None, offset: Any = None, transform: bool = True, *more: Any, **own: Any
+    ) -> Any:
+        shifts = _with_offset(self.model, exog, transform, exposure=exposure, offset=offset)
+        return super().get_prediction(exog, *shifts.values(), transform, *more, **own)
+
+    def get_distribution(
+        self, exog: Any = None, exposure: Any = None, offset: Any = None, var_weights: Any = 1.0, n_trials: Any = 1.0
+    ) -> Any:
+        """statsmodels' own takes only a model matrix, and mistakes the offset for the exposure."""
+        exog = as_pandas(exog)
+        is_named = isinstance(exog, pd.DataFrame) and exog.columns.tolist() != self.model.exog_names
+        means = np.asarray(self.predict(exog, is_named, exposure, offset))
+        trials = {"n_trials": n_trials} if isinstance(self.model.family, families.Binomial) else {}
+        return self.model.family.get_distribution(means, 1.0, var_weights, **trials)
 
 
 class ShrunkenResults(RegularizedResults):
@@ -130,7 +153,7 @@ class ShrunkenResults(RegularizedResults):
         return pd.Series(self.model.endog - self.fittedvalues, self.model.data.row_labels)
 
     def predict(self, exog: Any = None, transform: bool = True, **keywords: Any) -> Any:
-        return super().predict(exog, transform, **_with_offset(self.model, exog, transform, keywords))
+        return super().predict(exog, transform, **_with_offset(self.model, exog, transform, **keywords))
 
     def summary(self) -> Summary:
         model, page = self.model, Summary()

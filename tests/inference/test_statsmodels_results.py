@@ -1,6 +1,7 @@
 """`result.fit` does what a statsmodels user expects of a result made from a formula."""
 
 import pickle
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
@@ -102,3 +103,66 @@ def test_new_rows_bring_their_exposure(analysis):
     np.testing.assert_allclose(result.fit.get_prediction(doubled).predicted_mean, 2 * result.fit.fittedvalues)
     rates = result.fit.predict(claims, exposure=np.ones(len(claims)))
     np.testing.assert_allclose(rates * claims["Holders"], result.fit.fittedvalues)
+
+
+def numbers_in(outcome):
+    """Whatever a member of a result gives, as one array."""
+    for part in ("summary_frame", "result_frame", "pvalue"):
+        if hasattr(outcome, part):
+            return numbers_in(getattr(outcome, part))
+    if hasattr(outcome, "dist"):
+        return np.append(outcome.mean(), outcome.var())
+    if callable(outcome):
+        return numbers_in(outcome())
+    return np.asarray(outcome, dtype=float).ravel()
+
+
+CALLS = {
+    "pairs": lambda fit: fit.t_test_pairwise("race"),
+    "test by name": lambda fit: fit.f_test("race[T.other] = race[T.white]").pvalue,
+    "rows": lambda fit: fit.model.data.frame["lwt"],
+    "prediction by position": lambda fit: fit.get_prediction(table("birthwt")[:3], None, None),
+    "matrix by position": lambda fit: fit.predict(fit.model.exog[:3], False, None, np.ones(3)),
+    "distribution of a matrix": lambda fit: fit.get_distribution(fit.model.exog[:3]),
+}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(("response", "family"), [("age", "gaussian"), ("low", "binomial"), ("ptl", "poisson")])
+def test_every_member_gives_what_it_gives_after_a_formula(response, family):
+    births, formula = table("birthwt"), f"{response} ~ race + lwt"
+    ours = ms.fit(births, formula, family=family, se="classic", group="none").fit
+    if family == "gaussian":
+        theirs = smf.ols(formula, births).fit()
+    else:
+        theirs = smf.glm(formula, births, family=getattr(sm.families, family.title())()).fit(tol=1e-13)
+    names = [name for name in dir(theirs) if not name.startswith("_") and name != "remove_data"]
+    compared = set()
+    for name, call in ({name: attrgetter(name) for name in names} | CALLS).items():
+        try:
+            expected = numbers_in(call(theirs))
+        except (AttributeError, NotImplementedError, TypeError, ValueError):  # it needs arguments, or gives no numbers
+            continue
+        np.testing.assert_allclose(numbers_in(call(ours)), expected, rtol=1e-5, atol=1e-7, err_msg=name)
+        compared.add(name)
+    assert compared >= {"pairs", "test by name", "llf", "get_influence"}
+    assert family == "gaussian" or compared >= {"get_distribution", *CALLS}
+
+
+def test_pairs_are_compared_without_an_intercept_and_only_for_a_factor():
+    births, formula = table("birthwt"), "age ~ 0 + race + lwt"
+    ours, theirs = ms.fit(births, formula).fit, smf.ols(formula, births).fit()
+    pd.testing.assert_frame_equal(
+        ours.t_test_pairwise("race").result_frame, theirs.t_test_pairwise("race").result_frame
+    )
+    with pytest.raises(ms.InputError, match="lwt is not a factor"):
+        ours.t_test_pairwise("lwt")
+
+
+def test_a_distribution_reads_new_rows_and_their_exposure():
+    claims = table("insurance")
+    ours = ms.fit(claims, "Claims ~ Age", exposure="Holders", family="poisson").fit
+    theirs = smf.glm("Claims ~ Age", claims, family=sm.families.Poisson(), exposure=claims["Holders"]).fit()
+    doubled = claims.assign(Holders=2 * claims["Holders"])
+    np.testing.assert_allclose(ours.get_distribution(doubled).var(), 2 * theirs.fittedvalues)
+    np.testing.assert_allclose(ours.get_distribution(claims, doubled["Holders"]).var(), 2 * theirs.fittedvalues)

@@ -1,7 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
-from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, LogisticRegression, Ridge
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+import statsmodels.formula.api as smf
+from sklearn.base import is_classifier
+from sklearn.linear_model import ElasticNet, Lasso, LassoCV, LinearRegression, LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit, cross_val_score, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
@@ -69,3 +72,58 @@ def test_each_fold_scores_as_scikit_learns_own_regressor_does(ours, peer):
     x, y = swiss.iloc[:, 1:], swiss["Fertility"]
     expected = cross_val_score(make_pipeline(StandardScaler(), peer), x, y, cv=3)
     np.testing.assert_allclose(cross_val_score(ours, x, y, cv=3), expected, rtol=1e-7)
+
+
+def test_a_column_named_as_an_id_is_a_predictor():
+    data = table("id-named-with-x").rename(columns={"id": "Sample"})
+    fitted = estimators.StepwiseRegressor().fit(data[["Sample", "x"]], data["y"])
+    np.testing.assert_allclose(fitted.coef_, [0.09880728605, 0.95648550980])  # R: coef(lm(y ~ id + x, d))
+
+
+def test_vectors_follow_rows_that_were_shuffled():
+    cars = train_test_split(table("mtcars"), random_state=0)[0]
+    x, y, weights = cars[["wt", "hp"]], cars["mpg"], cars["drat"]
+    peer = Ridge(7).fit(x, y, weights / weights.mean())
+    ridge = estimators.RidgeRegressor(lambdas=[7 / len(x)], standardize=False)
+    np.testing.assert_allclose(ridge.fit(x, y, weights=weights, groups=cars["carb"]).coef_, peer.coef_)
+    assert pd.crosstab(ridge.result_.study.rows.folds.labels[0], cars["carb"].to_numpy()).gt(0).sum().max() == 1
+    ridge.set_params(folds=cars["gear"]).fit(x, y)
+    assert (ridge.result_.study.rows.folds.labels[0] + 3).tolist() == cars["gear"].tolist()
+
+
+def test_listed_splits_tune_as_in_scikit_learn():
+    cars = table("mtcars")
+    x, y, lambdas = cars[["wt", "qsec", "drat"]], cars["mpg"], [1, 0.1, 0.01]
+    pairs = list(ShuffleSplit(3, test_size=8, random_state=0).split(x))
+    fitted = estimators.LassoRegressor(lambdas=lambdas, standardize=False, folds=pairs).fit(x, y)
+    peer = LassoCV(alphas=lambdas, cv=pairs, tol=1e-12).fit(x, y)
+    np.testing.assert_allclose(fitted.result_.fold_errors, peer.mse_path_, rtol=1e-6)
+
+
+def test_a_text_column_has_a_coefficient_for_each_level_but_the_first():
+    births = table("birthwt")
+    x = births[["race", "age"]].assign(flat=1.0, ht=births["ht"].map({0: "no", 1: "yes"}))
+    fitted = estimators.StepwiseRegressor().fit(x, births["lwt"])
+    peer = smf.ols("lwt ~ race + age + ht", x.assign(lwt=births["lwt"])).fit().params
+    assert fitted.coef_names_.tolist() == ["race[T.other]", "race[T.white]", "age", "flat", "ht[T.yes]"]
+    np.testing.assert_allclose(fitted.coef_, peer.reindex(fitted.coef_names_, fill_value=0))
+    assert fitted.support_.tolist() == [True, True, False, True]
+
+
+@pytest.mark.parametrize("kind", EVERY)
+def test_text_and_gaps_are_taken(kind):
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame({"a": rng.normal(size=120), "b": rng.normal(size=120), "kind": rng.choice(["p", "q"], 120)})
+    x.loc[::5, "b"], x.loc[7, "kind"], x.loc[100, "a"] = np.nan, None, np.nan
+    y = x["a"].fillna(0) + 3 * (x["kind"] == "p") + 3 * x["b"].isna() + rng.normal(size=120) / 3
+    y = y > 2 if is_classifier(kind()) else y
+    fitted = kind().fit(x[:90], y[:90])
+    assert fitted.score(x[90:], y[90:]) > 0.8
+    assert getattr(fitted, "support_", np.ones(3)).all()
+
+
+def test_a_classifier_makes_up_no_class_for_a_new_level():
+    births = table("birthwt")
+    fitted = estimators.RidgeClassifier().fit(births[["race", "lwt"]], births["low"])
+    with pytest.raises(ms.InputError, match="never seen"):
+        fitted.predict(pd.DataFrame({"race": ["unknown"], "lwt": [120]}))
