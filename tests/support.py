@@ -12,6 +12,8 @@ import modelsel as ms
 TESTS = Path(__file__).parent
 R = json.loads((TESTS / "reference" / "r.json").read_text())
 R_EXTENDED = json.loads((TESTS / "reference" / "r_extended.json").read_text())
+# Milliseconds. It only ends a wait that would never end; Playwright's 30 seconds can pass on a busy machine.
+BROWSER_PATIENCE = 300_000
 
 
 def table(name):

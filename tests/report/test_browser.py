@@ -11,6 +11,7 @@ import pytest
 import modelsel as ms
 from modelsel.report import Chart, Section, Table, csv_safe
 from modelsel.report.cells import number
+from tests.support import BROWSER_PATIENCE
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 LASSO = "LASSO at λ"
@@ -48,6 +49,7 @@ def visit(browser, pages):
 
     def open_page(name, width=1280, unfolded=True, **options):
         page, address = browser.new_page(viewport={"width": width, "height": 800}, **options), pages / f"{name}.html"
+        page.set_default_timeout(BROWSER_PATIENCE)
         page.on("request", lambda request: request.url == address.as_uri() or trouble.append(request.url))
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda what: trouble.append(str(what)))

@@ -7,6 +7,7 @@ from modelsel.design.families import FAMILIES
 from modelsel.design.functions import FUNCTIONS
 from modelsel.design.response import INVERSES
 from modelsel.report.sections.trial import STEPS
+from tests.support import BROWSER_PATIENCE
 
 ENTER = """([names, rows]) => rows.map(values => {
     for (const label of document.querySelectorAll('.ms-fields label')) {
@@ -23,6 +24,7 @@ ENTER = """([names, rows]) => rows.map(values => {
 @pytest.fixture(scope="module")
 def tab(browser):
     page = browser.new_page()
+    page.set_default_timeout(BROWSER_PATIENCE)
     yield page
     page.close()
 
