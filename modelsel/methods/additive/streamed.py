@@ -16,6 +16,8 @@ from modelsel.resampling.rows import Rows
 from modelsel.resampling.sweeps import added
 
 MOST_PASSES = 8
+# A smoother fit may have this much more deviance. One with still more has overshot.
+SMOOTHING_SLACK = 0.01
 
 
 def on_all_rows(rows: Rows, fit: AdditiveFit, working: Working) -> AdditiveFit:
@@ -24,17 +26,21 @@ def on_all_rows(rows: Rows, fit: AdditiveFit, working: Working) -> AdditiveFit:
     blocks = fit.search.blocks
     offered = [not block.is_pair or k in fit.posterior.blocks for k, block in enumerate(blocks)]
     search = fit.resumed().only(np.flatnonzero(offered).tolist())
-    last = fit.posterior.coefficients[np.repeat(np.array(offered, bool), [block.width for block in blocks])]
+    last = fit.coefficients[np.repeat(np.array(offered, bool), [block.width for block in blocks])]
+    good, least = fit, np.inf
     for _ in range(MOST_PASSES):
         # For least squares any fit will do as the starting point, and the mean alone is the cheapest.
         task = partial(_products, search.blocks, likelihood, fit.level, fit.parts if likelihood else [])
-        moments = Moments.centred(added(rows.sweep(task))[0], fit.level, count)
+        products, [deviance] = added(rows.sweep(task))
+        if deviance > least * (1 + SMOOTHING_SLACK):
+            break
+        good, least, moments = fit, deviance, Moments.centred(products, fit.level, count)
         fit = search.chosen(moments, working.scale_among(count))
-        search, move, last = fit.resumed(), fit.posterior.coefficients - last, fit.posterior.coefficients
+        search, move, last = fit.resumed(), fit.coefficients - last, fit.coefficients
         # After a move of less than a standard error, the next would be far less.
         if likelihood is None or move @ moments.gram[:-1, :-1] @ move < fit.posterior.scale:
-            break
-    return fit
+            return fit
+    return good
 
 
 def _products(
@@ -48,4 +54,4 @@ def _products(
 ) -> list[Floats]:
     table = Table(x, np.arange(len(x)))
     working = Working(table, outcomes, likelihood, None, level + table.summed(parts) + outcomes.offset)
-    return [working.products(blocks, level)[0]]
+    return [working.products(blocks, level)[0], np.array([working.deviance(working.eta) if likelihood else 0.0])]

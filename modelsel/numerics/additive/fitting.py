@@ -23,26 +23,32 @@ SETTLED = 0.01
 TUNING_STEPS = 10
 # A term's prior variance on the scale of a log or a logit stops here, which keeps separated classes finite.
 LINK_VARIANCE = 400.0
+MOST_HALVINGS = 20
+# With dependent rows the steps solve estimating equations, which may give up this share of the penalised deviance.
+CLUSTER_SLACK = 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class AdditiveFit:
-    """The blocks in the model are the `posterior`'s, among those of its `search`."""
+    """The blocks in the model are the `posterior`'s, among those of its `search`. `level` is the intercept beside their
+    columns. It and the `coefficients` are the posterior's, unless the step towards those had to be shortened."""
 
     search: "Search"
     moments: Moments
     posterior: Posterior
+    level: float
+    coefficients: Floats
+
+    @staticmethod
+    def at_mode(search: "Search", moments: Moments, posterior: Posterior) -> "AdditiveFit":
+        level = float(moments.mean[-1] - moments.mean[:-1] @ posterior.coefficients)
+        return AdditiveFit(search, moments, posterior, level, posterior.coefficients)
 
     @property
     def parts(self) -> list[tuple[Block, Floats]]:
         """Each block in the model, with its coefficients."""
-        each = np.split(self.posterior.coefficients, self.posterior.problem.starts[1:])
+        each = np.split(self.coefficients, self.posterior.problem.starts[1:])
         return [(self.search.blocks[k], each[k]) for k in self.posterior.blocks]
-
-    @property
-    def level(self) -> float:
-        """The intercept beside the blocks' columns."""
-        return float(self.moments.mean[-1] - self.moments.mean[:-1] @ self.posterior.coefficients)
 
     @property
     def intercept(self) -> float:
@@ -53,20 +59,52 @@ class AdditiveFit:
         """Its search, starting from here."""
         return replace(self.search, variances=self.posterior.variances)
 
-    def working(self, last: Working) -> Working:
-        """The same rows around this fit."""
+    def reached_from(self, start: "AdditiveFit | None", last: Working) -> tuple["AdditiveFit", Working]:
+        """As much of the step from `start`, or from the intercept alone, as lowers the penalised deviance; and the
+        rows around that fit. A whole step can throw far rows, whose working weights vanish, to the wrong extreme."""
+        fit, eta = self, self._eta(last)
+        if last.likelihood is not None:
+            origin = self._with_parts_of(start, last)
+            origin_eta = origin._eta(last) if start is None or len(origin._held) < len(start._held) else last.eta
+            limit = origin._objective(last, origin_eta) * (1 + (last.clusters is not None) * CLUSTER_SLACK) + 1e-9
+            for halvings in range(MOST_HALVINGS + 1):
+                if fit._objective(last, eta) <= limit:
+                    break
+                share = 0.5 * (halvings < MOST_HALVINGS)
+                level = origin.level + share * (fit.level - origin.level)
+                moved = origin.coefficients + share * (fit.coefficients - origin.coefficients)
+                fit, eta = replace(fit, level=level, coefficients=moved), origin_eta + share * (eta - origin_eta)
         posterior, between, fitted_away = self.posterior, self.moments.between, 0.0
         if between is not None:
             fitted_away = float(np.sum(between[np.ix_(posterior.columns, posterior.columns)] * posterior.covariance))
-        eta = last.outcomes.offset + self.level + last.table.summed(self.parts)
-        return last.moved_to(eta, float(posterior.edf.sum()), fitted_away)
+        return fit, last.moved_to(eta, float(posterior.edf.sum()), fitted_away)
+
+    @property
+    def _held(self) -> list[Block]:
+        return [block for block, coefficients in self.parts if coefficients.any()]
+
+    def _eta(self, rows: Working) -> Floats:
+        return rows.outcomes.offset + self.level + rows.table.summed(self.parts)
+
+    def _with_parts_of(self, other: "AdditiveFit | None", rows: Working) -> "AdditiveFit":
+        """These blocks at the other's coefficients."""
+        known, starts = dict(other.parts if other else ()), self.posterior.problem.starts
+        coefficients = np.zeros(len(self.coefficients))
+        for k in self.posterior.blocks:
+            coefficients[starts[k] : starts[k + 1]] = known.get(self.search.blocks[k], 0.0)
+        level = other.level if other else float(rows.eta[0] - rows.outcomes.offset[0])
+        return replace(self, level=level, coefficients=coefficients)
+
+    def _objective(self, rows: Working, eta: Floats) -> float:
+        penalty = np.sum((self.coefficients[self.posterior.columns] / self.posterior.spreads) ** 2)
+        return rows.deviance(eta) + float(penalty)
 
 
 def fit_additive(predictors: Sequence[Predictor], working: Working, pairs: int | None) -> tuple[AdditiveFit, Working]:
     """`pairs` is the most to take, each needing only to add evidence. None takes those that chance would not give."""
     table = working.table
     varying = [predictor for predictor in predictors if np.ptp(table.columns(predictor), axis=0).any()]
-    fit, working = _first_search(varying, working).run(working)
+    fit, working = _first_search(varying, working).run(None, working)
     sides = [side(p, table.columns(p)) for p in varying if p.kind != "given"] if pairs != 0 and len(varying) > 1 else []
     if not (ranked := ranked_pairs(sides, working)):
         return fit, working
@@ -75,7 +113,7 @@ def fit_additive(predictors: Sequence[Predictor], working: Working, pairs: int |
     cost = 1 + np.log(len(ranked)) if pairs is None else 0.0
     blocks, noise_ratios = zip(*ranked[: PAIRS_TRIED + (pairs or 0)], strict=True)
     # Lines and curves that were left out are offered again, since a pair may lower the noise that hid them.
-    return fit.resumed().with_pairs(blocks, cost * np.array(noise_ratios), pairs or MOST_PAIRS).run(working)
+    return fit.resumed().with_pairs(blocks, cost * np.array(noise_ratios), pairs or MOST_PAIRS).run(fit, working)
 
 
 def _first_search(predictors: Sequence[Predictor], working: Working) -> "Search":
@@ -115,30 +153,32 @@ class Search:
 
     def chosen(self, moments: Moments, scale: float | None) -> AdditiveFit:
         problem, is_pair = self._problem(moments, scale), np.array([block.is_pair for block in self.blocks], bool)
-        return AdditiveFit(self, moments, select(problem, self.variances, is_pair, self.most_pairs))
+        return AdditiveFit.at_mode(self, moments, select(problem, self.variances, is_pair, self.most_pairs))
 
-    def run(self, working: Working) -> tuple[AdditiveFit, Working]:
+    def run(self, start: AdditiveFit | None, working: Working) -> tuple[AdditiveFit, Working]:
         """Choose on the working problem, converge on the chosen blocks alone, and repeat until the choice stands."""
-        fit = self.chosen(working.moments(self.blocks), working.scale)
+        fit, working = self.chosen(working.moments(self.blocks), working.scale).reached_from(start, working)
         for _ in range(0 if working.is_exact else MOST_ROUNDS - 1):
             variances, chosen = fit.posterior.variances.copy(), fit.posterior.blocks
-            variances[chosen], working = fit.resumed().only(chosen)._converged(fit.working(working))
-            fit = replace(self, variances=variances).chosen(working.moments(self.blocks), working.scale)
+            settled, working = fit.resumed().only(chosen)._converged(fit, working)
+            variances[chosen] = settled.posterior.variances
+            again = replace(self, variances=variances).chosen(working.moments(self.blocks), working.scale)
+            fit, working = again.reached_from(settled, working)
             if np.array_equal(fit.posterior.blocks, np.flatnonzero(variances)):
                 break
-        return fit, fit.working(working)
+        return fit, working
 
-    def _converged(self, working: Working) -> tuple[Floats, Working]:
+    def _converged(self, fit: AdditiveFit, working: Working) -> tuple[AdditiveFit, Working]:
         variances = self.variances
         for step in range(MOST_STEPS):
-            moments = working.moments(self.blocks)
+            moments, last = working.moments(self.blocks), working
             problem = self._problem(moments, working.scale)
             posterior = maximise(problem, variances) if step < TUNING_STEPS else Posterior(problem, variances)
-            last, working = working, AdditiveFit(self, moments, posterior).working(working)
+            fit, working = AdditiveFit.at_mode(self, moments, posterior).reached_from(fit, working)
             variances = posterior.variances
             if np.sum((last.roots * (working.eta - last.eta)) ** 2) < SETTLED * posterior.scale:
                 break
-        return variances, working
+        return fit, working
 
     def _problem(self, moments: Moments, scale: float | None) -> Problem:
         starts = np.cumsum([0, *(block.width for block in self.blocks)])

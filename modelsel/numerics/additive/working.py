@@ -152,13 +152,15 @@ class Working:
                 products -= sums @ sums.T
         return products, between
 
+    def deviance(self, eta: Floats) -> float:
+        """With no floor under a probability, so that it is convex however wrong a row is."""
+        assert self.likelihood is not None
+        if self.likelihood.name == "binomial":
+            return -2 * self.outcomes.log_likelihood(self.likelihood, eta)
+        return self.outcomes.deviance(self.likelihood, eta)
+
     def moved_to(self, eta: Floats, edf: float, fitted_away: float) -> "Working":
         """`fitted_away` is how much fitting is expected to have taken from the clusters' squared residual sums."""
-        if self.likelihood is not None:
-            # A smoother fit may be a little worse; one that is much worse has overshot.
-            limit = 1.2 * self.outcomes.deviance(self.likelihood, self.eta) + 10 * self.outcomes.weights.mean()
-            while self.outcomes.deviance(self.likelihood, eta) > limit:
-                eta = (eta + self.eta) / 2
         moved = replace(self, eta=eta, edf=edf).with_theta()
         if self.clusters is None:
             return moved
