@@ -39,6 +39,7 @@ class Reading:
     sheet: Annotated[str | None, _reading(help="The sheet's name or number.", metavar="SHEET")] = None
     table: Annotated[str | None, _reading(help="Which of a file's titled tables.", metavar="N|all")] = None
     na: Annotated[list[str] | None, _reading(help="A value that means missing. Repeats.", metavar="TEXT")] = None
+    transpose: Annotated[bool, _reading("--transpose", help="The file's columns are the observations.")] = False
 
 
 @dataclass

@@ -48,7 +48,7 @@ def build_design(source: Source, rows: CompleteRows, family: Family, keep: Seque
     _require_squares(x, encoder.column_names)
     varying = _varying_terms(encoder, x)
     if not varying.all():
-        notes.append(constant_terms_note(encoder, varying))
+        notes.append(constant_terms_note(encoder, varying, table.columns[table.isna().all()].tolist()))
         x = x[:, np.repeat(varying, np.diff(encoder.starts))]
         # The filling stays whole, since a column that holds only ticks and gaps may still tell by its gaps.
         encoder = replace(encoder.restricted_to(varying), steps=encoder.steps)
@@ -72,8 +72,11 @@ def _require_squares(x: Floats, names: Sequence[str]) -> None:
             raise InputError(f"{names[column]!r} holds only numbers below 1e-150, whose squares vanish. Rescale it.")
 
 
-def constant_terms_note(encoder: Encoder, varying: Mask) -> str:
-    return f"Left out as constant: {listed([encoder.term_names[t] for t in np.flatnonzero(~varying)])}."
+def constant_terms_note(encoder: Encoder, varying: Mask, empty: Sequence[str] = ()) -> str:
+    """`empty` columns are constant only because they were filled."""
+    terms = [encoder.term_names[t] for t in np.flatnonzero(~varying)]
+    reasons = {"constant": [term for term in terms if term not in empty], "empty in the rows used": empty}
+    return " ".join(f"Left out as {reason}: {listed(names)}." for reason, names in reasons.items() if names)
 
 
 def _varying_terms(encoder: Encoder, x: Floats) -> Mask:

@@ -12,12 +12,12 @@ from modelsel.design.source import Source
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats
 from modelsel.tables import Plan, column_kinds, learn_plan
+from modelsel.tables.values.dates import QUARTER
 
 _BIRTH = re.compile(r"birth|born|\bdob\b", re.IGNORECASE)
 _PERIODS = ("date", "year", "period", "quarter", "month", "week", "day")
 # As in 1959Q1, Q1 1959, 04/1959 and 19590401.
 _YEAR_AND_PART = r"^\D*(?:(\d\d?)\D+)?((?:1[5-9]|2[01])\d\d)\D*(\d{1,4})?\D*$"
-_QUARTER = r"^(?:q|qtr|quarter) ?([1-4])$"
 PROBED_ROWS = 200
 MOST_PERIODS = 400  # within a longer one, as the days of a year are
 MOST_UNDATED = 0.1
@@ -110,6 +110,6 @@ def _period_numbers(column: pd.Series) -> Floats:
         year * 10_000 + np.nan_to_num(np.fmax(before, after)),
         months.year * 12 + months.month,
         pd.to_datetime(text.str[:3], format="%b", errors="coerce").dt.month,
-        text.str.extract(_QUARTER, flags=re.IGNORECASE)[0].astype(float),
+        text.str.extract(QUARTER, flags=re.IGNORECASE)[0].astype(float),
     ]
     return np.asarray(np.fmax.reduce(readings))

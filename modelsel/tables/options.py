@@ -21,6 +21,7 @@ class ReadOptions:
     sheet: str | int | None = None
     na: tuple[str, ...] = ()
     table: int | str | None = None
+    transpose: bool = False
     # Whether to keep the cells as they were written too, and with them the rows of empty fields.
     echo: bool = False
     # For rows that a plan will read: the folded names of the columns that it needs as text, and its decimal mark.
@@ -30,7 +31,8 @@ class ReadOptions:
     def given(self) -> dict[str, Any]:
         """Those that the user set, fit for JSON."""
         options = {name: getattr(self, name) for name in ("sep", "decimal", "header", "encoding", "sheet", "table")}
-        return {name: value for name, value in (options | {"na": list(self.na) or None}).items() if value is not None}
+        options |= {"na": list(self.na) or None, "transpose": self.transpose or None}
+        return {name: value for name, value in options.items() if value is not None}
 
 
 def checked_options(
@@ -41,6 +43,7 @@ def checked_options(
     sheet: str | int | None = None,
     na: str | float | Iterable[str | float] | None = (),
     table: int | str | None = None,
+    transpose: bool = False,
 ) -> ReadOptions:
     if sep is not None:
         sep = _SEPARATOR_WORDS.get(sep.lower(), sep)
@@ -61,4 +64,5 @@ def checked_options(
             raise InputError(f'--table must be a number from 1, or all, not "{table}".')
         table = int(str(table))
     marks = [na] if isinstance(na, str | int | float) else na or ()
-    return ReadOptions(sep, decimal, header, encoding, sheet, tuple(str(mark).strip() for mark in marks), table)
+    missing = tuple(str(mark).strip() for mark in marks)
+    return ReadOptions(sep, decimal, header, encoding, sheet, missing, table, bool(transpose))

@@ -20,6 +20,7 @@ from modelsel.tables.columns.reading import missing_numbers
 from modelsel.tables.columns.sentinels import find_sentinels
 from modelsel.tables.columns.settling import settle
 from modelsel.tables.formats.bundled import DATASETS
+from modelsel.tables.formats.sources import refuse_versioned_table
 from modelsel.tables.options import ReadOptions, checked_options
 from modelsel.tables.provenance import Origin, origin
 from modelsel.tables.reader import for_plan, read_table
@@ -82,6 +83,9 @@ def is_dask_frame(data: Any) -> bool:
 
 
 def open_partitions(data: Any) -> Partitions:
+    if isinstance(data, TableSource) and data.is_folder:
+        for folder in sorted({data.path, *(file.parent for file in data.files)}):
+            refuse_versioned_table(folder)
     if find_spec("dask") is None:
         raise InputError("Data past memory needs Dask. Install modelsel with its dask extra.")
     if is_dask_frame(data):
@@ -122,6 +126,8 @@ def _slices(frame: pd.DataFrame, columns: list[str], _: Plan) -> Iterator[pd.Dat
 
 def _from_files(source: TableSource) -> Partitions:
     files, options, checksum = source.files, checked_options(**source.reading), hashlib.sha256()
+    if options.transpose:
+        raise InputError("--transpose needs the whole table in memory, so it cannot be read out of core.")
     split = row_groups if files[0].suffix.lower() in PARQUET_SUFFIXES else text_blocks
     parts = []
     for file in files:

@@ -68,7 +68,7 @@ def row_names(frame: pd.DataFrame, positions: Iterable[int]) -> list[str]:
 def row_phrase(frame: pd.DataFrame, position: int) -> str:
     """One row's name, fit to stand in a sentence."""
     name = row_names(frame, [position])[0]
-    return name if name.startswith(("row ", "line ", "data row ")) else f'row "{name}"'
+    return name if name.startswith(("row ", "line ", "column ", "data row ")) else f'row "{name}"'
 
 
 def _row_name(label: Any, runs: list[list[int]] | None, stored: dict[str, Any]) -> str:

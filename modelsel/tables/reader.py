@@ -13,6 +13,7 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.phrases import quoted
+from modelsel.tables.columns.kinds import DATE_NAME
 from modelsel.tables.columns.plan import FRACTION, Column, Plan, record_plan
 from modelsel.tables.columns.settling import settle
 from modelsel.tables.formats.archives import unpacked
@@ -20,6 +21,7 @@ from modelsel.tables.formats.bundled import DATASETS, bundled_file, credits_by_c
 from modelsel.tables.formats.delimited import TextGrid
 from modelsel.tables.formats.grid import NoTableError
 from modelsel.tables.formats.sources import fetch, file_type
+from modelsel.tables.formats.transposing import transposed
 from modelsel.tables.formats.typed import READERS, read_typed
 from modelsel.tables.formats.workbook import Workbook
 from modelsel.tables.formats.workbook_limits import damaged
@@ -27,6 +29,7 @@ from modelsel.tables.layout.assembly import assemble
 from modelsel.tables.layout.extraction import Table, extract_table
 from modelsel.tables.options import ReadOptions, checked_options
 from modelsel.tables.provenance import Origin, record_origin
+from modelsel.tables.values.dates import counted_from_1900
 from modelsel.tables.values.distinct import cell_text, tidy_text
 from modelsel.tables.values.numerals import IN_DOUBT
 
@@ -43,15 +46,16 @@ def read_table(
     sheet: str | int | None = None,
     na: str | Iterable[str] = (),
     table: int | str | None = None,
+    transpose: bool = False,
 ) -> pd.DataFrame:
-    """Read delimited text, a workbook, or a Parquet, Stata, SPSS or SAS file. `origin` tells what was decided.
+    """Read delimited text, a workbook, or a Parquet, Stata, SPSS, SAS, ARFF or R file. `origin` tells how.
 
     `source` is a path, a bundled name or "-" for standard input; several are set side by side. The options
     override what is detected: `header` is the line or row that holds the names, from 1, or 0 if none does;
     `sheet` is a name or a number from 1; `na` lists further cells that mean missing; `table` is the number of
-    one of a file's titled tables, or "all".
+    one of a file's titled tables, or "all"; `transpose` reads a file whose columns are the observations.
     """
-    options = checked_options(sep, decimal, header, encoding, sheet, na, table)
+    options = checked_options(sep, decimal, header, encoding, sheet, na, table, transpose)
     return settle(_read(_fetch_all(source, more_sources), options)[0])
 
 
@@ -136,11 +140,12 @@ def read_file(name: str, data: bytes, options: ReadOptions) -> Table:
     if sort == "workbook":
         return _sheet_table(name, Workbook(name, data), options)
     if sort in READERS:
-        return typed_table(read_typed(name, data, sort), sort, options)
+        return typed_table(read_typed(name, data, sort, options), sort, options)
     # Exporters give these endings to text too, but a table in text has separators and lines.
     if name.lower().endswith((".xlsx", ".xlsm", ".xls", ".ods")) and not re.search(rb"[,;\t].*[\r\n]", data[:10_000]):
         raise damaged(name)
-    return text_table(TextGrid(name, data, options), options)
+    grid = TextGrid(name, data, options)
+    return text_table(transposed(grid, options) if options.transpose else grid, options)
 
 
 def text_table(grid: TextGrid, options: ReadOptions) -> Table:
@@ -157,7 +162,7 @@ def typed_table(stored: pd.DataFrame, sort: str, options: ReadOptions, rows_befo
         stored = stored.reset_index(allow_duplicates=True)
     stored.attrs, stored.index = {}, pd.RangeIndex(len(stored))
     written = stored.astype(object).map(cell_text, na_action="ignore").fillna("").astype(str) if options.echo else None
-    described = f"{'an' if sort == 'SPSS' else 'a'} {sort} file"
+    described = f"{'an' if sort in ('SPSS', 'ARFF', 'R') else 'a'} {sort} file"
     return Table(stored, names, np.arange(len(stored)) + rows_before + 1, written, described, options.decimal)
 
 
@@ -167,11 +172,14 @@ def _sheet_table(name: str, book: Workbook, options: ReadOptions) -> Table:
     failure = f"{name} has no sheet with a table."
     for title, grid in book.grids(options.sheet, options.na):
         try:
-            table = tables[title] = extract_table(grid, options)
+            table = (
+                text_table(transposed(grid, options), options) if options.transpose else extract_table(grid, options)
+            )
         except NoTableError as error:
             is_only = options.sheet is not None or len(book.titles) == 1
             failure = str(error).replace("sheet", "Sheet", 1) if is_only else failure
             continue
+        tables[title] = table
         if table.has_numbers and (table.names is not None or len(table.frame) > 2):
             break
     else:
@@ -179,6 +187,9 @@ def _sheet_table(name: str, book: Workbook, options: ReadOptions) -> Table:
             raise NoTableError(failure)
         title, table = next(iter(tables.items()))
     table.format = book.format
+    for position, column in enumerate(table.names or () if book.counts_from_1904 else ()):
+        if DATE_NAME.fullmatch(column):
+            table.frame.isetitem(position, table.frame.iloc[:, position].map(counted_from_1900))
     if others := [other for other in book.titles if other != title]:
         table.notes.insert(0, f'Read sheet "{title}". With --sheet you can choose {quoted(others, "or")}.')
     return table

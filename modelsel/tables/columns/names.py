@@ -4,6 +4,7 @@ import difflib
 import fnmatch
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from modelsel.errors import InputError
 from modelsel.phrases import quoted
 from modelsel.tables.values.distinct import folded
 
-_NAMES_LISTED = 12
+_NAMES_LISTED, _ROWS_SEARCHED = 12, 100_000
 
 
 def match_column(frame: pd.DataFrame, name: str) -> str:
@@ -21,6 +22,7 @@ def match_column(frame: pd.DataFrame, name: str) -> str:
     names = _names(frame)
     found = _find(names, name)
     if found is None:
+        _refuse_row_name(frame, name)
         raise _no_such_column(names, name)
     return found
 
@@ -31,7 +33,11 @@ def select_columns(frame: pd.DataFrame, patterns: str | Iterable[str]) -> list[s
     known = set(names)
     chosen: list[str] = []
     for pattern in [patterns] if isinstance(patterns, str) else patterns:
-        chosen += [pattern] if pattern in known else _expand(names, pattern)
+        try:
+            chosen += [pattern] if pattern in known else _expand(names, pattern)
+        except InputError:
+            _refuse_row_name(frame, pattern)
+            raise
     return list(dict.fromkeys(chosen))
 
 
@@ -85,6 +91,15 @@ def _glob(names: list[str], pattern: str) -> list[str]:
             if matched := [name for name in names if matches(normal(name))]:
                 return matched
     return []
+
+
+def _refuse_row_name(frame: pd.DataFrame, name: str) -> None:
+    labels = frame.index if frame.index.dtype.kind == "O" or frame.empty else frame.iloc[:, 0]
+    if sum(folded(label) == folded(name) for label in islice(labels, _ROWS_SEARCHED) if isinstance(label, str)) == 1:
+        raise InputError(
+            f'There is no column "{name}", but a row has that name. '
+            "If the file's columns are the observations, give --transpose."
+        ) from None
 
 
 def _no_such_column(names: list[str], name: str) -> InputError:

@@ -73,6 +73,8 @@ def _settled(cells: Cells) -> tuple[Any, Column, list[str]]:
 def _remarks(cells: Cells, how: Column) -> Iterator[str]:
     if how.unit == "%":
         yield "the percent signs were dropped, so 50% is 50"
+    if how.kind == "number" and not cells.is_numeric and cells.distinct.flagged:
+        yield "the flags after some numbers, such as * or p, were dropped"
     if how.thousands:
         yield f"1{how.thousands}234 was read as 1234; --decimal changes that"
     if how.kind == "duration":

@@ -15,7 +15,7 @@ from modelsel.tables.formats.sources import not_a_table, require_room
 MAX_UNPACKED_BYTES = 1_000_000_000
 
 _OPENERS = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open} | {b"BZh%d1AY" % level: bz2.open for level in range(1, 10)}
-_TABLE_ENDINGS = ".csv .tsv .dat .data .xlsx .xls .ods .parquet .dta .sav .sas7bdat .xpt"
+_TABLE_ENDINGS = ".csv .tsv .dat .data .xlsx .xls .ods .parquet .dta .sav .sas7bdat .xpt .arff .rds .rda .rdata"
 
 
 def unpacked(name: str, data: bytes) -> tuple[str, bytes]:

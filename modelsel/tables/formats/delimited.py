@@ -17,7 +17,7 @@ from modelsel.tables.formats.separators import ONE_COLUMN, WIDE_GAPS, detect_sep
 from modelsel.tables.formats.sources import OUT_OF_CORE, not_a_table
 from modelsel.tables.options import SPACES, ReadOptions
 from modelsel.tables.values.distinct import tidy_text
-from modelsel.tables.values.numerals import MISSING_MARKS, decimal_mark, read_numeral
+from modelsel.tables.values.numerals import MISSING_MARKS, PLAIN_NUMBER, decimal_mark, read_numeral
 
 _FORMATS = {
     ",": "comma-separated text",
@@ -33,6 +33,7 @@ _OTHER_TEXT = {
     r'(?:\[\s*)?\{\s*"|\[\s*\[': "JSON",
     r"version https://git-lfs": "a Git LFS pointer",
 }
+_FIELD_IN_QUOTES = re.compile(r'"([^"]*)"')
 _BYTES_PER_LINE, _BYTES_PER_CELL = 120, 20
 _WIDE, _CELLS_AT_A_TIME, _ROWS_PROBED = 100, 400_000, 100
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -55,12 +56,12 @@ class TextGrid(Grid):
         sep = options.sep or (declared[1] if declared and declared[1].isascii() else None)
         self.sep = sep or detect_separator(self._records, max(0, (options.header or 0) - 1), options.decimal)
         self.format = _FORMATS.get(self.sep, f'text separated by "{self.sep}"')
-        self._delimiter = self.sep
+        self.delimiter = self.sep
         if self.sep in (SPACES, WIDE_GAPS):
             lines = (self._records[row] for row in range(len(self._records)))
-            self._records, self._delimiter = Records("\n".join(with_tabs(lines, self.sep)).encode()), "\t"
+            self._records, self.delimiter = Records("\n".join(with_tabs(lines, self.sep)).encode()), "\t"
         try:
-            self.lines, self.widths, starts, self.is_padded = self._records.split(self._delimiter)
+            self.lines, self.widths, starts, self.is_padded = self._records.split(self.delimiter)
         except OpenQuoteError as error:
             line = error.args[0] + skipped[1] + 1
             raise InputError(f"In {name}, a quotation mark on line {line} is not closed. Close or remove it.") from None
@@ -74,10 +75,21 @@ class TextGrid(Grid):
         self.hash_rows = [row for row in np.flatnonzero(starts == ord("#")).tolist() if self.cells(row)[0][:1] == "#"]
 
     def cells(self, row: int) -> list[str]:
-        return [tidy_text(field) for field in split_line(self._records[row], self._delimiter)]
+        return [tidy_text(field) for field in split_line(self._records[row], self.delimiter)]
 
     def starts_with_quote(self, row: int) -> bool:
         return self._records[row].startswith('"')
+
+    def quoted_numbers(self, rows: np.ndarray, numeric: Collection[int]) -> list[int]:
+        if not (rows[0] and self.starts_with_quote(rows[0] - 1)):  # a writer that quotes all text quotes the names
+            return []
+        sample = [
+            _FIELD_IN_QUOTES.sub(_hide_text, self._records[row]).split(self.delimiter) for row in self.sample(rows)
+        ]
+        fields = {at: {row[at].strip() for row in sample if at < len(row)} - MISSING_MARKS for at in numeric}
+        quoted = [at for at, own in fields.items() if own == {"'"}]
+        has_bare = any(PLAIN_NUMBER.fullmatch(field.replace(",", ".")) for own in fields.values() for field in own)
+        return quoted if has_bare else []
 
     def copies_of(self, row: int) -> list[int]:
         return self._records.equal_to(self._records[row])
@@ -122,12 +134,12 @@ class TextGrid(Grid):
     def _read_csv(self, rows: np.ndarray, **parsing: Any) -> pd.DataFrame:
         width = int(self.widths[rows].max())
         require_memory(_BYTES_PER_CELL * len(rows) * width, f"Reading {self.name}", OUT_OF_CORE)
-        names = self._delimiter.join(map(str, range(width)))
+        names = self.delimiter.join(map(str, range(width)))
         parsing |= {"keep_default_na": False, "skipinitialspace": True, "skip_blank_lines": False, "low_memory": False}
 
         def read(piece: slice) -> pd.DataFrame:
             body = io.BytesIO(self._records.joined(names, rows[piece]))
-            return pd.read_csv(body, sep=self._delimiter, header=0, names=range(width), **parsing)
+            return pd.read_csv(body, sep=self.delimiter, header=0, names=range(width), **parsing)
 
         try:
             return _in_pieces(read, len(rows), max(_CELLS_AT_A_TIME // width, 2_000))
@@ -153,6 +165,11 @@ class TextGrid(Grid):
         if match.encoding == "cp1252":
             self.notes.append("The text was read as Windows-1252. If its letters look wrong, give --encoding.")
         return str(match).encode()
+
+
+def _hide_text(field: re.Match[str]) -> str:
+    """A quoted number becomes an apostrophe, a missing value nothing, and any other text a word."""
+    return "'" if PLAIN_NUMBER.fullmatch(field[1]) else "" if field[1] in MISSING_MARKS else "text"
 
 
 def _in_pieces(read: Callable[[slice], pd.DataFrame], count: int, step: int) -> pd.DataFrame:

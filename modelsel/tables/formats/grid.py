@@ -8,9 +8,10 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.tables.values.dates import DURATION, is_date
-from modelsel.tables.values.numerals import MISSING_MARKS, PLAIN_NUMBER, read_numeral
+from modelsel.tables.values.numerals import MISSING_MARKS, NO_FIGURE, PLAIN_NUMBER, read_numeral
 
 EMPTY, MISSING, NUMBER, DATE, WORD = " ", "?", "n", "d", "w"
+_FILLER = "-"
 
 
 class NoTableError(InputError):
@@ -19,7 +20,9 @@ class NoTableError(InputError):
 
 def shape_of(cells: Iterable[str], na: Collection[str] = ()) -> str:
     """One letter for each cell, saying what sort of thing it holds."""
-    return "".join(_letter(cell, na) for cell in cells)
+    shape = "".join(_letter(cell, na) for cell in cells)
+    # A row of nothing but dashes or stars is a rule.
+    return shape.replace(_FILLER, MISSING if shape.strip(_FILLER + EMPTY) else WORD)
 
 
 def _letter(cell: str, na: Collection[str]) -> str:
@@ -29,6 +32,8 @@ def _letter(cell: str, na: Collection[str]) -> str:
         return MISSING
     if PLAIN_NUMBER.fullmatch(cell) or read_numeral(cell):
         return NUMBER
+    if NO_FIGURE.fullmatch(cell):
+        return _FILLER
     return DATE if is_date(cell) or (cell.count(":") == 2 and DURATION.fullmatch(cell)) else WORD
 
 
@@ -41,12 +46,13 @@ class Grid(ABC):
     """Rows are counted from 0, blank ones included. Few are ever split into cells here; pandas parses the rest."""
 
     name: str
-    row_word: str  # "line" or "row"
+    row_word: str  # "line", "row" or "column"
     lines: np.ndarray  # each row's number as the user sees it
     widths: np.ndarray  # each row's count of fields
     is_blank: np.ndarray
     is_padded: np.ndarray  # whether it ends in empty cells, as a title does
     hash_rows: list[int]  # those that start with "#"
+    delimiter = "\t"  # between the cells of a row as text
     # A block of a streamed file has more rows above it, below it, or both.
     is_cut_above = is_cut_below = False
 
@@ -89,6 +95,10 @@ class Grid(ABC):
 
     def starts_with_quote(self, row: int) -> bool:
         return False
+
+    def quoted_numbers(self, rows: np.ndarray, numeric: Collection[int]) -> list[int]:
+        """The columns of plain numbers that the file marks as text, as R writes a factor."""
+        return []
 
     def fills_any(self, row: int, columns: Sequence[int]) -> bool:
         cells = self.cells(row)

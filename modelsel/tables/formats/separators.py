@@ -52,7 +52,11 @@ def detect_separator(lines: Records, first: int, decimal: str | None) -> str:
         trials = [trial for trial in trials if trial.sep != "," or (trial.splits_header and trial.is_even)]
     # Spaces also occur inside text, so they must bring out more numbers than any delimiter does.
     to_beat = max((trial.number_share for trial in trials if trial.sep in _DELIMITERS and trial.header_fit), default=0)
-    trials = [trial for trial in trials if trial.sep in _DELIMITERS or trial.number_share > to_beat]
+    # They must also split as many lines alike as a delimiter that splits the header too.
+    to_match = max(
+        (trial.agreement for trial in trials if trial.sep in _DELIMITERS and trial.header_fit == 2), default=0
+    )
+    trials = [t for t in trials if t.sep in _DELIMITERS or (t.number_share > to_beat and t.agreement >= to_match)]
     if not trials:
         return ONE_COLUMN
     agreeing = 0.75 * max(trial.agreement for trial in trials)

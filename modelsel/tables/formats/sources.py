@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import sys
 from pathlib import Path
 from typing import BinaryIO
@@ -22,7 +23,11 @@ _READABLE = {
     (b"<stata_dta>", *(bytes([release, order, 1, 0]) for release in range(110, 116) for order in (1, 2))): "Stata",
     (b"$FL2", b"$FL3"): "SPSS",
     (b"HEADER RECORD*", bytes(12) + b"\xc2\xea\x81\x60"): "SAS",
+    (b"X\n\0\0\0", b"RDX2\n", b"RDX3\n"): "R",
 }
+_ARFF = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
+# Folders in which a log says which of the Parquet files are current.
+_TABLE_LOGS = {"_delta_log": "a Delta Lake", ".hoodie": "an Apache Hudi", "metadata/*.metadata.json": "an Iceberg"}
 _UNREADABLE = {
     (b"%PDF",): "a PDF document",
     (b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!", b"\x28\xb5\x2f\xfd"): "a compressed file",
@@ -43,6 +48,7 @@ def fetch(source: str | os.PathLike[str]) -> tuple[str, bytes]:
         return bundled_file(str(source))
     try:
         if path.is_dir():
+            refuse_versioned_table(path)
             raise InputError(f'"{source}" is a folder. Name a file in it.')
         require_room(path.stat().st_size, path.name)
         with path.open("rb") as stream:
@@ -53,6 +59,15 @@ def fetch(source: str | os.PathLike[str]) -> tuple[str, bytes]:
         raise InputError(f'"{source}" cannot be read: {error.strerror}.') from None
 
 
+def refuse_versioned_table(folder: Path) -> None:
+    for log, sort in _TABLE_LOGS.items():
+        if any(any(place.glob(log)) for place in (folder, *folder.resolve().parents)):
+            raise InputError(
+                f'"{folder}" holds files of {sort} table, which keeps superseded rows beside current ones. '
+                "Export the table to Parquet or CSV."
+            )
+
+
 def file_type(name: str, data: bytes) -> str:
     """The contents decide, since exporters often give text the ending .xls."""
     if not data:
@@ -60,6 +75,8 @@ def file_type(name: str, data: bytes) -> str:
     for signatures, description in _UNREADABLE.items():
         if data.startswith(signatures):
             raise not_a_table(name, description)
+    if _ARFF.match(data):
+        return "ARFF"
     return next((sort for signatures, sort in _READABLE.items() if data.startswith(signatures)), "text")
 
 

@@ -75,9 +75,21 @@ def _typed(cells: Sequence[Any]) -> Any:
         numbers = np.array(values, dtype=float)
         is_whole = (numbers == numbers.round()).all() and abs(numbers).max() < 2**53
         return numbers.astype("int64") if is_whole else numbers
+    if types & {datetime.date, datetime.datetime} and (durations := _as_durations(values)):
+        return pd.Series(durations, dtype=object)
     if types <= {datetime.date, datetime.datetime}:
         return pd.to_datetime(values, errors="coerce")
     return pd.Series(values, dtype=object)
+
+
+def _as_durations(cells: list[Any]) -> list[Any] | None:
+    """A cell formatted as h:mm that passes 24 hours comes as a date in the first weeks of the workbook's calendar."""
+    dates = {cell: pd.Timestamp(cell) for cell in cells if isinstance(cell, datetime.date)}
+    start = pd.Timestamp("1904-01-01" if min(dates.values()).year == 1904 else "1899-12-31")
+    has_clock = any(isinstance(cell, datetime.time | datetime.datetime) for cell in cells)
+    if not has_clock or not all(0 < (date - start).days < 60 for date in dates.values()):
+        return None
+    return [(dates[cell] - start).to_pytimedelta() if cell in dates else cell for cell in cells]
 
 
 class Workbook:
@@ -85,7 +97,7 @@ class Workbook:
         import python_calamine as calamine
 
         self._name, self._package = name, Package(name, data)
-        self.format = self._package.format
+        self.format, self.counts_from_1904 = self._package.format, self._package.counts_from_1904
         try:
             self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         except calamine.PasswordError:

@@ -19,6 +19,8 @@ _SAVE_AS_CSV = "Save the table as CSV, which --out-of-core reads at any size wit
 _ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFError, KeyError, RuntimeError)
 # Cells that are only formatted close themselves, and take no room.
 _XLSX_CELL = re.compile(rb'c\s[^>]*?\br="([A-Z]+)(\d+)"[^>/]*>')
+_XLSX_1904 = re.compile(rb'date1904="(?:1|true)"')
+_XLS_DATE_MODE = re.compile(rb"\x22\0\x02\0([\0\x01])\0")
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])([^>]*)>")
 _ODS_REPEAT = re.compile(rb'-repeated="(\d+)"')
 _ODS_SPAN = re.compile(rb'number-(rows|columns)-spanned="(\d+)"')
@@ -45,7 +47,9 @@ class Package:
         self.format = "an Excel workbook"
         # A list for each sheet of an ods file, since calamine does not tell.
         self.ods_merges: list[list[Merged]] = []
+        self.counts_from_1904 = False
         if not data.startswith(b"PK"):
+            self.counts_from_1904 = bool((mode := _XLS_DATE_MODE.search(data)) and mode[1] == b"\1")
             return
         try:
             self._archive = zipfile.ZipFile(io.BytesIO(data))
@@ -58,6 +62,7 @@ class Package:
                     self._require_extent(f"A sheet of {name}", rows, columns)
             elif "xl/workbook.xml" in members:
                 self._parts = self._xlsx_parts()
+                self.counts_from_1904 = bool(_XLSX_1904.search(self._archive.read("xl/workbook.xml")))
         except _ARCHIVE_ERRORS:
             raise damaged(name) from None
 

@@ -1,5 +1,6 @@
 """Naming the columns, setting row labels apart, and putting several files' tables side by side."""
 
+import re
 from pathlib import PurePath
 
 import numpy as np
@@ -8,7 +9,14 @@ import pandas as pd
 from modelsel.errors import InputError
 from modelsel.tables.formats.sources import STANDARD_INPUT
 from modelsel.tables.layout.extraction import Table
-from modelsel.tables.values.distinct import cell_text, tidy_text
+from modelsel.tables.values.dates import MONTH, QUARTER
+from modelsel.tables.values.distinct import cell_text, folded, tidy_text
+
+_PARTS_OF_YEARS = {
+    "month": re.compile(MONTH, re.IGNORECASE),
+    "quarter": re.compile(QUARTER, re.IGNORECASE),
+    "period": re.compile(r"[0-5]?\d"),
+}
 
 
 def assemble(files: list[str], tables: list[Table]) -> tuple[pd.DataFrame, pd.DataFrame | None, list[str]]:
@@ -19,6 +27,7 @@ def assemble(files: list[str], tables: list[Table]) -> tuple[pd.DataFrame, pd.Da
     written: list[pd.DataFrame] = []
     fractions: list[str] = []
     for file, table in zip(files, tables, strict=True):
+        _name_year_and_period(table)
         own_labels = _row_labels(table)
         if own_labels is not None and labels is not None and not own_labels.equals(labels):
             raise InputError(f"The row labels of {file} differ from those before it. Put the rows in the same order.")
@@ -62,6 +71,22 @@ def _column_names(file: str, table: Table, before: int) -> list[str]:
     if width == 1 and file != STANDARD_INPUT:
         return [PurePath(file).stem]
     return [f"V{before + position + 1}" for position in range(width)]
+
+
+def _name_year_and_period(table: Table) -> None:
+    """Statistical offices leave the columns that date the rows without names."""
+    if table.names is None or table.names[:2] != ["", ""] or {"year", *_PARTS_OF_YEARS} & {*map(folded, table.names)}:
+        return
+    years, parts = ([tidy_text(cell_text(cell)) for cell in table.frame.iloc[:, at].dropna().unique()] for at in (0, 1))
+    for name, form in _PARTS_OF_YEARS.items():
+        if (
+            parts
+            and all(re.fullmatch(r"(?:1[5-9]|2[01])\d\d", year) for year in years)
+            and all(map(form.fullmatch, parts))
+        ):
+            table.names[:2] = "year", name
+            table.frame.isetitem(0, table.frame.iloc[:, 0].ffill())  # a year may be written in its first row alone
+            table.notes.append(f'The first two columns have no names, and were called "year" and "{name}".')
 
 
 def _row_labels(table: Table) -> pd.Index | None:

@@ -46,6 +46,9 @@ class Body:
         """How many of the data's columns the row fills. Names may leave the column of row labels empty."""
         letters = self._letters(row, self.dense)
         skips_labels = letters[0] == EMPTY and len(letters) > 1 and EMPTY not in letters[1:]
+        # So may they leave those of a year and a month, if numbers follow.
+        is_over_numbers = row + 1 < len(self.grid.widths) and self.grid.shape(row + 1).startswith(NUMBER)
+        skips_labels |= self.grid.shape(row) == 2 * EMPTY + WORD and is_over_numbers and not self.is_wordy(row + 1)
         one_short = self.grid.widths[row] == self.width - 1 and EMPTY not in self.grid.shape(row)
         # One word over two columns is a title, unless it is quoted as R quotes names and labels.
         one_short &= self.width > 2 or (self._has_quoted_labels and self.grid.starts_with_quote(row))

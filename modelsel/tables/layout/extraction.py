@@ -13,7 +13,8 @@ from modelsel.tables.layout.locating import find_comments, find_layout
 from modelsel.tables.layout.sections import Section, find_sections
 from modelsel.tables.layout.summaries import find_summaries
 from modelsel.tables.options import ReadOptions
-from modelsel.tables.values.distinct import folded
+from modelsel.tables.values.distinct import MOST_LEVELS, folded
+from modelsel.tables.values.numerals import MISSING_MARKS, PLAIN_NUMBER
 
 
 @dataclass
@@ -86,6 +87,10 @@ def _extract(grid: Grid, section: Section, first: Section, comments: list[int], 
     # With no names, it is not yet known which columns a plan needs as text.
     names = layout.names or [next(iter(options.verbatim), "")] * len(columns)
     text = {column for column, name in zip(columns, names, strict=True) if folded(name) in options.verbatim}
+    quoted = [column for column in grid.quoted_numbers(rows, layout.numeric) if column in columns]
+    # Row labels keep their type, so that they match those of another file.
+    quoted = [column for column in quoted if layout.names and layout.names[columns.index(column)]]
+    text.update(quoted)
     frame = grid.parse(rows, layout.numeric, text, decimal or ".")
     if len(columns) < frame.shape[1]:
         margin = frame.drop(columns=columns).dropna(axis="columns", how="all").columns
@@ -103,6 +108,10 @@ def _extract(grid: Grid, section: Section, first: Section, comments: list[int], 
         notes.append(f"Skipped {grid.place(rows[list(summaries)])} as a summary of other rows: {labels}.")
         rows = np.delete(rows, list(summaries))
         frame = grid.parse(rows, layout.numeric, text, decimal or ".")[columns]
+    for column in quoted:
+        if (factor := _numbered_factor(frame[column])) is not None:
+            frame[column] = factor
+            notes.append(f'Column "{names[columns.index(column)]}" is a factor, since the file quotes its numbers.')
     sample = grid.sample(rows)
     return Table(
         frame,
@@ -116,6 +125,15 @@ def _extract(grid: Grid, section: Section, first: Section, comments: list[int], 
         has_numbers=2 * sum(NUMBER in grid.shape(row) for row in sample) > len(sample),
         fractions=[at for at, column in enumerate(columns) if grid.is_percent(rows, column)],
     )
+
+
+def _numbered_factor(column: pd.Series) -> pd.Series | None:
+    """Many distinct numbers in quotes are measurements that were stored as text."""
+    present = column.mask(column.isin(MISSING_MARKS))
+    levels = present.dropna().unique().tolist()
+    if len(levels) > min(MOST_LEVELS, present.count() / 2) or not all(map(PLAIN_NUMBER.fullmatch, levels)):
+        return None
+    return present.astype(pd.CategoricalDtype(sorted(levels, key=float)))
 
 
 def _stacked(grid: Grid, parts: list[Table]) -> Table:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 import numpy as np
 
@@ -15,6 +15,7 @@ _ROWS_SEARCHED, _CELLS_SEARCHED = 150, 2000
 _LONGEST_DETAILS = 20
 _EXPORT_DETAIL = re.compile(r".*[:=]|(?:exported|generated|created|printed|downloaded|prepared) \w+", re.IGNORECASE)
 _DETAIL_KEY = re.compile(r"title|source|author|report|project|operator|instrument|user|file|export.*", re.IGNORECASE)
+_LAST_KEY = re.compile(r".*(?:notes?|units?|source|comments?|frequency):?", re.IGNORECASE)
 _SYMBOL = (
     r"(?:[kMGmcdµμunh]?(?:g|m|s|l|L|Pa|W|Wh|J|V|A|N|Hz|mol|M|bar|B|cal)|°\s?[CFK]?|deg\w*|[CFKth]|%|‰|[$€£¥]|USD|EUR|GBP"
     r"|pp[mb]|rpm|mp[gh]|psi|hp|lbs?|oz|ft|in|mi|ha|mmHg|AU|a\.u\.|min|sec|hrs?|yrs?"
@@ -38,6 +39,27 @@ def find_top(body: Body, rows: np.ndarray) -> int:
         if data_rows > max(4, _CELLS_SEARCHED // body.width):
             break
     return top
+
+
+def count_details(body: Body, rows: np.ndarray) -> int:
+    """How many lines of a key and its value open a table of two columns that has no names; 0 if it is no such table."""
+    if body.width != 2 or 1 not in body.numeric:
+        return 0
+    grid = body.grid
+    keyed = list(takewhile(lambda row: not re.search(r"\d", grid.cells(row)[0]), rows[:_LONGEST_DETAILS].tolist()))
+    values = [shape[1] for shape in map(grid.shape, keyed) if len(shape) > 1 and shape[0] == WORD]
+    if not 2 < len(keyed) < min(len(rows), _LONGEST_DETAILS) or values.count(WORD) <= max(1, values.count(NUMBER)):
+        return 0
+    if grid.widths[rows[: len(keyed) + 1]].max() > 2:
+        return 0
+    first, last = (grid.cells(row)[0] for row in (keyed[0], keyed[-1]))
+    ends_in_names = body.is_wide(keyed[-1]) and body.is_wordy(keyed[-1]) and not _LAST_KEY.fullmatch(last)
+    return len(keyed) if (len(keyed) > 3 or _DETAIL_KEY.fullmatch(first)) and not ends_in_names else 0
+
+
+def names_only_the_labels(body: Body, row: int) -> bool:
+    """Whether the row is like the "Date,," that pandas writes under a header of several rows."""
+    return body.grid.shape(row).rstrip() == WORD and body.grid.widths[row] == body.width > 1
 
 
 def is_header(body: Body, row: int, below: np.ndarray) -> bool:
@@ -100,6 +122,8 @@ def _is_preamble(body: Body, above: list[int], row: int, rows_below: int) -> boo
     data_above = sum(map(body.is_data, above[1:]))
     if first == names or rows_below == 0:
         return False
+    if _follows_prose(body, above, row):
+        return True
     if max(map(body.filled, above)) < body.filled(row) or (first and _EXPORT_DETAIL.fullmatch(first[0])):
         # Names under a spanning title fill more columns than it does, but so may units under names.
         return not (is_units(body, row) and len(first) > len(names) / 2 and any(map(_has_symbol, names)))
@@ -120,6 +144,17 @@ def _is_preamble(body: Body, above: list[int], row: int, rows_below: int) -> boo
     spans_groups = len(set(first)) < len(first) and len(set(names)) == len(names)
     is_detail = len(first) == 2 and (bool(_DETAIL_KEY.fullmatch(first[0])) or not body.is_wordy(above[0]))
     return several_words and (spans_groups or is_detail)
+
+
+def _follows_prose(body: Body, above: list[int], row: int) -> bool:
+    """Whether the row has a name for each column of the data just below it, and a sentence above has more fields."""
+    widths = body.grid.widths
+    if not widths[above].max() > widths[row] == body.width or is_units(body, row):
+        return False
+    below = range(row + 1, min(row + 4, len(widths)))
+    return any(
+        widths[at] == body.width and WORD not in body.in_numeric_columns(at) and body.is_data(at) for at in below
+    )
 
 
 def _has_symbol(text: str) -> bool:

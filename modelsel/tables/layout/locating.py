@@ -7,20 +7,23 @@ from itertools import groupby
 import numpy as np
 
 from modelsel.errors import InputError
-from modelsel.tables.formats.grid import EMPTY, NUMBER, WORD, Grid, NoTableError
+from modelsel.tables.formats.grid import EMPTY, MISSING, NUMBER, WORD, Grid, NoTableError
 from modelsel.tables.layout.body import Body
 from modelsel.tables.layout.footers import count_data_rows
 from modelsel.tables.layout.headers import (
     completed_names,
+    count_details,
     find_top,
     is_header,
     is_subheader,
     is_units,
     names_in_comment,
+    names_only_the_labels,
 )
 from modelsel.tables.values.numerals import SPREADSHEET_ERRORS
 
 _MOST_SUBHEADERS = 3
+_REMARK_AFTER_NUMBER = re.compile(f"[{NUMBER}{MISSING}]{WORD}+{EMPTY}*")
 _NO_HEADER = "If that is data, give --header 0."
 
 
@@ -63,6 +66,10 @@ def find_layout(grid: Grid, rows: np.ndarray, comments: list[int], header: int |
         for neighbour in (header_row - 1, header_row + 1):
             if neighbour in above or (neighbour in below[:1] and neighbour not in candidates[:1]):
                 names = completed_names(body, names, neighbour)
+        is_tall = (len(candidates) < len(below) and not is_units(body, below[0])) or (not names[0] and len(above) > 0)
+        if len(candidates) and (is_tall or 0 in body.numeric) and names_only_the_labels(body, candidates[0]):
+            notes.append(f"The first column's name was taken from {grid.place(candidates[:1])}.")
+            names, candidates = [grid.cells(candidates[0])[0], *names[1:]], candidates[1:]
     if len(candidates) == 0:
         raise NoTableError(f"{grid.name} has names on {grid.place([start])} but no rows of data. {_NO_HEADER}")
 
@@ -109,7 +116,7 @@ def _detect_header(
 ) -> tuple[int | None, list[str] | None, np.ndarray]:
     """The header's row and names, if it has any, and the rows that follow."""
     grid = body.grid
-    top = find_top(body, rows)
+    top = count_details(body, rows) or find_top(body, rows)
     row, below = int(rows[top]), rows[top + 1 :]
     last_comment = next((at for at in reversed(comments) if at < row and "".join(grid.cells(at)).strip("#")), None)
     commented = None if last_comment is None else names_in_comment(grid.cells(last_comment), body.width)
@@ -192,6 +199,8 @@ def _table_columns(grid: Grid, names: list[str] | None, rows: np.ndarray) -> lis
         usual = int(np.bincount([len(shape) for shape in shapes]).argmax())
         # Columns are then known by position, so an empty one keeps its place.
         return list(range(kept[0], min(kept[-1] + 1, usual))) or kept
+    # Beside its months, a year may be written once.
+    is_named[0] |= shapes[0].startswith(NUMBER) and not is_named[:2].any()
     return [column for column in kept if is_named[column] or 2 * filled[column] > height] or kept
 
 
@@ -210,7 +219,9 @@ def _refuse_ragged(body: Body, rows: np.ndarray, columns: list[int], names: list
     widths = grid.widths[rows]
     expected = max(needed, min(body.width, len(names)) if names else body.width)
     for row in rows[(widths < needed) | (widths > expected)].tolist():
-        if grid.widths[row] < needed or grid.cells(row)[needed]:
+        # Words after a last column of numbers are a remark: had a field been split, a number would have moved there.
+        is_remark = needed - 1 in body.numeric and _REMARK_AFTER_NUMBER.fullmatch(grid.shape(row)[needed - 1 :])
+        if grid.widths[row] < needed or (grid.cells(row)[needed] and not is_remark):
             count = int(grid.widths[row])
             raise InputError(
                 f"In {grid.name}, {grid.place([row])} has {count} field{'s' * (count > 1)} where the table has "

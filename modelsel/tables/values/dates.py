@@ -2,20 +2,22 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?"
 _TIME = rf"(?:(?:T|,? +){_CLOCK}(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?)?"
-_MONTH = (
+MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
 )
+QUARTER = r"^(?=.*q)(?:q|qtr|quarter)? ?([1-4])(?:st|nd|rd|th|\.)? ?(?:q|qtr|quarter)?$"
 _YEAR_LAST = re.compile(rf"([0-3]?\d)([-/.])([0-3]?\d)\2(\d{{4}}|\d\d)({_TIME})", re.IGNORECASE)
 _UNAMBIGUOUS = re.compile(
     rf"(?:\d{{4}}([-/.])[01]?\d\1[0-3]?\d|(?:19|20)\d\d-(?:0\d|1[0-2])"
-    rf"|\d\d?[- ]{_MONTH}[- ,]+(?:\d{{4}}|\d\d)|(?:[a-z]+day, )?{_MONTH} \d\d?,? \d{{4}}|{_MONTH}[- ]\d{{4}}){_TIME}",
+    rf"|\d\d?[- ]{MONTH}[- ,]+(?:\d{{4}}|\d\d)|(?:[a-z]+day, )?{MONTH} \d\d?,? \d{{4}}|{MONTH}[- ]\d{{4}}){_TIME}",
     re.IGNORECASE,
 )
 DURATION = re.compile(r"(?:(\d+) days?,? )?(?:(\d+):(?=\d\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)")
@@ -61,6 +63,11 @@ def read_dates(texts: Sequence[str], day_first: bool) -> pd.DatetimeIndex:
 def are_day_numbers(values: np.ndarray) -> np.ndarray:
     """Which could be dates from 1982 to 2064, saved without their format."""
     return (values >= 30_000) & (values <= 60_000)
+
+
+def counted_from_1900(cell: Any) -> Any:
+    """A cell of a workbook that counts its days from 1904, with a bare day number moved to the usual count."""
+    return cell + 1462 if isinstance(cell, int | float) and are_day_numbers(np.array(cell + 1462)) else cell
 
 
 def from_day_numbers(values: np.ndarray) -> pd.DatetimeIndex:

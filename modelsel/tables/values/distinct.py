@@ -13,9 +13,11 @@ import numpy as np
 import pandas as pd
 
 from modelsel.tables.values.dates import DURATION, is_date
-from modelsel.tables.values.numerals import MISSING_MARKS, NumberReading, read_numbers
+from modelsel.tables.values.numerals import FLAGGED, MISSING_MARKS, NumberReading, read_numbers
 
-_MOST_NUMBERED_LEVELS, _CELLS_SAMPLED = 12, 1_000
+MOST_LEVELS, _MOST_NUMBERED_LEVELS, _CELLS_SAMPLED = 20, 12, 1_000
+# Such as "PC 17599", "C536379" and "85123A"; but "About 12" and "12 KG" are numbers with stray words.
+_SERIAL = re.compile(r"[A-Z](?![a-z]+\.? ).*\d\w*|\d{4,}-?[A-Z]+\d*")
 _BAND = re.compile(r"\d+ ?(?:\+|plus|(?:or |and )?(?:more|less|over|under))|[<>≤≥]=? ?\d+|\d+ ?(?:-|–|to) ?\d+", re.I)
 
 
@@ -94,25 +96,42 @@ class DistinctCells:
     def kind(self) -> str:
         """One of empty, numeric, mixed, date, duration, label and factor."""
         is_word, is_number = self.numbers.is_word, ~np.isnan(self.numbers.values)
-        if not is_word.any():
-            return "empty" if not is_number.any() else "numeric" if self.numbers.is_clean else "mixed"
-        if is_number.any() and self._has_stray_words(is_number, is_word):
+        if is_number.any() and not is_word.any() and not self._are_grades():
+            return "numeric" if self.numbers.is_clean else "mixed"
+        if is_number.any() and is_word.any() and self._has_stray_words(is_number, is_word):
             return "mixed"
         texts = [str(cell) for cell in self.cells if cell not in MISSING_MARKS]
+        if not texts:
+            return "empty"
         if all(map(is_date, texts)):
             return "date"
         # Where most rows have a text of their own, as with car models, new rows would bring new ones.
-        names_rows = self.counts.max() == 1 or len(self.counts) > max(self.counts.sum() / 2, 20)
+        names_rows = self.counts.max() == 1 or len(self.counts) > max(self.counts.sum() / 2, MOST_LEVELS)
         # A few values such as 1:10 and 1:20 may be ratios.
-        is_timed = names_rows or len(texts) > 20 or any(text.count(":") > 1 for text in texts)
+        is_timed = names_rows or len(texts) > MOST_LEVELS or any(text.count(":") > 1 for text in texts)
         if is_timed and all(map(DURATION.fullmatch, texts)):
             return "duration"
         return "label" if names_rows else "factor"
+
+    @cached_property
+    def flagged(self) -> list[int]:
+        """The cells that hold a number with a flag after it."""
+        numbered = np.flatnonzero(~np.isnan(self.numbers.values)).tolist()
+        return [at for at in numbered if isinstance(self.cells[at], str) and FLAGGED.fullmatch(self.cells[at])]
+
+    def _are_grades(self) -> bool:
+        """Tell levels such as 2, 2* and "3 b", in which the sign matters, from figures with flags."""
+        if len(self.cells) > min(_MOST_NUMBERED_LEVELS, self.counts.sum() / 2) or not self.flagged:
+            return False
+        return bool(5 * self.counts[self.flagged].sum() >= self.counts.sum() and not np.nansum(self.numbers.values % 1))
 
     def _has_stray_words(self, is_number: np.ndarray, is_word: np.ndarray) -> bool:
         """Tell numbers with some words among them from a factor with levels such as 1, 2 and 3+."""
         values = self.numbers.values[is_number]
         number_rows, word_rows = self.counts[is_number].sum(), self.counts[is_word].sum()
+        serials = sum(bool(_SERIAL.fullmatch(self.cells[at])) for at in np.flatnonzero(is_word))
+        if serials > max(2, is_word.sum() / 2) and (values == abs(values.round())).all():
+            return False
         if len(values) <= _MOST_NUMBERED_LEVELS and number_rows > len(values) and (values == values.round()).all():
             all_bands = all(_BAND.fullmatch(self.cells[at]) for at in np.flatnonzero(is_word))
             if all_bands or (word_rows > 2 and 3 * word_rows >= number_rows >= 2 * len(values)):

@@ -17,6 +17,11 @@ MISSING_MARKS = frozenset(
 IN_DOUBT = "?"
 
 PLAIN_NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+# Agencies put footnote signs and Eurostat's letters, which are in this order, after a figure that is still good.
+_FLAG = r"(?: ?[*#†‡]+| (?=[a-z])b?c?d?e?f?i?n?p?r?s?u?z?| ?[(\[][beprPRE][)\]])"
+FLAGGED = re.compile(rf"(.*[0-9%]){_FLAG}")
+# These mean missing among numbers only, since stars and dashes also serve as grades.
+NO_FIGURE = re.compile(rf"\*+|--+|:{_FLAG}")
 _INFINITE = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
 _CURRENCY = r"(?:US|[ACRS])?\$|[€£¥₹₩₽₺]|USD|EUR|GBP|CHF"
 _DECORATED = re.compile(
@@ -55,6 +60,8 @@ def read_numeral(text: str) -> Numeral | None:
             return Numeral(value, value)
         if text[-4:-3] != ".":
             return Numeral(value, math.nan)
+    if flagged := FLAGGED.fullmatch(text):
+        text = flagged[1]
     if not text.isascii():
         text = text.translate(_ASCII_FORMS)
     if text.endswith("-") and ("." in text or "," in text):
@@ -128,7 +135,7 @@ def read_numbers(cells: Sequence[str | float], decimal: str | None) -> NumberRea
             if numeral.with_point != 0:
                 first_with_unit.setdefault(unit, position)
         else:
-            is_word[position] = cell not in MISSING_MARKS
+            is_word[position] = cell not in MISSING_MARKS and not NO_FIGURE.fullmatch(cell)
 
     needs_point = np.isnan(with_comma) & ~np.isnan(with_point)
     needs_comma = np.isnan(with_point) & ~np.isnan(with_comma)
