@@ -16,9 +16,9 @@ def read_r(name: str, data: bytes, options: ReadOptions) -> pd.DataFrame:
     """The file's only data frame or matrix, or the one that `options.table` counts to."""
     from rdata import conversion, parser
 
-    classes: dict[Any, Any] = {"data.frame": _data_frame, "Date": _dates, "POSIXct": _times}
+    classes: dict[Any, Any] = {"data.frame": _data_frame, "Date": _dates, "POSIXct": _times, "ts": _bare}
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # one for each class such as a tibble's
-        parsed = parser.parse_data(data, extension=".rda" if data.startswith(b"RDX") else ".rds")
+        parsed = parser.parse_data(data, extension=".rda" if data.startswith(b"RD") else ".rds")
         stored = conversion.convert(
             parsed, {**conversion.DEFAULT_CLASS_MAP, **classes}, default_encoding=options.encoding or "utf-8"
         )
@@ -48,6 +48,10 @@ def _matrix(values: Any, prefix: str) -> pd.DataFrame:
     frame = pd.DataFrame(values) if isinstance(values, np.ndarray) else values.to_pandas().rename_axis(index=None)
     names = frame.columns + 1 if isinstance(frame.columns, pd.RangeIndex) else frame.columns
     return frame.set_axis([f"{prefix}{name}" for name in names], axis="columns")
+
+
+def _bare(values: Any, _: Mapping[str, Any]) -> Any:
+    return values
 
 
 def _dates(days: Any, _: Mapping[str, Any]) -> pd.Series:

@@ -23,9 +23,12 @@ _READABLE = {
     (b"<stata_dta>", *(bytes([release, order, 1, 0]) for release in range(110, 116) for order in (1, 2))): "Stata",
     (b"$FL2", b"$FL3"): "SPSS",
     (b"HEADER RECORD*", bytes(12) + b"\xc2\xea\x81\x60"): "SAS",
-    (b"X\n\0\0\0", b"RDX2\n", b"RDX3\n"): "R",
+    (b"X\n\0\0\0", b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n"): "R",
 }
-_ARFF = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
+_READABLE_TEXT = {
+    rb"(?i)(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\s": "ARFF",
+    rb"A\n[23]\n\d{6}\n(?:131840|197888)\n": "R",
+}
 # Folders in which a log says which of the Parquet files are current.
 _TABLE_LOGS = {"_delta_log": "a Delta Lake", ".hoodie": "an Apache Hudi", "metadata/*.metadata.json": "an Iceberg"}
 _UNREADABLE = {
@@ -75,8 +78,9 @@ def file_type(name: str, data: bytes) -> str:
     for signatures, description in _UNREADABLE.items():
         if data.startswith(signatures):
             raise not_a_table(name, description)
-    if _ARFF.match(data):
-        return "ARFF"
+    for start, sort in _READABLE_TEXT.items():
+        if re.match(start, data):
+            return sort
     return next((sort for signatures, sort in _READABLE.items() if data.startswith(signatures)), "text")
 
 
