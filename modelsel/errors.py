@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _WORDS = (
-    "all|auto|binomial|both|classic|cluster|drop|empty|fill|forward|full|gaussian|glmnet|hac|negbin|none|numpy|poisson"
+    "all|auto|binomial|both|classic|cluster|drop|empty|fill|forward|full|gaussian|glmnet|hac|keep|missing|negbin|none|numpy|poisson"
     r"|robust|sum|utf-[\w-]+|cp\d+"
 )
 # Quoted text is the user's own, so it is matched first and left alone.

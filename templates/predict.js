@@ -6,6 +6,7 @@ var modelselModel = (() => {
   const range = (count) => Array.from({ length: count }, (_, k) => k);
   const dot = (a, b) => a.reduce((total, value, k) => total + value * b[k], 0);
   const clip = (x, low, high) => Math.min(Math.max(x, low), high);
+  const ends = ([low, high]) => [low ?? -Infinity, high ?? Infinity];
   const isMissing = (value) => value == null || Number.isNaN(value);
 
   function levelName(value) {
@@ -128,7 +129,8 @@ var modelselModel = (() => {
 
   const STEPS = {
     // A gap's donors are read as they were given, and the bits of a row of `coefficients` say which of them are known.
-    fill({ means, modes, limits, regressions, indicators }, row) {
+    fill({ means, modes, limits, regressions, indicators, fences }, row) {
+      for (const [name, fence] of Object.entries(fences)) if (row.get(name) !== clip(row.get(name), ...ends(fence))) row.set(name, NaN);
       const given = new Map(row);
       const isGap = (name) => isMissing(given.get(name));
       for (const [name, value] of Object.entries({ ...means, ...modes })) if (isGap(name)) row.set(name, value);
@@ -216,19 +218,20 @@ var modelselModel = (() => {
 
   // `multiples` say where the interval ends, as the intervals' own method of that name gives them.
   const BOUNDS = {
-    calibrated({ knots, scales, roots, spreads, gaps }, multiples, fitted, x, row, [floor, ceiling]) {
+    calibrated({ knots, shifts, scales, roots, spreads, gaps, piles }, multiples, fitted, x, row) {
       const centre = roots ? Math.sqrt(fitted + roots[0]) : fitted;
       const size = spreads.reduce((product, spread) => product * spreadFactor(spread, row), interpolated(centre, knots, scales));
       const filling = Math.sqrt(Object.entries(gaps).reduce((total, [name, variance]) => total + isMissing(row.get(name)) * variance, 0));
+      const middle = centre + interpolated(centre, knots, shifts);
       const [[lower, upper], [onlyLower, onlyUpper]] = multiples.map(([low, high, normal]) => [
-        centre - Math.hypot(low * size, normal * filling),
-        centre + Math.hypot(high * size, normal * filling),
+        Math.min(middle - Math.hypot(low * size, normal * filling), centre),
+        Math.max(middle + Math.hypot(high * size, normal * filling), centre),
       ]);
       if (roots) {
         const [least, most] = [Math.ceil(Math.max(lower, 0) ** 2 - roots[1]), Math.floor(upper ** 2 - roots[1])];
         return [Math.min(least, Math.floor(fitted)) + 0, Math.max(most, Math.ceil(fitted))];
       }
-      const [atFloor, atCeiling] = [lower <= floor, upper >= ceiling];
+      const [atFloor, atCeiling] = [lower <= ends(piles)[0], upper >= ends(piles)[1]];
       return [atCeiling && !atFloor ? onlyLower : lower, atFloor && !atCeiling ? onlyUpper : upper];
     },
     normal({ sigma, centre, factor }, multiples, fitted, x) {
@@ -247,8 +250,6 @@ var modelselModel = (() => {
     return Math.hypot(...scores.map((score, k) => score / spreads[k]), off / rest) > radius;
   }
 
-  const ends = ([low, high]) => [low ?? -Infinity, high ?? Infinity];
-
   function doubts({ columns, low, high, response, cloud, radius }, row, prediction) {
     const values = columns.map((column) => row.get(column));
     const outside = columns.filter((_, k) => values[k] < low[k] || values[k] > high[k]);
@@ -263,11 +264,12 @@ var modelselModel = (() => {
     for (const step of model.steps) STEPS[step.kind](step, row);
     const x = model.terms.flatMap((term) => termColumns(model, term, row));
     const offset = model.offsets.reduce((total, expression) => total + evaluate(expression, given), 0);
-    const eta = (model.intercept ?? 0) + dot(x, model.terms.flatMap((term) => term.coefficients)) + offset;
+    const linear = (model.intercept ?? 0) + dot(x, model.terms.flatMap((term) => term.coefficients));
+    const eta = (Number.isFinite(linear) ? clip(linear, ...ends(model.limits)) : NaN) + offset;
     const possible = ends(model.back ? [] : model.bounds);
     const prediction = Number.isFinite(eta) ? clip(MEANS[model.family.name](eta), ...possible) : NaN;
     const { intervals } = model;
-    const [lower, upper] = intervals ? BOUNDS[intervals.kind](intervals, multiples, prediction, x, given, possible) : [NaN, NaN];
+    const [lower, upper] = intervals ? BOUNDS[intervals.kind](intervals, multiples, prediction, x, given) : [NaN, NaN];
     const fitted = { prediction, lower, upper };
     const unheld = Object.entries(model.back ? inOwnUnits(model.back, fitted) : fitted);
     const own = Object.fromEntries(unheld.map(([name, value]) => [name, clip(value, ...ends(model.bounds))]));

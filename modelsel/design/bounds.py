@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from modelsel.numerics.arrays import Floats
+from modelsel.numerics.arrays import Floats, Mask
 
 Bounds = tuple[float, float]
 UNBOUNDED: Bounds = (-np.inf, np.inf)
@@ -20,12 +20,13 @@ def possible_range(y: Floats) -> Bounds:
         return UNBOUNDED
     if low == 1 and high <= LONGEST_RATING and (y == np.round(y)).all():
         return low, high
-    pile = max(PILE_ROWS, PILE_SHARE * len(y))
     floor, ceiling = 0.0 if low >= 0 else -np.inf, 0.0 if high <= 0 else np.inf
     if low >= 0 and 0.5 < high <= 1:
         ceiling = 1.0
-    elif low >= 0 and high <= 100 and (high == 100 or np.count_nonzero(y > 95) >= pile):
+    elif low >= 0 and high <= 100 and (high == 100 or is_pile(y > 95)):
         ceiling = 100.0
-    return low if np.count_nonzero(y == low) >= pile else floor, high if np.count_nonzero(
-        y == high
-    ) >= pile else ceiling
+    return low if is_pile(y == low) else floor, high if is_pile(y == high) else ceiling
+
+
+def is_pile(rows: Mask) -> bool:
+    return bool(np.count_nonzero(rows) >= max(PILE_ROWS, PILE_SHARE * len(rows)))

@@ -63,7 +63,8 @@ def unlearnt_fill(source: Source, numeric: set[str], has_gaps: bool) -> Fill:
     means = {name: 0.0 for name in source.fillable if name in measured}
     modes = {name: "0" for name in source.fillable if name not in measured}
     transformed = expressions.columns_of(*(whole for _, whole in source.specification.variables if "call" in whole))
-    return Fill(means, modes, {name: [0.0, 0.0] for name in transformed}, has_gaps=has_gaps)
+    fences = {name: [end if np.isfinite(end) else None for end in ends] for name, ends in source.fences.items()}
+    return Fill(means, modes, {name: [0.0, 0.0] for name in transformed}, has_gaps=has_gaps, fences=fences)
 
 
 def _require_squares(x: Floats, names: Sequence[str]) -> None:

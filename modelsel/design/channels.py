@@ -13,6 +13,7 @@ from modelsel.numerics.summary import RowSummary
 FEWEST_CHANNELS = 20
 # The share of a channel's variance that its neighbour may fail to share, in a spectrum with little noise.
 ROUGHNESS = 0.15
+WILD_SPREAD = 2.0
 _NUMBER = re.compile(r"(\d{1,15}(?:\.\d+)?)")
 
 
@@ -31,7 +32,12 @@ class Channels:
     def are_ordered(self, totals: RowSummary) -> bool:
         """Whether neighbours are more alike than channels taken at random, as along a curve. Names prove nothing:
         x1 to x500 may be in any order, and columns that all move together have none."""
-        root = totals.root[:, self.columns]
+        root, norms = totals.root[:, self.columns], totals.norms[self.columns]
+        # A few channels that are dead in some rows vary far more than the rest, and would hide their order.
+        steady = norms <= WILD_SPREAD * np.quantile(norms, 0.75)
+        return self._are_alike(root) or (not steady.all() and self._are_alike(root[:, steady]))
+
+    def _are_alike(self, root: Floats) -> bool:
         root = root / (np.abs(root).max() or 1.0)
         variance, anywhere = np.sum(root**2) / root.shape[1], np.sum(root.var(axis=1, ddof=1))
         next_door, nearby = (np.sum((root[:, lag:] - root[:, :-lag]) ** 2, axis=0) / 2 for lag in (1, 3))

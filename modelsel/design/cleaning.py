@@ -11,10 +11,21 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
+from modelsel.design.steps.filling import with_level
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
 from modelsel.numerics.arrays import Floats, Mask
-from modelsel.tables import Plan, learn_plan, match_column, origin, read_new_rows, read_table, renamed, usable_column
+from modelsel.tables import (
+    GAP_LEVEL,
+    Plan,
+    learn_plan,
+    match_column,
+    origin,
+    read_new_rows,
+    read_table,
+    renamed,
+    usable_column,
+)
 from modelsel.tables.formats.dictionaries import from_arrow, from_dask, with_sorted_levels
 from modelsel.tables.partitioned import TableSource, is_dask_frame
 from modelsel.tables.provenance import pending_na
@@ -120,7 +131,7 @@ def _is_huge(floats: Floats) -> Any:
 def _usable(table: pd.DataFrame, name: str, plan: Plan) -> Any:
     column = usable_column(table, name, plan)
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.array
+        return with_level(column, GAP_LEVEL) if plan[name].has_gap_level else column.array
     if column.dtype.kind == "M":
         # In the column's own unit, since nanoseconds reach only from 1677 to 2262.
         column = (column - np.datetime64(0, "s")) / np.timedelta64(1, "D")

@@ -42,20 +42,24 @@ class Spread:
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """The errors of `count` out-of-fold predictions. Their typical size is `scales`, interpolated at the predictions
-    `knots`, times each of the `spreads`; `quantiles` are those of error over size. A filled column adds a normal error
-    with its variance in `gaps`. For counts all are on the scale √(mean + roots[0]), and a bound b is the count
-    b² − roots[1], rounded inwards."""
+    """The errors of `count` out-of-fold predictions. They lie about `shifts`, and their typical size is `scales`, both
+    interpolated at the predictions `knots`, times each of the `spreads`; `quantiles` are those of error over size.
+
+    A filled column adds a normal error with its variance in `gaps`. `piles` are the ends of the possible range at
+    which rows pile up. For counts all are on the scale √(mean + roots[0]), and an end b is the count b² − roots[1],
+    rounded inwards."""
 
     kind: ClassVar[str] = "calibrated"
 
     count: int
     knots: Floats
+    shifts: Floats
     scales: Floats
     quantiles: Floats
     roots: tuple[float, float] | None = None
     spreads: Sequence[Spread] = ()
     gaps: Mapping[str, float] = field(default_factory=dict)
+    piles: Bounds = UNBOUNDED
 
     @property
     def columns(self) -> list[str]:
@@ -70,21 +74,22 @@ class Calibration:
     def sizes(self, centre: Floats, table: pd.DataFrame) -> Floats:
         return np.asarray(prod((s.at(table) for s in self.spreads), start=np.interp(centre, self.knots, self.scales)))
 
-    def bounds(
-        self, fitted: Floats, x: Floats, table: pd.DataFrame, level: float, possible: Bounds = UNBOUNDED
-    ) -> tuple[Floats, Floats]:
+    def bounds(self, fitted: Floats, x: Floats, table: pd.DataFrame, level: float) -> tuple[Floats, Floats]:
         centre = fitted if self.roots is None else np.sqrt(fitted + self.roots[0])
-        size = self.sizes(centre, table)
+        size, middle = self.sizes(centre, table), centre + np.interp(centre, self.knots, self.shifts)
         filling = np.sqrt(table[list(self.gaps)].isna().to_numpy(dtype=np.float64) @ list(self.gaps.values()))
         (lower, upper), (only_lower, only_upper) = (
-            (centre - np.hypot(low * size, normal * filling), centre + np.hypot(high * size, normal * filling))
+            (
+                np.minimum(middle - np.hypot(low * size, normal * filling), centre),
+                np.maximum(middle + np.hypot(high * size, normal * filling), centre),
+            )
             for low, high, normal in self.multiples(level)
         )
         if self.roots is not None:
             lower, upper = np.ceil(np.maximum(lower, 0) ** 2 - self.roots[1]), np.floor(upper**2 - self.roots[1])
             return np.minimum(lower, np.floor(fitted)) + 0.0, np.maximum(upper, np.ceil(fitted))
-        # No row falls past an end of the possible range, so the other side then takes all the misses.
-        at_floor, at_ceiling = lower <= possible[0], upper >= possible[1]
+        # An interval that reaches a pile holds all of it, so the other side then takes all the misses.
+        at_floor, at_ceiling = lower <= self.piles[0], upper >= self.piles[1]
         return np.where(at_ceiling & ~at_floor, only_lower, lower), np.where(at_floor & ~at_ceiling, only_upper, upper)
 
     def caveat(self, level: float) -> str | None:
@@ -116,9 +121,7 @@ class NormalTheory:
         quantile = float(stdtrit(self.freedom, (1 + level) / 2))
         return [-quantile, quantile]
 
-    def bounds(
-        self, fitted: Floats, x: Floats, table: pd.DataFrame, level: float, possible: Bounds = UNBOUNDED
-    ) -> tuple[Floats, Floats]:
+    def bounds(self, fitted: Floats, x: Floats, table: pd.DataFrame, level: float) -> tuple[Floats, Floats]:
         leverage = np.column_stack([np.ones(len(x)), x - self.centre]) @ np.transpose(self.factor)
         margin = self.multiples(level)[1] * np.sqrt(self.sigma**2 + np.sum(leverage**2, axis=1))
         return fitted - margin, fitted + margin

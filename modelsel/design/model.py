@@ -32,7 +32,8 @@ class Model:
     `layouts` are the column orders by which rows without names are matched: the predictors, or the whole table.
     `plan` reads new rows as the training rows were read.
     `back` undoes a transformed response. If `predicts_back`, the transform was only a way to fit, and predictions are
-    in the column's own units. Whatever is in those units, prediction or interval, stops at the `bounds`.
+    in the column's own units. Whatever is in those units, prediction or interval, stops at the `bounds`. The
+    linear predictor stops at the `limits` before the offset is added.
     """
 
     method: str
@@ -48,6 +49,7 @@ class Model:
     bounds: Bounds = UNBOUNDED
     intervals: Intervals | None = None
     domain: Domain | None = None
+    limits: Bounds = UNBOUNDED
 
     @property
     def coefficients(self) -> pd.Series:
@@ -121,7 +123,8 @@ class Model:
     def _fitted(self, table: pd.DataFrame) -> tuple[Floats, Floats]:
         with np.errstate(all="ignore"):
             x, offset = self.encoder.encode(table), self.encoder.offset_at(table)
-            eta = self.intercept + x @ self.slopes + (0.0 if offset is None else offset)
+            linear = self.intercept + x @ self.slopes
+            eta = np.where(np.isfinite(linear), linear, np.nan).clip(*self.limits) + (0.0 if offset is None else offset)
             return np.clip(self.family.mean(np.where(np.isfinite(eta), eta, np.nan)), *self.fitted_bounds), x
 
     def _predictions(self, fitted: Floats) -> Floats:
@@ -135,8 +138,7 @@ class Model:
         if caveat := self.intervals.caveat(level):
             _LOG.warning(caveat)
         with np.errstate(all="ignore"):
-            lower, upper = self.intervals.bounds(fitted, x, table, level, self.fitted_bounds)
-        return {"lower": lower, "upper": upper}
+            return dict(zip(("lower", "upper"), self.intervals.bounds(fitted, x, table, level), strict=True))
 
     def _ends_in_own_units(self, ends: dict[str, Floats]) -> dict[str, Floats]:
         undone = self.back.span(*ends.values()) if self.back and ends else ends.values()

@@ -55,11 +55,12 @@ def _from_version_2(document: Document) -> Document:
     intervals, domain = document["intervals"], document["domain"]
     if intervals is not None and intervals["kind"] == "calibrated":
         roots = [3 / 8, 3 / 8] if intervals.pop("counts") else None
-        intervals |= {"roots": roots, "spreads": [], "gaps": {}}
+        shifts = [0.0] * len(intervals["knots"])
+        intervals |= {"shifts": shifts, "roots": roots, "spreads": [], "gaps": {}, "piles": [None, None]}
     if domain is not None:
         del domain["floor"], domain["ceiling"]
         domain["response"] = [None, None]
-    return document | {"version": 3, "bounds": [None, None]}
+    return document | {"version": 3, "bounds": [None, None], "limits": [None, None]}
 
 
 _MIGRATIONS = {1: _from_version_1, 2: _from_version_2}
@@ -87,6 +88,7 @@ def document_of(model: Model) -> Document:
         "back": model.back and asdict(model.back),
         "predicts_back": model.predicts_back,
         "bounds": model.bounds,
+        "limits": model.limits,
         "intervals": model.intervals and {"kind": model.intervals.kind} | asdict(model.intervals),
         "domain": model.domain and asdict(model.domain),
         "layouts": model.layouts,
@@ -148,6 +150,7 @@ def _model_of(document: Document) -> Model:
         _bounds_of(document["bounds"]),
         None if intervals is None else _intervals_of(intervals),
         None if domain is None else _domain_of(domain),
+        _bounds_of(document["limits"]),
     )
 
 
@@ -182,8 +185,8 @@ def _intervals_of(fields: Document) -> Intervals:
         Spread(str(spread.pop("column")), levels=_texts(spread.pop("levels")), **_numeric_fields(spread))
         for spread in fields.pop("spreads")
     ]
-    roots = None if roots is None else tuple(_numbers(roots))
-    return Calibration(roots=roots, spreads=spreads, gaps=gaps, **_numeric_fields(fields))
+    roots, piles = None if roots is None else tuple(_numbers(roots)), _bounds_of(fields.pop("piles"))
+    return Calibration(roots=roots, spreads=spreads, gaps=gaps, piles=piles, **_numeric_fields(fields))
 
 
 def _domain_of(fields: Document) -> Domain:

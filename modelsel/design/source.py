@@ -13,9 +13,11 @@ from modelsel.design.choosing import other_columns, plain_specification, specify
 from modelsel.design.cleaning import as_pandas, as_table, clean, has_names
 from modelsel.design.formula import Specification
 from modelsel.design.functions import FUNCTIONS
+from modelsel.design.steps.filling import fenced
 from modelsel.design.vectors import as_vector, is_copy, source_columns
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Indices
+from modelsel.numerics.fences import Fences
 from modelsel.phrases import counted, listed
 from modelsel.tables import Plan, learn_plan, match_column, row_phrase, select_columns
 
@@ -27,7 +29,9 @@ class Source:
     """A table with its roles settled. `roles` maps "weights", "group", "time" and "folds" to a column or a vector.
 
     `missing` is fill, drop, or auto, which fills only if these rows have gaps. `repeated_id` is a column that was taken
-    for the group unasked. The columns of `rivals`, which are by formula, are read too.
+    for the group unasked. The columns of `rivals`, which are by formula, are read too. A predictor beyond its
+    `fences` counts as missing, and so does the response in the rows `strays`. The gaps of the factors `gap_levels`
+    are a level.
     """
 
     table: pd.DataFrame
@@ -40,6 +44,9 @@ class Source:
     repeated_id: str | None = None
     names_predictors: bool = False
     rivals: Mapping[str, Specification] = field(default_factory=dict)
+    fences: Mapping[str, Fences] = field(default_factory=dict)
+    strays: Sequence[int] = ()
+    gap_levels: Sequence[str] = ()
 
     @cached_property
     def plan(self) -> Plan:
@@ -48,13 +55,12 @@ class Source:
             return self.inherited
         named = {role: name for role, name in self.roles.items() if isinstance(name, str)}
         factors = [name for role, name in named.items() if role in ("group", "folds")]
-        return learn_plan(
-            self.table, [*self.inputs, *self.response_inputs, *named.values()], factors + self.factor_inputs
-        )
+        columns = [*self.inputs, *self.response_inputs, *named.values()]
+        return learn_plan(self.table, columns, factors + self.factor_inputs).with_gap_levels(self.gap_levels)
 
     def with_rows(self, table: pd.DataFrame) -> "Source":
         """Further rows, to be read as these were."""
-        return replace(self, table=table, inherited=self.plan)
+        return replace(self, table=table, inherited=self.plan, strays=())
 
     @property
     def specifications(self) -> list[Specification]:
@@ -148,8 +154,11 @@ def settle_roles(
 
 def complete_rows(source: Source) -> CompleteRows:
     table, names = source.table, source.response_inputs
-    predictors = clean(table, source.inputs, source.plan)
+    predictors = fenced(clean(table, source.inputs, source.plan), source.fences)
     response = clean(table, names, source.plan) if source.vector is None else clean(source.vector.to_frame(), names)
+    if source.strays:
+        response = response.copy()
+        response.iloc[list(source.strays)] = np.nan
     roles = {role: _role_values(role, source) for role in source.roles}
     gaps, others = predictors.isna().to_numpy(dtype=bool), [response, *roles.values()]
     lacking = gaps.any(axis=1) if gaps.any() else np.zeros(len(table), dtype=bool)

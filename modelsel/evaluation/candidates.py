@@ -35,8 +35,12 @@ def suitable(study: Study) -> tuple[list[Candidate], list[str]]:
     in_family = [selector for selector in METHODS.values() if study.design.family.name in selector.families]
     reasons = {selector.name: selector.left_out(study) for selector in in_family}
     candidates = [Candidate(selector) for selector in in_family if reasons[selector.name] is None]
-    if _suits_a_log(study):
-        candidates += [replace(candidate, logged=True) for candidate in candidates if candidate.selector.tries_log]
+    logged = [replace(c, logged=True) for c in candidates if c.selector.tries_log] if _suits_a_log(study) else []
+    if study.rows.is_sample:
+        why = "as they need the rows in memory, though the response is skewed; a formula for its log can stream"
+        reasons |= dict.fromkeys((candidate.name for candidate in logged), why)
+    else:
+        candidates += logged
     notes = [
         f"Left out {reason}: {listed([name for name in reasons if reasons[name] == reason])}."
         for reason in dict.fromkeys(reasons.values())
@@ -48,7 +52,7 @@ def suitable(study: Study) -> tuple[list[Candidate], list[str]]:
 def _suits_a_log(study: Study) -> bool:
     design = study.design
     is_plain = design.family.is_gaussian and "column" in design.response.expression and design.offset is None
-    if not is_plain or study.rows.is_sample or design.y.min() <= 0:
+    if not is_plain or design.y.min() <= 0:
         return False
     return _skewness(design.y) > max(SKEWED, abs(_skewness(np.log(design.y))))
 

@@ -240,6 +240,10 @@ class Compare(Analysis):
     def aims_at_prediction(self) -> bool:
         return self.models is None
 
+    @property
+    def takes_rows_as_given(self) -> bool:
+        return self.models is not None and self.methods is None
+
     def settle(self, response: Any, options: Options) -> tuple[Any, Options]:
         """Methods choose among the formulas' terms, unless a response is given with them, and so its usual columns."""
         rivals = tuple(dict.fromkeys(candidate.formula for candidate in self._named() if candidate.formula))

@@ -7,20 +7,20 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri, stdtrit
 
-from modelsel.design.bounds import UNBOUNDED, Bounds
+from modelsel.design.bounds import UNBOUNDED, Bounds, is_pile
 from modelsel.design.intervals import SCORES, Calibration
 from modelsel.design.model import Model
 from modelsel.evaluation.scoring import out_of_fold
-from modelsel.evaluation.spreads import learn_spreads
+from modelsel.evaluation.spreads import learn_shifts, learn_spreads
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.study.candidate import Candidate
 from modelsel.study.study import Study
 
-MOST_ROWS = 50_000
+MOST_ROWS = 20_000
 MOST_BLANKED_ROWS = 1_000
 MOST_BLANKED_CELLS = 20_000_000
 # Blanking a column counts for as much as this many rows that really lack it.
-BLANKING_WORTH = 10
+BLANKING_WORTH = 50
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -47,41 +47,62 @@ def calibrate(
     possible: Bounds = UNBOUNDED,
 ) -> Calibration:
     """`gaps` has a first estimate of the variance that filling each column adds."""
+    floor, ceiling = (end if is_pile(observed == end) else none for end, none in zip(possible, UNBOUNDED, strict=True))
+    # A row that was rightly predicted at an end has no error, and says nothing of the others' sizes.
+    if is_pile(telling := (observed != predicted) | ~np.isin(observed, possible)):
+        observed, predicted, table = observed[telling], predicted[telling], table[telling]
     if counts:
         # With a count spread evenly up to the next, √count − √mean has nearly the same tails at every mean (Molenaar).
         observed, predicted = np.sqrt(observed + np.arange(1, len(observed) + 1) * GOLDEN_RATIO % 1), np.sqrt(predicted)
-    errors, missing = observed - predicted, table[list(gaps)].isna().to_numpy(dtype=np.float64)
-    variances = np.array(list(gaps.values()))
-    filling = missing @ variances
+    knots, shifts = learn_shifts(observed - predicted, predicted)
+    errors = observed - predicted - np.interp(predicted, knots, shifts)
+    missing, blanked = table[list(gaps)].isna().to_numpy(dtype=np.float64), np.array(list(gaps.values()))
+    filling = missing @ blanked
+    shares = missing * blanked / np.where(filling > 0, filling, 1.0)[:, None]
     noise = np.full(len(errors), np.mean(errors[filling <= np.median(filling)] ** 2) or 1.0)
     # The noise and the fillings' errors are told apart by turns.
     for _ in range(3 if filling.any() else 1):
-        shares = missing * variances / np.where(filling > 0, filling, 1.0)[:, None]
         surplus = (errors**2 - noise - filling) @ shares / (missing.sum(axis=0) + BLANKING_WORTH)
-        variances = np.maximum(variances + surplus, variances / 2)
-        filling = missing @ variances
-        own = errors * np.sqrt(noise / (noise + filling))
-        knots, scales, spreads = learn_spreads(np.abs(own), predicted, table)
-        found = Calibration(len(errors), knots, scales, SCORES, (0.0, 0.5) if counts else None, spreads)
+        variances = np.maximum(blanked + surplus, 0.0)
+        own = errors * np.sqrt(noise / (noise + missing @ variances))
+        scales, spreads = learn_spreads(np.abs(own), predicted, table)
+        found = Calibration(len(errors), knots, shifts, scales, SCORES, (0.0, 0.5) if counts else None, spreads)
         sizes = found.sizes(predicted, table)
         noise = sizes**2 * (np.mean((own / sizes) ** 2) or 1.0)
-    lower, upper = -_quantiles(-own / sizes, observed <= possible[0]), _quantiles(own / sizes, observed >= possible[1])
+    lower, upper = -_quantiles(-own / sizes, observed <= floor), _quantiles(own / sizes, observed >= ceiling)
     quantiles = np.maximum.accumulate(np.where(SCORES < 0, lower[::-1], upper))
-    return replace(found, quantiles=quantiles, gaps=dict(zip(gaps, variances.tolist(), strict=True)))
+    gaps = dict(zip(gaps, variances.tolist(), strict=True))
+    return replace(found, quantiles=quantiles, gaps=gaps, piles=(floor, ceiling))
 
 
 def _blanking_variances(model: Model, table: pd.DataFrame, scaled: Callable[[Floats], Floats]) -> dict[str, float]:
     """How far the predictions move when each column that the model can fill is blanked where it is known."""
-    variances, table = {}, table[model.encoder.inputs]
-    most = int(np.clip(MOST_BLANKED_CELLS // max(table.shape[1], 1) ** 2, 50, MOST_BLANKED_ROWS))
-    for name in model.filled:
-        known = np.flatnonzero(table[name].notna())
-        rows = table.iloc[known[:: len(known) // most + 1]]
-        both = pd.concat([rows, rows], ignore_index=True)
-        both.loc[len(rows) :, name] = np.nan
-        moves = np.subtract(*np.split(scaled(model.fitted(both)), 2))
-        # A shift of them all is what a gap itself tells of the response, and no error.
-        variances[name] = float(np.nanvar(moves)) if np.isfinite(moves).any() else 0.0
+    if (fill := model.encoder.fill) is None:
+        return {}
+    table = table[model.encoder.inputs]
+    missing, before = table.isna().to_numpy() & table.columns.isin(fill.reads), scaled(model.fitted(table))
+    most = int(np.clip(MOST_BLANKED_CELLS // table.shape[1] ** 2, 50, MOST_BLANKED_ROWS))
+
+    def variance(place: int, patterns: Mask) -> float:
+        known = np.flatnonzero(~missing[:, place] & np.isfinite(before))
+        rows = known[:: len(known) // most + 1]
+        blanked = table.iloc[rows].mask(np.resize(patterns, (len(rows), table.shape[1])))
+        moves = scaled(model.fitted(blanked)) - before[rows]
+        if not len(moves := moves[np.isfinite(moves)]):
+            return 0.0
+        if fill.indicators.get(table.columns[place]):
+            moves -= moves.mean()  # what a gap itself tells of the response is no error
+        # A factor's moves are far from normal: a few large ones and the rest nothing.
+        return float(max(np.mean(moves**2), (np.quantile(np.abs(moves), 0.9) / ndtri(0.95)) ** 2))
+
+    places, alone = table.columns.get_indexer(pd.Index(model.filled)), np.zeros(table.shape[1])
+    alone[places] = [variance(place, np.arange(table.shape[1]) == place) for place in places]
+    variances = dict(zip(model.filled, alone[places].tolist(), strict=True))
+    # Columns that go missing together cannot fill each other, and lose more than the sum of their parts.
+    for name, place in zip(model.filled, places, strict=True):
+        patterns = missing[missing[:, place]]
+        if alone[place] and patterns.sum() > len(patterns):
+            variances[name] *= variance(place, patterns) / np.mean(patterns @ alone)
     return variances
 
 

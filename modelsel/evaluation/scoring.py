@@ -89,7 +89,7 @@ def _score_split(rows: Rows, candidates: Sequence[Candidate], number: int) -> _S
     design, scores = training.design, []
     for candidate in candidates:
         try:
-            choice = candidate.selector.choose(candidate.seen(training))
+            choice = candidate.choose(candidate.seen(training))
             own = choice.rows.design
             predicted = candidate.predict(choice, own, index)
             fitted = choice.predict(own, index) if candidate.transforms_response else predicted

@@ -13,7 +13,7 @@ from modelsel.design.source import CompleteRows, Source, complete_rows
 from modelsel.errors import InputError
 from modelsel.resampling.clocks import Clock
 from modelsel.resampling.parallel import active_client, one_blas_thread
-from modelsel.tables import english_order, origin
+from modelsel.tables import GAP_LEVEL, english_order, origin
 from modelsel.tables.partitioned import Chunks, Partitions
 
 FAN_IN = 8
@@ -108,5 +108,6 @@ def stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
     table = pd.concat([frame for frame in frames if len(frame)] or frames[:1])
     for name in frames[0].select_dtypes("category"):
         if not isinstance(table[name].dtype, pd.CategoricalDtype):
-            table[name] = pd.Categorical(table[name], sorted(table[name].dropna().unique(), key=english_order))
+            levels = sorted(table[name].dropna().unique(), key=lambda level: (level == GAP_LEVEL, english_order(level)))
+            table[name] = pd.Categorical(table[name], levels)
     return table

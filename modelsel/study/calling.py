@@ -31,7 +31,7 @@ def public_function(entry: Entry) -> Callable[..., Any]:
         if unknown := keywords.keys() - signature.parameters.keys():
             raise TypeError(f"{entry.function}() got an unexpected keyword argument {min(unknown)!r}")
         analysis = kind(**{k.name: keywords.pop(k.name) for k in own if k.name in keywords})
-        options = Options(**keywords, predicts=analysis.aims_at_prediction)
+        options = Options(**keywords, predicts=analysis.aims_at_prediction, as_given=analysis.takes_rows_as_given)
         return analysis.run(prepare(data, *analysis.settle(response, options)))
 
     helps = "\n".join(f"{k.name}: {k.metadata['flag'].help}" for k in own + shared)

@@ -18,6 +18,7 @@ from modelsel.phrases import listed
 from modelsel.resampling.parallel import one_blas_thread
 from modelsel.resampling.rows import Rows
 from modelsel.study.preprocessing import best_treated
+from modelsel.study.reach import with_limits
 from modelsel.study.selector import Choice, Selector
 from modelsel.study.study import Study
 
@@ -86,6 +87,12 @@ class Candidate:
         is_open = len(rows.treatments) > 1 and not self.selector.tunes_treatments
         return best_treated(self.selector, rows) if is_open else rows
 
+    def choose(self, rows: Rows) -> Choice:
+        """The selector's choice on rows that it has `seen`, kept from running away where its form could."""
+        choice, selector = self.selector.choose(rows), self.selector
+        can_run_away = self.logged or rows.design.family.is_count or not selector.is_straight
+        return with_limits(choice, self.logged) if can_run_away and selector.holds_to_range else choice
+
     def predict(self, choice: Choice, design: Design, index: Indices | slice = slice(None)) -> Floats:
         """In the study's units, for a design like the choice's own."""
         fitted = choice.predict(design, index)
@@ -113,7 +120,7 @@ class Candidate:
                 if rows is not study.rows:
                     holdout = None if study.holdout is None else self._held_out(study.holdout, rows.design)
                     own = replace(study, rows=rows, holdout=holdout, memory={}, parent=study)
-                choice = self.selector.choose(rows)
+                choice = self.choose(rows)
             study.memory["result", self] = self.selector.result_type(own, self.selector, choice, candidate=self)
         return study.memory["result", self]
 

@@ -7,14 +7,30 @@ import pandas as pd
 
 from modelsel.design.design import Design
 from modelsel.design.encoder import Encoder, Term
+from modelsel.design.source import CompleteRows, Source
 from modelsel.design.steps.filling import Fill, indicator_of
 from modelsel.design.variables import Variable
 from modelsel.numerics.arrays import Indices
 from modelsel.numerics.imputing import FEWEST_GAPS
 from modelsel.phrases import counted, listed
 from modelsel.resampling.rows import Rows
+from modelsel.tables import GAP_LEVEL
 
 PROBED_ROWS = 50_000
+# A factor's gaps are a level if they are this many, or half as many and this share of the rows.
+LEVEL_ROWS, LEVEL_SHARE = 10, 0.2
+
+
+def with_gap_levels(source: Source, rows: CompleteRows) -> Source:
+    """Many gaps in a factor usually mean something, such as "no pool", which its commonest level does not."""
+    if source.missing == "drop" or not rows.to_fill:
+        return source
+    gaps = rows.predictors[source.fillable].select_dtypes("category").isna().sum()
+    enough = np.clip(LEVEL_SHARE * len(rows.response), LEVEL_ROWS / 2, LEVEL_ROWS)
+    if not (names := gaps.index[(gaps >= enough) & (gaps < len(rows.response))].tolist()):
+        return source
+    note = f"Many rows lack {listed(names)}, so being missing is a level of its own, {GAP_LEVEL}."
+    return replace(source, gap_levels=names, notes=[*source.notes, note])
 
 
 def with_indicators(rows: Rows) -> Rows:

@@ -37,7 +37,8 @@ class Options:
     """In Python, `weights`, `group`, `time` and `folds` also take a vector, `folds` a scikit-learn splitter or its
     pairs of training and test positions, and `test` a table or a pair (X, y).
 
-    The last few come from the analysis: whether it `predicts`; its name, if it works `row_by_row` and so cannot stream;
+    The last few come from the analysis: whether it `predicts`; whether it takes the rows `as_given`, as R would;
+    its name, if it works `row_by_row` and so cannot stream;
     the formulas of `rivals` that are to have the same rows; and whether those are `pooled` into the study's own terms.
     """
 
@@ -54,6 +55,9 @@ class Options:
     missing: str = _model(
         "auto", "Missing predictors. Default: fill where the aim is prediction.", choices=("auto", "fill", "drop")
     )
+    wild: str = _model(
+        "auto", "A cell far from all others. Default: missing, but kept by fit.", choices=("auto", "missing", "keep")
+    )
     preprocess: Any = _model(
         None, f"For spectra: a list of {', '.join(TREATMENTS)}.", "none|auto|STEPS", parse=_parse_preprocess
     )
@@ -69,6 +73,7 @@ class Options:
     jobs: int | None = _resampling(None, "Cores to use. Default: all.", "N")
     out_of_core: bool = _resampling(False, "Stream the rows through Dask.")
     predicts: bool = False
+    as_given: bool = False
     row_by_row: str = ""
     rivals: tuple[str, ...] = ()
     pooled: bool = False
@@ -126,6 +131,11 @@ class Options:
     @property
     def missing_rule(self) -> str:
         return "drop" if self.missing == "auto" and not self.predicts else self.missing
+
+    @property
+    def mends_rows(self) -> bool:
+        """Whether a wild cell counts as missing."""
+        return self.wild == "missing" or (self.wild == "auto" and not self.as_given and self.rng == "numpy")
 
     @property
     def needing_memory(self) -> list[str]:

@@ -35,6 +35,7 @@ def bare_model(study: Study, candidate: Candidate, choice: Choice) -> Model:
         back,
         candidate.transforms_response,
         candidate.bounds(choice) if back or "column" in design.response.expression else UNBOUNDED,
+        limits=choice.limits,
     )
 
 

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -12,11 +13,12 @@ import pandas as pd
 from modelsel.catalogue import BY_COMMAND
 from modelsel.design.encoder import INTERCEPT
 from modelsel.numerics.likelihoods import LARGEST_LOG_MEAN
-from modelsel.phrases import counted, listed
+from modelsel.phrases import counted, figure, listed
 from modelsel.plain_data import plain
 from modelsel.study import provenance
 from modelsel.study.fitted import ChoiceType, Fitted, layer_above
 from modelsel.study.glm_checks import glm_notes
+from modelsel.study.leaks import without_columns
 from modelsel.study.missing import idle_indicators
 from modelsel.study.preprocessing import treatment_notes
 
@@ -114,7 +116,27 @@ class Result(Fitted[ChoiceType]):
 
     @property
     def notes(self) -> list[str]:
-        return [*self.study.origin.notes, *self.study.notes, *self.own_notes]
+        return [*self.study.origin.notes, *self.study.notes, *self.leak_notes, *self.own_notes]
+
+    @property
+    def leaks(self) -> list[str]:
+        """The predictors that restate the response."""
+        return self.study.leaks
+
+    @cached_property
+    def leak_notes(self) -> list[str]:
+        if not (leaks := self.leaks):
+            return []
+        study, (they, verb) = self.study.original, ("them", "restate") if len(leaks) > 1 else ("it", "restates")
+        encoder = without_columns(self.candidate.encoder or study.design.encoder, leaks)
+        fair = replace(self.candidate, encoder=encoder) if encoder.terms else None
+        [found] = layer_above("evaluation.scoring").nested(study, [fair or self.candidate])
+        score = found.score if fair else found.baseline
+        error = f" Without {they}, the {found.metric.label} is {figure(score)}." if np.isfinite(score) else ""
+        return [
+            f"{listed(leaks)} {verb} {study.design.response.label}, which makes any model look better than it is."
+            f"{error} Unless you will know {they} before the response, leave {they} out with --exclude."
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data that is strict JSON: None stands where there is no number."""
@@ -131,6 +153,7 @@ class Result(Fitted[ChoiceType]):
             "n_train": self.study.n_train,
             "n_test": self.study.n_test,
             "notes": self.notes,
+            "leaks": self.leaks,
             **({"preprocess": self.preprocess} if self.study.options.preprocess else {}),
             "selected": self.selected,
             "coefficients": self.coefficients,

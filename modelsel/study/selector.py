@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from modelsel.design.bounds import UNBOUNDED, Bounds
 from modelsel.design.design import Design
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.glm import GlmFit, GlmProblem, Outcomes
@@ -28,7 +29,7 @@ class Choice:
     `terms` are the chosen ones, in the order to show. `tuning_loss` is the mean loss, in the family's metric, by which
     the procedure chose: cross-validated or on validation rows if it has such, else on the rows that it was fitted to.
     `basis` holds the fitted columns if the model is an unpenalised fit to them, and `glm` is then that fit if
-    the family is not the gaussian.
+    the family is not the gaussian. The linear predictor, less any offset, stops at the `limits`.
     """
 
     rows: Rows
@@ -39,6 +40,7 @@ class Choice:
     basis: Indices | None = None
     glm: GlmFit | None = None
     notes: tuple[str, ...] = ()
+    limits: Bounds = UNBOUNDED
 
     @property
     def size(self) -> int:
@@ -50,7 +52,7 @@ class Choice:
 
     def predict(self, design: Design, index: Indices | slice = slice(None)) -> Floats:
         """The mean of `design.y`, for a design that is encoded as `rows.design` is."""
-        return design.means(self.intercept + design.times(self.slopes, index), index)
+        return design.means(np.clip(self.intercept + design.times(self.slopes, index), *self.limits), index)
 
     def mean_loss(self, design: Design, index: Indices | slice = slice(None)) -> float:
         return design.mean_loss(self.predict(design, index), index)
@@ -118,6 +120,11 @@ class Analysis(ABC):
     def aims_at_prediction(self) -> bool:
         """False where the aim is a coefficient, or R's answer. Incomplete rows are then dropped, as R drops them."""
         return True
+
+    @property
+    def takes_rows_as_given(self) -> bool:
+        """True where the user has asked for R's answer, which a wild cell then decides as it does in R."""
+        return False
 
     def settle(self, response: Any, options: Options) -> tuple[Any, Options]:
         """The response and shared options with which to prepare the study."""

@@ -26,7 +26,8 @@ from modelsel.resampling.passes import Reader, Stream
 from modelsel.resampling.streamed import StreamedRows
 from modelsel.study.declaring import as_list
 from modelsel.study.family_checks import family_notes
-from modelsel.study.missing import fill_note, indicated
+from modelsel.study.far_values import settle_far_values
+from modelsel.study.missing import fill_note, indicated, with_gap_levels
 from modelsel.study.options import Options
 from modelsel.study.rare_levels import with_sound_baselines
 from modelsel.study.streamed_folds import settle_deal
@@ -46,6 +47,9 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
         source = replace(source, roles={**source.roles, "group": source.repeated_id})
     clocks = list(clocks_of(source)) if options.looks_for("time") and "group" not in source.roles else []
     reader = Reader(source.with_rows(pd.DataFrame()), partitions.chunks, clocks)
+    head = reader.complete(partitions.head.iloc[:HEAD_ROWS])
+    source = with_gap_levels(settle_far_values(source, head, options, whole=False), head)
+    reader = replace(reader, source=source.with_rows(pd.DataFrame()))
     head = reader.complete(partitions.head.iloc[:HEAD_ROWS])
 
     stream = Stream(partitions, reader, options.workers)

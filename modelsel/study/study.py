@@ -22,7 +22,10 @@ from modelsel.resampling.rows import Rows
 from modelsel.study.declaring import as_list
 from modelsel.study.dependence import settle_dependence, with_repeated_id
 from modelsel.study.family_checks import family_notes, require_positive_exposure
-from modelsel.study.missing import fill_notes, idle_indicators, with_indicators
+from modelsel.study.far_values import settle_far_values
+from modelsel.study.frequencies import one_row_for_each_case
+from modelsel.study.leaks import find_leaks
+from modelsel.study.missing import fill_notes, idle_indicators, with_gap_levels, with_indicators
 from modelsel.study.options import Options
 from modelsel.study.rare_levels import with_sound_baselines
 from modelsel.study.splitting import copied_test_rows, split_rows
@@ -81,6 +84,11 @@ class Study:
         digest = hashlib.sha256(np.ascontiguousarray(self.design.y).data)
         digest.update(np.ascontiguousarray(self.design.x).data)
         return digest.hexdigest()
+
+    @cached_property
+    def leaks(self) -> list[str]:
+        """The predictors that restate the response."""
+        return find_leaks(self.design) if self.parent is None else self.parent.leaks
 
     @property
     def group(self) -> str | None:
@@ -155,8 +163,12 @@ def family_of(source: Source, rows: CompleteRows, options: Options) -> Family:
 def study_in_memory(data: Any, response: Any, options: Options) -> Study:
     source = replace(source_of(data, response, options), missing=options.missing_rule)
     complete = complete_rows(source)
+    source = with_gap_levels(settle_far_values(source, complete, options), complete)
+    complete = complete_rows(source) if source.fences or source.strays or source.gap_levels else complete
     notes = source.notes + row_notes(len(complete.response), complete.incomplete, complete.weightless, complete.missing)
-    design = build_design(source, complete, family_of(source, complete, options), as_list(options.keep), notes)
+    family = family_of(source, complete, options)
+    complete = one_row_for_each_case(source, complete, options.predicts, notes) if family.levels else complete
+    design = build_design(source, complete, family, as_list(options.keep), notes)
     notes += family_notes(design, float(np.average(design.y, weights=design.weights)), options)
     rows, holdout = split_rows(design, complete, settle_dependence(source, complete, design, options, notes), options)
     rows = with_indicators(with_sound_baselines(rows, not options.predicts, notes))

@@ -16,7 +16,7 @@ def with_gaps(seed=0, rows=120):
     rng = np.random.default_rng(seed)
     data = frame(*simulate(seed, rows, 3)).assign(kind=rng.choice(["a", "b", "c"], rows, p=[0.2, 0.6, 0.2]))
     data["y"] += 2 * (data["kind"] == "c")
-    return data.assign(x1=data["x1"].mask(rng.random(rows) < 0.15), kind=data["kind"].mask(rng.random(rows) < 0.1))
+    return data.assign(x1=data["x1"].mask(rng.random(rows) < 0.15), kind=data["kind"].mask(np.arange(rows) % 31 == 4))
 
 
 def ols(data, response="y", **options):

@@ -24,6 +24,23 @@ def test_files_from_each_release_predict_what_it_did(case, tmp_path):
     np.testing.assert_allclose(predictions[::8], case["predictions"], rtol=1e-9, atol=1e-9)
 
 
+@pytest.mark.parametrize("number", range(6))
+def test_version_2_files_bound_what_that_release_did_and_still_do_when_saved_again(number, tmp_path):
+    case, expected = (
+        json.loads((TESTS / "fixtures" / name).read_text())[number]
+        for name in ("model-v2-cases.json", "intervals-v2.json")
+    )
+    path = tmp_path / "model.json"
+    path.write_text(json.dumps(case["model"]))
+    for _ in range(2):
+        model = ms.load_model(path)
+        found = model.predict_interval(table(case["table"]), 0.9)[:64:8].filter(regex="lower|upper|original")
+        assert found.columns.tolist() == list(expected)
+        for name, values in expected.items():
+            np.testing.assert_allclose(found[name], values, rtol=1e-9, atol=1e-9)
+        model.save(path)
+
+
 def test_columns_match_by_name_and_a_missing_predictor_gives_an_empty_prediction():
     cars = table("mtcars")
     new = cars[["cyl", "disp", "hp", "wt"]].rename(columns={"wt": "WT "}).astype(float)
@@ -41,11 +58,11 @@ def test_only_the_chosen_columns_are_needed():
         result.predict(cars[["wt", "am"]])
 
 
-def test_a_version_1_model_has_empty_bounds_and_saves_again_as_version_2(tmp_path):
+def test_a_version_1_model_has_empty_bounds_and_saves_again_as_version_3(tmp_path):
     model, cars = ms.load_model(VERSION_1), table("mtcars")
     assert model.predict_interval(cars)[["lower", "upper"]].isna().all(axis=None)
     again = model.save(tmp_path / "again.json")
-    assert json.loads(again.read_text())["version"] == 2
+    assert json.loads(again.read_text())["version"] == 3
     np.testing.assert_allclose(ms.load_model(again).predict(cars), R_EXTENDED["linear"][0]["fitted"], rtol=1e-9)
 
 
@@ -57,7 +74,7 @@ def test_text_where_numbers_were_fitted_is_refused():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 3', "version 3"),
+        ('"version": 1', '"version": 4', "version 4"),
         ('"call": "log"', '"call": "eval"', "not a listed function"),
         ('"width": 3', '"width": 2', "damaged"),
         ('"terms"', '"other"', "damaged"),
@@ -84,8 +101,7 @@ def test_a_saved_model_holds_no_training_value_but_each_columns_ends(tmp_path):
         numbers_in(json.loads(ms.ridge(data[:n], "y").save(tmp_path / "m.json").read_text())) for n in (100, 2000)
     )
     assert len(small) == len(large)
-    predictors = data.drop(columns="y")
-    assert set(large) & set(data.to_numpy().ravel()) == {*predictors.min(), *predictors.max()}
+    assert set(large) & set(data.to_numpy().ravel()) == {*data.min(), *data.max()}
 
 
 def places_in(value):
@@ -98,6 +114,8 @@ def places_in(value):
 def test_any_edit_by_hand_is_refused_or_still_predicts(tmp_path):
     cars, path = table("mtcars"), tmp_path / "m.json"
     document = ms.ridge(cars, "log(mpg) ~ poly(wt, 2) + factor(cyl) * hp + offset(am / 10)").model.to_dict()
+    spread = {"column": "hp", "knots": [50.0, 300.0], "levels": [], "factors": [0.5, 2.0], "otherwise": 1.0}
+    document["intervals"] |= {"spreads": [spread], "gaps": {"wt": 1.0}}
     refused = 0
     for holder, key in list(places_in(document)):
         right = holder[key]

@@ -78,7 +78,7 @@ class Fussy(DummyRegressor):
 def test_a_method_that_fails_in_a_fold_is_reported():
     x, y = simulate(0, 40, 3)
     y[0] = 99
-    result = ms.compare(x, y, methods=[Fussy()])
+    result = ms.compare(x, y, methods=[Fussy()], wild="keep")
     row = next(row for row in result.to_dict()["table"] if row["method"] == "Fussy")
     assert (row["rmse"], row["failed_folds"]) == (None, 1)
     assert "failed in 1 of 10 folds" in " ".join(result.notes)

@@ -37,8 +37,9 @@ def test_intervals_cover_fresh_rows_in_each_third_of_the_predictions(noise):
 def test_intervals_hold_their_prediction_and_grow_with_their_level(seed, rows, counts):
     rng = np.random.default_rng(seed)
     predicted = np.round(rng.exponential(3, rows), seed % 3)
-    calibration = calibrate(rng.poisson(predicted).astype(float), predicted, counts)
-    (low, high), (lower, higher) = (calibration.bounds(predicted, None, level) for level in (0.5, 0.99))
+    columns = pd.DataFrame({"x": predicted + rng.normal(size=rows)})
+    calibration = calibrate(rng.poisson(predicted).astype(float), predicted, columns, counts, {})
+    (low, high), (lower, higher) = (calibration.bounds(predicted, None, columns, level) for level in (0.5, 0.99))
     assert np.all((lower <= low) & (low <= predicted) & (predicted <= high) & (high <= higher))
 
 
@@ -86,8 +87,8 @@ def test_each_doubtful_row_gets_its_note_and_the_others_none(cli):
     assert written.columns.tolist() == ["x1", "x2", "kind", "input_note", "prediction", "lower", "upper", "note"]
     assert written["note"].fillna("").tolist() == [
         "",
-        "outside the training range: x1 and x2",
-        "outside the training data: an unusual combination",
+        "outside the training range: x1 and x2; the prediction is beyond every training response",
+        "outside the training data: an unusual combination; the prediction is beyond every training response",
         "unseen level of kind: =c",
         "missing: x1",
     ]
@@ -101,8 +102,8 @@ def test_each_doubtful_row_gets_its_note_and_the_others_none(cli):
 def test_a_strange_spectrum_is_noted_although_each_channel_is_in_range():
     spectra = table("tecator")
     result, new = ms.ridge(spectra[:172], "Fat"), spectra[172:].drop(columns="Fat")
-    assert not any(result.predict_interval(new)["note"])
-    assert all(result.predict_interval(new.set_axis(new.columns[::-1], axis=1))["note"])
+    assert not result.predict_interval(new)["note"].str.contains("unusual combination").any()
+    assert result.predict_interval(new.set_axis(new.columns[::-1], axis=1))["note"].str.contains("outside").all()
 
 
 def test_a_level_lost_with_its_incomplete_rows_leaves_only_those_rows_empty():

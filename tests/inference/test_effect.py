@@ -21,7 +21,7 @@ def test_the_three_estimates_are_least_squares_with_hc3_errors():
     data = confounded(0)
     result = ms.effect(data, "y", of="d")
     reasons = result.reasons.set_index("control")
-    assert reasons.loc["x0"].tolist() == [False, True, False]
+    assert reasons.loc["x0"].tolist() == [False, True, False, False]
     assert reasons.loc["x1", "predicts_response"]
     for row, controls in zip(result.table.itertuples(), ([], result.controls, data.columns[:-2]), strict=True):
         fit = smf.ols(" + ".join(["y ~ d", *controls]), data).fit(cov_type="HC3", use_t=True)

@@ -38,7 +38,12 @@ def test_errors_tests_and_criteria_equal_rs(case):
 def test_the_saved_models_intervals_are_those_of_predict_lm(case, tmp_path):
     result = ms.fit(data_of("mtcars"), case["formula"], weights=case["weights"])
     found = ms.load_model(result.save(tmp_path / "m.json")).predict_interval(pd.DataFrame(case["rows"]))
-    np.testing.assert_allclose(found[["prediction", "lower", "upper"]], pd.DataFrame(case["prediction"]), rtol=1e-9)
+    expected, of_the_mean = (pd.DataFrame(case[kind]).to_numpy() for kind in ("prediction", "confidence"))
+    if case["weights"]:  # R's are for a weight of 1, and ours for the mean weight
+        margin, own = (np.ptp(ends, axis=1) / 2 for ends in (expected, of_the_mean))
+        margin = np.sqrt(own**2 + (margin**2 - own**2) / data_of("mtcars")[case["weights"]].mean())
+        expected = expected[:, :1] + np.outer(margin, [0, -1, 1])
+    np.testing.assert_allclose(found[["prediction", "lower", "upper"]], expected, rtol=1e-9)
 
 
 def test_a_clustered_test_of_one_column_agrees_with_its_coefficient():

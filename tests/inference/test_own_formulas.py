@@ -139,7 +139,7 @@ def test_the_command_prints_the_tests_and_sets_coefficients_side_by_side(cli, tm
 
 def test_filled_formulas_are_scored_on_a_test_table_that_lacks_a_level():
     births = pd.read_csv(TESTS / "fixtures" / "birthwt.csv")
-    gapped, test = births.assign(race=births["race"].mask(births.index % 9 == 0)), births.query("race != 'black'")
+    gapped, test = births.assign(race=births["race"].mask(births.index % 29 == 0)), births.query("race != 'black'")
     result = ms.compare(gapped, models=["lwt ~ race"], missing="fill", test=test, folds=3)
     filled = gapped.fillna({"race": gapped["race"].mode()[0]})
     errors = test["lwt"] - smf.ols("lwt ~ race", filled).fit().predict(test)

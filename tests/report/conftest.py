@@ -138,7 +138,7 @@ def _by(method, **options):
 def _with_gaps(data):
     """`a` goes with `hours`, and a gap in `b` tells of a high response."""
     data = data.assign(hours=data["a"] / 2 + data["hours"] / 4, b=data["b"].mask(data["y"] > data["y"].quantile(0.8)))
-    data.loc[::7, "a"], data.loc[::9, "kind"] = np.nan, None
+    data.loc[::7, "a"], data.loc[::59, "kind"] = np.nan, None
     return _all_of("y ~ log(a) + b + kind + hours", missing="fill")(data)
 
 

@@ -4,6 +4,7 @@ import html
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import modelsel as ms
@@ -48,6 +49,13 @@ def test_a_row_with_a_gap_is_predicted_by_the_printed_fillings(fitted_model, row
     assert "× hours, kept between" in page.text
     typed = [typed_in(page, row) for _, row in rows_with_gaps[:3].iterrows()]
     assert typed == pytest.approx(result.predict(rows_with_gaps[:3]).tolist(), rel=1e-4)
+
+
+def test_the_equation_stops_at_the_ends_of_the_possible_range(random_table, page_of):
+    data = random_table(200, 2)
+    result = ms.stepwise(data.assign(y=data["y"].round().clip(1, 5)), "y", folds=3, jobs=1)
+    page, rows = page_of(result), pd.DataFrame({"x1": [-3, 0.5, 3], "x2": [-3, 0.5, 3]})
+    assert [typed_in(page, row) for _, row in rows.iterrows()] == pytest.approx([1, result.predict(rows)[1], 5], 1e-4)
 
 
 def test_large_terms_that_cancel_get_their_digits(longley_steps, page_of):

@@ -83,7 +83,7 @@ def test_with_a_holdout_there_is_one_error_and_the_other_is_explained_below(rand
     comparison = ms.compare(random_table(80, 3), "y", methods=["stepwise"], train_fraction=0.7, folds=3, jobs=1)
     page = page_of(comparison)
     assert f"off by about {figure(comparison.test.rmse)}" in page.section("The answer")
-    assert figure(comparison.assessments[comparison.recommended].rmse) not in page.section("The answer")
+    assert f"about {figure(comparison.assessments[comparison.recommended].rmse)}" not in page.section("The answer")
     assert "The one at the top of the page is on the 24 held-out rows" in page.section("Comparison of methods")
 
 

@@ -1,11 +1,16 @@
 """The model on the page, in Chromium, gives what `predict` gives."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import modelsel as ms
 from modelsel.design.families import FAMILIES
 from modelsel.design.functions import FUNCTIONS
 from modelsel.design.response import INVERSES
+from modelsel.report import Section
+from modelsel.report.influences import printed_range
+from modelsel.report.sections import trial
 from modelsel.report.sections.trial import STEPS
 from tests.support import BROWSER_PATIENCE
 
@@ -31,7 +36,7 @@ def tab(browser):
 
 def entered(tab, page, rows):
     tab.set_content(page.html)
-    rows = rows.assign(opened=rows["opened"].astype(str))
+    rows = rows.astype(dict.fromkeys(rows.select_dtypes("datetime"), str))
     values = rows.astype(object).where(rows.notna(), None).to_numpy().tolist()
     return zip(*tab.evaluate(ENTER, [rows.columns.tolist(), values]), strict=True)
 
@@ -43,6 +48,42 @@ def test_predictions_intervals_and_warnings_equal_predicts(tab, any_model, new_r
     columns = ["prediction", "lower", "upper", *expected.filter(like="original")]
     assert np.array(numbers) == pytest.approx(expected.reindex(columns=columns).to_numpy(), rel=1e-9, nan_ok=True)
     assert ["far off" in text for text in texts] == expected["note"].str.contains("outside").tolist()
+    assert ["beyond every" in text for text in texts] == expected["note"].str.contains("beyond every").tolist()
+
+
+def test_bounds_and_spreads_equal_predicts(tab, page_of):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"a": rng.normal(size=900), "b": rng.normal(size=900), "kind": rng.choice(["p", "q"], 900)})
+    noise = np.exp(data["b"] / 2) * np.where(data["kind"] == "p", 3, 1) * rng.normal(size=900)
+    result = ms.stepwise(data.assign(y=np.clip(6 * data["a"] + noise, -7, 9)), "y", criterion="bic", folds=3, jobs=1)
+    assert result.model.bounds == (-7, 9)
+    assert {"b", "kind"} <= set(result.model.intervals.columns)
+    rows = data[:40].assign(b=data["b"][:35])
+    numbers, _ = entered(tab, page_of(Section("Model", trial.blocks(result))), rows)
+    assert np.array(numbers) == pytest.approx(result.predict_interval(rows).iloc[:, :3].to_numpy(), rel=1e-9)
+
+
+def test_the_form_starts_at_values_that_get_no_note(tab, page_of):
+    parts = pd.DataFrame(np.random.default_rng(0).dirichlet([0.4] * 3, 200), columns=["sand", "silt", "clay"])
+    result = ms.ridge(parts.assign(y=parts @ [1, 2, 4] + np.sin(np.arange(200))), "y", folds=3, jobs=1)
+    assert "unusual combination" in result.predict_interval(parts.median().to_frame().T)["note"][0]
+    tab.set_content(page_of(Section("Model", trial.blocks(result))).html)
+    assert "95% interval" in tab.get_by_role("status").text_content()
+    assert tab.locator(".ms-trial [role=status] em").count() == 0
+
+
+@pytest.mark.parametrize(
+    ("ends", "text"),
+    [
+        ([102, 540], "102 to 540"),
+        ([-0.12341, 5.4241], "−0.13 to 5.43"),
+        ([1990, 2024], "1990 to 2024"),
+        ([0.1, 0.3], "0.1 to 0.3"),
+        ([12_789.5, 755_000], "12,789 to 755,000"),
+    ],
+)
+def test_the_printed_range_holds_every_training_value(ends, text):
+    assert printed_range(pd.Series(ends), is_date=False) == text
 
 
 def test_a_blank_is_filled_as_predict_fills_it(tab, fitted_model, rows_with_gaps):

@@ -1,6 +1,6 @@
 """Fill missing predictors."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any, Self
@@ -24,6 +24,7 @@ class Fill(Step):
     A column in `regressions` is predicted from its `donors` instead, by the row of `coefficients` whose number's bits
     say which of them are known. One in `limits` then stays within its training range, where a formula's transform of it
     is defined. Each of `indicators` adds a column that marks the gaps if it is true, and holds zeros if not.
+    A value beyond its column's `fences` is a gap too; None is no fence.
     """
 
     means: dict[str, float]
@@ -32,6 +33,7 @@ class Fill(Step):
     regressions: dict[str, dict[str, Any]] = field(default_factory=dict)
     indicators: dict[str, bool] = field(default_factory=dict)
     has_gaps: bool = True
+    fences: dict[str, list[float | None]] = field(default_factory=dict)
 
     kind = "fill"
 
@@ -71,9 +73,9 @@ class Fill(Step):
         return replace(learnt, indicators=dict(zip(self.indicators, telling, strict=True)))
 
     def apply(self, table: pd.DataFrame) -> pd.DataFrame:
-        names = list(self.means)
+        names, table = list(self.means), fenced(table, self.fences)
         numbers = pd.DataFrame(self._numbers(table[names].to_numpy(dtype=np.float64)), table.index, names, copy=False)
-        others = {name: _with_level(table[name], level) for name, level in self.modes.items()}
+        others = {name: with_level(table[name], level) for name, level in self.modes.items()}
         for name, telling in self.indicators.items():
             others[indicator_of(name)] = table[name].isna().to_numpy() * float(telling)
         rest = table.loc[:, ~table.columns.isin(self.writes)]
@@ -100,7 +102,17 @@ class Fill(Step):
         kept = {*needed, *indicators, *(donor for regression in regressions.values() for donor in regression["donors"])}
         means, modes = ({name: v for name, v in values.items() if name in kept} for values in (self.means, self.modes))
         limits = {name: ends for name, ends in self.limits.items() if name in needed}
-        return replace(self, means=means, modes=modes, limits=limits, regressions=regressions, indicators=indicators)
+        narrow = replace(self, means=means, modes=modes, limits=limits, regressions=regressions, indicators=indicators)
+        return replace(narrow, fences={name: ends for name, ends in self.fences.items() if name in kept})
+
+
+def fenced(table: pd.DataFrame, fences: Mapping[str, Sequence[float | None]]) -> pd.DataFrame:
+    """With the values beyond their column's fences missing."""
+    table = table.copy(deep=False) if fences else table
+    for name, ends in fences.items():
+        low, high = np.array(ends, dtype=np.float64)
+        table[name] = table[name].mask((table[name] < low) | (table[name] > high))
+    return table
 
 
 def _commonest(column: pd.Series, fallback: Any) -> Any:
@@ -109,7 +121,7 @@ def _commonest(column: pd.Series, fallback: Any) -> Any:
     return values.tolist()[np.bincount(codes[codes >= 0]).argmax()] if len(values) else fallback
 
 
-def _with_level(column: pd.Series, level: Any) -> Any:
+def with_level(column: pd.Series, level: Any) -> Any:
     if not isinstance(column.dtype, pd.CategoricalDtype):
         return column.fillna(float(level)).to_numpy()
     factor = column.array

@@ -14,6 +14,8 @@ from modelsel.numerics.treatments import TREATMENTS, treat
 
 # How far beyond its training range a score may go, as a share of that range.
 REACH = 0.5
+# A spectrum is strange at this many times the distance of the farthest that it was trained on.
+STRANGE = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +55,10 @@ class Treat(Step):
 
 @dataclass(frozen=True, eq=False)
 class Project(Step):
-    """Add the scores on the leading components, held between `low` and `high` so that no square of one runs away."""
+    """Add the scores on the leading components, held between `low` and `high` so that no square of one runs away.
+
+    A spectrum whose scores, in `units`, have a length above 1 is strange, and is drawn towards the mean spectrum.
+    """
 
     channels: Sequence[str]
     names: Sequence[str]
@@ -61,6 +66,7 @@ class Project(Step):
     loadings: Floats | None = None
     low: Floats | None = None
     high: Floats | None = None
+    units: Floats | None = None
 
     kind = "project"
 
@@ -79,13 +85,17 @@ class Project(Step):
         scores = (spectra - axes.centre) @ loadings
         reach = REACH * np.ptp(scores, axis=0)
         low, high = scores.min(axis=0) - reach, scores.max(axis=0) + reach
-        return replace(self, centre=axes.centre, loadings=loadings.copy(), low=low, high=high)
+        spreads = np.where(reach > 1e-9 * reach[0], scores.std(axis=0), 1e150)
+        units = spreads * (STRANGE * np.linalg.norm(scores / spreads, axis=1).max() or 1.0)
+        return replace(self, centre=axes.centre, loadings=loadings.copy(), low=low, high=high, units=units)
 
     def apply(self, table: pd.DataFrame) -> pd.DataFrame:
         centre, loadings, low, high = (
             np.asarray(values, dtype=np.float64) for values in (self.centre, self.loadings, self.low, self.high)
         )
         scores = (_spectra(table, self.channels) - centre) @ loadings
+        if self.units is not None:
+            scores /= np.maximum(np.sum((scores / self.units) ** 2, axis=1, keepdims=True), 1.0)
         return _with_columns(table, self.names, scores.clip(low, high))
 
 

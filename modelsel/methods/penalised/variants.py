@@ -26,6 +26,10 @@ class InGlmnet(Penalised):
     def aims_at_prediction(self) -> bool:
         return not self.as_glmnet
 
+    @property
+    def takes_rows_as_given(self) -> bool:
+        return self.as_glmnet
+
 
 @dataclass(frozen=True)
 class Ridge(InGlmnet):

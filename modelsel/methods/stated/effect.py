@@ -12,9 +12,11 @@ from modelsel.design.choosing import match_terms
 from modelsel.design.design import Design
 from modelsel.design.families import FAMILIES
 from modelsel.errors import InputError
+from modelsel.methods.stated.curves import with_worst_bend
 from modelsel.methods.stated.fit import for_inference
-from modelsel.numerics.arrays import Indices
+from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.least_squares import least_squares
+from modelsel.numerics.summary import RowSummary
 from modelsel.phrases import counted, figure, listed
 from modelsel.resampling.rows import Rows
 from modelsel.study import provenance
@@ -28,16 +30,20 @@ from modelsel.study.study import Study
 # The controls determine the treatment when they leave less than this share of its spread, as rounding in a file would.
 DETERMINED = 1e-4
 SPARE_ROWS = 3
+# No further control is curved once the model has fewer rows than this for each column.
+ROWS_PER_COLUMN = 4
 FIGURES = ["estimate", "se", "low", "high", "p"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class EffectChoice(Choice):
-    """`term` is the treatment; `for_outcome` and `for_treatment` are the terms that each LASSO picked."""
+    """`term` is the treatment; `for_outcome` and `for_treatment` are the terms that each LASSO picked, and the `curved`
+    ones enter as splines."""
 
     term: int
     for_outcome: list[int]
     for_treatment: list[int]
+    curved: list[int]
 
 
 def _of_the_estimate(name: str) -> Any:
@@ -86,6 +92,7 @@ class EffectResult(Result[EffectChoice]):
                 "predicts_response": np.isin(terms, choice.for_outcome),
                 "predicts_treatment": np.isin(terms, choice.for_treatment),
                 "kept": design.structure.kept[terms],
+                "curved": np.isin(terms, choice.curved),
             }
         )
 
@@ -123,7 +130,10 @@ class EffectResult(Result[EffectChoice]):
 
     @property
     def own_notes(self) -> list[str]:
-        return [*super().own_notes, *self.standard_errors.caveats]
+        curved = listed([self.study.design.encoder.term_names[term] for term in self.choice.curved])
+        each = "each" if len(self.choice.curved) > 1 else "it"
+        bends = f"The treatment or the response curves with {curved}, so a spline holds {each} fixed."
+        return [*super().own_notes, *([bends] if curved else []), *self.standard_errors.caveats]
 
     @property
     def call(self) -> str:
@@ -154,21 +164,30 @@ class DoubleSelection(Selector):
     families = FAMILIES
 
     def choose(self, rows: Rows) -> EffectChoice:
+        choice = self._selected(rows, [])
+        while choice.basis is not None and ROWS_PER_COLUMN * (len(choice.basis) + 3) < len(rows.index):
+            if (bend := with_worst_bend(choice.rows, *_pulls(choice), [choice.term, *choice.curved])) is None:
+                break
+            choice = self._selected(rows.encoded_by(bend[1]), [*choice.curved, bend[0]])
+        return choice
+
+    def _selected(self, rows: Rows, curved: list[int]) -> EffectChoice:
         from modelsel.numerics import double_selection as lasso  # Numba is slow to load
 
         design, index, structure = rows.design, rows.index, rows.design.structure
         term = _place_of(str(self.asked.of), design)
         others = np.flatnonzero(structure.term_of_column != term)
-        x, kept = design.x[np.ix_(index, others)], np.flatnonzero(structure.kept[structure.term_of_column[others]])
+        forced = structure.kept | np.isin(np.arange(len(structure)), curved)
+        x, kept = design.x[np.ix_(index, others)], np.flatnonzero(forced[structure.term_of_column[others]])
         groups = rows.dependence.units if rows.dependence.ordered else rows.dependence.groups
 
         def picked(target: Any, weights: Any, slack: float) -> list[int]:
             support = lasso.plug_in_support(x, target[index], weights[index], groups, kept, slack)
-            return np.flatnonzero(structure.owning(others[support]) & ~structure.kept).tolist()
+            return np.flatnonzero(structure.owning(others[support]) & ~forced).tolist()
 
         def fitted(*picks: list[int]) -> dict[str, Any]:
             model = np.isin(np.arange(len(structure)), [term, *(each for terms in picks for each in terms)])
-            model = structure.completed(model | structure.kept)
+            model = structure.completed(model | forced)
             _require_variation(rows, term, structure.columns_in(model))
             return least_squares_fields(rows, np.flatnonzero(model).tolist())
 
@@ -179,9 +198,28 @@ class DoubleSelection(Selector):
             # Belloni, Chernozhukov and Wei (2016): a control matters as it predicts the treatment where rows inform.
             weights = weights * design.family.likelihood.working_weights(Choice(**fitted(for_outcome)).predict(design))
         for_treatment = picked(design.x[:, structure.starts[term]], weights, lasso.TREATMENT_SLACK)
-        return EffectChoice(
-            **fitted(for_outcome, for_treatment), term=term, for_outcome=for_outcome, for_treatment=for_treatment
-        )
+        picks: dict[str, Any] = {"for_outcome": for_outcome, "for_treatment": for_treatment, "curved": curved}
+        return EffectChoice(**fitted(for_outcome, for_treatment), term=term, **picks)
+
+
+def _pulls(choice: EffectChoice) -> tuple[list[Floats], Floats]:
+    """The weighted residuals of the response, and of the treatment on the chosen controls; and the weights' roots."""
+    design, index, summary = choice.rows.design, choice.rows.index, choice.rows.summary
+    assert choice.basis is not None
+    own, weights = design.encoder.starts[choice.term], design.weights_of(index)
+    roots = np.ones(len(index)) if weights is None else np.sqrt(weights)
+    slopes = _on_controls(summary, own, choice.basis).slopes()
+    slopes[own] = -1.0
+    treatment = summary.mean[:-1] @ slopes - design.times(slopes, choice.rows.picker)
+    errors = design.y[index] - choice.predict(design, choice.rows.picker)
+    return [roots * treatment, *([roots * errors] if roots @ errors**2 > summary.rss_floor else [])], roots
+
+
+def _on_controls(summary: RowSummary, own: int, columns: Indices) -> Any:
+    """Least squares of the column `own` on the other `columns`."""
+    order = np.append(np.arange(summary.width), own)
+    regressed = replace(summary, mean=summary.mean[order], root=summary.root[:, order], well_conditioned=False)
+    return least_squares(regressed, columns[columns != own])
 
 
 def _place_of(of: str, design: Design) -> int:
@@ -198,6 +236,10 @@ def _place_of(of: str, design: Design) -> int:
         raise InputError("An effect needs a model with an intercept.")
     reads = [set(expressions.columns_of(variable.expression)) for variable in encoder.variables]
     own = set().union(*(reads[member] for member in encoder.terms[term].variables))
+    # A term for one value, such as 999, only sets its rows aside.
+    reads = [
+        set() if v.expression.get("call") == "==" else read for v, read in zip(encoder.variables, reads, strict=True)
+    ]
     if design.table.filter(own).isna().any(axis=None):
         raise InputError(
             f"{names[0]} has missing values, and a made-up treatment would bias its effect. Give --missing drop."
@@ -222,9 +264,7 @@ def _require_variation(rows: Rows, term: int, columns: Indices) -> None:
             f"{summary.count:,} rows. Name fewer with -x."
         )
     tried = np.arange(summary.width) if summary.width + 3 * SPARE_ROWS < summary.count else columns
-    order = np.append(np.arange(summary.width), own)
-    regressed = replace(summary, mean=summary.mean[order], root=summary.root[:, order], well_conditioned=False)
-    fit = least_squares(regressed, tried[tried != own])
+    fit = _on_controls(summary, own, tried)
     if fit.rss**0.5 <= DETERMINED * summary.norms[own]:
         pulls = np.abs(fit.slopes()) * summary.norms[:-1] > 10 * DETERMINED * summary.norms[own]
         culprits = [encoder.term_names[t] for t in np.flatnonzero(rows.design.structure.owning(np.flatnonzero(pulls)))]

@@ -185,6 +185,7 @@ class Fit(FullModel):
     title = "Stated model"
     result_type = FitResult
     aims_at_prediction = False
+    takes_rows_as_given = True
     holds_to_range = False  # so that it predicts as R does
 
     def settle(self, response: Any, options: Options) -> tuple[Any, Options]:

@@ -37,7 +37,7 @@ def first_screen(result: EffectResult) -> list[Block]:
         ("It runs one way.", f"{outcome} does not change {cause}."),
         (
             "The form is right.",
-            f"Few controls matter much, they act as they are written, and {cause} does about the same in every row.",
+            f"Few controls matter much, each acts on its own, and {cause} does about the same in every row.",
         ),
     ]
     return [
@@ -78,8 +78,8 @@ def evidence(result: EffectResult) -> list[Block]:
         Table(estimates, "The estimate under three sets of controls", 4, 1, mark="reported", remark=remark),
     ]
     if len(reasons):
-        headings = ["Control", f"Predicts {result.response}", f"Predicts {result.treatment}", "Always kept"]
-        frame = reasons.set_axis(headings, axis=1).iloc[:, : 4 if reasons["kept"].any() else 3]
+        headings = ["Control", f"Predicts {result.response}", f"Predicts {result.treatment}", "Always kept", "Curved"]
+        frame = reasons.set_axis(headings, axis=1).loc[:, [True, True, True, *reasons[["kept", "curved"]].any()]]
         remark = "Their own coefficients are not shown, since the selection does not protect those."
         blocks.append(Table(frame, "The chosen controls", folded=len(frame) > LONGEST_OPEN_TABLE, remark=remark))
     return blocks

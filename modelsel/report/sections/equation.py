@@ -104,6 +104,9 @@ def _key(model: Model, fitted: str, text: str) -> list[str]:
         key.append("ln is the natural logarithm.")
     if "ifelse(" in text:
         key.append("ifelse(a, b, c) is b where a is not 0, and otherwise c.")
+    if np.isfinite(model.limits).all():
+        low, high = (rounded(limit, 7) for limit in model.limits)
+        key.append(f"Keep the sum{', less its offset,' if model.encoder.offsets else ''} between {low} and {high}.")
     key += _way_back(model, fitted)
     before, after = _held(_binding(model))
     if before and model.back and not (model.predicts_back and _log_factor(model)):
@@ -131,6 +134,11 @@ def _fillings(model: Model) -> list[Block]:
     if (fill := model.encoder.fill) is None or not model.filled:
         return []
     text = "Where a column is missing, put this in its place. If that needs another missing one, use modelsel predict."
+    for column, ends in fill.fences.items():
+        sides = [
+            f"{side} {rounded(end, 7)}" for side, end in zip(("below", "above"), ends, strict=True) if end is not None
+        ]
+        text += f" {column} also counts as missing {' or '.join(sides)}."
     return [Folded("Missing values", [Paragraph(text), Listing([(c, _filling(fill, c)) for c in model.filled])])]
 
 

@@ -36,7 +36,8 @@ def section(leading: Mapping[Result[Any], str]) -> Section:
         if len(leading) > 1:
             blocks.append(Heading(heading))
         about_data = [(data.identity(result.study), note) for note in result.study.notes]
-        blocks += _answer(result, alone=len(leading) == 1)
+        answer = _answer(result, alone=len(leading) == 1)
+        blocks += [*answer[:1], *map(Note, result.leak_notes), *answer[1:]]
         blocks += [Note(note[1]) for note in about_data if note not in said]
         said.update(about_data)
     alone = [data.identity(result.study) for result in leading if presenter_of(result).model_of(result) is result]

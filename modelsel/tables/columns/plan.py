@@ -12,6 +12,7 @@ from modelsel.tables.values.distinct import folded
 
 # The unit of a spreadsheet's 0.5 that is shown as 50%.
 FRACTION = "fraction"
+GAP_LEVEL = "(missing)"
 _KEY = "modelsel plan"
 
 
@@ -27,6 +28,7 @@ class Column:
     missing: tuple[float, ...] = ()  # numbers that stand for no value
     literal: tuple[str, ...] = ()  # levels that could be taken for a missing value, or for each other
     largest: float = 0.0  # of a file's percentages as they were read, to tell whether the user has rescaled them
+    has_gap_level: bool = False  # whether a factor's gaps are the level GAP_LEVEL
 
     def __post_init__(self) -> None:
         is_valid = (
@@ -62,6 +64,9 @@ class Plan:
 
     def restricted_to(self, names: Iterable[str]) -> "Plan":
         return replace(self, columns={name: self.columns[name] for name in names if name in self.columns})
+
+    def with_gap_levels(self, names: Iterable[str]) -> "Plan":
+        return replace(self, columns={**self.columns, **{n: replace(self[n], has_gap_level=True) for n in names}})
 
     def to_document(self) -> dict[str, Any]:
         columns = {
