@@ -129,13 +129,13 @@ var modelselModel = (() => {
 
   const STEPS = {
     // A gap's donors are read as they were given, and the bits of a row of `coefficients` say which of them are known.
-    fill({ means, modes, limits, regressions, indicators, fences }, row) {
+    fill({ means, modes, limits, regressions, indicators, fences, codes }, row) {
       for (const [name, fence] of Object.entries(fences)) if (row.get(name) !== clip(row.get(name), ...ends(fence))) row.set(name, NaN);
       const given = new Map(row);
       const isGap = (name) => isMissing(given.get(name));
       for (const [name, value] of Object.entries({ ...means, ...modes })) if (isGap(name)) row.set(name, value);
       for (const [name, { donors, coefficients }] of Object.entries(regressions).filter(([name]) => isGap(name))) {
-        const known = donors.reduce((bits, donor, k) => bits + (isGap(donor) ? 0 : 2 ** k), 0);
+        const known = donors.reduce((bits, donor, k) => bits + (isGap(donor) || codes[donor]?.includes(given.get(donor)) ? 0 : 2 ** k), 0);
         const value = dot([1, ...donors.map((donor) => given.get(donor) || 0)], coefficients[known]);
         row.set(name, Object.hasOwn(limits, name) ? clip(value, ...limits[name]) : value);
       }

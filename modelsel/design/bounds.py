@@ -12,20 +12,25 @@ LONGEST_RATING = 10
 PILE_ROWS, PILE_SHARE = 5, 0.02
 
 
-def possible_range(y: Floats) -> Bounds:
-    """An amount keeps its sign, a share stays within 1 and a percentage within 100, and a rating on its scale.
-    Any other end at which rows pile up is a floor or a cap."""
+def possible_range(y: Floats, is_series: bool = False) -> Bounds:
+    """An amount keeps its sign, a share or a percentage that comes near its whole stays within it, and a rating stays
+    on its scale. Any other end at which rows pile up is a floor or a cap. A series may go on growing."""
     low, high = float(y.min()), float(y.max())
     if len(y) < FEWEST_ROWS or low == high:
         return UNBOUNDED
     if low == 1 and high <= LONGEST_RATING and (y == np.round(y)).all():
         return low, high
     floor, ceiling = 0.0 if low >= 0 else -np.inf, 0.0 if high <= 0 else np.inf
-    if low >= 0 and 0.5 < high <= 1:
-        ceiling = 1.0
-    elif low >= 0 and high <= 100 and (high == 100 or is_pile(y > 95)):
-        ceiling = 100.0
-    return low if is_pile(y == low) else floor, high if is_pile(y == high) else ceiling
+    for whole in (100.0, 1.0) if low >= 0 and not is_series else ():
+        if high == whole or (high < whole and is_pile(y > 0.95 * whole)):
+            ceiling = whole
+    return low if _piles_at_top(-y) else floor, high if _piles_at_top(y) else ceiling
+
+
+def _piles_at_top(y: Floats) -> bool:
+    """Rounding alone makes ties, but no more at the end than next to it."""
+    top = y == y.max()
+    return is_pile(top) and bool(top.sum() > 1.5 * np.count_nonzero(y == y[~top].max()))
 
 
 def is_pile(rows: Mask) -> bool:

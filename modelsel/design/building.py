@@ -64,7 +64,8 @@ def unlearnt_fill(source: Source, numeric: set[str], has_gaps: bool) -> Fill:
     modes = {name: "0" for name in source.fillable if name not in measured}
     transformed = expressions.columns_of(*(whole for _, whole in source.specification.variables if "call" in whole))
     fences = {name: [end if np.isfinite(end) else None for end in ends] for name, ends in source.fences.items()}
-    return Fill(means, modes, {name: [0.0, 0.0] for name in transformed}, has_gaps=has_gaps, fences=fences)
+    limits = {name: [0.0, 0.0] for name in transformed}
+    return Fill(means, modes, limits, has_gaps=has_gaps, fences=fences, codes=dict(source.codes))
 
 
 def _require_squares(x: Floats, names: Sequence[str]) -> None:

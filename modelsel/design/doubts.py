@@ -45,7 +45,7 @@ def _kinds(
     }
     yield "The prediction is empty in {rows}, for a level that the model never saw.", unseen
     is_needed = table.columns.isin(encoder.inputs) & ~table.columns.isin(encoder.helpers)
-    gaps, unexplained = table.isna().to_numpy(dtype=bool) & is_needed, empty.copy()
+    gaps, unexplained = encoder.fenced(table).isna().to_numpy(dtype=bool) & is_needed, empty.copy()
     unexplained[list(unseen)] = False
     missing = _by_row("missing", gaps & unexplained[:, None], table.columns.tolist())
     yield "The prediction is empty in {rows}, for a missing value.", missing

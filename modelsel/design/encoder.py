@@ -13,7 +13,7 @@ import pandas as pd
 from modelsel.design import expressions
 from modelsel.design.expressions import Expression
 from modelsel.design.formula import Specification
-from modelsel.design.steps.filling import Fill
+from modelsel.design.steps.filling import Fill, fenced
 from modelsel.design.steps.step import Step
 from modelsel.design.variables import Variable, columns_of_variable, learn_variable, numbers_of
 from modelsel.limits import require_memory
@@ -105,6 +105,10 @@ class Encoder:
     def fill(self) -> Fill | None:
         """The step that fills missing values, which always comes first."""
         return self.steps[0] if self.steps and isinstance(self.steps[0], Fill) else None
+
+    def fenced(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table, with the values that count as missing taken out."""
+        return table if self.fill is None else fenced(table, self.fill.fences)
 
     @cached_property
     def helpers(self) -> list[str]:

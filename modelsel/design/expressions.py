@@ -3,7 +3,7 @@
 An expression is {"column": name}, {"value": literal} or {"call": name, "arguments": [...], "keywords": {...}}.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from inspect import signature
 from typing import Any
 
@@ -32,6 +32,13 @@ def columns_of(*expressions: Expression) -> list[str]:
     for expression in expressions:
         names += [expression["column"]] if "column" in expression else columns_of(*expression.get("arguments", ()))
     return list(dict.fromkeys(names))
+
+
+def substituted(expression: Expression, columns: Mapping[str, Expression]) -> Expression:
+    """With other expressions in the place of some columns."""
+    if "call" not in expression:
+        return columns.get(expression.get("column", ""), expression)
+    return {**expression, "arguments": [substituted(argument, columns) for argument in expression["arguments"]]}
 
 
 def learns(expression: Expression) -> bool:

@@ -97,7 +97,9 @@ class Model:
         for count in doubts.counts:
             _LOG.warning(count)
         columns: dict[str, Any] = {"prediction": predictions}
-        ends = {} if level is None or self.family.levels else self._interval(fitted, x, table, level)
+        ends = (
+            {} if level is None or self.family.levels else self._interval(fitted, x, self.encoder.fenced(table), level)
+        )
         if self.family.levels:
             columns["class"] = np.where(np.isnan(fitted), None, np.array(self.family.levels)[(fitted > 0.5) * 1])
         has_original = self.back is not None and not self.predicts_back

@@ -31,7 +31,7 @@ class Source:
     `missing` is fill, drop, or auto, which fills only if these rows have gaps. `repeated_id` is a column that was taken
     for the group unasked. The columns of `rivals`, which are by formula, are read too. A predictor beyond its
     `fences` counts as missing, and so does the response in the rows `strays`. The gaps of the factors `gap_levels`
-    are a level.
+    are a level. A column's `codes` have terms of their own.
     """
 
     table: pd.DataFrame
@@ -45,6 +45,7 @@ class Source:
     names_predictors: bool = False
     rivals: Mapping[str, Specification] = field(default_factory=dict)
     fences: Mapping[str, Fences] = field(default_factory=dict)
+    codes: Mapping[str, list[float]] = field(default_factory=dict)
     strays: Sequence[int] = ()
     gap_levels: Sequence[str] = ()
 

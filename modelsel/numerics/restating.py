@@ -5,7 +5,9 @@ import numpy as np
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.numerics.screening import Plane
 
-FEWEST_ROWS, FEWEST_TO_ORDER, FEWEST_OF_A_CLASS = 12, 30, 10
+FEWEST_ROWS, FEWEST_TO_ORDER, FEWEST_OF_A_CLASS = 12, 60, 10
+# A precise instrument keeps fewer values than this in order, too.
+FEWEST_RANKS = 150
 # Rounding that leaves more than this share of the variance could hide an honest error.
 MOST_LEFT = 1e-3
 # The share of the rarer class on which a column's gaps may disagree with it.
@@ -76,7 +78,7 @@ def by_order(column: Floats, y: Floats) -> bool:
     if len(y) < FEWEST_TO_ORDER or known.mean() < 0.5 or not (np.ptp(column) and np.ptp(y)):
         return False
     coarse, fine = sorted((column, y), key=lambda values: len(np.unique(values)))
-    if len(np.unique(coarse)) > FEWEST_OF_A_CLASS and ((np.diff(y) >= 0).all() or (np.diff(y) <= 0).all()):
+    if len(np.unique(coarse)) > FEWEST_OF_A_CLASS and _may_be_honest(coarse, y):
         return False
     order = np.argsort(fine, kind="stable")
     steps, gaps = np.diff(coarse[order]), np.diff(fine[order])
@@ -87,6 +89,12 @@ def by_order(column: Floats, y: Floats) -> bool:
     first, last = np.flatnonzero(steps)[[0, -1]]
     is_flat_beyond = not gaps[:first].any() or not gaps[last + 1 :].any()
     return is_flat_beyond or bool(np.median(gaps[steps != 0]) <= max(4 * gaps.mean(), 1.01 * gaps[gaps > 0].min()))
+
+
+def _may_be_honest(coarse: Floats, y: Floats) -> bool:
+    values = np.unique(coarse)
+    is_rank = bool(np.all(np.diff(values) == 1))
+    return bool((np.diff(y) >= 0).all() or (np.diff(y) <= 0).all()) or not (is_rank or len(values) >= FEWEST_RANKS)
 
 
 def by_gaps(gaps: Mask, y: Floats) -> bool:

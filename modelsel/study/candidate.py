@@ -108,7 +108,7 @@ class Candidate:
         is_held = self.selector.holds_to_range and design.family.is_gaussian
         if not is_held or design.observed.dtypes.tolist() != [np.float64]:
             return UNBOUNDED
-        return possible_range(design.observed.to_numpy()[choice.rows.index, 0])
+        return possible_range(design.observed.to_numpy()[choice.rows.index, 0], choice.rows.dependence.ordered)
 
     def run(self, study: Study) -> Any:
         """The selector's result on all training rows."""

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial, reduce
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,7 @@ def settle_far_values(source: Source, rows: CompleteRows, options: Options, whol
     source = _doubting_coded_response(source, rows)
     for name, highest in zip(table.columns, np.fmax.reduce(x, axis=0).tolist(), strict=True):
         if highest >= 97 and _NINES.fullmatch(f"{highest:.15g}") and (codes := _repeated_nines(table[name])):
-            source = _with_terms_for(source, name, codes)
+            source = _with_terms_for(source, name, codes, float(table[name][~table[name].isin(codes)].median()))
     if not whole or y is None:
         return source
     far = {j: found for j in suspects if (found := fences.fences_of(x[:, j], fences.PREDICTOR_GAPS)) != OPEN}
@@ -87,18 +88,23 @@ def _doubting_coded_response(source: Source, rows: CompleteRows) -> Source:
     return source
 
 
-def _with_terms_for(source: Source, name: str, codes: list[float]) -> Source:
-    """Their rows then say nothing about the column's slope, which is right whether they are a code or not."""
-    tests = {f"{name} == {code:.15g}": expressions.call("==", {"column": name}, {"value": code}) for code in codes}
+def _with_terms_for(source: Source, name: str, codes: list[float], typical: float) -> Source:
+    """Their rows then say nothing about the column's slope, which is right whether they are a code or not. Its other
+    terms read them as `typical`, or a fold that had none would extrapolate to them."""
+    column = {"column": name}
+    tests = {f"{name} == {code:.15g}": expressions.call("==", column, {"value": code}) for code in codes}
+    tamed = expressions.call(
+        "ifelse", reduce(partial(expressions.call, "|"), tests.values()), {"value": typical}, column
+    )
 
     def extended(own: Specification) -> Specification:
-        written = [expression for _, expression in own.variables]
-        parts = [part for expression in written for part in expressions.parts(expression)]
-        added = [(label, test) for label, test in tests.items() if test not in parts]
-        if name not in expressions.columns_of(*written):
+        reads = [column in expressions.parts(expression) for _, expression in own.variables]
+        if not any(reads) or any(part in tests.values() for _, e in own.variables for part in expressions.parts(e)):
             return own
-        terms = [(len(own.variables) + place,) for place in range(len(added))]
-        return replace(own, variables=[*own.variables, *added], terms=[*own.terms, *terms])
+        variables = [(label, expressions.substituted(e, {name: tamed})) for label, e in own.variables]
+        beside = [tuple(m for m in term if not reads[m]) for term in own.terms if any(reads[m] for m in term)]
+        added = [(*rest, len(variables) + place) for rest in dict.fromkeys(beside) for place in range(len(tests))]
+        return replace(own, variables=[*variables, *tests.items()], terms=sorted([*own.terms, *added], key=len))
 
     own, *rivals = map(extended, source.specifications)
     note = (
@@ -106,6 +112,7 @@ def _with_terms_for(source: Source, name: str, codes: list[float]) -> Source:
         f"In case that is a code, it has a term of its own, {listed(list(tests))}; --wild keep leaves that out."
     )
     rivals_by_formula = dict(zip(source.rivals, rivals, strict=True))
+    source = replace(source, codes={**source.codes, name: codes})
     return replace(source, specification=own, rivals=rivals_by_formula, notes=[*source.notes, note])
 
 

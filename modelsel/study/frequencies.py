@@ -8,25 +8,30 @@ import pandas as pd
 from modelsel.design.choosing import other_columns
 from modelsel.design.source import CompleteRows, Source
 from modelsel.phrases import counted
-from modelsel.resampling.copies import tells_rows_apart
 
 # Past this many cases, each row stands for several.
 MOST_ROWS = 200_000
+ROWS_PER_CELL = 4 / 3
 
 
-def one_row_for_each_case(source: Source, rows: CompleteRows, predicts: bool, notes: list[str]) -> CompleteRows:
-    """For classes with whole-number weights. Rows that their predictors tell apart are single cases with weights, as
-    in a survey; their copies would have to share a fold in any case. Unless the analysis `predicts`, so are rows that
-    any other column tells apart, which then keep R's criteria."""
+def counts_cases(source: Source, rows: CompleteRows) -> bool:
+    """Whether the weights are whole, and the table has one row for each class in each cell. A survey's rows mostly
+    differ, and some repeat: they are single cases with weights."""
     counts = rows.roles.get("weights")
     if counts is None or np.any(counts != np.round(counts)) or counts.max() == 1:
-        return rows
-    taken_columns = {*source.response_inputs, *(name for name in source.roles.values() if isinstance(name, str))}
-    table = rows.predictors if predicts else source.table[other_columns(source.table, taken_columns, [])]
-    cells = pd.util.hash_pandas_object(table if predicts else table.iloc[rows.positions], index=False)
+        return False
+    taken = {*source.response_inputs, *(name for name in source.roles.values() if isinstance(name, str))}
+    every_column = source.table[other_columns(source.table, taken, [])].iloc[rows.positions]
     outcomes = pd.util.hash_pandas_object(rows.response, index=False)
-    if tells_rows_apart(cells.nunique(), len(set(zip(cells, outcomes, strict=True)))):
-        return rows
+    for table in (rows.predictors, every_column):
+        cells = pd.util.hash_pandas_object(table, index=False) if table.size else outcomes
+        if len(set(zip(cells, outcomes, strict=True))) == len(cells) >= ROWS_PER_CELL * cells.nunique():
+            return True
+    return False
+
+
+def one_row_for_each_case(rows: CompleteRows, notes: list[str]) -> CompleteRows:
+    counts = rows.roles["weights"]
     pieces = np.ceil(counts / np.ceil(counts.sum() / MOST_ROWS)).astype(np.intp)
     taken = np.repeat(np.arange(len(counts)), pieces)
     roles = {role: values[taken] for role, values in (rows.roles | {"weights": counts / pieces}).items()}

@@ -27,6 +27,7 @@ from modelsel.resampling.streamed import StreamedRows
 from modelsel.study.declaring import as_list
 from modelsel.study.family_checks import family_notes
 from modelsel.study.far_values import settle_far_values
+from modelsel.study.frequencies import counts_cases
 from modelsel.study.missing import fill_note, indicated, with_gap_levels
 from modelsel.study.options import Options
 from modelsel.study.rare_levels import with_sound_baselines
@@ -59,6 +60,8 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
     notes += row_notes(used, census.rows["incomplete"], census.rows["weightless"], pd.Series(census.missing))
     target = Variable(*source.specification.response)
     family = family_of(source, replace(head, response=census.responses[0]), options)
+    if family.levels and sum(census.lengths) <= len(partitions.head) and counts_cases(source, head):
+        raise InputError("These weights count each row's cases, which folds can part only in memory. Pass one table.")
     sample, designed = cache(partial(draw_sample, stream, options.seed)), partial(_design, source, target, family)
     encoder = _encoder(source, census, sample, designed, notes)
     kept = match_terms(encoder.term_names, as_list(options.keep))

@@ -23,7 +23,7 @@ from modelsel.study.declaring import as_list
 from modelsel.study.dependence import settle_dependence, with_repeated_id
 from modelsel.study.family_checks import family_notes, require_positive_exposure
 from modelsel.study.far_values import settle_far_values
-from modelsel.study.frequencies import one_row_for_each_case
+from modelsel.study.frequencies import counts_cases, one_row_for_each_case
 from modelsel.study.leaks import find_leaks
 from modelsel.study.missing import fill_notes, idle_indicators, with_gap_levels, with_indicators
 from modelsel.study.options import Options
@@ -167,7 +167,7 @@ def study_in_memory(data: Any, response: Any, options: Options) -> Study:
     complete = complete_rows(source) if source.fences or source.strays or source.gap_levels else complete
     notes = source.notes + row_notes(len(complete.response), complete.incomplete, complete.weightless, complete.missing)
     family = family_of(source, complete, options)
-    complete = one_row_for_each_case(source, complete, options.predicts, notes) if family.levels else complete
+    complete = one_row_for_each_case(complete, notes) if family.levels and counts_cases(source, complete) else complete
     design = build_design(source, complete, family, as_list(options.keep), notes)
     notes += family_notes(design, float(np.average(design.y, weights=design.weights)), options)
     rows, holdout = split_rows(design, complete, settle_dependence(source, complete, design, options, notes), options)

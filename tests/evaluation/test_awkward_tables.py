@@ -191,3 +191,46 @@ def test_many_gaps_in_a_factor_are_a_level(is_streamed, tmp_path):
     found = ms.load_model(result.save(tmp_path / "m.json")).predict_interval(new)
     assert found["prediction"].tolist() == pytest.approx([0, 9, 4], abs=0.15)
     assert not found["note"].any()
+
+
+def test_survey_weights_are_no_frequencies():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"age": rng.integers(18, 80, 300), "sex": rng.choice(["f", "m"], 300)})
+    assert ms.ridge(data, rng.integers(2, size=300), weights=rng.integers(20, 100, 300), **QUICK).n == 300
+
+
+def coded_ages(coded, gaps=0):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"age": rng.uniform(20, 70, 200), "g": ["a", "b"] * 100})
+    data["y"] = data["age"] * np.where(data["g"] == "b", 2, 1) + rng.normal(size=200)
+    data.loc[: coded - 1, "age"], data.loc[200 - gaps :, "age"] = 999, np.nan
+    return data
+
+
+def test_nines_move_no_interaction_and_no_filling():
+    data = coded_ages(20)
+    found = ms.fit(data, "y ~ age * g").coefficients
+    assert found[["age", "age:g[T.b]"]].tolist() == pytest.approx([1, 1], abs=0.03)
+    assert ms.lasso(coded_ages(20, gaps=4), "y", **QUICK).coefficients["age"] == pytest.approx(1.5, abs=0.15)
+
+
+def test_nines_that_one_fold_holds_are_not_extrapolated():
+    found = scores(ms.compare(coded_ages(2), "y", methods="ridge", folds=np.arange(200) // 40))
+    assert found["ridge"] < found["mean"] / 3
+
+
+def test_a_rising_series_may_pass_100():
+    data = pd.DataFrame({"t": np.arange(100.0)}).assign(y=lambda d: 80 + d["t"] / 5.1 + np.sin(d["t"]) / 20)
+    assert ms.stepwise(data, "y ~ t", time="t").predict(pd.DataFrame({"t": [150]}))[0] > 105
+
+
+def test_a_new_wild_cell_is_said_to_be_filled():
+    data = table("wild-cell")
+    found = ms.ridge(data, "weight", **QUICK).predict_interval(data.nlargest(2, "height"))
+    assert ["filled: height" in note for note in found["note"]] == [True, False]
+
+
+def test_a_precise_calibration_is_no_leak():
+    rng = np.random.default_rng(0)
+    dose = rng.permutation(np.linspace(0.1, 9, 80))
+    assert ms.fit(pd.DataFrame({"dose": dose, "y": dose + rng.normal(size=80) / 100}), "y").leaks == []

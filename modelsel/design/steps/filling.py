@@ -24,7 +24,8 @@ class Fill(Step):
     A column in `regressions` is predicted from its `donors` instead, by the row of `coefficients` whose number's bits
     say which of them are known. One in `limits` then stays within its training range, where a formula's transform of it
     is defined. Each of `indicators` adds a column that marks the gaps if it is true, and holds zeros if not.
-    A value beyond its column's `fences` is a gap too; None is no fence.
+    A value beyond its column's `fences` is a gap too; None is no fence. A column's `codes` stay as they are, but
+    fill nothing.
     """
 
     means: dict[str, float]
@@ -34,6 +35,7 @@ class Fill(Step):
     indicators: dict[str, bool] = field(default_factory=dict)
     has_gaps: bool = True
     fences: dict[str, list[float | None]] = field(default_factory=dict)
+    codes: dict[str, list[float]] = field(default_factory=dict)
 
     kind = "fill"
 
@@ -51,7 +53,7 @@ class Fill(Step):
 
     def learn(self, table: pd.DataFrame, y: Floats, weights: Floats | None) -> Self:
         names = list(self.means)
-        x = table[names].to_numpy(dtype=np.float64)
+        x = self._measured(table[names].to_numpy(dtype=np.float64))
         counts = np.count_nonzero(~np.isnan(x), axis=0)
         low, high = np.fmin.reduce(x, axis=0), np.fmax.reduce(x, axis=0)
         # The limits keep rounding from making a constant column vary.
@@ -83,16 +85,23 @@ class Fill(Step):
         filled.attrs = table.attrs
         return filled
 
+    def _measured(self, x: Floats) -> Floats:
+        x = x.copy() if self.codes else x
+        for column, name in zip(x.T, self.means, strict=True):
+            if name in self.codes:
+                column[np.isin(column, self.codes[name])] = np.nan
+        return x
+
     def _numbers(self, x: Floats) -> Floats:
-        means, gaps = np.array(list(self.means.values()), dtype=np.float64), np.isnan(x)
+        means, gaps, measured = np.array(list(self.means.values()), dtype=np.float64), np.isnan(x), self._measured(x)
         filled, place = np.where(gaps, means, x), {name: j for j, name in enumerate(self.means)}
         for name in self.regressions.keys() & compress(self.means, gaps.sum(axis=0).tolist()):
             regression, rows = self.regressions[name], np.flatnonzero(gaps[:, place[name]])
             donors = [place[donor] for donor in regression["donors"]]
             cells = rows[:, None], donors
             fits = np.asarray(regression["coefficients"], dtype=np.float64).reshape(2 ** len(donors), len(donors) + 1)
-            fit = fits[~gaps[cells] @ 2 ** np.arange(len(donors))]
-            values = fit[:, 0] + np.nansum(fit[:, 1:] * x[cells], axis=1)
+            fit = fits[~np.isnan(measured[cells]) @ 2 ** np.arange(len(donors))]
+            values = fit[:, 0] + np.nansum(fit[:, 1:] * measured[cells], axis=1)
             filled[rows, place[name]] = np.clip(values, *self.limits.get(name, (-np.inf, np.inf)))
         return filled
 

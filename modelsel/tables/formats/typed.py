@@ -30,6 +30,11 @@ def read_typed(name: str, data: bytes, sort: str, options: ReadOptions) -> pd.Da
     except UnicodeDecodeError:
         raise InputError(f"The text in {name} is not {options.encoding or 'UTF-8'}. Give its --encoding.") from None
     except Exception as error:  # on damaged bytes, these libraries raise errors of many sorts
+        if sort == "R":
+            raise InputError(
+                f"{name} is damaged, or holds what cannot be read outside R, such as a function or a list column. "
+                "Save the data frame alone with saveRDS, or with write.csv."
+            ) from None
         raise InputError(f"{name} is a damaged {sort} file: {str(error).strip()}") from None
     if stored.empty:
         raise InputError(f"{name} has no rows of data.")

@@ -121,6 +121,8 @@ class DistinctCells:
 
     def _are_grades(self) -> bool:
         """Tell levels such as 2, 2* and "3 b", in which the sign matters, from figures with flags."""
+        if len(self.flagged) == np.count_nonzero(~np.isnan(self.numbers.values)):  # on every figure, they are units
+            return len({self.cells[at][-1] for at in self.flagged}) > 1
         if len(self.cells) > min(_MOST_NUMBERED_LEVELS, self.counts.sum() / 2) or not self.flagged:
             return False
         return bool(5 * self.counts[self.flagged].sum() >= self.counts.sum() and not np.nansum(self.numbers.values % 1))
