@@ -12,8 +12,8 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from modelsel.study.options import Options
-from modelsel.study.preparing import prepare
+from modelsel.methods.preparing import prepare
+from modelsel.options.shared import Options
 
 
 def table(x, y, **more) -> pd.DataFrame:

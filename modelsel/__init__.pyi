@@ -1,9 +1,9 @@
-from .design.model import Model as Model
-from .design.saving import load_model as load_model
+from .design.predictor import Model as Model
 from .errors import InputError as InputError
+from .export.loading import load_model as load_model
 from .report import Report as Report
 from .resampling.samplers import RSampler as RSampler
-from .study.result import Result as Result
+from .results.result import Result as Result
 from .tables import load_dataset as load_dataset
 from .tables import read_table as read_table
 

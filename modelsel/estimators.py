@@ -19,9 +19,9 @@ from modelsel.design.expressions import columns_of
 from modelsel.design.source import MIN_ROWS
 from modelsel.design.steps.filling import indicator_of
 from modelsel.numerics.arrays import Floats, Mask
+from modelsel.options.shared import DEFAULT_SEED
 from modelsel.phrases import counted
 from modelsel.study.family_checks import FEWEST_OF_A_CLASS
-from modelsel.study.options import DEFAULT_SEED
 
 __all__ = [
     "AdditiveClassifier",

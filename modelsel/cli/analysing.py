@@ -32,8 +32,8 @@ def reading_options(reading: Reading) -> dict[str, Any]:
 
 
 def command_of(entry: Entry) -> Callable[..., None]:
-    from modelsel.study.calling import keywords_of
-    from modelsel.study.options import Options
+    from modelsel.options.declaring import keywords_of
+    from modelsel.options.shared import Options
 
     options = {option.name: option for option in (*keywords_of(entry.load()), *keywords_of(Options))}
 

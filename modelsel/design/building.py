@@ -13,12 +13,12 @@ from modelsel.design.choosing import match_terms
 from modelsel.design.cleaning import as_table, float_columns, has_names, matched, new_rows
 from modelsel.design.design import Design, finite_matrix, response_values
 from modelsel.design.encoder import Encoder, require_design_memory
-from modelsel.design.families import Family
 from modelsel.design.source import CompleteRows, Source, complete_rows
 from modelsel.design.steps.filling import Fill
 from modelsel.design.variables import Variable
 from modelsel.design.vectors import as_vector
 from modelsel.errors import InputError
+from modelsel.families.family import Family
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.phrases import counted, listed
 

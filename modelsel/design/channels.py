@@ -8,7 +8,7 @@ import numpy as np
 
 from modelsel.design.encoder import Encoder
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.summary import RowSummary
+from modelsel.numerics.linear.summary import RowSummary
 
 FEWEST_CHANNELS = 20
 # The share of a channel's variance that its neighbour may fail to share, in a spectrum with little noise.

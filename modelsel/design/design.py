@@ -9,12 +9,12 @@ import pandas as pd
 
 from modelsel.design import expressions
 from modelsel.design.encoder import Encoder
-from modelsel.design.families import GAUSSIAN, Family
 from modelsel.design.variables import Variable
 from modelsel.errors import InputError
+from modelsel.families.family import GAUSSIAN, Family
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.summary import RowSummary, merge, summarise
-from modelsel.numerics.terms import TermStructure
+from modelsel.numerics.linear.summary import RowSummary, merge, summarise
+from modelsel.numerics.subsets.terms import TermStructure
 from modelsel.phrases import listed
 from modelsel.tables import Plan, row_phrase
 

@@ -11,7 +11,7 @@ from modelsel.design import piecewise
 from modelsel.design.smooth import smooth
 from modelsel.limits import MAX_DEGREE
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.polynomials import PolynomialBasis
+from modelsel.numerics.linear.polynomials import PolynomialBasis
 
 
 @dataclass(frozen=True)

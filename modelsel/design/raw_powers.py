@@ -8,7 +8,7 @@ from modelsel.design.cleaning import clean
 from modelsel.design.expressions import Expression, call
 from modelsel.design.grammar import spelt
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.summary import ALIAS_TOLERANCE
+from modelsel.numerics.linear.summary import ALIAS_TOLERANCE
 
 ROWS_PROBED = 2000
 

@@ -17,7 +17,7 @@ from modelsel.design.steps.filling import fenced
 from modelsel.design.vectors import as_vector, is_copy, source_columns
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Indices
-from modelsel.numerics.fences import Fences
+from modelsel.numerics.checks.fences import Fences
 from modelsel.phrases import counted, listed
 from modelsel.tables import Plan, learn_plan, match_column, row_phrase, select_columns
 

@@ -1,1 +1,1 @@
-"""Judging whole procedures: nested errors, comparison, recommendation, stability and intervals."""
+"""Analyses of whole methods: comparison, recommendation and stability."""

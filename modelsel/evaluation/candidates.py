@@ -14,8 +14,8 @@ from modelsel.methods.baselines import FullModel, Mean
 from modelsel.methods.external import External
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import listed
+from modelsel.results.result import Result
 from modelsel.study.candidate import LOG_SUFFIX, Candidate
-from modelsel.study.result import Result
 from modelsel.study.selector import Selector
 from modelsel.study.study import Study
 

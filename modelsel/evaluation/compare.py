@@ -9,18 +9,18 @@ import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.evaluation.assessment import Assessment
 from modelsel.evaluation.candidates import BASELINES, Methods, resolve, suitable, told_apart
 from modelsel.evaluation.formulas import Models, stated, with_own_terms, with_their_family
 from modelsel.evaluation.recommendation import recommend
-from modelsel.evaluation.scoring import nested
 from modelsel.evaluation.stated import StatedModels
+from modelsel.options.declaring import option
+from modelsel.options.shared import Options
 from modelsel.phrases import counted, figure
-from modelsel.study import provenance
+from modelsel.results import provenance
+from modelsel.results.result import Excerpt, Result
+from modelsel.scoring.assessment import Assessment
+from modelsel.scoring.nested import nested
 from modelsel.study.candidate import Candidate
-from modelsel.study.declaring import option
-from modelsel.study.options import Options
-from modelsel.study.result import Excerpt, Result
 from modelsel.study.selector import Analysis, Choice
 from modelsel.study.study import Study
 

@@ -12,10 +12,10 @@ from modelsel.design.encoder import Encoder
 from modelsel.design.variables import Variable
 from modelsel.errors import InputError
 from modelsel.methods.stated.fit import Fit
+from modelsel.options.shared import Options
+from modelsel.results.result import Result
 from modelsel.study.candidate import Candidate
-from modelsel.study.options import Options
 from modelsel.study.rare_levels import with_sound_baselines
-from modelsel.study.result import Result
 from modelsel.study.study import Study
 
 Models = str | Sequence[Any] | Mapping[str, Any] | None

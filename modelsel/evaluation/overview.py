@@ -6,7 +6,7 @@ from typing import Any
 from modelsel.evaluation.compare import Compare
 from modelsel.evaluation.stability import stability_of
 from modelsel.resampling.parallel import run_each
-from modelsel.study.result import Result
+from modelsel.results.result import Result
 from modelsel.study.study import Study
 
 RESAMPLES = 50

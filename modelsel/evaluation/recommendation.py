@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from math import log
 
-from modelsel.evaluation.assessment import Assessment
+from modelsel.scoring.assessment import Assessment
 from modelsel.study.candidate import Candidate
 
 # The share of the best score that a simpler model may give up.

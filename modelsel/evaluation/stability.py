@@ -10,12 +10,12 @@ import pandas as pd
 from modelsel.errors import InputError
 from modelsel.evaluation.candidates import resolve
 from modelsel.numerics.arrays import Floats, Mask
+from modelsel.options.declaring import option, require_whole
 from modelsel.phrases import counted, listed
 from modelsel.resampling.parallel import run_each
 from modelsel.resampling.rows import Rows
-from modelsel.study import provenance
-from modelsel.study.declaring import option, require_whole
-from modelsel.study.result import MOST_EXCERPT_ROWS, Excerpt, Result
+from modelsel.results import provenance
+from modelsel.results.result import MOST_EXCERPT_ROWS, Excerpt, Result
 from modelsel.study.selector import Analysis, Choice, Selector
 from modelsel.study.study import Study
 

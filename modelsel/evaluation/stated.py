@@ -12,8 +12,8 @@ from modelsel.design import expressions
 from modelsel.errors import InputError
 from modelsel.methods.stated.fit import Fit, FitResult
 from modelsel.methods.stated.hypotheses import nested_test
+from modelsel.results.result import Excerpt
 from modelsel.study.candidate import Candidate
-from modelsel.study.result import Excerpt
 from modelsel.study.study import Study
 
 

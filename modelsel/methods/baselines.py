@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from modelsel.design.families import FAMILIES, STREAMED_FAMILIES
 from modelsel.errors import InputError
-from modelsel.numerics.criteria import Criterion
-from modelsel.numerics.stepwise import supports_full_start
+from modelsel.families.family import FAMILIES, STREAMED_FAMILIES
+from modelsel.numerics.subsets.criteria import Criterion
+from modelsel.numerics.subsets.stepwise import supports_full_start
 from modelsel.resampling.rows import Rows
-from modelsel.study.result import Result
+from modelsel.results.result import Result
 from modelsel.study.selector import Choice, Selector, least_squares_fields
 
 

@@ -10,15 +10,15 @@ import pandas as pd
 
 from modelsel.methods.calibration import Distances, figures_of_merit
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.pls import partial_least_squares
-from modelsel.numerics.spectral import Spectrum
-from modelsel.numerics.standardised import Standardised
-from modelsel.numerics.summary import Coefficients, RowSummary
+from modelsel.numerics.linear.pls import partial_least_squares
+from modelsel.numerics.linear.spectral import Spectrum
+from modelsel.numerics.linear.standardised import Standardised
+from modelsel.numerics.linear.summary import Coefficients, RowSummary
+from modelsel.options.declaring import option, require_whole
 from modelsel.phrases import counted
 from modelsel.resampling.rows import Rows
+from modelsel.results.result import Result, terms_phrase
 from modelsel.study.curve import Curve, mean_squared_errors, path_errors, pick_option
-from modelsel.study.declaring import option, require_whole
-from modelsel.study.result import Result, terms_phrase
 from modelsel.study.selector import Choice, Selector, path_fields
 
 

@@ -10,11 +10,11 @@ import pandas as pd
 
 from modelsel.design.cleaning import aligned
 from modelsel.design.design import Design
-from modelsel.design.model import Model
+from modelsel.design.predictor import Model
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.resampling.rows import Rows
-from modelsel.study.result import Result, terms_phrase
+from modelsel.results.result import Result, terms_phrase
 from modelsel.study.selector import Choice, Selector
 
 

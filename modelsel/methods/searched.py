@@ -9,13 +9,13 @@ import pandas as pd
 
 from modelsel.design.encoder import INTERCEPT
 from modelsel.errors import InputError
-from modelsel.numerics.criteria import Criterion, GlmCriterion, likelihood_criterion
-from modelsel.numerics.glm_moves import GlmVisit
-from modelsel.numerics.stepwise import Visit
+from modelsel.numerics.subsets.criteria import Criterion, GlmCriterion, likelihood_criterion
+from modelsel.numerics.subsets.glm_moves import GlmVisit
+from modelsel.numerics.subsets.stepwise import Visit
+from modelsel.options.declaring import is_number, option
 from modelsel.resampling.rows import Rows
-from modelsel.study.declaring import is_number, option
-from modelsel.study.glm_checks import glm_criterion, glm_details, glm_notes
-from modelsel.study.result import Result
+from modelsel.results.glm_checks import glm_criterion, glm_details, glm_notes
+from modelsel.results.result import Result
 from modelsel.study.selector import Choice, least_squares_fields
 from modelsel.study.study import Study
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design.families import FAMILIES
 from modelsel.errors import InputError
+from modelsel.families.family import FAMILIES
 from modelsel.methods.searched import (
     SearchChoice,
     SearchResult,
@@ -16,12 +16,12 @@ from modelsel.methods.searched import (
     criterion_option,
     slow_beyond,
 )
-from modelsel.numerics.glm_moves import GlmWalk
-from modelsel.numerics.stepwise import Visit, Walk, step, supports_full_start
+from modelsel.numerics.subsets.glm_moves import GlmWalk
+from modelsel.numerics.subsets.stepwise import Visit, Walk, step, supports_full_start
+from modelsel.options.declaring import option
 from modelsel.phrases import counted
 from modelsel.resampling.rows import Rows
-from modelsel.study.declaring import option
-from modelsel.study.result import terms_phrase
+from modelsel.results.result import terms_phrase
 from modelsel.study.selector import Selector, glm_problem, least_squares_fields
 from modelsel.study.study import Study
 

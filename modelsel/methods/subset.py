@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design.families import FAMILIES
 from modelsel.errors import InputError
+from modelsel.families.family import FAMILIES
 from modelsel.methods.searched import (
     SearchChoice,
     SearchResult,
@@ -17,13 +17,13 @@ from modelsel.methods.searched import (
     criterion_option,
     slow_beyond,
 )
-from modelsel.numerics.glm_subsets import best_glm_subsets
-from modelsel.numerics.least_squares import least_squares
-from modelsel.numerics.stepwise import Visit
+from modelsel.numerics.linear.least_squares import least_squares
+from modelsel.numerics.subsets.glm_subsets import best_glm_subsets
+from modelsel.numerics.subsets.stepwise import Visit
+from modelsel.options.declaring import is_number, option, require_whole
 from modelsel.resampling.rows import Rows
-from modelsel.study.declaring import is_number, option, require_whole
-from modelsel.study.fitted import layer_above
-from modelsel.study.result import terms_phrase
+from modelsel.results.result import terms_phrase
+from modelsel.scoring.nested import losses_by_size
 from modelsel.study.selector import Choice, Selector, glm_problem, least_squares_fields
 from modelsel.study.study import Study
 
@@ -73,7 +73,7 @@ class SubsetResult(SearchResult[SubsetChoice]):
         """`cp`, `adj_r2` and `bic` as leaps gives them, and `cv_mse`. Other families: R's BIC() and their metric."""
         summary, family = self.choice.rows.summary, self.study.design.family
         count, ranks = summary.count, np.array([visit.rank for visit in visits])
-        by_size = layer_above("evaluation.scoring").losses_by_size(self.study.original, self.candidate)
+        by_size = losses_by_size(self.study.original, self.candidate)
         losses = by_size.reindex([int(visit.model.sum()) for visit in visits]).to_numpy()
         misfits = np.array([visit.rss for visit in visits])
         if not family.is_gaussian:
@@ -130,7 +130,7 @@ class BestSubset(Selector):
             raise InputError(f"--max-size {largest} is less than the {structure.kept.sum()} terms that --keep holds.")
         criterion = criterion_for(rows, self.criterion)
         if rows.design.family.is_gaussian:
-            from modelsel.numerics.subsets import best_subsets  # Numba is slow to load
+            from modelsel.numerics.subsets.best import best_subsets  # Numba is slow to load
 
             found = best_subsets(rows.summary, structure, criterion, largest, self.effort, rows.seed % 2**64)
         else:

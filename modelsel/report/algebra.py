@@ -11,10 +11,10 @@ import pandas as pd
 
 from modelsel.design import expressions
 from modelsel.design.expressions import Expression, call
-from modelsel.design.model import Model
+from modelsel.design.predictor import Model
 from modelsel.design.variables import Variable
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.polynomials import PolynomialBasis
+from modelsel.numerics.linear.polynomials import PolynomialBasis
 
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _ON_A_CALCULATOR = {"abs", "cos", "exp", "ifelse", "log", "log10", "log2", "sin", "sqrt", "tan"}

@@ -10,7 +10,7 @@ import pandas as pd
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from modelsel.study.result import Result
+    from modelsel.results.result import Result
 
 # Inches. Two of these sit side by side on a desk, and one is still readable on a phone.
 PANEL = (5.0, 3.5)

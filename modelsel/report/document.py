@@ -8,10 +8,10 @@ from typing import Any, Self
 from modelsel.errors import InputError
 from modelsel.files import write_atomically
 from modelsel.report.blocks import Section, paragraphs
-from modelsel.report.outline import Item, default_title, outline, subtitle
+from modelsel.report.outline import Item, default_title, outline, plot, subtitle
 from modelsel.report.page import Templates, write_page
 from modelsel.resampling.parallel import one_blas_thread
-from modelsel.study.result import Result
+from modelsel.results.result import Result
 
 
 class Report:
@@ -20,6 +20,8 @@ class Report:
     `text` is a plain-text introduction, with paragraphs at its blank lines. Files in the folder `templates` replace
     ours of the same name. `command` is the shell command to record; without it each result's Python call is shown.
     """
+
+    plot = staticmethod(plot)
 
     def __init__(
         self,

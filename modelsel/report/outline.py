@@ -11,7 +11,7 @@ from modelsel.report.blocks import Block, Chart, Heading, Note, Paragraph, Secti
 from modelsel.report.sections import data, diagnostics, model, presenter_of, provenance, summary
 from modelsel.report.sections.agreement import unseen_rows
 from modelsel.resampling.parallel import one_blas_thread
-from modelsel.study.result import Result
+from modelsel.results.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -23,7 +23,7 @@ from modelsel import progress
 from modelsel.report.blocks import Note, Paragraph, Section, Table, flattened
 from modelsel.report.cells import with_index
 from modelsel.report.sections import provenance
-from modelsel.study.result import Result
+from modelsel.results.result import Result
 
 # Excel's own limits.
 MOST_COLUMNS = 16_384

@@ -11,8 +11,8 @@ from modelsel.design.design import Design
 from modelsel.design.encoder import Encoder
 from modelsel.design.variables import Variable
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.likelihoods import Likelihood
-from modelsel.numerics.summary import Coefficients, RowSummary, merge, without
+from modelsel.numerics.glm.likelihoods import Likelihood
+from modelsel.numerics.linear.summary import Coefficients, RowSummary, merge, without
 from modelsel.numerics.treatments import Treatments
 from modelsel.resampling.folds import DEFAULT_FOLDS, MOST_NESTED_FOLDS, Dependence, Folds, numbered
 from modelsel.resampling.parallel import run_each

@@ -7,10 +7,10 @@ import numpy as np
 
 from modelsel.design.design import Design
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.glm import Outcomes
-from modelsel.numerics.glm_loss import deviances
-from modelsel.numerics.likelihoods import Likelihood
-from modelsel.numerics.summary import Coefficients
+from modelsel.numerics.glm.fitting import Outcomes
+from modelsel.numerics.glm.likelihoods import Likelihood
+from modelsel.numerics.glm.loss import deviances
+from modelsel.numerics.linear.summary import Coefficients
 
 PIECE_CELLS = 100_000
 

@@ -1,1 +1,1 @@
-"""Options in; rows, design and folds out. What a method is, and what it returns."""
+"""Options in; rows, design and folds out. What a method is, and what it chooses."""

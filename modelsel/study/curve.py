@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.summary import Coefficients, RowSummary
-from modelsel.study.declaring import option
+from modelsel.numerics.linear.summary import Coefficients, RowSummary
+from modelsel.options.declaring import option
 from modelsel.study.study import Study
 
 

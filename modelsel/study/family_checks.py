@@ -6,8 +6,8 @@ import pandas as pd
 from modelsel.design.design import Design
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats
+from modelsel.options.shared import Options
 from modelsel.phrases import counted, figure
-from modelsel.study.options import Options
 from modelsel.tables import row_phrase
 
 # An inner fold of an outer fold then still trains on two rows of each class.

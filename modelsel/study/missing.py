@@ -11,7 +11,7 @@ from modelsel.design.source import CompleteRows, Source
 from modelsel.design.steps.filling import Fill, indicator_of
 from modelsel.design.variables import Variable
 from modelsel.numerics.arrays import Indices
-from modelsel.numerics.imputing import FEWEST_GAPS
+from modelsel.numerics.checks.imputing import FEWEST_GAPS
 from modelsel.phrases import counted, listed
 from modelsel.resampling.rows import Rows
 from modelsel.tables import GAP_LEVEL

@@ -10,16 +10,16 @@ import numpy as np
 from modelsel.design.bounds import UNBOUNDED, Bounds
 from modelsel.design.design import Design
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.glm import GlmFit, GlmProblem, Outcomes
-from modelsel.numerics.least_squares import least_squares
-from modelsel.numerics.summary import Coefficients
+from modelsel.numerics.glm.fitting import GlmFit, GlmProblem, Outcomes
+from modelsel.numerics.linear.least_squares import least_squares
+from modelsel.numerics.linear.summary import Coefficients
+from modelsel.options.declaring import settle_options
+from modelsel.options.shared import Options
 from modelsel.resampling.rows import Rows
-from modelsel.study.declaring import settle_options
-from modelsel.study.options import Options
 from modelsel.study.study import Study
 
 if TYPE_CHECKING:
-    from modelsel.study.result import Result
+    from modelsel.results.result import Result
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -10,13 +10,13 @@ from modelsel.design.source import MIN_ROWS, CompleteRows
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
 from modelsel.numerics.arrays import Indices
+from modelsel.options.shared import Options
 from modelsel.phrases import counted
-from modelsel.resampling.copies import predictors_identify_rows, row_hashes
 from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds, ListedFolds, PositionPairs, numbered
 from modelsel.resampling.rows import Rows
 from modelsel.resampling.samplers import Sampler, make_sampler
+from modelsel.structure.copies import predictors_identify_rows, row_hashes
 from modelsel.study.family_checks import folds_for_classes
-from modelsel.study.options import Options
 
 MOST_SPLITS = 10_000
 

@@ -11,22 +11,22 @@ import numpy as np
 from modelsel.design import expressions
 from modelsel.design.building import build_design, build_test_design, learn_response
 from modelsel.design.design import Design
-from modelsel.design.families import Family, settle_family
 from modelsel.design.formula import Specification
 from modelsel.design.rivals import with_rivals
 from modelsel.design.source import CompleteRows, Source, complete_rows, row_notes, settle_roles
 from modelsel.errors import InputError
-from modelsel.numerics.least_squares import least_squares
+from modelsel.families.family import Family, settle_family
+from modelsel.numerics.linear.least_squares import least_squares
+from modelsel.options.declaring import as_list
+from modelsel.options.shared import Options
 from modelsel.phrases import listed
 from modelsel.resampling.rows import Rows
-from modelsel.study.declaring import as_list
-from modelsel.study.dependence import settle_dependence, with_repeated_id
+from modelsel.structure.dependence import settle_dependence, with_repeated_id
+from modelsel.structure.far_values import settle_far_values
+from modelsel.structure.frequencies import counts_cases, one_row_for_each_case
+from modelsel.structure.leaks import find_leaks
 from modelsel.study.family_checks import family_notes, require_positive_exposure
-from modelsel.study.far_values import settle_far_values
-from modelsel.study.frequencies import counts_cases, one_row_for_each_case
-from modelsel.study.leaks import find_leaks
 from modelsel.study.missing import fill_notes, idle_indicators, with_gap_levels, with_indicators
-from modelsel.study.options import Options
 from modelsel.study.rare_levels import with_sound_baselines
 from modelsel.study.splitting import copied_test_rows, split_rows
 from modelsel.tables import Origin, match_column, origin

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import modelsel as ms
-from modelsel.evaluation.intervals import calibrate
+from modelsel.scoring.intervals import calibrate
 from tests.support import TESTS, frame, simulate, table
 
 

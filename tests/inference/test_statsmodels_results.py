@@ -16,9 +16,9 @@ from sklearn.preprocessing import StandardScaler
 import modelsel as ms
 from modelsel.estimators import StepwiseRegressor
 from modelsel.evaluation.candidates import METHODS
+from modelsel.methods.preparing import prepare
+from modelsel.options.shared import Options
 from modelsel.study.candidate import Candidate
-from modelsel.study.options import Options
-from modelsel.study.preparing import prepare
 from tests.inference.cases import R, data_of
 from tests.support import frame, simulate, table
 

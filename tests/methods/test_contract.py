@@ -9,9 +9,9 @@ import pytest
 
 import modelsel as ms
 from modelsel.evaluation.candidates import METHODS
+from modelsel.methods.preparing import prepare
+from modelsel.options.shared import Options
 from modelsel.study.candidate import Candidate
-from modelsel.study.options import Options
-from modelsel.study.preparing import prepare
 from tests.support import frame, simulate
 
 # spectral refuses these tables, and test_spectral.py holds it to the same promises on spectra.

@@ -10,9 +10,9 @@ import pytest
 import modelsel as ms
 from modelsel.catalogue import BY_COMMAND, CATALOGUE
 from modelsel.evaluation.candidates import METHODS
+from modelsel.methods.preparing import prepare
+from modelsel.options.shared import Options
 from modelsel.study.candidate import Candidate
-from modelsel.study.options import Options
-from modelsel.study.preparing import prepare
 from tests.support import frame, simulate
 
 ROWS = 150

@@ -7,8 +7,8 @@ import pytest
 
 import modelsel as ms
 from modelsel.evaluation.candidates import suitable
-from modelsel.study.options import Options
-from modelsel.study.preparing import prepare
+from modelsel.methods.preparing import prepare
+from modelsel.options.shared import Options
 from tests.spectra import mixtures, rmse
 from tests.support import frame, simulate, table
 

@@ -3,8 +3,8 @@ import pytest
 import statsmodels.api as sm
 from scipy import optimize, stats
 
-from modelsel.numerics.glm import Outcomes, fit_glm
-from modelsel.numerics.likelihoods import LIKELIHOODS, Binomial, NegativeBinomial, Poisson
+from modelsel.numerics.glm.fitting import Outcomes, fit_glm
+from modelsel.numerics.glm.likelihoods import LIKELIHOODS, Binomial, NegativeBinomial, Poisson
 
 
 def draw(family, seed, count=200):

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modelsel.numerics import glm_subsets
-from modelsel.numerics.criteria import GlmCriterion
-from modelsel.numerics.glm import GlmProblem, Outcomes, fit_glm
-from modelsel.numerics.glm_moves import FittedTerms
-from modelsel.numerics.likelihoods import LIKELIHOODS
-from modelsel.numerics.summary import summarise
-from modelsel.numerics.terms import TermStructure
+from modelsel.numerics.glm.fitting import GlmProblem, Outcomes, fit_glm
+from modelsel.numerics.glm.likelihoods import LIKELIHOODS
+from modelsel.numerics.linear.summary import summarise
+from modelsel.numerics.subsets import glm_subsets
+from modelsel.numerics.subsets.criteria import GlmCriterion
+from modelsel.numerics.subsets.glm_moves import FittedTerms
+from modelsel.numerics.subsets.terms import TermStructure
 
 # Six terms: two are wide, the last contains the first two, and the third is kept.
 STRUCTURE = TermStructure(np.array([0, 1, 3, 4, 5, 6, 8]), np.array([5, 5]), np.array([0, 1]), np.arange(6) == 2)

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modelsel.numerics.least_squares import least_squares, least_test_error
-from modelsel.numerics.summary import Coefficients, merge, summarise, without
+from modelsel.numerics.linear.least_squares import least_squares, least_test_error
+from modelsel.numerics.linear.summary import Coefficients, merge, summarise, without
 from tests.support import refit, simulate
 
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import optimize, signal, stats
 
-from modelsel.numerics.shrinkage import PrincipalAxes, Shrinkage
+from modelsel.numerics.linear.shrinkage import PrincipalAxes, Shrinkage
 from modelsel.numerics.treatments import DERIVATIVES, TREATMENTS, default_window, treat
 from tests.spectra import R_SPECTRA
 from tests.support import table

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modelsel.numerics.stepwise import Walk
-from modelsel.numerics.summary import summarise
-from modelsel.numerics.terms import TermStructure
+from modelsel.numerics.linear.summary import summarise
+from modelsel.numerics.subsets.stepwise import Walk
+from modelsel.numerics.subsets.terms import TermStructure
 from tests.support import refit, simulate
 
 

@@ -36,7 +36,7 @@ def test_imports_point_down():
         for name in imports(path)
         if name.startswith(tuple(f"modelsel.{above}" for above in LAYERS[:place]))
     ]
-    assert upward == [("fitted.py", "modelsel.evaluation.assessment.Assessment")]  # a type, for the checker alone
+    assert upward == [("fitted.py", "modelsel.scoring.assessment.Assessment")]  # a type, for the checker alone
 
 
 @pytest.mark.parametrize("library", ["pandas", "pathlib", "matplotlib", "statsmodels"])

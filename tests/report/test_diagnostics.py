@@ -9,7 +9,7 @@ from statsmodels.stats.stattools import jarque_bera
 
 import modelsel as ms
 from modelsel.report.sections.concerns import concerns_about
-from modelsel.study.diagnostics import diagnose
+from modelsel.results.diagnostics import diagnose
 
 
 @pytest.mark.parametrize("formula", ["mpg ~ wt + hp", "hp ~ 0 + disp + factor(cyl)"])

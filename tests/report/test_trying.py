@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import modelsel as ms
-from modelsel.design.families import FAMILIES
 from modelsel.design.functions import FUNCTIONS
 from modelsel.design.response import INVERSES
+from modelsel.families.family import FAMILIES
 from modelsel.report import Section
 from modelsel.report.influences import printed_range
 from modelsel.report.sections import trial

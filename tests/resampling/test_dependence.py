@@ -7,7 +7,7 @@ from sklearn import model_selection as selection
 from sklearn.linear_model import LinearRegression
 
 import modelsel as ms
-from modelsel.resampling.near_copies import find_near_copies
+from modelsel.structure.near_copies import find_near_copies
 from tests.support import TESTS, frame, macrodata, simulate, table
 
 SIMULATED = runpy.run_path(str(TESTS.parent / "benchmarks" / "dependence.py"))

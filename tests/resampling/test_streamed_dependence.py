@@ -7,7 +7,7 @@ import pytest
 from scipy.signal import lfilter
 
 import modelsel as ms
-from modelsel.resampling import digests
+from modelsel.streaming import digests
 from tests.support import TESTS, frame, macrodata, simulate, table
 
 SIMULATED = runpy.run_path(str(TESTS.parent / "benchmarks" / "dependence.py"))

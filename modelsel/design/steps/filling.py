@@ -10,7 +10,7 @@ import pandas as pd
 
 from modelsel.design.steps.step import Step
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.imputing import donor_regressions, gaps_predict
+from modelsel.numerics.checks.imputing import donor_regressions, gaps_predict
 
 
 def indicator_of(column: str) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from modelsel.design.steps.step import Step
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.shrinkage import PrincipalAxes
+from modelsel.numerics.linear.shrinkage import PrincipalAxes
 from modelsel.numerics.treatments import TREATMENTS, treat
 
 # How far beyond its training range a score may go, as a share of that range.

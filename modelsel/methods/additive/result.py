@@ -10,10 +10,10 @@ import pandas as pd
 from modelsel.design.smooth import smooth
 from modelsel.methods.additive.terms import columns_of, kind_of
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.likelihoods import NegativeBinomial
+from modelsel.numerics.glm.likelihoods import NegativeBinomial
 from modelsel.phrases import counted, listed
-from modelsel.study.glm_checks import likelihood_of
-from modelsel.study.result import MOST_EXCERPT_ROWS, Excerpt, Result
+from modelsel.results.glm_checks import likelihood_of
+from modelsel.results.result import MOST_EXCERPT_ROWS, Excerpt, Result
 from modelsel.study.selector import Choice
 
 CURVE_POINTS = 100

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.linalg import block_diag
 
-from modelsel.design.families import FAMILIES, STREAMED_FAMILIES
 from modelsel.errors import InputError
+from modelsel.families.family import FAMILIES, STREAMED_FAMILIES
 from modelsel.methods.additive.result import AdditiveChoice, AdditiveResult, Effect
 from modelsel.methods.additive.streamed import on_all_rows
 from modelsel.methods.additive.terms import columns_of, predictors_of, with_blocks
@@ -15,10 +15,10 @@ from modelsel.numerics.additive.fitting import AdditiveFit, fit_additive
 from modelsel.numerics.additive.pieces import Table
 from modelsel.numerics.additive.working import Working
 from modelsel.numerics.arrays import Indices
+from modelsel.options.declaring import option, require_whole
 from modelsel.resampling.folds import Dependence
 from modelsel.resampling.rows import Rows
 from modelsel.resampling.sweeps import outcomes_of
-from modelsel.study.declaring import option, require_whole
 from modelsel.study.selector import Selector
 from modelsel.study.study import Study
 

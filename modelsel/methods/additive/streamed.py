@@ -10,8 +10,8 @@ from modelsel.numerics.additive.fitting import AdditiveFit
 from modelsel.numerics.additive.pieces import Table
 from modelsel.numerics.additive.working import Moments, Working
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.glm import Outcomes
-from modelsel.numerics.likelihoods import Likelihood
+from modelsel.numerics.glm.fitting import Outcomes
+from modelsel.numerics.glm.likelihoods import Likelihood
 from modelsel.resampling.rows import Rows
 from modelsel.resampling.sweeps import added
 

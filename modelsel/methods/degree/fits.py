@@ -9,9 +9,9 @@ from modelsel.design.encoder import Encoder, Term
 from modelsel.design.expressions import call
 from modelsel.design.variables import Variable
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.least_squares import least_squares
-from modelsel.numerics.polynomials import PolynomialBasis
-from modelsel.numerics.summary import Coefficients, RowSummary
+from modelsel.numerics.linear.least_squares import least_squares
+from modelsel.numerics.linear.polynomials import PolynomialBasis
+from modelsel.numerics.linear.summary import Coefficients, RowSummary
 from modelsel.resampling.rows import Rows
 
 

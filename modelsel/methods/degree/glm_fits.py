@@ -4,8 +4,8 @@ import numpy as np
 
 from modelsel.design.design import Design
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.glm import GlmFit
-from modelsel.numerics.summary import Coefficients
+from modelsel.numerics.glm.fitting import GlmFit
+from modelsel.numerics.linear.summary import Coefficients
 from modelsel.resampling.parallel import run_each
 from modelsel.resampling.rows import Rows
 from modelsel.study.selector import glm_problem

@@ -12,12 +12,12 @@ from modelsel.design.encoder import INTERCEPT
 from modelsel.methods.degree.fits import NestedFits, basis_of
 from modelsel.methods.degree.glm_fits import NestedGlms, mean_errors
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.criteria import fixed_variance_aic, likelihood_criterion
-from modelsel.numerics.summary import RowSummary, merge
+from modelsel.numerics.linear.summary import RowSummary, merge
+from modelsel.numerics.subsets.criteria import fixed_variance_aic, likelihood_criterion
 from modelsel.phrases import counted, listed
+from modelsel.results.glm_checks import glm_criterion, glm_details
+from modelsel.results.result import Excerpt, Result
 from modelsel.study.curve import Curve
-from modelsel.study.glm_checks import glm_criterion, glm_details
-from modelsel.study.result import Excerpt, Result
 from modelsel.study.selector import Choice
 
 

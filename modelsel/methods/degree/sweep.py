@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 
 from modelsel.design.design import Design
-from modelsel.design.families import FAMILIES
 from modelsel.errors import InputError
+from modelsel.families.family import FAMILIES
 from modelsel.limits import MAX_DEGREE
 from modelsel.methods.degree.fits import NestedFits, polynomial_encoder
 from modelsel.methods.degree.glm_fits import NestedGlms, errors_per_loss, fold_deviances, row_errors
 from modelsel.methods.degree.result import DegreeChoice, DegreeResult
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.summary import RowSummary
+from modelsel.numerics.linear.summary import RowSummary
+from modelsel.options.declaring import as_list, is_number, option, require_whole
+from modelsel.options.shared import Options
 from modelsel.phrases import listed
 from modelsel.resampling.rows import Rows
 from modelsel.study.curve import Curve, mean_squared_errors, pick_option
-from modelsel.study.declaring import as_list, is_number, option, require_whole
-from modelsel.study.options import Options
 from modelsel.study.selector import Selector
 from modelsel.study.study import Study
 

@@ -9,8 +9,8 @@ from modelsel.methods.penalised.lambda_search import Search
 from modelsel.methods.penalised.least_squares_paths import scaled_problem
 from modelsel.methods.penalised.penalty import Penalty, Stretch
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.glmnet import GlmnetPath, glmnet_path
-from modelsel.numerics.summary import Coefficients, RowSummary
+from modelsel.numerics.linear.summary import Coefficients, RowSummary
+from modelsel.numerics.paths.glmnet import GlmnetPath, glmnet_path
 from modelsel.resampling.rows import Rows
 from modelsel.study.curve import Curve, mean_squared_errors
 

@@ -16,11 +16,11 @@ from modelsel.methods.penalised.penalty import (
     Stretch,
 )
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.least_squares import least_squares, least_test_error
-from modelsel.numerics.ridge import RidgePath
-from modelsel.numerics.spectral import Spectrum
-from modelsel.numerics.standardised import Standardised, largest_correlation
-from modelsel.numerics.summary import RowSummary
+from modelsel.numerics.linear.least_squares import least_squares, least_test_error
+from modelsel.numerics.linear.spectral import Spectrum
+from modelsel.numerics.linear.standardised import Standardised, largest_correlation
+from modelsel.numerics.linear.summary import RowSummary
+from modelsel.numerics.paths.ridge import RidgePath
 from modelsel.resampling.folds import MOST_NESTED_FOLDS
 from modelsel.resampling.rows import Rows
 from modelsel.study.curve import mean_squared_errors
@@ -67,7 +67,7 @@ class _Path:
             slopes = (ridge or RidgePath(problem)).solve(lambdas * l2)
             models = problem.in_data_units(slopes, np.arange(problem.width))
             return Stretch(models, models)
-        from modelsel.numerics.penalised import exact_path  # Numba is slow to load, and ridge does without
+        from modelsel.numerics.paths.penalised import exact_path  # Numba is slow to load, and ridge does without
 
         nothing, parts = problem.in_data_units(np.empty((0, 0)), np.empty(0, dtype=np.intp)), []
         for piece in exact_path(problem, lambdas * l1, lambdas * l2, self.start):

@@ -9,9 +9,9 @@ from modelsel.errors import InputError
 from modelsel.methods.penalised.penalty import WHOLE_PATH_COLUMNS, FoldErrors, Paths, Penalty, Stretch
 from modelsel.methods.penalised.training_sets import HeldSet, SweptSets, TrainingSet, TrainingSets
 from modelsel.numerics.arrays import Floats, Indices, Mask
-from modelsel.numerics.glm_path import Fits, Maxima, Stage
-from modelsel.numerics.likelihoods import Binomial, Likelihood, NegativeBinomial, Poisson
-from modelsel.numerics.summary import Coefficients
+from modelsel.numerics.glm.likelihoods import Binomial, Likelihood, NegativeBinomial, Poisson
+from modelsel.numerics.linear.summary import Coefficients
+from modelsel.numerics.paths.glm_path import Fits, Maxima, Stage
 from modelsel.resampling.folds import MOST_NESTED_FOLDS
 from modelsel.resampling.parallel import run_each
 from modelsel.resampling.rows import Rows

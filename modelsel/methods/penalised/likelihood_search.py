@@ -7,8 +7,8 @@ from modelsel.methods.penalised.lambda_search import Search, search_lambdas
 from modelsel.methods.penalised.likelihood_paths import LikelihoodPaths
 from modelsel.methods.penalised.penalty import POINTS_PER_DECADE, Penalty
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.glm import fit_glm
-from modelsel.numerics.likelihoods import LIKELIHOODS, Likelihood, NegativeBinomial, Poisson, best_theta
+from modelsel.numerics.glm.fitting import fit_glm
+from modelsel.numerics.glm.likelihoods import LIKELIHOODS, Likelihood, NegativeBinomial, Poisson, best_theta
 from modelsel.resampling.rows import Rows
 from modelsel.resampling.sweeps import outcomes_of
 

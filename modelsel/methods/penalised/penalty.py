@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.summary import Coefficients
+from modelsel.numerics.linear.summary import Coefficients
 from modelsel.resampling.rows import Rows
 
 POINTS_PER_DECADE = 25

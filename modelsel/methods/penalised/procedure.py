@@ -9,21 +9,21 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from modelsel.design.encoder import INTERCEPT
-from modelsel.design.families import FAMILIES, STREAMED_FAMILIES
 from modelsel.errors import InputError
+from modelsel.families.family import FAMILIES, STREAMED_FAMILIES
 from modelsel.methods.penalised.lambda_search import Search, search_lambdas
 from modelsel.methods.penalised.least_squares_paths import LeastSquaresPaths
 from modelsel.methods.penalised.penalty import Penalty
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.glm_loss import deviances
-from modelsel.numerics.likelihoods import Likelihood, NegativeBinomial
-from modelsel.numerics.summary import Coefficients
+from modelsel.numerics.glm.likelihoods import Likelihood, NegativeBinomial
+from modelsel.numerics.glm.loss import deviances
+from modelsel.numerics.linear.summary import Coefficients
+from modelsel.options.declaring import option
 from modelsel.phrases import figure
 from modelsel.resampling.rows import Rows
 from modelsel.resampling.sweeps import outcomes_of
+from modelsel.results.result import Excerpt, Result, terms_phrase
 from modelsel.study.curve import Curve, path_errors, pick_option
-from modelsel.study.declaring import option
-from modelsel.study.result import Excerpt, Result, terms_phrase
 from modelsel.study.selector import Choice, Selector, path_fields
 
 MOST_LAMBDAS = 10_000

@@ -8,12 +8,12 @@ from functools import partial
 import numpy as np
 
 from modelsel.numerics.arrays import EPSILON, Floats, Indices, Mask, chunks
-from modelsel.numerics.glm import Outcomes, flat_start
-from modelsel.numerics.glm_loss import Loss, deviances
-from modelsel.numerics.glm_path import Fits, HeldRows, Maxima, Stage
-from modelsel.numerics.glm_sweeps import SweptRows, measure
-from modelsel.numerics.likelihoods import Likelihood
-from modelsel.numerics.summary import Coefficients, RowSummary
+from modelsel.numerics.glm.fitting import Outcomes, flat_start
+from modelsel.numerics.glm.likelihoods import Likelihood
+from modelsel.numerics.glm.loss import Loss, deviances
+from modelsel.numerics.linear.summary import Coefficients, RowSummary
+from modelsel.numerics.paths.glm_path import Fits, HeldRows, Maxima, Stage
+from modelsel.numerics.paths.glm_sweeps import SweptRows, measure
 from modelsel.resampling.rows import Rows
 from modelsel.resampling.sweeps import fold_deviances, outcomes_of
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from modelsel.errors import InputError
 from modelsel.methods.penalised.procedure import Penalised
-from modelsel.study.declaring import is_number, option
+from modelsel.options.declaring import is_number, option
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from modelsel.design.channels import Channels
 from modelsel.methods.calibration import Distances, figures_of_merit
 from modelsel.methods.spectral.search import Trial
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.shrinkage import PrincipalAxes
+from modelsel.numerics.linear.shrinkage import PrincipalAxes
 from modelsel.phrases import counted
+from modelsel.results.result import Excerpt, Result
 from modelsel.study.preprocessing import described, treatment_of
-from modelsel.study.result import Excerpt, Result
 from modelsel.study.selector import Choice
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from modelsel.numerics.arrays import Floats, Indices, chunks
-from modelsel.numerics.shrinkage import PrincipalAxes, Shrinkage
+from modelsel.numerics.linear.shrinkage import PrincipalAxes, Shrinkage
 from modelsel.numerics.treatments import Treatments, treat
 
 COMPONENTS = (1, 2, 3, 4, 6, 8, 11, 16, 23, 32)

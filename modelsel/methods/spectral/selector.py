@@ -14,9 +14,9 @@ from modelsel.methods.spectral.result import SpectralChoice, SpectralResult
 from modelsel.methods.spectral.search import COMPONENTS, Search, Trial
 from modelsel.numerics.arrays import Indices, Mask
 from modelsel.numerics.treatments import default_window
-from modelsel.resampling.copies import row_hashes
+from modelsel.options.declaring import option, require_whole
 from modelsel.resampling.rows import Rows
-from modelsel.study.declaring import option, require_whole
+from modelsel.structure.copies import row_hashes
 from modelsel.study.preprocessing import NEEDS_CHANNELS, USUAL, ordered_channels, with_treatments
 from modelsel.study.selector import Selector
 from modelsel.study.study import Study

@@ -12,7 +12,7 @@ from modelsel.design.expressions import call
 from modelsel.design.piecewise import ns
 from modelsel.design.variables import Variable
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.covariance import group_sums
+from modelsel.numerics.linear.covariance import group_sums
 from modelsel.resampling.rows import Rows
 
 LEVEL = 0.05

@@ -10,21 +10,21 @@ import pandas as pd
 from modelsel.design import expressions
 from modelsel.design.choosing import match_terms
 from modelsel.design.design import Design
-from modelsel.design.families import FAMILIES
 from modelsel.errors import InputError
+from modelsel.families.family import FAMILIES
 from modelsel.methods.stated.curves import with_worst_bend
 from modelsel.methods.stated.fit import for_inference
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.least_squares import least_squares
-from modelsel.numerics.summary import RowSummary
+from modelsel.numerics.linear.least_squares import least_squares
+from modelsel.numerics.linear.summary import RowSummary
+from modelsel.options.declaring import as_list, option
+from modelsel.options.shared import Options
 from modelsel.phrases import counted, figure, listed
 from modelsel.resampling.rows import Rows
-from modelsel.study import provenance
-from modelsel.study.declaring import as_list, option
-from modelsel.study.options import Options
-from modelsel.study.result import Excerpt, Result
+from modelsel.results import provenance
+from modelsel.results.result import Excerpt, Result
+from modelsel.results.standard_errors import KINDS, StandardErrors
 from modelsel.study.selector import Analysis, Choice, Selector, least_squares_fields
-from modelsel.study.standard_errors import KINDS, StandardErrors
 from modelsel.study.study import Study
 
 # The controls determine the treatment when they leave less than this share of its spread, as rounding in a file would.
@@ -172,7 +172,7 @@ class DoubleSelection(Selector):
         return choice
 
     def _selected(self, rows: Rows, curved: list[int]) -> EffectChoice:
-        from modelsel.numerics import double_selection as lasso  # Numba is slow to load
+        from modelsel.numerics.linear import double_selection as lasso  # Numba is slow to load
 
         design, index, structure = rows.design, rows.index, rows.design.structure
         term = _place_of(str(self.asked.of), design)

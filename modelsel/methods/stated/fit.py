@@ -11,14 +11,14 @@ from modelsel.design.intervals import NormalTheory
 from modelsel.errors import InputError
 from modelsel.methods.baselines import FullModel
 from modelsel.methods.stated.hypotheses import name_of_test, term_tests, variance_inflation
-from modelsel.numerics.criteria import likelihood_criterion
+from modelsel.numerics.subsets.criteria import likelihood_criterion
+from modelsel.options.declaring import option
+from modelsel.options.shared import Options
 from modelsel.phrases import counted, figure, listed
-from modelsel.study.declaring import option
-from modelsel.study.glm_checks import glm_details
-from modelsel.study.options import Options
-from modelsel.study.result import Excerpt, Result
+from modelsel.results.glm_checks import glm_details
+from modelsel.results.result import Excerpt, Result
+from modelsel.results.standard_errors import KINDS, LEVEL, StandardErrors
 from modelsel.study.selector import Choice
-from modelsel.study.standard_errors import KINDS, LEVEL, StandardErrors
 from modelsel.study.study import Study
 
 MOST_PRINTED_ROWS = 60

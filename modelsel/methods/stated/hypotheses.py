@@ -7,9 +7,9 @@ import pandas as pd
 from scipy.linalg import null_space
 
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.covariance import Covariance
+from modelsel.numerics.linear.covariance import Covariance
+from modelsel.results.standard_errors import StandardErrors
 from modelsel.study.selector import glm_problem
-from modelsel.study.standard_errors import StandardErrors
 
 # A column lies in a model's span when less than this share of it is left over.
 INSIDE = 1e-6

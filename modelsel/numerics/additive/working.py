@@ -11,8 +11,8 @@ from modelsel.numerics.additive.blocks import Block
 from modelsel.numerics.additive.pieces import Table
 from modelsel.numerics.additive.splines import PIECE_ROWS
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.glm import Outcomes, flat_start
-from modelsel.numerics.likelihoods import Likelihood, NegativeBinomial, Poisson, best_theta
+from modelsel.numerics.glm.fitting import Outcomes, flat_start
+from modelsel.numerics.glm.likelihoods import Likelihood, NegativeBinomial, Poisson, best_theta
 
 
 @dataclass(frozen=True, eq=False)

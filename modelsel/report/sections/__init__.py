@@ -7,7 +7,7 @@ from math import isnan
 from typing import Any
 
 from modelsel.report.blocks import Block, Chart
-from modelsel.study.result import Result
+from modelsel.results.result import Result
 
 
 @dataclass(frozen=True)

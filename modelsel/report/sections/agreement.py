@@ -10,7 +10,7 @@ from modelsel.report.axes import MOST_POINTS, Panel, boxes, dots, padded, short,
 from modelsel.report.blocks import Chart
 from modelsel.report.palette import BLUE, GREY, MUTED
 from modelsel.report.sections import is_ours
-from modelsel.study.result import Result
+from modelsel.results.result import Result
 from modelsel.study.study import Study
 
 if TYPE_CHECKING:

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from modelsel.numerics.classification import calibration_bins, roc_curve
+from modelsel.numerics.checks.classification import calibration_bins, roc_curve
 from modelsel.report.axes import Panel, padded, short, spaced, strokes
 from modelsel.report.blocks import Block, Chart, Facts, Table
 from modelsel.report.cells import fixed, number
 from modelsel.report.palette import BLUE, CHOSEN, MUTED
 from modelsel.report.sections.agreement import HEIGHT, sample_remark
-from modelsel.study.result import Result
+from modelsel.results.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

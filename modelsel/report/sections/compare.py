@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from modelsel.evaluation.assessment import Assessment
 from modelsel.evaluation.compare import Comparison
 from modelsel.evaluation.recommendation import PRICE_OF_SIMPLICITY
 from modelsel.numerics.arrays import Floats
@@ -16,7 +15,8 @@ from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.cells import number
 from modelsel.report.palette import BLUE, CHOSEN, MUTED, PAPER, TEST
 from modelsel.report.sections import stated
-from modelsel.study.result import Result
+from modelsel.results.result import Result
+from modelsel.scoring.assessment import Assessment
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,9 +10,9 @@ from modelsel.numerics.arrays import Floats, Mask
 from modelsel.phrases import counted, listed
 from modelsel.report.cells import number
 from modelsel.report.sections import is_ours, presenter_of
-from modelsel.study.diagnostics import Diagnostics
-from modelsel.study.glm_checks import is_overdispersed
-from modelsel.study.result import Result
+from modelsel.results.diagnostics import Diagnostics
+from modelsel.results.glm_checks import is_overdispersed
+from modelsel.results.result import Result
 from modelsel.tables import row_names
 
 # Several checks are made at once, so each is held to a stricter level than the customary 5%.

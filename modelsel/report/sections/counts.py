@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.likelihoods import NegativeBinomial
+from modelsel.numerics.glm.likelihoods import NegativeBinomial
 from modelsel.report.axes import Panel, boxes, padded, short, spaced, whole_ticks
 from modelsel.report.blocks import Chart, Facts
 from modelsel.report.cells import number
 from modelsel.report.palette import CHOSEN, INK, SKY
 from modelsel.report.sections.agreement import HEIGHT, sample_remark
-from modelsel.study.glm_checks import dispersion_of, likelihood_of
-from modelsel.study.result import Result
+from modelsel.results.glm_checks import dispersion_of, likelihood_of
+from modelsel.results.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -14,7 +14,7 @@ from modelsel.report.palette import GREY, INK, MUTED, ORANGE
 from modelsel.report.sections import classes, counts, is_ours
 from modelsel.report.sections.agreement import HEIGHT, rows_remark, sample_remark
 from modelsel.report.sections.concerns import LEVEL, concerns_about, p_text
-from modelsel.study.result import Result
+from modelsel.results.result import Result
 from modelsel.tables import row_names
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import numpy as np
 
 from modelsel.design.bounds import Bounds
 from modelsel.design.functions import level_name
-from modelsel.design.model import Model
+from modelsel.design.predictor import Model
 from modelsel.design.steps.filling import Fill
 from modelsel.phrases import listed
 from modelsel.report.algebra import NoFormulaError, Summand, summands, written
@@ -15,7 +15,7 @@ from modelsel.report.axes import spaced
 from modelsel.report.blocks import Block, Code, Equation, Folded, Listing, Paragraph
 from modelsel.report.cells import rounded
 from modelsel.report.influences import columns_used
-from modelsel.study.result import Result
+from modelsel.results.result import Result
 
 MOST_SUMMANDS = 30
 # What rounding may cost a prediction, as a share of it: well within the fourth digit.

@@ -14,7 +14,7 @@ from modelsel.report.cells import number
 from modelsel.report.channels import spreads
 from modelsel.report.palette import BLUE, CHOSEN, MUTED
 from modelsel.report.sections import model
-from modelsel.study.result import Result
+from modelsel.results.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

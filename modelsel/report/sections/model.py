@@ -13,8 +13,8 @@ from modelsel.report.cells import MOST_ROWS, fixed, number
 from modelsel.report.channels import channels_of, spreads
 from modelsel.report.palette import BLUE, MUTED
 from modelsel.report.sections import equation, is_ours, presenter_of, trial
-from modelsel.study.result import Result, with_ratios
-from modelsel.study.standard_errors import StandardErrors
+from modelsel.results.result import Result, with_ratios
+from modelsel.results.standard_errors import StandardErrors
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

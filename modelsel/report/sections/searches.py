@@ -7,7 +7,7 @@ import numpy as np
 
 from modelsel.methods.searched import SearchResult
 from modelsel.numerics.arrays import Floats, Indices, Mask
-from modelsel.numerics.stepwise import Visit
+from modelsel.numerics.subsets.stepwise import Visit
 from modelsel.report import axes
 from modelsel.report.blocks import Chart, Explorer
 from modelsel.report.cells import number

@@ -7,7 +7,7 @@ import pandas as pd
 
 from modelsel.methods.subset import SubsetResult
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.stepwise import Visit
+from modelsel.numerics.subsets.stepwise import Visit
 from modelsel.phrases import counted
 from modelsel.report.axes import Panel, whole_ticks
 from modelsel.report.blocks import Block, Chart, Paragraph, Table

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design.model import Model
+from modelsel.design.predictor import Model
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted, listed
 from modelsel.report.blocks import Beside, Block, Heading, Note, Paragraph, Points, Section
@@ -17,8 +17,8 @@ from modelsel.report.influences import Influence, columns_used, distinct_figures
 from modelsel.report.sections import data, is_ours, presenter_of, typical_error
 from modelsel.report.sections.agreement import back_of, own_name, unseen_rows
 from modelsel.report.sections.concerns import warning
+from modelsel.results.result import Result
 from modelsel.study.preprocessing import ordered_channels
-from modelsel.study.result import Result
 
 MOST_TRIED = 16
 MOST_TOLD = 4

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design.model import DEFAULT_LEVEL, Model
+from modelsel.design.predictor import DEFAULT_LEVEL, Model
 from modelsel.report.axes import spaced
 from modelsel.report.blocks import Block, Trial
 from modelsel.report.influences import as_given, columns_used, printed_range
 from modelsel.report.sections.equation import predicted_name
-from modelsel.study.result import Result
+from modelsel.results.result import Result
 
 MOST_INPUTS = 12
 # The steps that templates/predict.js can take. The others are for spectra, which nobody types.

@@ -7,7 +7,7 @@ import numpy as np
 from modelsel.report.blocks import Block, Facts, Paragraph
 from modelsel.report.cells import number, percent
 from modelsel.report.sections.agreement import in_own_units, is_turned_back, own_name
-from modelsel.study.result import Result
+from modelsel.results.result import Result
 
 
 def sentence(result: Result[Any]) -> str:

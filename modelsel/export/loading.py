@@ -1,0 +1,244 @@
+"""The saved model: JSON that holds no code and no rows. Older formats are migrated, and every file is checked."""
+
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from modelsel.design import expressions
+from modelsel.design.bounds import Bounds
+from modelsel.design.domain import Cloud, Domain
+from modelsel.design.encoder import Encoder, Term
+from modelsel.design.functions import FUNCTIONS
+from modelsel.design.intervals import Calibration, Intervals, NormalTheory, Spread
+from modelsel.design.predictor import Model
+from modelsel.design.response import BackTransform, inverse_of
+from modelsel.design.steps import STEPS
+from modelsel.design.variables import Variable
+from modelsel.errors import InputError
+from modelsel.families.family import FAMILIES, Family
+from modelsel.files import write_atomically
+from modelsel.limits import MAX_LEVELS
+from modelsel.plain_data import plain
+from modelsel.tables import Column, Plan
+
+FORMAT = "modelsel-model"
+VERSION = 3
+Document = dict[str, Any]
+
+
+def _from_version_1(document: Document) -> Document:
+    """Gaussian models, with no steps, intervals or training ranges. Of a reading plan they knew only the factors."""
+    has_na = any("NA" in (variable["levels"] or ()) for variable in document["variables"])
+    columns = dict.fromkeys(document["layouts"][0], Column("unknown"))
+    columns |= dict.fromkeys(_texts(document["text_columns"]), Column("text", literal=("NA",) if has_na else ()))
+    return document | {
+        "version": 2,
+        "variables": [variable | {"unseen": []} for variable in document["variables"]],
+        "plan": Plan(columns).to_document(),
+        "steps": [],
+        "offsets": [],
+        "family": {"name": "gaussian", "levels": []},
+        "back": None,
+        "predicts_back": False,
+        "intervals": None,
+        "domain": None,
+    }
+
+
+def _from_version_2(document: Document) -> Document:
+    """No possible range. An error's size followed the prediction alone, and counts were on Anscombe's scale."""
+    intervals, domain = document["intervals"], document["domain"]
+    if intervals is not None and intervals["kind"] == "calibrated":
+        roots = [3 / 8, 3 / 8] if intervals.pop("counts") else None
+        shifts = [0.0] * len(intervals["knots"])
+        intervals |= {"shifts": shifts, "roots": roots, "spreads": [], "gaps": {}, "piles": [None, None]}
+    if domain is not None:
+        del domain["floor"], domain["ceiling"]
+        domain["response"] = [None, None]
+    return document | {"version": 3, "bounds": [None, None], "limits": [None, None]}
+
+
+_MIGRATIONS = {1: _from_version_1, 2: _from_version_2}
+
+
+def document_of(model: Model) -> Document:
+    encoder = model.encoder
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "method": model.method,
+        "response": model.response,
+        "family": asdict(model.family),
+        "intercept": model.intercept if encoder.intercept else None,
+        "terms": [
+            asdict(term) | {"coefficients": model.slopes[start:end]}
+            for term, start, end in zip(encoder.terms, encoder.starts, encoder.starts[1:], strict=False)
+        ],
+        "variables": [
+            {"label": v.label, "expression": v.expression, "levels": v.levels, "width": v.width, "unseen": v.unseen}
+            for v in encoder.variables
+        ],
+        "steps": [{"kind": step.kind} | asdict(step) for step in encoder.steps],
+        "offsets": list(encoder.offsets),
+        "back": model.back and asdict(model.back),
+        "predicts_back": model.predicts_back,
+        "bounds": model.bounds,
+        "limits": model.limits,
+        "intervals": model.intervals and {"kind": model.intervals.kind} | asdict(model.intervals),
+        "domain": model.domain and asdict(model.domain),
+        "layouts": model.layouts,
+        "plan": model.plan.to_document(),
+    }
+    return dict(plain(document))
+
+
+def save_model(model: Model, path: str | os.PathLike[str]) -> Path:
+    return write_atomically(path, json.dumps(document_of(model), indent=1, ensure_ascii=False).encode())
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Open a model that `--save` or `result.save` wrote."""
+    try:
+        document = json.loads(Path(path).expanduser().read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read the model {path}: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not a saved model: it is not JSON. Write one with --save.") from error
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError(f"{path} is not a saved model. Write one with --save; the output of --json is not one.")
+    if document.get("version") not in (*_MIGRATIONS, VERSION):
+        raise InputError(
+            f"{path} has model format version {document.get('version')!r}, and this modelsel reads up to version "
+            f"{VERSION}. Upgrade modelsel to open it."
+        )
+    try:
+        while document["version"] != VERSION:
+            document = _MIGRATIONS[document["version"]](document)
+        return _tried(_model_of(document))
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
+        raise InputError(f"The model file {path} is damaged ({error}).") from error
+
+
+def _model_of(document: Document) -> Model:
+    encoder = _encoder_of(document)
+    slopes = _numbers([value for term in document["terms"] for value in term["coefficients"]])
+    if slopes.shape != (encoder.starts[-1],) or len(encoder.column_names) != len(slopes):
+        raise ValueError("its coefficients do not match its terms")
+    layouts = [_texts(layout) for layout in document["layouts"]]
+    family = Family(document["family"]["name"], tuple(_texts(document["family"]["levels"])))
+    if family.name not in FAMILIES or len(family.levels) != (2 if family.name == "binomial" else 0):
+        raise ValueError("its family is unknown")
+    back, intervals, domain = document["back"], document["intervals"], document["domain"]
+    if document["predicts_back"] and not back:
+        raise ValueError("it lacks the response's transform")
+    return Model(
+        str(document["method"]),
+        str(document["response"]),
+        encoder,
+        float(_numbers(document["intercept"] or 0.0)),
+        slopes,
+        layouts,
+        Plan.from_document(document["plan"]),
+        family,
+        None if back is None else BackTransform(_checked(back["expression"]), _numbers(back["shifts"]).tolist()),
+        bool(document["predicts_back"]),
+        _bounds_of(document["bounds"]),
+        None if intervals is None else _intervals_of(intervals),
+        None if domain is None else _domain_of(domain),
+        _bounds_of(document["limits"]),
+    )
+
+
+def _encoder_of(document: Document) -> Encoder:
+    variables = []
+    for v in document["variables"]:
+        if not 1 <= v["width"] <= MAX_LEVELS:
+            raise ValueError(f"{v['label']!r} is not a variable")
+        levels = None if v["levels"] is None else tuple(_texts(v["levels"]))
+        unseen = tuple(_texts(v["unseen"]))
+        variables.append(Variable(str(v["label"]), _checked(v["expression"]), levels, int(v["width"]), None, unseen))
+    terms = [Term(str(t["name"]), tuple(t["variables"]), tuple(t["every_level"])) for t in document["terms"]]
+    steps = [STEPS[step.pop("kind")](**step) for step in document["steps"]]
+    return Encoder(variables, terms, document["intercept"] is not None, steps, list(map(_checked, document["offsets"])))
+
+
+def _bounds_of(ends: list[float | None]) -> Bounds:
+    """JSON has no infinity, so an open end is null."""
+    low, high = (none if end is None else float(end) for end, none in zip(ends, (-np.inf, np.inf), strict=True))
+    if not low <= high:
+        raise ValueError("a range ends before it starts")
+    return low, high
+
+
+def _intervals_of(fields: Document) -> Intervals:
+    if (kind := fields.pop("kind")) == NormalTheory.kind:
+        return NormalTheory(**_numeric_fields(fields))
+    if kind != Calibration.kind:
+        raise ValueError("its intervals are of an unknown kind")
+    roots, gaps = fields.pop("roots"), {name: float(_numbers(v)) for name, v in fields.pop("gaps").items()}
+    spreads = [
+        Spread(str(spread.pop("column")), levels=_texts(spread.pop("levels")), **_numeric_fields(spread))
+        for spread in fields.pop("spreads")
+    ]
+    roots, piles = None if roots is None else tuple(_numbers(roots)), _bounds_of(fields.pop("piles"))
+    return Calibration(roots=roots, spreads=spreads, gaps=gaps, piles=piles, **_numeric_fields(fields))
+
+
+def _domain_of(fields: Document) -> Domain:
+    columns, response, cloud = _texts(fields.pop("columns")), _bounds_of(fields.pop("response")), fields.pop("cloud")
+    cloud = None if cloud is None else Cloud(**_numeric_fields(cloud))
+    return Domain(columns, response=response, cloud=cloud, **_numeric_fields(fields))
+
+
+def _checked(expression: expressions.Expression) -> expressions.Expression:
+    for part in expressions.parts(expression):
+        if "value" not in part and not isinstance(part.get("column"), str) and part["call"] not in FUNCTIONS:
+            raise ValueError(f"it calls {part['call']!r}, which is not a listed function")
+    if not expressions.columns_of(expression):
+        raise ValueError("an expression reads no column")
+    return expression
+
+
+def _numbers(values: Any) -> Any:
+    array = np.array(values, dtype=np.float64)
+    if not np.isfinite(array).all():
+        raise ValueError("a value that should be a number is not")
+    return array
+
+
+def _numeric_fields(fields: Document) -> Document:
+    return {name: value if isinstance(value, int) else _numbers(value)[()] for name, value in fields.items()}
+
+
+def _texts(values: Any) -> list[str]:
+    if not isinstance(values, list):
+        raise TypeError("a list of names is not a list")
+    return [str(value) for value in values]
+
+
+def _tried(model: Model) -> Model:
+    """Run every part once on made-up rows, so that a damaged file is refused now and not in mid-prediction."""
+    names = model.inputs
+    if not model.layouts or not all(set(names) <= set(layout) for layout in model.layouts):
+        raise ValueError("its layouts lack a predictor")
+    text = {name for name in names if model.plan[name].kind == "text"}
+    columns = {name: pd.Categorical(["1", None]) if name in text else [1.0, np.nan] for name in names}
+    table = pd.DataFrame(columns, range(2))
+    with np.errstate(all="ignore"):
+        x = model.encoder.encode(table)
+        model.encoder.offset_at(table)
+        if model.intervals is not None:
+            model.intervals.bounds(x @ model.slopes, x, table, 0.5)
+            model.intervals.caveat(0.5)
+        if model.domain is not None:
+            model.domain.outside(table)
+        if model.back is not None and (inverse_of(model.back.expression, np.ones(2)) is None or not model.back.shifts):
+            raise ValueError("the response's transform cannot be undone")
+        if model.back is not None:
+            model.back.mean(np.ones(2))
+    return model

@@ -1,0 +1,1 @@
+"""Quick looks at the rows, before or after a model is chosen."""

@@ -1,0 +1,92 @@
+"""Find the few values that lie far beyond all others in their column, and ask the response whether they are real."""
+
+import numpy as np
+
+from modelsel.numerics.arrays import Floats, Indices, Mask
+from modelsel.numerics.checks.screening import Plane
+
+Fences = tuple[float, float]
+OPEN: Fences = (-np.inf, np.inf)
+FEWEST_ROWS = 12
+MOST_FAR_SHARE = 0.02
+# A far value is parted from the rest by this many times their range, and in logarithms by this share of theirs, so
+# that a long tail is not far. A response has no second witness, so its gaps must be wider.
+PREDICTOR_GAPS, RESPONSE_GAPS = (1.0, 0.5), (3.0, 1.0)
+# The range of a few rows, or of a few distinct values, says little about the next one.
+FEW_VALUES, FEW_VALUES_GAP = 10, 3.0
+PROBED_ROWS, PLANE_ROWS = 200, 5000
+# In error variances: what a value must cost its row's prediction to be taken for a slip.
+SLIP_COST = 4.0
+
+
+def suspect_columns(x: Floats) -> Indices:
+    """Those that may hold far values, by one pass for their ends and a sample for their bulk."""
+    sample = np.sort(x[:: len(x) // PROBED_ROWS + 1], axis=0)
+    known = np.count_nonzero(~np.isnan(sample), axis=0)
+    low, high = np.take_along_axis(sample, np.array([known // 12, np.maximum(known - 1 - known // 12, 0)]), axis=0)
+    reach = np.maximum(np.fmax.reduce(x, axis=0) - high, low - np.fmin.reduce(x, axis=0))
+    return np.flatnonzero(reach > high - low)
+
+
+def fences_of(column: Floats, gaps: tuple[float, float]) -> Fences:
+    """Where the far values begin on each side; infinite where there are none."""
+    values = np.sort(column[~np.isnan(column)])
+    if len(values) < FEWEST_ROWS:
+        return OPEN
+    return -_upper_fence(-values[::-1], *gaps), _upper_fence(values, *gaps)
+
+
+def _upper_fence(values: Floats, gap: float, log_gap: float) -> float:
+    most = max(int(MOST_FAR_SHARE * len(values)), 1 + (len(values) >= 2 * FEWEST_ROWS))
+    bottom, positive = values[most], values[values > 0]
+    if np.count_nonzero(np.diff(values[most:-most])) < FEW_VALUES:
+        gap = max(gap, FEW_VALUES_GAP)
+    gap *= 1 + 2 * FEW_VALUES / len(values)
+    ends, nexts = values[-most - 1 : -1], values[-most:]
+    for place in np.flatnonzero((nexts - ends > gap * (ends - bottom)) & (ends > bottom)).tolist():
+        end, far, fence = ends[place], nexts[place:], ends[place] + gap * (ends[place] - bottom)
+        if bottom >= 0:
+            if len(positive) - len(far) < FEWEST_ROWS:
+                continue
+            fence = max(fence, end * (end / max(bottom, positive[0])) ** log_gap)
+        # A value that recurs is a setting, such as a top dose. Zeros are often written for no reading.
+        if far[0] > fence and not np.any((np.diff(far) == 0) & (far[1:] != 0)):
+            return float(fence)
+    return np.inf
+
+
+def is_outside(values: Floats, fences: Fences) -> Mask:
+    return (values < fences[0]) | (values > fences[1])
+
+
+def stands_out(values: Floats, rows: Mask) -> Mask:
+    """For each of `rows`, and each column, whether it lies beyond the other rows by over half their range."""
+    low, high = np.fmin.reduce(values[~rows], axis=0), np.fmax.reduce(values[~rows], axis=0)
+    return np.asarray(np.abs(values[rows] - (low + high) / 2) > high - low)
+
+
+def contradicted(x: Floats, y: Floats, far: dict[int, Fences]) -> dict[int, Fences]:
+    """The fences beyond which the response does not follow: a plane through the ordinary rows predicts those rows
+    better without the far value than with it."""
+    cells = {column: is_outside(x[:, column], fences) for column, fences in far.items()}
+    odd = np.any(list(cells.values()), axis=0)
+    if np.count_nonzero(~odd) < FEWEST_ROWS:
+        return {}
+    ordinary = np.flatnonzero(~odd)[:: len(y) // PLANE_ROWS + 1]
+    plane, is_extreme = Plane.of(x[ordinary], y[ordinary]), stands_out(y, odd)
+    given, variance = plane.scores(x[odd]), float(np.mean(plane.residuals**2))
+    without = given.copy()
+    for column, rows in cells.items():
+        without[rows[odd], column] = 0.0
+    errors, found = y[odd] - plane.level - without @ plane.slopes, {}
+    for column, (low, high) in far.items():
+        scores = given[:, column]
+        # Even a slope of zero is an estimate, whose error a far value multiplies.
+        costs = (errors - scores * plane.slopes[column]) ** 2 + variance * scores**2 / len(y) - errors**2
+        below, above = (
+            not is_extreme[side].any() and costs[side].sum() > SLIP_COST * variance
+            for side in (x[odd, column] < low, x[odd, column] > high)
+        )
+        if below or above:
+            found[column] = low if below else -np.inf, high if above else np.inf
+    return found

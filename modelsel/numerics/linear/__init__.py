@@ -1,0 +1,1 @@
+"""Least squares and its relatives, from the summary of the rows."""

@@ -1,0 +1,1 @@
+"""Penalised paths, each point of which is checked to be optimal."""

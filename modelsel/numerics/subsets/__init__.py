@@ -1,0 +1,1 @@
+"""Searches over terms: greedy, exhaustive and local."""

@@ -1,0 +1,1 @@
+"""How an option is declared, and those that every analysis shares."""

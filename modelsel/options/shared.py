@@ -1,0 +1,161 @@
+"""The options that every analysis shares."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from modelsel.errors import InputError
+from modelsel.families.family import FAMILIES
+from modelsel.numerics.treatments import TREATMENTS
+from modelsel.options.declaring import is_number, option, require_whole, settle_options
+from modelsel.resampling.folds import PositionPairs, splitter_if_pairs
+from modelsel.resampling.samplers import GENERATORS
+
+DEFAULT_SEED = 1
+
+Names = str | Sequence[str] | None
+_model, _resampling = partial(option, panel="Model"), partial(option, panel="Resampling")
+
+
+def _parse_preprocess(value: Any) -> str:
+    """`none`, `auto`, or the steps with commas between them."""
+    parts = value if isinstance(value, list | tuple) else str(value).split(",")
+    names = [str(part).strip().lower() for part in parts] or ["none"]
+    if names not in (["none"], ["auto"]) and not (set(names) <= set(TREATMENTS) and len(set(names)) == len(names)):
+        raise InputError(
+            f"--preprocess takes none, auto, or some of {', '.join(TREATMENTS)}, each once and with commas between "
+            f"them; not {value!r}."
+        )
+    return ",".join(names)
+
+
+@dataclass(frozen=True, eq=False)
+class Options:
+    """In Python, `weights`, `group`, `time` and `folds` also take a vector, `folds` a scikit-learn splitter or its
+    pairs of training and test positions, and `test` a table or a pair (X, y).
+
+    The last few come from the analysis: whether it `predicts`; whether it takes the rows `as_given`, as R would;
+    its name, if it works `row_by_row` and so cannot stream;
+    the formulas of `rivals` that are to have the same rows; and whether those are `pooled` into the study's own terms.
+    """
+
+    predictors: Names = _model(
+        None, "A name, glob or range a..b. Default: the rest.", "COLUMNS", repeats=True, names=("-x", "--predictors")
+    )
+    exclude: Names = _model(None, "Columns to leave out.", "COLUMNS", repeats=True)
+    formula: str | None = _model(None, "'y ~ a * b + log(c)', in place of a response and predictors.", "TEXT")
+    keep: Names = _model(None, "A term never dropped or penalised.", "TERM", repeats=True)
+    weights: Any = _model(None, "Weights, as in R's lm.", "COLUMN")
+    family: str = _model("auto", "Default: binomial for two classes, else gaussian.", choices=("auto", *FAMILIES))
+    event: Any = _model(None, "The class whose probability is predicted. Default: the second.", "LEVEL")
+    exposure: str | None = _model(None, "What a count was observed over, such as years at risk.", "COLUMN")
+    missing: str = _model(
+        "auto", "Missing predictors. Default: fill where the aim is prediction.", choices=("auto", "fill", "drop")
+    )
+    wild: str = _model(
+        "auto", "A cell far from all others. Default: missing, but kept by fit.", choices=("auto", "missing", "keep")
+    )
+    preprocess: Any = _model(
+        None, f"For spectra: a list of {', '.join(TREATMENTS)}.", "none|auto|STEPS", parse=_parse_preprocess
+    )
+    folds: int | Any = _resampling(None, "How many folds. Default: 10.", "K|loo")
+    fold_column: str | None = _resampling(None, "Each row's fold.", "COLUMN")
+    group: Any = _resampling(None, "Keep each group in one fold. Default: a repeated id, or copies.", "COLUMN|none")
+    time: Any = _resampling(None, "Predict each fold from earlier rows. Default: a series' dates.", "COLUMN|none")
+    repeats: int = _resampling(1, "Draw the folds this many times.", "R")
+    train_fraction: float | None = _resampling(None, "Hold out the rest of the rows.", "F")
+    test: Any = _resampling(None, "Held-out rows; several files are set side by side.", "FILE", repeats=True)
+    seed: int = _resampling(DEFAULT_SEED, "Default: 1.", "N")
+    rng: str = _resampling("numpy", "Whose random numbers.", choices=GENERATORS)
+    jobs: int | None = _resampling(None, "Cores to use. Default: all.", "N")
+    out_of_core: bool = _resampling(False, "Stream the rows through Dask.")
+    predicts: bool = False
+    as_given: bool = False
+    row_by_row: str = ""
+    rivals: tuple[str, ...] = ()
+    pooled: bool = False
+
+    def __post_init__(self) -> None:
+        settle_options(self)
+        object.__setattr__(self, "folds", splitter_if_pairs(self.folds))
+        require_whole("repeats", self.repeats, 1, 1000)
+        require_whole("seed", self.seed, -(2**63), 2**63)
+        if self.jobs not in (None, -1):
+            require_whole("jobs", self.jobs, 1, 1024)
+        if self.folds is not None and np.ndim(self.folds) == 0 and self.folds != "loo" and not self.has_splitter:
+            require_whole("folds", self.folds, 2, 10**9, ", or loo")
+        if self.train_fraction is not None and not (is_number(self.train_fraction) and 0 < self.train_fraction < 1):
+            raise InputError(f"--train-fraction must lie strictly between 0 and 1, not {self.train_fraction}.")
+        given, group, time = (self.roles[role] is not None for role in ("folds", "group", "time"))
+        for first, second, clash in [
+            ("train-fraction", "test", self.train_fraction is not None and self.test is not None),
+            ("folds", "fold-column", self.folds is not None and self.fold_column is not None),
+            ("fold-column", "group", given and group),
+            ("fold-column", "time", given and time),
+            ("folds", "time", self.has_splitter and time),
+            ("group", "time", group and time),
+        ]:
+            if clash:
+                raise InputError(f"--{first} and --{second} decide the same thing. Give one of them.")
+        if self.repeats > 1 and (self.has_given_folds or time or self.folds == "loo"):
+            raise InputError("--repeats needs random folds; these would be the same each time.")
+
+    @property
+    def workers(self) -> int | None:
+        """None for every core, which joblib's users write as −1."""
+        return None if self.jobs == -1 else self.jobs
+
+    @property
+    def has_splitter(self) -> bool:
+        return hasattr(self.folds, "get_n_splits") or isinstance(self.folds, PositionPairs)
+
+    @property
+    def has_given_folds(self) -> bool:
+        return self.has_splitter or self.roles["folds"] is not None
+
+    @property
+    def draws_own_folds(self) -> bool:
+        """False where the folds are the user's or R's, which are used as they are."""
+        return self.rng == "numpy" and not self.has_given_folds
+
+    def is_off(self, role: str) -> bool:
+        return isinstance(given := getattr(self, role), str) and given == "none"
+
+    def looks_for(self, role: str) -> bool:
+        """Whether the rows are searched for a group or a time order."""
+        return getattr(self, role) is None and self.draws_own_folds
+
+    @property
+    def missing_rule(self) -> str:
+        return "drop" if self.missing == "auto" and not self.predicts else self.missing
+
+    @property
+    def mends_rows(self) -> bool:
+        """Whether a wild cell counts as missing."""
+        return self.wild == "missing" or (self.wild == "auto" and not self.as_given and self.rng == "numpy")
+
+    @property
+    def needing_memory(self) -> list[str]:
+        """The options in use that streamed rows cannot serve."""
+        in_use = {
+            self.row_by_row: bool(self.row_by_row),
+            "--model": bool(self.rivals),
+            "a splitter": self.has_splitter,
+            "--preprocess": self.preprocess not in (None, "none"),
+            "--train-fraction": self.train_fraction is not None,
+            "--repeats": self.repeats > 1,
+            "the negative binomial family (give --family poisson)": self.family == "negbin"
+            or (self.family == "auto" and self.exposure is not None),
+            "--rng": self.rng != "numpy",
+            "more than 100 folds": isinstance(self.folds, str) or (is_number(self.folds) and self.folds > 100),
+            "a vector in place of a column": not all(isinstance(role, str | None) for role in self.roles.values()),
+        }
+        return [name for name, used in in_use.items() if used]
+
+    @property
+    def roles(self) -> dict[str, Any]:
+        named = {role: None if self.is_off(role) else getattr(self, role) for role in ("group", "time")}
+        return {"weights": self.weights, **named, "folds": self.folds if np.ndim(self.folds) else self.fold_column}

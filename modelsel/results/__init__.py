@@ -1,0 +1,1 @@
+"""What an analysis returns: the result, its diagnostics and standard errors, and the bridge to statsmodels."""

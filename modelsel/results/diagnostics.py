@@ -1,0 +1,124 @@
+"""A chosen model's residuals, leverage and checks. The checks equal statsmodels', whose import would take longer than
+the rest of a small report."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc, ndtri, stdtr
+
+from modelsel.numerics.arrays import EPSILON, Floats, Indices
+from modelsel.numerics.linear.least_squares import least_squares
+from modelsel.results.glm_checks import dispersion_of, is_overdispersed, likelihood_of
+from modelsel.study.selector import Choice
+
+FEWEST_TO_TEST = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnostics:
+    """A value for each training row, and the p-values of three checks; None where the model leaves no room for one.
+
+    For a shrunken model, leverage is that of least squares on the same columns, which bounds its own; it is None
+    where that bound would be far too high.
+    For a yes/no or count response both kinds of residual are quantile residuals, which a right model makes normal.
+    """
+
+    fitted: Floats
+    residuals: Floats
+    standardised: Floats
+    is_perfect: bool
+    leverage: Floats | None = None
+    cooks_distance: Floats | None = None
+    normality_p: float | None = None  # Jarque–Bera
+    constant_variance_p: float | None = None  # Breusch–Pagan, against the fitted values
+    linearity_p: float | None = None  # residuals against the squared fitted values, on the link's scale
+
+
+def diagnose(choice: Choice) -> Diagnostics:
+    design, summary = choice.rows.design, choice.rows.summary
+    count, fitted = len(design), choice.predict(design)
+    if not design.family.is_gaussian:
+        return _diagnose_glm(choice, fitted)
+    root_weights = np.ones(count) if design.weights is None else np.sqrt(design.weights)
+    residuals = design.y - fitted
+    weighted = residuals * root_weights
+    if weighted @ weighted <= summary.rss_floor:
+        return Diagnostics(fitted, residuals, np.zeros(count), True)
+    directions = _directions(choice, root_weights)
+    leverage, cooks = None if directions is None else np.sum(directions**2, axis=1), None
+    if leverage is None:
+        standardised = weighted / np.sqrt(np.mean(weighted**2))
+    else:
+        rank, room = max(leverage.sum(), 1.0), np.where(leverage < 1 - 1e-9, 1 - leverage, np.inf)
+        standardised = weighted / np.sqrt(weighted @ weighted / (count - rank) * room)
+        cooks = standardised**2 * leverage / (room * rank)
+    varies = np.ptp(fitted) > 1e-9 * np.ptp(design.y)
+    checks = _checks(standardised, fitted if varies else None)
+    return Diagnostics(fitted, residuals, standardised, False, leverage, cooks, **checks)
+
+
+def _diagnose_glm(choice: Choice, fitted: Floats) -> Diagnostics:
+    design, likelihood = choice.rows.design, likelihood_of(choice)
+    y, mean = design.y, np.clip(fitted, EPSILON, 1 - EPSILON if design.family.levels else None)
+    # Dunn and Smyth: a uniform draw from within the step that the distribution function takes at y.
+    below, upto = np.where(y > 0, likelihood.cdf(np.maximum(y - 1, 0), mean), 0), likelihood.cdf(y, mean)
+    residuals = ndtri(np.clip(below + np.random.default_rng(0).random(len(y)) * (upto - below), EPSILON, 1 - EPSILON))
+    weights = np.ones(len(y)) if design.weights is None else design.weights
+    root_weights = np.sqrt(weights * likelihood.working_weights(mean))
+    if (directions := _directions(choice, root_weights)) is None:
+        return Diagnostics(fitted, residuals, residuals, False)
+    is_spread = is_overdispersed(choice)
+    pearson = (y - mean) * np.sqrt(
+        weights / likelihood.variance(mean) / (dispersion_of(choice).ratio if is_spread else 1)
+    )
+    leverage = np.sum(directions**2, axis=1)
+    cooks = (pearson / np.where(leverage < 1 - 1e-9, 1 - leverage, np.inf)) ** 2 * leverage / directions.shape[1]
+    checks = {}
+    if len(y) >= FEWEST_TO_TEST and not (choice.glm and choice.glm.separated):
+        # Pregibon's link test. The draws would make a test on a yes/no response's residuals mostly one of chance.
+        score = design.x @ choice.slopes
+        square = root_weights * (score - score.mean()) ** 2
+        bend = square - directions @ (square @ directions)
+        if bend @ bend > 1e-12 * (square @ square):
+            checks["linearity_p"] = float(chdtrc(1, (bend @ pearson) ** 2 / (bend**2 @ weights)))
+        if design.family.is_count and not is_spread:
+            checks |= _checks(residuals, None)
+    return Diagnostics(fitted, residuals, residuals, False, leverage, cooks, **checks)
+
+
+def _checks(standardised: Floats, fitted: Floats | None) -> dict[str, float]:
+    count = len(standardised)
+    if count < FEWEST_TO_TEST or not np.ptp(standardised):
+        return {}
+    scores = (standardised - standardised.mean()) / standardised.std()
+    checks = {"normality_p": chdtrc(2, count * (np.mean(scores**3) ** 2 / 6 + (np.mean(scores**4) - 3) ** 2 / 24))}
+    if fitted is not None:
+        trend, triangle = np.linalg.qr(np.vander((fitted - fitted.mean()) / fitted.std(), 3, increasing=True))
+        squares = standardised**2 - np.mean(standardised**2)
+        checks["constant_variance_p"] = chdtrc(1, count * (trend[:, 1] @ squares) ** 2 / (squares @ squares or np.inf))
+        if abs(triangle[2, 2]) > 1e-9 * abs(triangle[0, 0]):
+            along = standardised @ trend
+            spread = np.linalg.norm(standardised - trend @ along) / np.sqrt(count - 3)
+            checks["linearity_p"] = 2 * stdtr(count - 3, -abs(along[2]) / max(spread, 1e-150))
+    return {name: float(p) for name, p in checks.items()}
+
+
+def _directions(choice: Choice, root_weights: Floats) -> Floats | None:
+    """Orthonormal columns that span the weighted model."""
+    design, summary = choice.rows.design, choice.rows.summary
+    used: Indices = np.flatnonzero(choice.slopes) if choice.basis is None else choice.basis
+    if len(used) + 2 >= len(design) or np.isnan(choice.intercept):  # an outside regressor has no coefficients
+        return None
+    if choice.basis is None and _leans_on_its_penalty(choice, len(used)):
+        return None
+    basis = least_squares(summary, used).basis
+    scaled = (design.x[:, basis] - summary.mean[basis]) / summary.norms[basis]
+    columns = np.column_stack([np.ones((len(design), int(design.encoder.intercept))), scaled]) * root_weights[:, None]
+    return np.linalg.qr(columns)[0] if columns.shape[1] else None
+
+
+def _leans_on_its_penalty(choice: Choice, columns: int) -> bool:
+    """Least squares on splines, on products of components or on many columns would make ordinary rows look extreme."""
+    encoder = choice.rows.design.encoder
+    has_basis = any(v.width > 1 for v in encoder.variables) or any(step.kind == "project" for step in encoder.steps)
+    return has_basis or 3 * columns > len(choice.rows.design)

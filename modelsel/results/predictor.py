@@ -1,0 +1,58 @@
+"""From a choice on rows to a model that stands alone."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from modelsel.design import expressions
+from modelsel.design.bounds import UNBOUNDED
+from modelsel.design.domain import Domain
+from modelsel.design.encoder import Encoder
+from modelsel.design.functions import as_factor
+from modelsel.design.intervals import Intervals
+from modelsel.design.predictor import Model
+from modelsel.study.candidate import Candidate, back_transform
+from modelsel.study.selector import Choice
+from modelsel.study.study import Study
+
+
+def bare_model(study: Study, candidate: Candidate, choice: Choice) -> Model:
+    """It needs only the columns that it uses, and has no intervals yet."""
+    design = choice.rows.design
+    chosen = np.isin(np.arange(len(design.structure)), choice.terms)
+    encoder = design.encoder.restricted_to(chosen)
+    encoder = replace(encoder, intercept=encoder.intercept or bool(choice.intercept))
+    back = back_transform(choice)
+    return Model(
+        candidate.name,
+        study.original.design.response.label,
+        encoder if study.holdout is None else _with_unseen_levels(encoder, choice),
+        choice.intercept,
+        choice.slopes[design.structure.columns_in(chosen)],
+        study.layouts,
+        design.plan.restricted_to(encoder.inputs),
+        design.family,
+        back,
+        candidate.transforms_response,
+        candidate.bounds(choice) if back or "column" in design.response.expression else UNBOUNDED,
+        limits=choice.limits,
+    )
+
+
+def finished_model(bare: Model, choice: Choice, intervals: Intervals | None) -> Model:
+    """With its intervals, which may read further columns, and the ranges of the training rows."""
+    model, design = replace(bare, intervals=intervals), choice.rows.design
+    response = design.observed.to_numpy()[:, 0] if bare.back else design.y
+    domain = Domain.learn(design.table[model.inputs], response if design.family.is_gaussian else None)
+    return replace(model, plan=design.plan.restricted_to(model.inputs), domain=domain)
+
+
+def _with_unseen_levels(encoder: Encoder, choice: Choice) -> Encoder:
+    """A level that only held-out rows have got a column, but no estimate."""
+    table, variables = encoder.treated(choice.rows.design.table), []
+    for variable in encoder.variables:
+        if variable.levels is not None:
+            seen = set(as_factor(expressions.evaluate(variable.expression, table)).dropna())
+            variable = replace(variable, unseen=tuple(level for level in variable.levels if level not in seen))
+        variables.append(variable)
+    return replace(encoder, variables=variables)

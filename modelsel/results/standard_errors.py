@@ -1,0 +1,161 @@
+"""The standard errors of an unpenalised fit: which kind suits its rows, whether they allow it, and what follows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from modelsel.design.encoder import INTERCEPT
+from modelsel.errors import InputError
+from modelsel.numerics.arrays import Floats, Indices, chunks
+from modelsel.numerics.linear.covariance import Covariance, Linearised
+from modelsel.phrases import counted
+from modelsel.results.glm_checks import is_overdispersed
+from modelsel.study.selector import Choice
+
+KINDS = ("classic", "robust", "cluster", "hac")
+LEVEL = 0.95
+# With G groups no test of signs can give a two-sided p below 2 / 2^G, so it takes six to show anything at 5%.
+FEWEST_GROUPS = 6
+# Below these, 95% intervals cover about 90% or less.
+ENOUGH_GROUPS = 30
+ENOUGH_TIMES = 100
+NO_ERRORS = "A shrunken or streamed fit has no standard errors or tests. Those need ms.fit or ms.effect."
+
+
+@dataclass(frozen=True, eq=False)
+class StandardErrors:
+    """Of any intercept and then the columns `choice.basis`, as if the model had been fixed in advance."""
+
+    choice: Choice
+    kind: str
+
+    @staticmethod
+    def of(choice: Choice, asked: str | None = None, independent: str = "classic") -> "StandardErrors":
+        """Unless a kind is `asked` for, the one that suits the rows."""
+        dependence = choice.rows.dependence
+        if asked is None and (dependence.ordered or dependence.groups is not None):
+            asked = "hac" if dependence.ordered else "cluster"
+        return StandardErrors(choice, asked or ("robust" if is_overdispersed(choice) else independent))
+
+    @property
+    def basis(self) -> Indices:
+        if self.choice.basis is None or self.choice.rows.is_sample:
+            raise InputError(NO_ERRORS)
+        return self.choice.basis
+
+    @property
+    def has_intercept(self) -> bool:
+        return self.choice.rows.design.encoder.intercept or self.choice.intercept != 0
+
+    @property
+    def estimates(self) -> Floats:
+        return np.append([self.choice.intercept] * self.has_intercept, self.choice.slopes[self.basis])
+
+    @cached_property
+    def root_weights(self) -> Floats:
+        design, glm = self.choice.rows.design, self.choice.glm
+        weights = np.ones(len(design)) if design.weights is None else design.weights
+        return np.sqrt(weights * glm.likelihood.working_weights(self.choice.predict(design)) if glm else weights)
+
+    def weighted_columns(self, roots: Floats) -> Floats:
+        x, first = self.choice.rows.design.x, int(self.has_intercept)
+        columns = np.ones((len(x), first + len(self.basis)), order="F")
+        for rows in chunks(*x.shape):
+            columns[rows, first:] = x[rows, self.basis]
+        columns *= roots[:, None]
+        return columns
+
+    @cached_property
+    def linear(self) -> Linearised:
+        design, glm = self.choice.rows.design, self.choice.glm
+        means = self.choice.predict(design)
+        residuals = (design.y - means) * (1.0 if design.weights is None else np.sqrt(design.weights))
+        if glm:
+            residuals /= np.sqrt(np.maximum(glm.likelihood.variance(means), 1e-300))
+        return Linearised(self.weighted_columns(self.root_weights), residuals, known_variance=glm is not None)
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        """All NaN where there is an `obstacle`."""
+        dependence, linear = self.choice.rows.dependence, self.linear
+        if self.obstacle:
+            return replace(linear.classic(), root=linear.inverse * np.nan, description="not available")
+        if self.kind == "classic":
+            return linear.classic()
+        if self.kind == "cluster" and dependence.groups is not None:
+            found = linear.clustered(dependence.groups)
+        elif self.kind == "hac":
+            found = linear.autocorrelated(dependence.units, self.has_intercept)
+        else:
+            found = linear.robust()
+        if not (self.choice.glm and self.choice.glm.separated):
+            return found
+        # Separated rows have almost no residual, which a sandwich would take for certainty.
+        root = found.root * np.maximum(linear.classic().errors / found.errors, 1)[:, None]
+        return replace(found, root=root, description=f"{found.description}, or classic where those are larger")
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """`term, estimate, se, low, high, p` for each column of the chosen terms. An aliased one has no figures."""
+        design, estimates, margins = self.choice.rows.design, self.estimates, self.covariance.margins(LEVEL)
+        figures = {"estimate": estimates, "se": self.covariance.errors, "low": estimates - margins}
+        figures |= {"high": estimates + margins, "p": self.covariance.p_values(estimates)}
+        first, structure = np.full(int(self.has_intercept), -1), design.structure
+        listed = np.append(first, structure.columns_in(np.isin(np.arange(len(structure)), self.choice.terms)))
+        table = pd.DataFrame(figures, np.append(first, self.basis)).reindex(listed).reset_index(drop=True)
+        table.insert(0, "term", np.array([*design.encoder.column_names, INTERCEPT], dtype=object)[listed])
+        return table
+
+    @property
+    def _groups(self) -> int:
+        groups = self.choice.rows.dependence.groups
+        return 0 if groups is None else int(groups.max()) + 1
+
+    @property
+    def resting_on_one_group(self) -> list[str]:
+        """The columns whose clustered error misses most of their error: a group's residuals cancel its own pull."""
+        groups, names = self.choice.rows.dependence.groups, self.choice.rows.design.encoder.column_names
+        if self.kind != "cluster" or groups is None:
+            return []
+        counts = self.linear.effective_groups(groups)[int(self.has_intercept) :]
+        return [names[column] for column in self.basis[counts < 2]]
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why these rows cannot give this kind."""
+        dependence, size = self.choice.rows.dependence, len(self.estimates)
+        if self.kind == "cluster" and dependence.groups is None:
+            return "--se cluster needs --group, the column that says which rows belong together."
+        if self.kind == "hac" and not dependence.ordered:
+            return "--se hac needs --time, the column that orders the rows."
+        if self.kind == "cluster" and self._groups < FEWEST_GROUPS:
+            return (
+                f"Too few clusters for an interval: the rows form {counted(self._groups, 'group')}, and clustered "
+                f"standard errors need at least {FEWEST_GROUPS}. To speak of these groups alone, make the group a "
+                "term of the model and leave out --group."
+            )
+        if self.kind == "hac" and dependence.count < 2 * size + 2:
+            return (
+                f"Too few times for an interval: HAC standard errors for {counted(size, 'coefficient')} need at least "
+                f"{2 * size + 2:,}, and there are {dependence.count:,}. Use fewer terms, or --time none to take the "
+                "rows as independent."
+            )
+        return None
+
+    @property
+    def caveats(self) -> list[str]:
+        """Where the intervals are missing, or likely to be too narrow."""
+        suited, times = StandardErrors.of(self.choice, independent=self.kind).kind, self.choice.rows.dependence.count
+        if self.obstacle:
+            return [self.obstacle]
+        notes = []
+        if suited != self.kind:
+            why = {"hac": "the rows' order in time", "cluster": "the groups", "robust": "the overdispersion"}[suited]
+            notes.append(f"These {self.kind} standard errors ignore {why}, so they may be too small.")
+        elif self.kind == "cluster" and self._groups < ENOUGH_GROUPS:
+            notes.append(f"With only {self._groups} groups, clustered intervals tend to be somewhat too narrow.")
+        elif self.kind == "hac" and times < ENOUGH_TIMES:
+            notes.append(f"With only {times} times, HAC intervals tend to be too narrow.")
+        return notes

@@ -1,0 +1,1 @@
+"""Prediction error and intervals, from whole procedures rerun in folds."""

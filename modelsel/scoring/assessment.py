@@ -1,0 +1,140 @@
+"""The prediction error of one procedure, and how sure that figure is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtri, stdtrit
+
+from modelsel.families.family import LOG_LOSS, RMSE, Metric
+from modelsel.numerics.arrays import Floats
+from modelsel.numerics.checks.classification import area_under_roc
+from modelsel.phrases import figure
+
+LEVEL = 0.95
+# Folds share most of their training rows, so they cannot show how another sample would have moved each method's fit.
+# Once pairing has cancelled the noise, that is about as large as the variance that they do show.
+UNSEEN_LUCK = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """`losses` are the metric's mean losses, one for each outer split or, if not `nested`, for each held-out row;
+    `shares` are their weights. `inflation` turns their variance into that of their mean. `baseline` is the score of
+    the intercept alone. `observed`, `predicted` and `weights` are those of one repeat's rows. If the procedure failed
+    anywhere, `failures` says where and why, and the scores are NaN.
+    """
+
+    metric: Metric
+    nested: bool
+    scheme: str
+    losses: Floats
+    shares: Floats
+    inflation: float
+    baseline: float
+    rmse: float
+    mae: float
+    size: float
+    tuning_score: float
+    observed: Floats
+    predicted: Floats
+    weights: Floats
+    failures: tuple[str, ...] = ()
+    fold_starts: tuple[int, ...] = ()  # where each fold after the first begins among those rows
+
+    @property
+    def score(self) -> float:
+        return self.metric.score(self.shares @ self.losses)
+
+    @property
+    def r2(self) -> float:
+        """The share of the intercept-only model's loss that is removed."""
+        if not self.baseline:
+            return float("nan")
+        return round(1 - (self.score / self.baseline) ** (1 / self.metric.power), 13) + 0.0
+
+    @property
+    def brier(self) -> float:
+        return self.rmse**2
+
+    @property
+    def auc(self) -> float:
+        """Within each fold that has both classes, and then averaged, since the folds' models have no common scale."""
+        if self.failures:
+            return float("nan")
+        folds = np.split(np.array([self.observed, self.predicted, self.weights]), self.fold_starts, axis=1)
+        areas = np.array([area_under_roc(*fold) for fold in folds])
+        if np.isnan(areas).mean() > 0.5:  # as when one row is left out at a time
+            return area_under_roc(self.observed, self.predicted, self.weights)
+        return float(np.nanmean(areas))
+
+    @property
+    def influence(self) -> Floats:
+        """How far each loss moves the score, by the delta method."""
+        loss = self.shares @ self.losses
+        return (
+            len(self.losses) * self.shares * ((self.losses - loss) / (loss or np.inf)) * self.metric.power * self.score
+        )
+
+    def standard_error(self, influence: Floats) -> float:
+        return float(np.sqrt(np.var(influence, ddof=1) * self.inflation)) if len(influence) > 1 else float("nan")
+
+    @property
+    def score_se(self) -> float:
+        error = self.standard_error(self.influence)
+        return max(error, self._luck_of_the_events) if self.metric == LOG_LOSS else error
+
+    @property
+    def _luck_of_the_events(self) -> float:
+        """The standard error of a log loss if each row's class were drawn afresh. Folds that are dealt equal numbers
+        of events cannot show this, nor can held-out rows of one class."""
+        shares, chance = self.weights / self.weights.sum(), self.predicted
+        surprise = self.metric.losses(np.ones_like(chance), chance) - self.metric.losses(np.zeros_like(chance), chance)
+        return float(np.sqrt(shares**2 @ (chance * (1 - chance) * surprise**2)))
+
+    @property
+    def rmse_se(self) -> float:
+        return self.score_se if self.metric == RMSE else float("nan")
+
+    @property
+    def quantile(self) -> float:
+        return float(stdtrit(max(len(self.losses) - 1, 1), (1 + LEVEL) / 2))
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        if self.nested or not self.score_se > 0:
+            margin = self.quantile * self.score_se
+            return float(np.maximum(self.score - margin, 0.0)), self.score + margin
+        # A mean of few losses is skewed like χ². A small sample often misses the large losses and so understates its
+        # own variance, and it therefore never gets more degrees of freedom than normal errors would.
+        freedom = min(2 * (self.metric.power * self.score / self.score_se) ** 2, 1 / (self.shares @ self.shares))
+        low, high = self.score * (freedom / chdtri(freedom, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])) ** self.metric.power
+        return float(low), float(high)
+
+    def difference_from(self, other: "Assessment") -> tuple[float, float, float]:
+        """This score less the other's, with its interval. Pairing on the same folds cancels their shared luck."""
+        difference = self.score - other.score
+        error = self.standard_error(self.influence - other.influence)
+        margin = self.quantile * error * (UNSEEN_LUCK**0.5 if self.nested else 1)
+        return difference, difference - margin, difference + margin
+
+    def scores(self) -> dict[str, float]:
+        """The columns of a comparison's table."""
+        name = self.metric.name
+        if self.metric == LOG_LOSS:
+            return {name: self.score, f"{name}_se": self.score_se, "auc": self.auc, "brier": self.brier}
+        return {name: self.score, f"{name}_se": self.score_se, "rmse": self.rmse, "mae": self.mae, "r2": self.r2}
+
+    def sentence(self, response: str, against_the_mean: bool) -> str:
+        if self.failures:
+            return f"Its prediction error could not be measured ({self.failures[0].rstrip('.')})."
+        low, high = self.interval
+        spread = f" (95% interval {figure(low)} to {figure(high)})" if np.isfinite(high) else ""
+        source = f"by nested {self.scheme}" if self.nested else f"on {self.scheme}"
+        if self.score <= 1e-9 * self.baseline:
+            return f"It predicts {response} exactly, but for rounding, {source}."
+        baseline = f"; the mean alone gives {figure(self.baseline)}" if against_the_mean else ""
+        score = f"{'an' if self.metric == RMSE else 'a'} {self.metric.label} of {figure(self.score)}"
+        ranking = ""
+        if self.metric == LOG_LOSS and against_the_mean and np.isfinite(self.auc):
+            ranking = f" Its AUC is {self.auc:.3f}, and its Brier score {figure(self.brier)}."
+        return f"It predicts {response} with {score}{spread}, {source}{baseline}.{ranking}"

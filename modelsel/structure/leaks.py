@@ -1,0 +1,49 @@
+"""Leaks: predictors that restate the response, and so would not be known when a prediction is wanted."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from modelsel.design import expressions
+from modelsel.design.cleaning import float_columns
+from modelsel.design.design import Design
+from modelsel.design.encoder import Encoder
+from modelsel.design.steps.filling import Fill, indicator_of
+from modelsel.numerics.checks import restating
+
+PROBED_ROWS = 1000
+ROWS_PER_LEVEL = 5
+
+
+def find_leaks(design: Design) -> list[str]:
+    rows = slice(None, None, len(design) // PROBED_ROWS + 1)
+    table, y = design.table.iloc[rows], design.y[rows]
+    table = table.loc[:, ~table.columns.isin(expressions.columns_of(*design.encoder.offsets))]
+    numbers, gaps = table.loc[:, float_columns(table)], table.isna()
+    x = numbers.to_numpy(dtype=np.float64)
+    found = {name for name in gaps.columns[gaps.any()] if restating.by_gaps(gaps[name].to_numpy(), y)}
+    found |= {
+        name for name in numbers.columns[restating.never_turn(x, y)] if restating.by_order(numbers[name].values, y)
+    }
+    for name, factor in table.loc[:, ~float_columns(table)].items():
+        means = pd.Series(y, factor.index).groupby(factor.array, observed=True).transform("mean").to_numpy()
+        if factor.nunique() * ROWS_PER_LEVEL <= len(y) and restating.by_order(means, y):
+            found.add(name)
+    rest = ~numbers.columns.isin(found)
+    if rest.any() and len(np.unique(y)) > 2:
+        found.update(numbers.columns[rest][restating.by_arithmetic(x[:, rest], y)])
+    return [name for name in table.columns if name in found] if found else []
+
+
+def without_columns(encoder: Encoder, names: Collection[str]) -> Encoder:
+    """With no term that reads them or their gaps, and no filling from them."""
+    banned = {*names, *map(indicator_of, names)}
+    is_clean = [banned.isdisjoint(expressions.columns_of(variable.expression)) for variable in encoder.variables]
+    kept = encoder.restricted_to(np.array([all(is_clean[member] for member in t.variables) for t in encoder.terms]))
+    steps = [
+        replace(step, regressions={}).narrowed({*step.writes} - banned) if isinstance(step, Fill) else step
+        for step in encoder.steps
+    ]
+    return replace(kept, steps=steps)
