@@ -1,6 +1,6 @@
-from .design.predictor import Model as Model
 from .errors import InputError as InputError
 from .export.loading import load_model as load_model
+from .export.model import Model as Model
 from .report import Report as Report
 from .resampling.samplers import RSampler as RSampler
 from .results.result import Result as Result

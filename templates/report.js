@@ -112,17 +112,16 @@
   }
 
   function tryOut(form) {
-    const { model, multiples, inputs } = JSON.parse(form.querySelector("script").textContent);
+    const { program, inputs, isChance, responses } = JSON.parse(form.querySelector("script").textContent);
     const fields = form.querySelectorAll("input, select");
-    const isChance = model.family.name === "binomial";
 
     // Four figures, or as many as tell the ends of a narrow interval apart.
-    function answer(label, { prediction, lower, upper }) {
+    function answer(label, prediction, lower = NaN, upper = NaN) {
       const needed = Math.ceil(Math.log10(Math.abs(prediction) / (upper - lower))) + 2;
       const style = { style: isChance ? "percent" : "decimal", maximumSignificantDigits: Math.min(Math.max(needed || 0, 4), 10) };
       const shown = (value) => value.toLocaleString("en", style).replace("-", "−");
       const made = pair("p", label, shown(prediction));
-      if (!Number.isNaN(lower)) made.append(" ", element("span", `95% interval ${shown(lower)} to ${shown(upper)}`));
+      if (!Number.isNaN(lower)) made.append(" ", element("span", `95% interval ${shown(lower)} to ${shown(Number.isNaN(upper) ? Infinity : upper)}`));
       Object.assign(made.dataset, { prediction, lower, upper });
       return made;
     }
@@ -131,17 +130,19 @@
       const read = ({ levels, type }, field) =>
         levels ? (levels[field.selectedIndex] ?? null) : field.valueAsNumber / (type === "date" ? MILLISECONDS_A_DAY : 1);
       const row = new Map(inputs.map((input, k) => [input.name, read(input, fields[k])]));
-      const found = modelselModel.predict(model, row, multiples);
+      const found = modelselModel.predict(program, row);
+      const outside = inputs.filter(({ name, ends }) => ends && (row.get(name) < ends[0] || row.get(name) > ends[1])).map(({ name }) => name);
+      const own = found.original ?? found.prediction;
       const isGap = ({ name, optional }) => !optional && modelselModel.isMissing(row.get(name));
       const blank = inputs.filter(isGap).map(({ name }) => name).join(", ");
       const lines = [];
       if (Number.isFinite(found.prediction)) {
-        lines.push(answer(form.dataset.label, found));
-        if (found.original) lines.push(answer(form.dataset.original, found.original));
+        lines.push(answer(form.dataset.label, found.prediction, found.lower, found.upper));
+        if ("original" in found) lines.push(answer(form.dataset.original, own, found.original_lower, found.original_upper));
         if (blank) lines.push(element("em", `Filled in by the model: ${blank}.`));
-        if (found.outside.length) lines.push(element("em", `Outside the training range, so this may be far off: ${found.outside.join(", ")}.`));
-        if (found.unusual) lines.push(element("em", "The training data had no such combination, so this may be far off."));
-        if (found.beyond) lines.push(element("em", "This prediction is beyond every response in the training data."));
+        if (outside.length) lines.push(element("em", `Outside the training range, so this may be far off: ${outside.join(", ")}.`));
+        else if (found.unusual) lines.push(element("em", "The training data had no such combination, so this may be far off."));
+        if (own < (responses[0] ?? own) || own > (responses[1] ?? own)) lines.push(element("em", "This prediction is beyond every response in the training data."));
       } else {
         lines.push(element("em", blank ? `The model needs a value for ${blank}.` : "The model has no prediction for these values."));
       }

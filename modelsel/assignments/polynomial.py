@@ -101,8 +101,8 @@ def _degrees(ledger: Ledger, train: pd.DataFrame, test: Any, shown: pd.DataFrame
         [
             Paragraph(sweep.headline),
             *plots.degree_charts(sweep, train, shown),
-            Table(table.iloc[:, :5], "Errors on the rows that the write-up reads", marked_row=sweep.choice.chosen),
-            Table(table.iloc[:, [0, 5, 6, 7, 8]], "Errors on all rows", marked_row=sweep.choice.chosen),
+            Table(table.iloc[:, :5], "Errors on the rows that the write-up reads", marked_row=sweep.chosen),
+            Table(table.iloc[:, [0, 5, 6, 7, 8]], "Errors on all rows", marked_row=sweep.chosen),
         ],
     )
 

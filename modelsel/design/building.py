@@ -19,6 +19,7 @@ from modelsel.design.variables import Variable
 from modelsel.design.vectors import as_vector
 from modelsel.errors import InputError
 from modelsel.families.family import Family
+from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.phrases import counted, listed
 
@@ -30,7 +31,7 @@ def learn_response(source: Source, rows: CompleteRows) -> Variable:
     )
 
 
-def build_design(source: Source, rows: CompleteRows, family: Family, keep: Sequence[str], notes: list[str]) -> Design:
+def build_design(source: Source, rows: CompleteRows, family: Family, keep: Sequence[str], notes: list[Note]) -> Design:
     table = rows.predictors
     require_design_memory(*table.shape)
     response = learn_response(source, rows)
@@ -74,11 +75,13 @@ def _require_squares(x: Floats, names: Sequence[str]) -> None:
             raise InputError(f"{names[column]!r} holds only numbers below 1e-150, whose squares vanish. Rescale it.")
 
 
-def constant_terms_note(encoder: Encoder, varying: Mask, empty: Sequence[str] = ()) -> str:
+def constant_terms_note(encoder: Encoder, varying: Mask, empty: Sequence[str] = ()) -> Note:
     """`empty` columns are constant only because they were filled."""
     terms = [encoder.term_names[t] for t in np.flatnonzero(~varying)]
     reasons = {"constant": [term for term in terms if term not in empty], "empty in the rows used": empty}
-    return " ".join(f"Left out as {reason}: {listed(names)}." for reason, names in reasons.items() if names)
+    return Note(
+        "left-out-columns", " ".join(f"Left out as {why}: {listed(names)}." for why, names in reasons.items() if names)
+    )
 
 
 def _varying_terms(encoder: Encoder, x: Floats) -> Mask:
@@ -91,7 +94,7 @@ def _varying_terms(encoder: Encoder, x: Floats) -> Mask:
     return np.bincount(np.repeat(np.arange(len(widths)), widths), varies, len(widths)) > 0
 
 
-def build_test_design(source: Source, design: Design, test: Any, notes: list[str]) -> Design:
+def build_test_design(source: Source, design: Design, test: Any, notes: list[Note]) -> Design:
     """Held-out rows from a table like the training one, or from a pair (predictors, response)."""
     weights = source.roles.get("weights")
     vector, names = None, [*source.inputs, *source.response_inputs]
@@ -104,7 +107,7 @@ def build_test_design(source: Source, design: Design, test: Any, notes: list[str
         names, vector = source.inputs, vector.rename(source.response_inputs[0])
     weighted = isinstance(weights, str) and has_names(test) and weights in as_table(test).columns
     if weights is not None and not weighted:
-        notes.append("The test rows have no weights, so their errors are unweighted.")
+        notes.append(Note("test-rows", "The test rows have no weights, so their errors are unweighted."))
     try:
         roles = {"weights": str(weights)} if weighted else {}
         table = matched(test, list(dict.fromkeys([*names, *roles.values()])), [source.table.columns, names])
@@ -118,8 +121,8 @@ def build_test_design(source: Source, design: Design, test: Any, notes: list[str
     except InputError as error:
         raise InputError(f"In the test rows: {error}") from error
     if rows.to_fill:
-        notes.append(f"Filled missing values in {counted(rows.to_fill, 'test row')}.")
+        notes.append(Note("filled", f"Filled missing values in {counted(rows.to_fill, 'test row')}."))
     if left_out := rows.incomplete + rows.weightless:
-        notes.append(f"Left out {counted(left_out, 'test row')} with missing values or no weight.")
+        notes.append(Note("test-rows", f"Left out {counted(left_out, 'test row')} with missing values or no weight."))
     weights = rows.roles.get("weights")
     return replace(design, table=rows.predictors, observed=rows.response, matrix=x, y=y, weights=weights)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from modelsel.design.formula import Specification, parse_formula
 from modelsel.errors import InputError
+from modelsel.notes import Note
 from modelsel.phrases import listed
 from modelsel.tables import column_kinds, match_column, select_columns
 from modelsel.tables.values.distinct import folded
@@ -20,7 +21,7 @@ def specify(
     predictors: Sequence[str],
     exclude: Sequence[str],
     reserved: Sequence[str],
-    notes: list[str],
+    notes: list[Note],
 ) -> Specification:
     """`response` is a column or a formula; `reserved` are the columns that an option names."""
     excluded = set(select_columns(table, exclude)) if exclude else set()
@@ -50,13 +51,13 @@ def plain_specification(response: str, predictors: Sequence[str]) -> Specificati
     return Specification((response, {"column": response}), variables, [(j,) for j in range(len(variables))])
 
 
-def other_columns(table: pd.DataFrame, taken: set[str], notes: list[str]) -> list[str]:
+def other_columns(table: pd.DataFrame, taken: set[str], notes: list[Note]) -> list[str]:
     """Every other column that can be a predictor."""
     kinds = [pair for pair in zip(table.columns.tolist(), column_kinds(table), strict=True) if pair[0] not in taken]
     for kind, reason in _NOT_PREDICTORS.items():
         if names := [name for name, own in kinds if own == kind]:
             advice = "" if kind == "empty" else " Name it with -x to use it."
-            notes.append(f"Left out as {reason}: {listed(names)}.{advice}")
+            notes.append(Note("left-out-columns", f"Left out as {reason}: {listed(names)}.{advice}", columns=names))
     return list(dict.fromkeys(name for name, kind in kinds if kind not in _NOT_PREDICTORS))
 
 

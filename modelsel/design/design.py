@@ -11,8 +11,10 @@ from modelsel.design import expressions
 from modelsel.design.encoder import Encoder
 from modelsel.design.variables import Variable
 from modelsel.errors import InputError
-from modelsel.families.family import GAUSSIAN, Family
+from modelsel.families.family import Family
+from modelsel.families.gaussian import Gaussian
 from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.glm.likelihoods import Outcomes
 from modelsel.numerics.linear.summary import RowSummary, merge, summarise
 from modelsel.numerics.subsets.terms import TermStructure
 from modelsel.phrases import listed
@@ -37,7 +39,7 @@ class Design:
     y: Floats
     weights: Floats | None = None
     kept: tuple[str, ...] = ()
-    family: Family = GAUSSIAN
+    family: Family = field(default_factory=Gaussian)
     plan: Plan = field(default_factory=Plan)
 
     def __len__(self) -> int:
@@ -62,12 +64,16 @@ class Design:
     @cached_property
     def target(self) -> Floats:
         """What least squares fits."""
-        return self.y if self.offset is None or not self.family.is_gaussian else self.y - self.offset
+        return self.family.target(self.y, self.offset)
 
     @property
     def learns(self) -> bool:
         """Whether a transform or step has to be learnt again in each fold."""
         return self.encoder.learns or self.response.written is not None
+
+    def picker(self, rows: Indices) -> Indices | slice:
+        """`rows`, or a slice where that picks the same without copying them."""
+        return slice(None) if np.array_equal(rows, np.arange(len(self))) else rows
 
     def weights_of(self, rows: Indices | slice) -> Floats | None:
         return None if self.weights is None else self.weights[rows]
@@ -75,9 +81,8 @@ class Design:
     def offset_of(self, rows: Indices | slice) -> Floats | None:
         return None if self.offset is None else self.offset[rows]
 
-    def means(self, linear: Floats | float, rows: Indices | slice = slice(None)) -> Floats:
-        """Of `y` on these rows, given the linear predictor without its offset."""
-        return self.family.mean(linear + (np.zeros_like(self.y[rows]) if self.offset is None else self.offset[rows]))
+    def outcomes(self, rows: Indices | slice = slice(None)) -> Outcomes:
+        return Outcomes.of(self.y[rows], self.weights_of(rows), self.offset_of(rows))
 
     def mean_loss(self, predicted: Floats, rows: Indices | slice = slice(None)) -> float:
         return float(np.average(self.family.metric.losses(self.y[rows], predicted), weights=self.weights_of(rows)))
@@ -107,10 +112,10 @@ class Design:
         x = finite_matrix(self.encoder, table) if self.matrix is None else self.matrix[rows]
         return replace(self, table=table, observed=observed, matrix=x, y=self.y[rows], weights=self.weights_of(rows))
 
-    def encoded_by(self, encoder: Encoder, rows: Indices | slice | None = None) -> "Design":
-        """With other terms, whose steps and transforms first learn from `rows`, if those are given."""
+    def encoded_by(self, encoder: Encoder, rows: Indices | slice | None = None, known: int = 0) -> "Design":
+        """With other terms, whose transforms and steps, but the first `known`, learn from any `rows`."""
         if rows is not None and encoder.learns:
-            encoder = encoder.refitted(self.table.iloc[rows], self.y[rows], self.weights_of(rows))
+            encoder = encoder.refitted(self.table.iloc[rows], self.y[rows], self.weights_of(rows), known)
         if encoder is self.encoder:
             return self
         return replace(self, encoder=encoder, matrix=finite_matrix(encoder, self.table))
@@ -158,20 +163,13 @@ def finite_offset(encoder: Encoder, table: pd.DataFrame) -> Floats | None:
 
 def response_values(response: Variable, table: pd.DataFrame, family: Family) -> Floats:
     values = family.coded(expressions.evaluate(response.expression, table), response.label)
-    if isinstance(values, pd.Categorical):
-        examples = ", ".join(map(repr, values.categories[:3]))
-        needs = "--exposure and the count families need" if family.is_count else "regression needs"
-        raise InputError(f"The response {response.label!r} is text ({examples}), and {needs} numbers.")
-    if values.ndim != 1:
-        raise InputError(f"The response {response.label} has more than one column.")
     values = np.ascontiguousarray(values, dtype=np.float64)
     if len(bad := np.flatnonzero(~(np.abs(values) < 1e150))):
         raise _not_finite(response.label, table, bad[0])
-    if family.is_count and len(bad := np.flatnonzero((values < 0) | (values != np.round(values)))):
-        raise InputError(
-            f"The response {response.label!r} is {values[bad[0]]:.12g} at {row_phrase(table, bad[0])}, and a count has "
-            "to be a whole number, 0 or more. For a rate, give the count as the response and its base as --exposure."
-        )
+    impossible, rule = family.impossible(values)
+    if len(bad := np.flatnonzero(impossible)):
+        where = row_phrase(table, bad[0])
+        raise InputError(f"The response {response.label!r} is {values[bad[0]]:.12g} at {where}, and {rule}.")
     return values
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from modelsel.design.bounds import UNBOUNDED, Bounds
+from modelsel.families.bounds import UNBOUNDED, Bounds
 from modelsel.numerics.arrays import Floats, Mask
 
 # The share of ordinary new rows that the joint check may flag.
@@ -81,11 +81,11 @@ class Domain:
             far = np.zeros(len(table), bool) if self.cloud is None else self.cloud.distances(values) > self.radius
         return (values < self.low) | (values > self.high), far
 
-    def beyond_response(self, predictions: Floats) -> Mask:
-        """The predictions that pass every training response."""
+    @property
+    def usual_responses(self) -> Bounds:
+        """The `response`'s range, with room for rounding."""
         low, high = self.response
-        slack = ROUNDING * (high - low)
-        return (predictions < low - slack) | (predictions > high + slack)
+        return low - ROUNDING * (high - low), high + ROUNDING * (high - low)
 
 
 def _rarely_exceeded(values: Floats, chance: float) -> float:

@@ -9,6 +9,7 @@ import pandas as pd
 from modelsel.design.domain import Domain
 from modelsel.design.encoder import Encoder
 from modelsel.numerics.arrays import Floats, Mask
+from modelsel.numerics.checks.fences import is_outside
 from modelsel.phrases import counted, listed
 
 MOST_NAMES = 12
@@ -58,7 +59,7 @@ def _kinds(
         jointly = dict.fromkeys(np.flatnonzero(far).tolist(), "outside the training data: an unusual combination")
         outside = jointly | _by_row("outside the training range", cells, domain.columns)
         yield "Outside the training data, where predictions and intervals may be far off: {rows}.", outside
-        beyond = np.flatnonzero(domain.beyond_response(predictions)).tolist()
+        beyond = np.flatnonzero(is_outside(predictions, domain.usual_responses)).tolist()
         note = "the prediction is beyond every training response"
         yield "The prediction is beyond every training response in {rows}.", dict.fromkeys(beyond, note)
 

@@ -72,11 +72,11 @@ class Encoder:
     def learns(self) -> bool:
         return any(step.learns for step in self.steps) or any(variable.learns for variable in self.variables)
 
-    def refitted(self, table: pd.DataFrame, y: Floats, weights: Floats | None) -> "Encoder":
-        """The same columns, with steps and transforms learnt from these rows alone."""
+    def refitted(self, table: pd.DataFrame, y: Floats, weights: Floats | None, known: int = 0) -> "Encoder":
+        """The same columns, with steps and transforms learnt from these rows alone, as the first `known` steps were."""
         steps = []
-        for step in self.steps:
-            steps.append(step.learn(table, y, weights))
+        for place, step in enumerate(self.steps):
+            steps.append(step if place < known else step.learn(table, y, weights))
             table = steps[-1].apply(table)
         return replace(self, steps=steps, variables=[variable.refitted(table) for variable in self.variables])
 

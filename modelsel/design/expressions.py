@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design.functions import FUNCTIONS, as_factor
+from modelsel.design.functions import FUNCTIONS
 from modelsel.errors import InputError
+from modelsel.tables.levels import as_factor
 
 Expression = dict[str, Any]
 

@@ -12,6 +12,7 @@ from modelsel.design.grammar import COMPARISONS, Parser, spelt
 from modelsel.design.raw_powers import centred_if_aliased
 from modelsel.errors import InputError
 from modelsel.limits import MAX_TERMS
+from modelsel.notes import Note
 from modelsel.tables import match_column
 
 MAX_LENGTH = 200_000
@@ -31,7 +32,7 @@ class Specification:
 
 
 def parse_formula(
-    formula: str, table: pd.DataFrame, others: Callable[[list[str]], list[str]], notes: list[str]
+    formula: str, table: pd.DataFrame, others: Callable[[list[str]], list[str]], notes: list[Note]
 ) -> Specification:
     """`others` gives the columns that `.` stands for, from those that the response uses."""
     if len(formula) > MAX_LENGTH:
@@ -52,7 +53,7 @@ def parse_formula(
 @dataclass
 class _Expansion:
     dot: Callable[[], list[str]]
-    notes: list[str]
+    notes: list[Note]
     intercept: bool = True
     made: int = 0
     trees: dict[int, Expression] = field(default_factory=dict)
@@ -102,7 +103,9 @@ class _Expansion:
             case {"call": "^", "arguments": [base, {"value": int(power)}]} if power >= 1:
                 terms = members = self.terms(base, adding)
                 if len(terms) == 1 and power > 1 and "column" in base:
-                    self.notes.append(f"As in R, {spelt(tree)} is only {spelt(base)}. The power is I({spelt(tree)}).")
+                    self.notes.append(
+                        Note("formula", f"As in R, {spelt(tree)} is only {spelt(base)}. The power is I({spelt(tree)}).")
+                    )
                 for size in range(2, min(power, len(members)) + 1):
                     self._count(len(members) * len(terms) // size)
                     terms = dict.fromkeys(a | b for a in members for b in terms)

@@ -1,15 +1,12 @@
 """A chosen model on its own: it predicts, with intervals and notes, and needs no training rows."""
 
 import logging
-import os
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from modelsel.design.bounds import UNBOUNDED, Bounds
 from modelsel.design.cleaning import aligned, has_names, new_rows
 from modelsel.design.domain import Domain
 from modelsel.design.doubts import find_doubts
@@ -17,7 +14,9 @@ from modelsel.design.encoder import INTERCEPT, Encoder
 from modelsel.design.intervals import Intervals
 from modelsel.design.response import BackTransform
 from modelsel.errors import InputError
-from modelsel.families.family import GAUSSIAN, Family
+from modelsel.families.bounds import UNBOUNDED, Bounds
+from modelsel.families.family import Family
+from modelsel.families.gaussian import Gaussian
 from modelsel.numerics.arrays import Floats
 from modelsel.tables import Plan
 
@@ -26,7 +25,7 @@ _LOG = logging.getLogger("modelsel")
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Predictor:
     """The fitted value is family.mean(intercept + encoder.encode(rows) · slopes + offset).
 
     `layouts` are the column orders by which rows without names are matched: the predictors, or the whole table.
@@ -43,7 +42,7 @@ class Model:
     slopes: Floats
     layouts: list[list[str]]
     plan: Plan
-    family: Family = GAUSSIAN
+    family: Family = field(default_factory=Gaussian)
     back: BackTransform | None = None
     predicts_back: bool = False
     bounds: Bounds = UNBOUNDED
@@ -97,11 +96,10 @@ class Model:
         for count in doubts.counts:
             _LOG.warning(count)
         columns: dict[str, Any] = {"prediction": predictions}
+        columns |= self.family.further_columns(fitted)
         ends = (
-            {} if level is None or self.family.levels else self._interval(fitted, x, self.encoder.fenced(table), level)
+            self._interval(fitted, x, self.encoder.fenced(table), level) if level and self.family.interval_scale else {}
         )
-        if self.family.levels:
-            columns["class"] = np.where(np.isnan(fitted), None, np.array(self.family.levels)[(fitted > 0.5) * 1])
         has_original = self.back is not None and not self.predicts_back
         columns |= ends if has_original else self._ends_in_own_units(ends)
         columns["note"] = doubts.notes
@@ -145,14 +143,3 @@ class Model:
     def _ends_in_own_units(self, ends: dict[str, Floats]) -> dict[str, Floats]:
         undone = self.back.span(*ends.values()) if self.back and ends else ends.values()
         return {side: np.clip(values, *self.bounds) for side, values in zip(ends, undone, strict=True)}
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `save` writes: plain data that holds no code and no rows."""
-        from modelsel.export.loading import document_of
-
-        return document_of(self)
-
-    def save(self, path: str | os.PathLike[str]) -> Path:
-        from modelsel.export.loading import save_model
-
-        return save_model(self, path)

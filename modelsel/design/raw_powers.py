@@ -7,13 +7,14 @@ from modelsel.design import expressions
 from modelsel.design.cleaning import clean
 from modelsel.design.expressions import Expression, call
 from modelsel.design.grammar import spelt
+from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.linear.summary import ALIAS_TOLERANCE
 
 ROWS_PROBED = 2000
 
 
-def centred_if_aliased(tree: Expression, poly: Expression, table: pd.DataFrame, notes: list[str]) -> Expression:
+def centred_if_aliased(tree: Expression, poly: Expression, table: pd.DataFrame, notes: list[Note]) -> Expression:
     """The `tree` of a call to poly or, where a raw power would be lost, the same polynomial about a round centre."""
     if expressions.learns(poly):
         return tree
@@ -32,7 +33,10 @@ def centred_if_aliased(tree: Expression, poly: Expression, table: pd.DataFrame, 
     shifted = call("-" if centre > 0 else "+", tree["arguments"][0], {"value": size})
     centred = {**tree, "arguments": [shifted, *tree["arguments"][1:]]}
     notes.append(
-        f"{spelt(tree)} is fitted as {spelt(centred)}: the same curve, in powers that rounding cannot confuse."
+        Note(
+            "formula",
+            f"{spelt(tree)} is fitted as {spelt(centred)}: the same curve, in powers that rounding cannot confuse.",
+        )
     )
     return centred
 

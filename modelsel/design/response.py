@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,26 +12,37 @@ from modelsel.design.expressions import Expression
 from modelsel.numerics.arrays import Floats
 
 _LOG_BASES = {"log": np.e, "log1p": np.e, "log2": 2.0, "log10": 10.0}
-# Each takes the function's value and its other arguments. For an operator, the first form has the column on the left.
+
+
+class Maths(NamedTuple):
+    """The functions by which an inverse is worked out: on arrays, or on a lowered model's nodes."""
+
+    exp: Callable[[Any], Any] = np.exp
+    log: Callable[[Any], Any] = np.log
+    not_negative: Callable[[Any], Any] = partial(np.maximum, 0)
+
+
+ON_ARRAYS = Maths()
+# Each takes `Maths`, the function's value and its other arguments. An operator's first form has the column on the left.
 INVERSES: dict[str, tuple[Callable[..., Any], ...]] = {
-    "I": (lambda v: v,),
-    "log": (lambda v, base=np.e: np.exp(v * np.log(base)),),
-    "log1p": (np.expm1,),
-    "log2": (np.exp2,),
-    "log10": (lambda v: 10.0**v,),
-    "exp": (lambda v: np.log(v),),
-    "sqrt": (lambda v: np.maximum(v, 0) ** 2,),
-    "scale": (lambda v, center, scale: v * scale + center,),
-    "center": (lambda v, center, scale: v * scale + center,),
-    "+": (lambda v, c: v - c, lambda v, c: v - c),
-    "-": (lambda v, c: v + c, lambda v, c: c - v),
-    "*": (lambda v, c: v / c, lambda v, c: v / c),
-    "/": (lambda v, c: v * c, lambda v, c: c / v),
-    "^": (lambda v, c: np.maximum(v, 0) ** (1 / c),),
+    "I": (lambda m, v: v,),
+    "log": (lambda m, v, base=np.e: m.exp(v * np.log(base)),),
+    "log1p": (lambda m, v: m.exp(v) - 1,),
+    "log2": (lambda m, v: 2.0**v,),
+    "log10": (lambda m, v: 10.0**v,),
+    "exp": (lambda m, v: m.log(v),),
+    "sqrt": (lambda m, v: m.not_negative(v) ** 2,),
+    "scale": (lambda m, v, center, scale: v * scale + center,),
+    "center": (lambda m, v, center, scale: v * scale + center,),
+    "+": (lambda m, v, c: v - c, lambda m, v, c: v - c),
+    "-": (lambda m, v, c: v + c, lambda m, v, c: c - v),
+    "*": (lambda m, v, c: v / c, lambda m, v, c: v / c),
+    "/": (lambda m, v, c: v * c, lambda m, v, c: c / v),
+    "^": (lambda m, v, c: m.not_negative(v) ** (1 / c),),
 }
 
 
-def inverse_of(expression: Expression, values: Floats) -> Floats | None:
+def inverse_of(expression: Expression, values: Any, maths: Maths = ON_ARRAYS) -> Any:
     """The column's values at which `expression` has `values`; None if it cannot be undone."""
     if "column" in expression:
         return values
@@ -40,7 +52,8 @@ def inverse_of(expression: Expression, values: Floats) -> Floats | None:
         return None
     constants = [expressions.evaluate(a, None) for place, a in enumerate(arguments) if place != places[0]]
     with np.errstate(all="ignore"):
-        return inverse_of(arguments[places[0]], forms[places[0]](values, *constants, **expression["keywords"]))
+        inner = forms[places[0]](maths, values, *constants, **expression["keywords"])
+    return inverse_of(arguments[places[0]], inner, maths)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,12 +13,13 @@ from modelsel.design.formula import Specification
 from modelsel.design.response import inverse_of
 from modelsel.design.source import Source
 from modelsel.errors import InputError
+from modelsel.notes import Note
 from modelsel.phrases import listed
 
 
 def with_rivals(source: Source, formulas: Sequence[str], exclude: Sequence[str], pooled: bool) -> Source:
     """If `pooled`, the source's own terms give way to those of all the formulas together."""
-    reserved, notes = [name for name in source.roles.values() if isinstance(name, str)], list[str]()
+    reserved, notes = [name for name in source.roles.values() if isinstance(name, str)], list[Note]()
     rivals = {formula: specify(source.table, formula, [], exclude, reserved, notes) for formula in formulas}
     own, specifications = source.specification, list(rivals.values())
     if pooled:

@@ -16,6 +16,7 @@ from modelsel.design.functions import FUNCTIONS
 from modelsel.design.steps.filling import fenced
 from modelsel.design.vectors import as_vector, is_copy, source_columns
 from modelsel.errors import InputError
+from modelsel.notes import Note
 from modelsel.numerics.arrays import Indices
 from modelsel.numerics.checks.fences import Fences
 from modelsel.phrases import counted, listed
@@ -38,7 +39,7 @@ class Source:
     specification: Specification
     vector: pd.Series | None
     roles: Mapping[str, Any]
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     inherited: Plan | None = None
     missing: str = "drop"
     repeated_id: str | None = None
@@ -124,7 +125,7 @@ def settle_roles(
     data: Any, response: Any, predictors: Sequence[str], exclude: Sequence[str], roles: Mapping[str, Any]
 ) -> Source:
     data = as_pandas(data)
-    table, notes = as_table(data), list[str]()
+    table, notes = as_table(data), list[Note]()
     if not table.shape[1]:
         raise InputError("The data has no columns.")
     is_labelled = isinstance(data, pd.DataFrame | pd.Series)
@@ -146,7 +147,9 @@ def settle_roles(
     # An array, a lone predictor and those that the user spelt out may give the response exactly, and still be meant.
     is_meant = set(chosen if len(chosen) == 1 or not has_names(data) else named) - {vector.name}
     if own := source_columns(vector, table, {*chosen} - is_meant, name):
-        notes.append(f"Left out, as the response was computed from it: {listed(own)}.")
+        notes.append(
+            Note("left-out-columns", f"Left out, as the response was computed from it: {listed(own)}.", columns=own)
+        )
         chosen = [column for column in chosen if column not in own]
     if vector.name in table.columns:  # or test rows would give that column as the response
         vector = vector.rename(f"transformed {name}" if name == vector.name else "response")
@@ -198,15 +201,22 @@ def _role_values(role: str, source: Source) -> pd.Series:
     return column
 
 
-def row_notes(used: int, incomplete: int, weightless: int, missing: pd.Series) -> list[str]:
+def row_notes(used: int, incomplete: int, weightless: int, missing: pd.Series) -> list[Note]:
     notes = []
     if incomplete:
         costly = missing[missing > 0].sort_values(ascending=False, kind="stable")
         blame = listed([f"{name} ({int(count):,})" for name, count in costly.items()], most=5)
-        notes.append(f"Left out {counted(incomplete, 'row')} with missing values, in {blame}.")
+        notes.append(
+            Note(
+                "left-out-rows",
+                f"Left out {counted(incomplete, 'row')} with missing values, in {blame}.",
+                count=incomplete,
+                used=used,
+            )
+        )
     if weightless:
-        notes.append(f"Left out {counted(weightless, 'row')} with a weight of zero.")
+        notes.append(Note("weightless", f"Left out {counted(weightless, 'row')} with a weight of zero."))
     if used < MIN_ROWS:
-        notes += ["With --missing fill, rows that lack only predictors are kept."] if incomplete else []
+        notes += [Note("advice", "With --missing fill, rows that lack only predictors are kept.")] if incomplete else []
         raise InputError(" ".join([f"Choosing a model needs at least {MIN_ROWS} complete rows, not {used}.", *notes]))
     return notes

@@ -9,10 +9,10 @@ import pandas as pd
 
 from modelsel.design import expressions
 from modelsel.design.expressions import Expression
-from modelsel.design.functions import as_factor, level_name
 from modelsel.errors import InputError
 from modelsel.limits import MAX_LEVELS
 from modelsel.numerics.arrays import Floats, Indices
+from modelsel.tables.levels import as_factor, level_name
 
 
 @dataclass(slots=True)

@@ -12,6 +12,7 @@ from modelsel.errors import InputError
 from modelsel.evaluation.formulas import formula_of
 from modelsel.methods.baselines import FullModel, Mean
 from modelsel.methods.external import External
+from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import listed
 from modelsel.results.result import Result
@@ -30,9 +31,9 @@ BASELINES = [Candidate(METHODS["mean"]), Candidate(METHODS["ols"])]
 SKEWED = 0.5
 
 
-def suitable(study: Study) -> tuple[list[Candidate], list[str]]:
+def suitable(study: Study) -> tuple[list[Candidate], list[Note]]:
     """The default candidates for this table, and notes on the methods that were left out."""
-    in_family = [selector for selector in METHODS.values() if study.design.family.name in selector.families]
+    in_family = [selector for selector in METHODS.values() if isinstance(study.design.family, selector.families)]
     reasons = {selector.name: selector.left_out(study) for selector in in_family}
     candidates = [Candidate(selector) for selector in in_family if reasons[selector.name] is None]
     logged = [replace(c, logged=True) for c in candidates if c.selector.tries_log] if _suits_a_log(study) else []
@@ -42,7 +43,7 @@ def suitable(study: Study) -> tuple[list[Candidate], list[str]]:
     else:
         candidates += logged
     notes = [
-        f"Left out {reason}: {listed([name for name in reasons if reasons[name] == reason])}."
+        Note("left-out-methods", f"Left out {reason}: {listed([name for name in reasons if reasons[name] == reason])}.")
         for reason in dict.fromkeys(reasons.values())
         if reason
     ]
@@ -51,7 +52,7 @@ def suitable(study: Study) -> tuple[list[Candidate], list[str]]:
 
 def _suits_a_log(study: Study) -> bool:
     design = study.design
-    is_plain = design.family.is_gaussian and "column" in design.response.expression and design.offset is None
+    is_plain = not design.family.scale and "column" in design.response.expression and design.offset is None
     if not is_plain or design.y.min() <= 0:
         return False
     return _skewness(design.y) > max(SKEWED, abs(_skewness(np.log(design.y))))

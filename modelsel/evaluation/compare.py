@@ -13,6 +13,7 @@ from modelsel.evaluation.candidates import BASELINES, Methods, resolve, suitable
 from modelsel.evaluation.formulas import Models, stated, with_own_terms, with_their_family
 from modelsel.evaluation.recommendation import recommend
 from modelsel.evaluation.stated import StatedModels
+from modelsel.notes import Note
 from modelsel.options.declaring import option
 from modelsel.options.shared import Options
 from modelsel.phrases import counted, figure
@@ -21,7 +22,8 @@ from modelsel.results.result import Excerpt, Result
 from modelsel.scoring.assessment import Assessment
 from modelsel.scoring.nested import nested
 from modelsel.study.candidate import Candidate
-from modelsel.study.selector import Analysis, Choice
+from modelsel.study.choice import Choice
+from modelsel.study.selector import Analysis
 from modelsel.study.study import Study
 
 
@@ -36,7 +38,7 @@ class Comparison(Result[Choice]):
     candidates: dict[str, Candidate]
     assessments: dict[str, Assessment]
     best: str
-    remarks: tuple[str, ...] = ()
+    remarks: tuple[Note, ...] = ()
     asked: dict[str, Any] = field(default_factory=dict)
 
     section = "compare"
@@ -117,10 +119,13 @@ class Comparison(Result[Choice]):
         )
 
     @property
-    def own_notes(self) -> list[str]:
+    def own_notes(self) -> list[Note]:
         failures = [
-            f"{self._title(name)} has no score, since it failed in {len(found.failures)} of "
-            f"{counted(len(found.losses), 'fold')} ({found.failures[0].rstrip('.')})."
+            Note(
+                "failed",
+                f"{self._title(name)} has no score, since it failed in {len(found.failures)} of "
+                f"{counted(len(found.losses), 'fold')} ({found.failures[0].rstrip('.')}).",
+            )
             for name, found in self.assessments.items()
             if found.failures
         ]
@@ -129,7 +134,7 @@ class Comparison(Result[Choice]):
         )
 
     @property
-    def _doubts(self) -> list[str]:
+    def _doubts(self) -> list[Note]:
         ours, mean = self.assessments[self.recommended], self.assessments["mean"]
         gain, low, high = mean.difference_from(ours)
         # Skewed errors leave the size of a gain in doubt when its sign is not.
@@ -137,8 +142,11 @@ class Comparison(Result[Choice]):
         if self.recommended == "mean" or always_wins or not low <= 0:
             return []
         return [
-            f"These rows do not show beyond doubt that the model beats the mean alone: it lowers the "
-            f"{ours.metric.label} by {figure(gain)}, with a 95% interval of {figure(low)} to {figure(high)}."
+            Note(
+                "doubtful-gain",
+                f"These rows do not show beyond doubt that the model beats the mean alone: it lowers the "
+                f"{ours.metric.label} by {figure(gain)}, with a 95% interval of {figure(low)} to {figure(high)}.",
+            )
         ]
 
     @cached_property
@@ -192,18 +200,19 @@ class Comparison(Result[Choice]):
         )
 
 
-def compare_on(study: Study, given: Sequence[Candidate], remarks: Sequence[str], asked: dict[str, Any]) -> Comparison:
+def compare_on(study: Study, given: Sequence[Candidate], remarks: Sequence[Note], asked: dict[str, Any]) -> Comparison:
     # Beside the user's own formulas, a full model would be one more that nobody asked for.
     wanted = BASELINES[:1] if asked.get("models") is not None else BASELINES
     baselines = [baseline for baseline in wanted if not baseline.needs_memory(study.rows)]
     candidates = {candidate.name: with_own_terms(candidate, study) for candidate in (*baselines, *given)}
+    # The intercept alone lacks any kept terms, and is then only a yardstick.
+    candidates["mean"] = replace(candidates["mean"], may_be_recommended=not study.design.kept)
     for candidate in candidates.values():
         candidate.require_suited(study.rows)
     StatedModels.of(candidates.values(), study)  # a formula that cannot be fitted is refused before any fold is run
     assessments = dict(zip(candidates, nested(study, list(candidates.values())), strict=True))
     scored = {name: found for name, found in assessments.items() if not found.failures}
-    if study.design.kept and len(scored) > 1:  # the intercept alone lacks the kept terms, so it is only a yardstick
-        scored.pop("mean", None)
+    scored = {name: found for name, found in scored.items() if candidates[name].may_be_recommended} or scored
     if not scored:
         raise InputError(f"No method could be compared ({assessments['mean'].failures[0].rstrip('.')}).")
     best = min(scored, key=lambda name: scored[name].score)

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.evaluation.candidates import resolve
+from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.options.declaring import option, require_whole
 from modelsel.phrases import counted, listed
@@ -16,7 +17,10 @@ from modelsel.resampling.parallel import run_each
 from modelsel.resampling.rows import Rows
 from modelsel.results import provenance
 from modelsel.results.result import MOST_EXCERPT_ROWS, Excerpt, Result
-from modelsel.study.selector import Analysis, Choice, Selector
+from modelsel.study.candidate import Candidate
+from modelsel.study.choice import Choice
+from modelsel.study.procedure import Procedure
+from modelsel.study.selector import Analysis, Selector
 from modelsel.study.study import Study
 
 STABLE_SHARE = 0.8
@@ -24,10 +28,11 @@ STABLE_SHARE = 0.8
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Stability(Result[Choice]):
-    """`models` and `slopes` have a row for each resample that finished. The inherited model is that of all rows."""
+    """`models` and `resampled` slopes have a row for each resample that finished. The inherited model is that of all
+    rows."""
 
     models: Mask
-    slopes: Floats
+    resampled: Floats
     failures: tuple[str, ...]
 
     section = "stability"
@@ -58,17 +63,19 @@ class Stability(Result[Choice]):
         )
 
     @property
-    def own_notes(self) -> list[str]:
+    def own_notes(self) -> list[Note]:
         if not self.failures:
             return super().own_notes
-        return [f"{counted(len(self.failures), 'resample')} failed and are not counted: {self.failures[0]}"]
+        return [
+            Note("failed", f"{counted(len(self.failures), 'resample')} failed and are not counted: {self.failures[0]}")
+        ]
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each column of the design. `low` and `high` are the 5% and 95% points, zeros included."""
         design = self.study.design
         owners = design.structure.term_of_column
-        low, median, high = np.quantile(self.slopes, [0.05, 0.5, 0.95], axis=0)
+        low, median, high = np.quantile(self.resampled, [0.05, 0.5, 0.95], axis=0)
         return pd.DataFrame(
             {
                 "term": np.array(design.encoder.term_names, dtype=object)[owners],
@@ -76,7 +83,7 @@ class Stability(Result[Choice]):
                 "frequency": self.models.mean(axis=0)[owners],
                 "coefficient": self.choice.slopes,
                 "median": median,
-                "sd": self.slopes.std(axis=0),
+                "sd": self.resampled.std(axis=0),
                 "low": low,
                 "high": high,
             }
@@ -84,7 +91,11 @@ class Stability(Result[Choice]):
 
     @property
     def call(self) -> str:
-        method = self.selector.run(self.study) if provenance.changed_fields(self.selector) else self.candidate.name
+        method = (
+            Candidate(self.selector).run(self.study)
+            if provenance.changed_fields(self.selector)
+            else self.candidate.name
+        )
         keywords = {"method": method, "resamples": len(self.models) + len(self.failures)}
         return provenance.python_call("stability", self.study, keywords)
 
@@ -96,7 +107,7 @@ class Stability(Result[Choice]):
         return {"selector": self.candidate.name, "resamples": len(self.models)}
 
 
-def _rerun(rows: Rows, selector: Selector, number: int) -> tuple[list[int], Floats] | str:
+def _rerun(rows: Rows, selector: Procedure, number: int) -> tuple[list[int], Floats] | str:
     try:
         choice = selector.choose(rows.bootstrap(number))
     except InputError as error:
@@ -135,7 +146,7 @@ class Bootstrap(Analysis):
 
     @property
     def aims_at_prediction(self) -> bool:
-        return resolve([self.method])[0].selector.aims_at_prediction
+        return cast(Selector, resolve([self.method])[0].selector).aims_at_prediction
 
     def run(self, study: Study) -> Stability:
         if study.rows.is_sample:

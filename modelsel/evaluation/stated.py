@@ -12,6 +12,7 @@ from modelsel.design import expressions
 from modelsel.errors import InputError
 from modelsel.methods.stated.fit import Fit, FitResult
 from modelsel.methods.stated.hypotheses import nested_test
+from modelsel.notes import Note
 from modelsel.results.result import Excerpt
 from modelsel.study.candidate import Candidate
 from modelsel.study.study import Study
@@ -59,10 +60,14 @@ class StatedModels:
         return [Excerpt(table, digits) for table, digits in ((self.criteria, 5), (self.tests, 4)) if len(table)]
 
     @property
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         caveats = [note for fit in self.fits.values() for note in fit.standard_errors.caveats]
         return caveats + [
-            f"{name} has no likelihood on the response's own scale, where its transform is flat or infinitely steep."
+            Note(
+                "likelihood",
+                f"{name} has no likelihood on the response's own scale, where its transform is flat or infinitely "
+                "steep.",
+            )
             for name in self.criteria["method"][self.criteria["loglik"].isna()]
         ]
 

@@ -1,8 +1,7 @@
-"""The saved model: JSON that holds no code and no rows. Older formats are migrated, and every file is checked."""
+"""Open a saved model. Older formats are migrated, and every file is checked."""
 
 import json
 import os
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -10,25 +9,20 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import expressions
-from modelsel.design.bounds import Bounds
 from modelsel.design.domain import Cloud, Domain
 from modelsel.design.encoder import Encoder, Term
 from modelsel.design.functions import FUNCTIONS
 from modelsel.design.intervals import Calibration, Intervals, NormalTheory, Spread
-from modelsel.design.predictor import Model
 from modelsel.design.response import BackTransform, inverse_of
 from modelsel.design.steps import STEPS
 from modelsel.design.variables import Variable
 from modelsel.errors import InputError
-from modelsel.families.family import FAMILIES, Family
-from modelsel.files import write_atomically
+from modelsel.export.model import FORMAT, VERSION, Document, Model
+from modelsel.families import kind_named
+from modelsel.families.bounds import Bounds
+from modelsel.families.family import Family
 from modelsel.limits import MAX_LEVELS
-from modelsel.plain_data import plain
 from modelsel.tables import Column, Plan
-
-FORMAT = "modelsel-model"
-VERSION = 3
-Document = dict[str, Any]
 
 
 def _from_version_1(document: Document) -> Document:
@@ -66,41 +60,6 @@ def _from_version_2(document: Document) -> Document:
 _MIGRATIONS = {1: _from_version_1, 2: _from_version_2}
 
 
-def document_of(model: Model) -> Document:
-    encoder = model.encoder
-    document = {
-        "format": FORMAT,
-        "version": VERSION,
-        "method": model.method,
-        "response": model.response,
-        "family": asdict(model.family),
-        "intercept": model.intercept if encoder.intercept else None,
-        "terms": [
-            asdict(term) | {"coefficients": model.slopes[start:end]}
-            for term, start, end in zip(encoder.terms, encoder.starts, encoder.starts[1:], strict=False)
-        ],
-        "variables": [
-            {"label": v.label, "expression": v.expression, "levels": v.levels, "width": v.width, "unseen": v.unseen}
-            for v in encoder.variables
-        ],
-        "steps": [{"kind": step.kind} | asdict(step) for step in encoder.steps],
-        "offsets": list(encoder.offsets),
-        "back": model.back and asdict(model.back),
-        "predicts_back": model.predicts_back,
-        "bounds": model.bounds,
-        "limits": model.limits,
-        "intervals": model.intervals and {"kind": model.intervals.kind} | asdict(model.intervals),
-        "domain": model.domain and asdict(model.domain),
-        "layouts": model.layouts,
-        "plan": model.plan.to_document(),
-    }
-    return dict(plain(document))
-
-
-def save_model(model: Model, path: str | os.PathLike[str]) -> Path:
-    return write_atomically(path, json.dumps(document_of(model), indent=1, ensure_ascii=False).encode())
-
-
 def load_model(path: str | os.PathLike[str]) -> Model:
     """Open a model that `--save` or `result.save` wrote."""
     try:
@@ -130,9 +89,6 @@ def _model_of(document: Document) -> Model:
     if slopes.shape != (encoder.starts[-1],) or len(encoder.column_names) != len(slopes):
         raise ValueError("its coefficients do not match its terms")
     layouts = [_texts(layout) for layout in document["layouts"]]
-    family = Family(document["family"]["name"], tuple(_texts(document["family"]["levels"])))
-    if family.name not in FAMILIES or len(family.levels) != (2 if family.name == "binomial" else 0):
-        raise ValueError("its family is unknown")
     back, intervals, domain = document["back"], document["intervals"], document["domain"]
     if document["predicts_back"] and not back:
         raise ValueError("it lacks the response's transform")
@@ -144,7 +100,7 @@ def _model_of(document: Document) -> Model:
         slopes,
         layouts,
         Plan.from_document(document["plan"]),
-        family,
+        _family_of(document["family"]),
         None if back is None else BackTransform(_checked(back["expression"]), _numbers(back["shifts"]).tolist()),
         bool(document["predicts_back"]),
         _bounds_of(document["bounds"]),
@@ -152,6 +108,11 @@ def _model_of(document: Document) -> Model:
         None if domain is None else _domain_of(domain),
         _bounds_of(document["limits"]),
     )
+
+
+def _family_of(fields: Document) -> Family:
+    kind, levels = kind_named(fields.pop("name")), tuple(_texts(fields.pop("levels")))
+    return kind(levels, **{name: _numbers(value).tolist() for name, value in fields.items()})
 
 
 def _encoder_of(document: Document) -> Encoder:
@@ -232,6 +193,7 @@ def _tried(model: Model) -> Model:
     with np.errstate(all="ignore"):
         x = model.encoder.encode(table)
         model.encoder.offset_at(table)
+        model.family.further_columns(model.family.mean(np.array([-9.0, 9.0])))
         if model.intervals is not None:
             model.intervals.bounds(x @ model.slopes, x, table, 0.5)
             model.intervals.caveat(0.5)

@@ -1,133 +1,155 @@
-"""A response's family, and the metric by which its predictions are scored."""
+"""What a family is: how its response is read, fitted, scored and spoken of."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 import pandas as pd
 
-from modelsel.design.functions import as_factor, level_name
 from modelsel.errors import InputError
-from modelsel.numerics.arrays import Floats
-from modelsel.numerics.glm.fitting import Outcomes, fit_glm
-from modelsel.numerics.glm.likelihoods import LIKELIHOODS, Binomial, Likelihood, Poisson
-from modelsel.phrases import listed
-
-FAMILIES = ("gaussian", "binomial", "poisson", "negbin")
-STREAMED_FAMILIES = FAMILIES[:3]
-# A probability or rate is kept this far from certainty, so that one surprise costs much but not everything.
-_CERTAIN = 1e-15
-
-
-@dataclass(frozen=True)
-class Metric:
-    """The score is the mean of each row's loss, raised to `power`."""
-
-    name: str
-    label: str
-    losses: Callable[[Floats, Floats], Floats]
-    power: float = 1.0
-
-    def score(self, mean_loss: Any) -> float:
-        return float(mean_loss**self.power)
+from modelsel.families.bounds import UNBOUNDED, Bounds
+from modelsel.families.metric import Metric
+from modelsel.notes import Note
+from modelsel.numerics.arrays import Floats, Indices, Mask
+from modelsel.numerics.glm.fitting import Estimate
+from modelsel.numerics.glm.likelihoods import Likelihood, Outcomes
+from modelsel.numerics.linear.summary import Coefficients
+from modelsel.numerics.part import Part
+from modelsel.numerics.subsets.criteria import Criterion
+from modelsel.numerics.subsets.incumbents import Budget, Subsets
+from modelsel.numerics.subsets.stepwise import Walk
+from modelsel.numerics.subsets.terms import TermStructure
 
 
-def _squared_errors(y: Floats, mean: Floats) -> Floats:
-    return (y - mean) ** 2
+class Asked(Protocol):
+    """The options that bear on the family."""
 
+    @property
+    def family(self) -> str: ...
 
-def _log_losses(y: Floats, mean: Floats) -> Floats:
-    return Binomial().unit_deviance(y, mean) / 2
-
-
-def _poisson_deviances(y: Floats, mean: Floats) -> Floats:
-    return Poisson().unit_deviance(y, np.maximum(mean, _CERTAIN))
-
-
-RMSE = Metric("rmse", "RMSE", _squared_errors, 0.5)
-LOG_LOSS = Metric("log_loss", "log loss", _log_losses)
-# Poisson's for both count families: it rewards the right mean, and no method can lower it by its choice of θ.
-DEVIANCE = Metric("deviance", "mean deviance", _poisson_deviances)
+    def __getattribute__(self, name: str, /) -> Any: ...
 
 
 @dataclass(frozen=True)
-class Family:
-    """`levels` are a binomial response's two values, the event last."""
+class Family(Likelihood, ABC):
+    """Its fields are saved with a model. `levels` are the response's classes, if it has such."""
 
-    name: str = "gaussian"
     levels: tuple[str, ...] = ()
 
-    @property
-    def is_gaussian(self) -> bool:
-        return self.name == "gaussian"
+    name: ClassVar[str]
+    metric: ClassVar[Metric]
+    link_name: ClassVar[str]
+    section: ClassVar[str]  # its file in report/responses
+    streams: ClassVar[bool] = True
+    interval_scale: ClassVar[str | None] = None  # "response" or "root"; None where a prediction has no interval
+    deviance_per_loss: ClassVar[float] = 1.0
+    # What the tables call a model's total misfit, and its mean.
+    misfit: ClassVar[str] = "deviance"
+    mean_misfit: ClassVar[str] = "deviance"
+    # What coefficients add to, and what their exponentials are; nothing if that is the response itself.
+    scale: ClassVar[str] = ""
+    ratio: ClassVar[str] = ""
+    separation: ClassVar[str] = ""  # what terms do that send a coefficient to infinity
+
+    # Reading the response.
+
+    @classmethod
+    def settled(cls, asked: Asked, values: Any, label: str) -> Self:
+        return cls()
+
+    def coded(self, values: Any, label: str) -> Floats:
+        """The response as numbers."""
+        if isinstance(values, pd.Categorical):
+            examples = ", ".join(map(repr, values.categories[:3]))
+            raise InputError(f"The response {label!r} is text ({examples}), and the {self.name} family needs numbers.")
+        if values.ndim != 1:
+            raise InputError(f"The response {label} has more than one column.")
+        return np.asarray(values)
+
+    def impossible(self, y: Floats) -> tuple[Mask, str]:
+        """The values that it cannot have, and the rule that they break."""
+        return np.zeros(len(y), dtype=bool), ""
+
+    def strata(self, y: Floats) -> Floats | None:
+        """The classes to spread evenly over the folds."""
+        return None
+
+    def possible_range(self, y: Floats, is_series: bool) -> Bounds:
+        """Where predictions must be stopped, since the link does not stop them."""
+        return UNBOUNDED
+
+    def notes(self, asked: Asked, label: str, y: Floats, mean: float) -> list[Note]:
+        return []
+
+    # Fitting with no penalty.
+
+    def target(self, y: Floats, offset: Floats | None) -> Floats:
+        """What a `RowSummary` holds as its last column."""
+        return y
+
+    @abstractmethod
+    def null_intercept(self, part: Part) -> float:
+        """Of the model with no predictor."""
+
+    @abstractmethod
+    def estimates(self, part: Part, columns: Indices, counts: Sequence[int]) -> list[Estimate]:
+        """The fit to each of the rising `counts` of leading `columns`."""
+
+    def estimate(self, part: Part, columns: Indices) -> Estimate:
+        return self.estimates(part, columns, [len(columns)])[0]
+
+    @abstractmethod
+    def criterion(self, part: Part, rule: str | float) -> Criterion:
+        """As R's stepAIC prints it."""
+
+    @abstractmethod
+    def walk(self, part: Part, structure: TermStructure, start: Mask) -> Walk: ...
+
+    @abstractmethod
+    def best_subsets(self, part: Part, structure: TermStructure, criterion: Criterion, budget: Budget) -> Subsets: ...
+
+    # Judging a fit.
+
+    @abstractmethod
+    def deviances(self, part: Part, models: Coefficients) -> Floats: ...
 
     @property
-    def is_count(self) -> bool:
-        return self.name in ("poisson", "negbin")
+    def scoring(self) -> "Family":
+        """The family whose deviance gives the `metric`."""
+        return self
+
+    def mean_losses(self, part: Part, models: Coefficients) -> Floats:
+        return self.scoring.deviances(part, models) / (part.weight * self.deviance_per_loss)
+
+    @abstractmethod
+    def loss_of(self, part: Part, estimate: Estimate) -> float:
+        """The mean loss of a fit on its own rows."""
+
+    def closeness(self, part: Part, estimate: Estimate) -> dict[str, Any]:
+        """The keys that an unpenalised fit adds to its JSON."""
+        return {self.misfit: estimate.deviance}
+
+    def overdispersion(self, outcomes: Outcomes, mean: Floats, rank: int) -> float | None:
+        """By what factor the rows vary more than the family allows, if they clearly do."""
+        return None
+
+    # Words and output.
+
+    def predicted(self, response: str) -> str:
+        """What a prediction is."""
+        return response
+
+    def subject(self, response: str) -> str:
+        """What a `ratio` multiplies, with its verb."""
+        return f"{response} is"
 
     @property
-    def metric(self) -> Metric:
-        return RMSE if self.is_gaussian else DEVIANCE if self.is_count else LOG_LOSS
+    def keys(self) -> dict[str, Any]:
+        """What every analysis adds to its JSON."""
+        return {}
 
-    @property
-    def ratio(self) -> str:
-        """What the exponential of a slope is called; nothing in the gaussian family."""
-        return "" if self.is_gaussian else "rate ratio" if self.is_count else "odds ratio"
-
-    @property
-    def likelihood(self) -> Likelihood:
-        """Of a family other than the gaussian; a negative binomial's theta is still to be fitted."""
-        return LIKELIHOODS[self.name]
-
-    def mean(self, eta: Floats) -> Floats:
-        """The inverse link."""
-        return eta if self.is_gaussian else self.likelihood.mean(eta)
-
-    def link(self, mean: Any) -> Any:
-        return mean if self.is_gaussian else self.likelihood.link(mean)
-
-    def null_intercept(self, y: Floats, weights: Floats | None, offset: Floats | None) -> float:
-        """The intercept of the model with no predictor, by which the mean prediction is the mean response."""
-        if offset is not None:
-            canonical = Poisson() if self.is_count else self.likelihood
-            return fit_glm(canonical, np.empty((len(y), 0)), Outcomes.of(y, weights, offset)).intercept
-        target = np.average(y, weights=weights)
-        return float(self.link(target if self.is_gaussian else max(target, _CERTAIN) * (1 - _CERTAIN)))
-
-    def coded(self, values: Any, label: str) -> Any:
-        """The response as numbers: for binomial, 1 for the event."""
-        if self.name != "binomial":
-            return values
-        factor = as_factor(values).remove_unused_categories()
-        if others := [level for level in factor.categories if level not in self.levels]:
-            raise InputError(f"The response {label!r} holds {others[0]!r}, besides {listed(self.levels)}.")
-        return np.asarray(factor == self.levels[1] if self.levels[1] in factor.categories else np.zeros(len(factor)))
-
-
-GAUSSIAN = Family()
-
-
-def settle_family(asked: str, event: Any, has_exposure: bool, values: Any, label: str) -> Family:
-    """The family that was asked for or, for "auto", that the response's values call for."""
-    is_text = isinstance(values, pd.Categorical)
-    if asked == "auto":
-        is_binary = is_text or event is not None or bool(np.isin(values, (0, 1)).all())
-        asked = "negbin" if has_exposure else "binomial" if is_binary else "gaussian"
-    if has_exposure and asked not in ("poisson", "negbin"):
-        raise InputError(f"--exposure is for counts, so it cannot be combined with --family {asked}.")
-    if asked != "binomial":
-        if event is not None:
-            raise InputError(f"--event is for a yes/no response, so it cannot be combined with --family {asked}.")
-        return Family(asked)
-    levels = list(as_factor(values).remove_unused_categories().categories)
-    if len(levels) == 1:
-        raise InputError(f"The response {label!r} is {levels[0]} in every row, so there is nothing to predict.")
-    if len(levels) > 2:
-        raise InputError(
-            f"The response {label!r} has {len(levels):,} values ({listed(levels, 4)}), and "
-            + ("a response needs to be numbers or to have two classes." if is_text else "binomial needs two classes.")
-        )
-    if event is not None and level_name(event) not in levels:
-        raise InputError(f"--event {event!r} is not a value of {label!r}, which holds {listed(levels)}.")
-    return Family(asked, tuple(sorted(levels, key=lambda level: event is not None and level == level_name(event))))
+    def further_columns(self, predictions: Floats) -> dict[str, Any]:
+        """What `predict` writes after the prediction."""
+        return {}

@@ -1,16 +1,18 @@
 """The two models that selection has to beat: no predictors, and all of them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
-import numpy as np
+import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.families.family import FAMILIES, STREAMED_FAMILIES
+from modelsel.families.family import Family
 from modelsel.numerics.subsets.criteria import Criterion
 from modelsel.numerics.subsets.stepwise import supports_full_start
 from modelsel.resampling.rows import Rows
 from modelsel.results.result import Result
-from modelsel.study.selector import Choice, Selector, least_squares_fields
+from modelsel.study.choice import Choice, estimate_fields, null_model
+from modelsel.study.selector import Selector
 
 
 class MeanResult(Result[Choice]):
@@ -20,35 +22,35 @@ class MeanResult(Result[Choice]):
             return f"The intercept-only model predicts {self.response} from its exposure or offset alone."
         return f"The intercept-only model predicts the mean of {self.response} for every row."
 
+    @property
+    def coefficients(self) -> pd.Series:
+        return self.predictor.coefficients
+
 
 @dataclass(frozen=True)
 class Mean(Selector):
     name = "mean"
     title = "Intercept only"
     result_type = MeanResult
-    families = FAMILIES
-    streamed_families = STREAMED_FAMILIES
+    families = (Family,)
+    streamed_families = (Family,)
     selects_terms = False
 
     def choose(self, rows: Rows) -> Choice:
-        intercept, nothing = float(rows.null_model().intercepts[0]), np.empty(0, dtype=np.intp)
-        choice = Choice(
-            rows=rows, intercept=intercept, slopes=np.zeros(rows.width), terms=[], tuning_loss=0, basis=nothing
-        )
-        if rows.design.family.is_gaussian:
-            return replace(choice, tuning_loss=rows.totals.total_squares / rows.totals.weight)
-        return replace(choice, tuning_loss=choice.mean_loss(rows.design, rows.index))
+        null, family = null_model(rows), rows.design.family
+        loss = float(family.mean_losses(rows.whole, null.models)[0])
+        return Choice(rows=rows, predictor=null, terms=[], tuning_loss=loss)
 
 
 @dataclass(frozen=True)
 class FullModel(Selector):
     name = "ols"
     title = "Full model"
-    result_type = Result
-    families = FAMILIES
+    result_type: ClassVar[Any] = Result
+    families = (Family,)
     selects_terms = False
 
     def choose(self, rows: Rows) -> Choice:
         if not supports_full_start(rows.summary, Criterion.of(rows.summary, "aic")):
             raise InputError("An unpenalised fit to every column needs more rows than columns.")
-        return Choice(**least_squares_fields(rows, list(range(len(rows.design.structure)))))
+        return Choice(**estimate_fields(rows, list(range(len(rows.design.structure)))))

@@ -8,18 +8,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from modelsel.families.gaussian import Gaussian
 from modelsel.methods.calibration import Distances, figures_of_merit
+from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.linear.pls import partial_least_squares
 from modelsel.numerics.linear.spectral import Spectrum
 from modelsel.numerics.linear.standardised import Standardised
-from modelsel.numerics.linear.summary import Coefficients, RowSummary
+from modelsel.numerics.linear.summary import Coefficients
 from modelsel.options.declaring import option, require_whole
 from modelsel.phrases import counted
-from modelsel.resampling.rows import Rows
-from modelsel.results.result import Result, terms_phrase
-from modelsel.study.curve import Curve, mean_squared_errors, path_errors, pick_option
-from modelsel.study.selector import Choice, Selector, path_fields
+from modelsel.resampling.rows import Fold, Rows
+from modelsel.results.result import Result, from_choice, terms_phrase
+from modelsel.study.choice import Choice, path_fields
+from modelsel.study.curve import Curve, mean_deviances, path_errors, pick_option
+from modelsel.study.selector import Selector
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,6 +36,7 @@ class ComponentsChoice(Choice):
 
 class ComponentsResult(Result[ComponentsChoice]):
     section = "components"
+    curve, models = from_choice("curve", "models")
 
     @property
     def components(self) -> int:
@@ -47,8 +51,12 @@ class ComponentsResult(Result[ComponentsChoice]):
     @property
     def table(self) -> pd.DataFrame:
         curve = self.choice.curve
-        columns = {"components": range(len(curve.mse)), "cv_mse": curve.mse, "cv_se": curve.se}
-        return pd.DataFrame(columns | path_errors(self.study, self.choice.models))
+        columns = {"components": range(len(curve.errors)), "cv_mse": curve.errors, "cv_se": curve.se}
+        return pd.DataFrame(columns | self.path_errors)
+
+    @property
+    def path_errors(self) -> dict[str, Floats]:
+        return path_errors(self.study, self.family, self.models)
 
     @property
     def checks(self) -> pd.Series:
@@ -128,14 +136,20 @@ class Components(Selector):
                 break
             most = min(2 * most, possible)
         models, chosen = self.path(Standardised(summary, self.standardize, kept), most), curve.pick(self.pick)
-        notes: tuple[str, ...] = ()
+        notes: tuple[Note, ...] = ()
         if 0 < curve.lowest == most:
-            notes = ("Cross-validation prefers every component allowed, so reducing the dimension does not help here.",)
-        fields = path_fields(rows, models, chosen, curve.mse[chosen])
+            notes = (
+                Note(
+                    "path-end",
+                    "Cross-validation prefers every component allowed, so reducing the dimension does not help here.",
+                ),
+            )
+        fields = path_fields(rows, models, chosen, curve.errors[chosen], rows.design.family)
         return ComponentsChoice(**fields, notes=notes, models=models, curve=curve, chosen=chosen)
 
-    def _score(self, kept: Indices, most: int, _: int, train: RowSummary, test: RowSummary) -> tuple[Floats, float]:
-        return mean_squared_errors(test, self.path(Standardised(train, self.standardize, kept), most)), test.weight
+    def _score(self, kept: Indices, most: int, _: int, fold: Fold) -> tuple[Floats, float]:
+        models = self.path(Standardised(fold.train.summary, self.standardize, kept), most)
+        return mean_deviances(Gaussian(), fold.test, models), fold.test.weight
 
 
 @dataclass(frozen=True)

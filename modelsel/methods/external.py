@@ -3,19 +3,22 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from modelsel.design.cleaning import aligned
 from modelsel.design.design import Design
-from modelsel.design.predictor import Model
 from modelsel.errors import InputError
+from modelsel.export.model import Model
+from modelsel.families.binomial import Binomial
+from modelsel.families.gaussian import Gaussian
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.resampling.rows import Rows
 from modelsel.results.result import Result, terms_phrase
-from modelsel.study.selector import Choice, Selector
+from modelsel.study.choice import Choice
+from modelsel.study.selector import Selector
 
 
 @contextmanager
@@ -48,24 +51,18 @@ def _means(regressor: Any, x: Floats) -> Floats:
         return np.asarray(regressor.predict(x), dtype=np.float64).ravel()
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ExternalChoice(Choice):
+@dataclass(frozen=True, eq=False)
+class Outside:
     regressor: Any
 
-    def predict(self, design: Design, index: Indices | slice = slice(None)) -> Floats:
+    def predict(self, design: Design, index: Indices | slice) -> Floats:
         return _means(self.regressor, design.x[index])
 
 
-class ExternalResult(Result[ExternalChoice]):
+class ExternalResult(Result[Choice]):
     @property
     def headline(self) -> str:
         return f"{self.title} is a scikit-learn estimator, fitted to {terms_phrase(self)}."
-
-    @property
-    def rss(self) -> float:
-        return (
-            super().rss if self.study.design.family.levels else self.choice.tuning_loss * self.choice.rows.totals.weight
-        )
 
     @property
     def coefficients(self) -> pd.Series:
@@ -74,7 +71,7 @@ class ExternalResult(Result[ExternalChoice]):
     @property
     def fit(self) -> Any:
         """The fitted regressor itself."""
-        return self.choice.regressor
+        return cast(Outside, self.choice.predictor).regressor
 
     @property
     def predictor(self) -> Model:
@@ -98,7 +95,7 @@ class External(Selector):
     name = "external"
     title = "An outside regressor"
     result_type = ExternalResult
-    families = ("gaussian", "binomial")
+    families = (Gaussian, Binomial)
     selects_terms = False
     is_straight = False
     holds_to_range = False
@@ -112,7 +109,7 @@ class External(Selector):
         if hasattr(self.regressor, "predict_proba") and not is_binomial:
             raise InputError(f"{name} is a classifier, and this response is not yes/no.")
 
-    def choose(self, rows: Rows) -> ExternalChoice:
+    def choose(self, rows: Rows) -> Choice:
         from sklearn.base import clone
 
         if rows.is_sample:
@@ -127,11 +124,5 @@ class External(Selector):
         keywords = {} if weights is None else {_weights_keyword(regressor): weights}
         with _as_input_error():
             regressor.fit(x, y, **keywords)
-        return ExternalChoice(
-            rows=rows,
-            intercept=np.nan,
-            slopes=np.full(x.shape[1], np.nan),
-            terms=list(range(len(design.structure))),
-            tuning_loss=design.mean_loss(_means(regressor, x), rows.index),
-            regressor=regressor,
-        )
+        terms, loss = list(range(len(design.structure))), design.mean_loss(_means(regressor, x), rows.index)
+        return Choice(rows=rows, predictor=Outside(regressor), terms=terms, tuning_loss=loss)

@@ -1,13 +1,17 @@
 """The door that every analysis enters by: data and keywords in, a study out."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 from modelsel import progress
+from modelsel.design.channels import find_channels
+from modelsel.errors import InputError
 from modelsel.options.shared import Options
 from modelsel.resampling.parallel import one_blas_thread
-from modelsel.study.preprocessing import preprocessed
-from modelsel.study.study import Study, study_in_memory
+from modelsel.study.building import study_in_memory
+from modelsel.study.preprocessing import NEEDS_CHANNELS, USUAL, treated
+from modelsel.study.study import Study
 from modelsel.tables.formats.dictionaries import from_dask
 from modelsel.tables.partitioned import TableSource, is_dask_frame
 
@@ -26,3 +30,17 @@ def prepare(data: Any, response: Any, options: Options) -> Study:
         from modelsel.streaming.study import streamed_study
 
         return streamed_study(data, response, options)
+
+
+def preprocessed(study: Study) -> Study:
+    """The study as `--preprocess` asks. The user's word stands for the order of numbered channels."""
+    rows, asked = study.rows, study.options.preprocess
+    if asked is None:
+        return study
+    channels = find_channels(rows.design.encoder)
+    if asked != "none" and not (channels and (channels.numbered or channels.are_ordered(rows.totals))):
+        raise InputError(f"--preprocess {NEEDS_CHANNELS}.")
+    if asked == "auto":
+        return replace(study, rows=replace(rows, treatments=USUAL))
+    rows = treated(rows, () if asked == "none" else tuple(asked.split(",")))
+    return replace(study, rows=rows, holdout=None if study.holdout is None else study.holdout.like(rows.design))

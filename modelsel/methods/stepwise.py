@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.families.family import FAMILIES
+from modelsel.families.family import Family
 from modelsel.methods.searched import (
     SearchChoice,
     SearchResult,
@@ -16,13 +16,14 @@ from modelsel.methods.searched import (
     criterion_option,
     slow_beyond,
 )
-from modelsel.numerics.subsets.glm_moves import GlmWalk
-from modelsel.numerics.subsets.stepwise import Visit, Walk, step, supports_full_start
+from modelsel.notes import Note
+from modelsel.numerics.subsets.stepwise import Visit, step, supports_full_start
 from modelsel.options.declaring import option
 from modelsel.phrases import counted
 from modelsel.resampling.rows import Rows
-from modelsel.results.result import terms_phrase
-from modelsel.study.selector import Selector, glm_problem, least_squares_fields
+from modelsel.results.result import from_choice, terms_phrase
+from modelsel.study.choice import estimate_fields
+from modelsel.study.selector import Selector
 from modelsel.study.study import Study
 
 
@@ -34,6 +35,7 @@ class StepwiseChoice(SearchChoice):
 
 class StepwiseResult(SearchResult[StepwiseChoice]):
     section = "stepwise"
+    (trace,) = from_choice("trace")
 
     @property
     def headline(self) -> str:
@@ -48,16 +50,16 @@ class StepwiseResult(SearchResult[StepwiseChoice]):
     def table(self) -> pd.DataFrame:
         """The whole trace; step 0 is the start."""
         trace, names = self.choice.trace, self.study.design.encoder.term_names
-        rss, ranks = np.array([visit.rss for visit in trace]), [visit.rank for visit in trace]
+        misfits, weight = self.misfits(trace), self.choice.rows.whole.weight
         return pd.DataFrame(
             {
                 "step": range(len(trace)),
                 "action": ["start" if v.term is None else "add" if v.model[v.term] else "drop" for v in trace],
                 "term": ["" if visit.term is None else names[visit.term] for visit in trace],
                 "size": [int(visit.model.sum()) for visit in trace],
-                **self.misfits(trace),
-                **({} if self.choice.glm else {"train_mse": rss / self.choice.rows.summary.weight}),
-                "step_aic": self.choice.criterion(rss, ranks),
+                **misfits,
+                **({"train_mse": np.divide(misfits["rss"], weight)} if "rss" in misfits else {}),
+                "step_aic": self.scores_of(trace),
             }
         )
 
@@ -81,12 +83,12 @@ class Stepwise(Selector):
     aims_at_prediction = False
     title = "Stepwise search"
     result_type = StepwiseResult
-    families = FAMILIES
+    families = (Family,)
 
     def left_out(self, study: Study) -> str | None:
         terms = len(study.design.structure)
         # Bounds spare most refits, but not those of a negative binomial, nor of rows so few that they separate.
-        is_bounded = study.design.family.name != "negbin" and study.n_train > 4 * study.rows.width
+        is_bounded = not study.design.family.shape and study.n_train > 4 * study.rows.width
         return slow_beyond(study, 5e8, terms if is_bounded else terms**2 / 4)
 
     def __post_init__(self) -> None:
@@ -106,13 +108,12 @@ class Stepwise(Selector):
             if self.start or self.direction == "backward":
                 raise InputError(f"{reason}. Use --start empty, with --direction both or forward.")
             start = "empty"
-            notes.append(f"The search starts from the empty model, since {reason}.")
+            notes.append(Note("start", f"The search starts from the empty model, since {reason}."))
         first = np.ones(len(structure), dtype=bool) if start == "full" else structure.kept
-        is_gaussian = rows.design.family.is_gaussian
-        walk = Walk(summary, structure, first) if is_gaussian else GlmWalk(glm_problem(rows), structure, first)
+        walk = rows.design.family.walk(rows.whole, structure, first)
         trace = step(walk, criterion, self.direction != "backward", self.direction != "forward")
         return StepwiseChoice(
-            **least_squares_fields(rows, _in_order_of_entry(trace, rows)),
+            **estimate_fields(rows, _in_order_of_entry(trace, rows)),
             notes=tuple(notes),
             criterion=criterion,
             criterion_name=criterion_name(self.criterion),

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.families.family import FAMILIES
+from modelsel.families.family import Family
 from modelsel.methods.searched import (
     SearchChoice,
     SearchResult,
@@ -18,13 +18,14 @@ from modelsel.methods.searched import (
     slow_beyond,
 )
 from modelsel.numerics.linear.least_squares import least_squares
-from modelsel.numerics.subsets.glm_subsets import best_glm_subsets
+from modelsel.numerics.subsets.incumbents import Budget
 from modelsel.numerics.subsets.stepwise import Visit
 from modelsel.options.declaring import is_number, option, require_whole
 from modelsel.resampling.rows import Rows
-from modelsel.results.result import terms_phrase
+from modelsel.results.result import from_choice, terms_phrase
 from modelsel.scoring.nested import losses_by_size
-from modelsel.study.selector import Choice, Selector, glm_problem, least_squares_fields
+from modelsel.study.choice import Choice, estimate_fields
+from modelsel.study.selector import Selector
 from modelsel.study.study import Study
 
 
@@ -34,11 +35,12 @@ class SubsetChoice(SearchChoice):
     proven: bool
 
     def of_each_size(self) -> Iterator[Choice]:
-        return (Choice(**least_squares_fields(self.rows, np.flatnonzero(v.model).tolist())) for v in self.by_size)
+        return (Choice(**estimate_fields(self.rows, np.flatnonzero(v.model).tolist())) for v in self.by_size)
 
 
 class SubsetResult(SearchResult[SubsetChoice]):
     section = "subset"
+    (by_size,) = from_choice("by_size")
 
     @property
     def proven(self) -> bool:
@@ -58,13 +60,12 @@ class SubsetResult(SearchResult[SubsetChoice]):
         """
         visits, names = self.choice.by_size, self.study.design.encoder.term_names
         visits = [visit for visit in visits if visit.model.any()] or visits
-        rss = np.array([visit.rss for visit in visits])
         return pd.DataFrame(
             {
                 "size": [int(visit.model.sum()) for visit in visits],
                 "terms": [[names[term] for term in np.flatnonzero(visit.model)] for visit in visits],
                 **self.misfits(visits),
-                "step_aic": self.choice.criterion(rss, [visit.rank for visit in visits]),
+                "step_aic": self.scores_of(visits),
                 **self.criteria_of(visits),
             }
         )
@@ -75,9 +76,9 @@ class SubsetResult(SearchResult[SubsetChoice]):
         count, ranks = summary.count, np.array([visit.rank for visit in visits])
         by_size = losses_by_size(self.study.original, self.candidate)
         losses = by_size.reindex([int(visit.model.sum()) for visit in visits]).to_numpy()
-        misfits = np.array([visit.rss for visit in visits])
-        if not family.is_gaussian:
-            bic = misfits + np.log(count) * (ranks + (family.name == "negbin"))
+        misfits = np.array([visit.misfit for visit in visits])
+        if not family.is_quadratic:
+            bic = misfits + np.log(count) * (ranks + len(family.shape))
             return {"bic": bic, f"cv_{family.metric.name}": losses}
         rss, full = np.maximum(misfits, summary.rss_floor), least_squares(summary, np.arange(summary.width))
         spare = count - len(full.basis) - summary.has_intercept
@@ -110,7 +111,7 @@ class BestSubset(Selector):
     aims_at_prediction = False
     title = "Best subset"
     result_type = SubsetResult
-    families = FAMILIES
+    families = (Family,)
 
     def left_out(self, study: Study) -> str | None:
         terms = len(study.design.structure)
@@ -129,14 +130,10 @@ class BestSubset(Selector):
         if largest < structure.kept.sum():
             raise InputError(f"--max-size {largest} is less than the {structure.kept.sum()} terms that --keep holds.")
         criterion = criterion_for(rows, self.criterion)
-        if rows.design.family.is_gaussian:
-            from modelsel.numerics.subsets.best import best_subsets  # Numba is slow to load
-
-            found = best_subsets(rows.summary, structure, criterion, largest, self.effort, rows.seed % 2**64)
-        else:
-            found = best_glm_subsets(glm_problem(rows), structure, criterion, largest, self.effort, rows.seed % 2**64)
+        budget = Budget(largest, self.effort, rows.seed % 2**64)
+        found = rows.design.family.best_subsets(rows.whole, structure, criterion, budget)
         return SubsetChoice(
-            **least_squares_fields(rows, np.flatnonzero(found.best.model).tolist()),
+            **estimate_fields(rows, np.flatnonzero(found.best.model).tolist()),
             criterion=criterion,
             criterion_name=criterion_name(self.criterion),
             by_size=found.by_size,

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from modelsel.errors import InputError
-from modelsel.families.family import FAMILIES
+from modelsel.families import FAMILIES, asked_kind
+from modelsel.families.gaussian import Gaussian
 from modelsel.numerics.treatments import TREATMENTS
 from modelsel.options.declaring import is_number, option, require_whole, settle_options
 from modelsel.resampling.folds import PositionPairs, splitter_if_pairs
@@ -140,6 +141,7 @@ class Options:
     @property
     def needing_memory(self) -> list[str]:
         """The options in use that streamed rows cannot serve."""
+        kind = asked_kind(self) or Gaussian
         in_use = {
             self.row_by_row: bool(self.row_by_row),
             "--model": bool(self.rivals),
@@ -147,8 +149,7 @@ class Options:
             "--preprocess": self.preprocess not in (None, "none"),
             "--train-fraction": self.train_fraction is not None,
             "--repeats": self.repeats > 1,
-            "the negative binomial family (give --family poisson)": self.family == "negbin"
-            or (self.family == "auto" and self.exposure is not None),
+            f"the {kind.name} family": not kind.streams,
             "--rng": self.rng != "numpy",
             "more than 100 folds": isinstance(self.folds, str) or (is_number(self.folds) and self.folds > 100),
             "a vector in place of a column": not all(isinstance(role, str | None) for role in self.roles.values()),

@@ -14,9 +14,11 @@ from modelsel.report.blocks import PANEL, Chart
 from modelsel.report.palette import BLUE, CHOSEN, GREY, MUTED
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    from matplotlib.axes import Axes as Axes
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure
+else:
+    Axes = Any  # the sections name it, and Matplotlib is slow to load
 
 MOST_POINTS = 1500
 LONGEST_LABEL = 24
@@ -167,14 +169,14 @@ def some_rows(count: int, including: Sequence[int] | Indices = ()) -> Indices:
     return np.union1d(np.random.default_rng(0).choice(count, MOST_POINTS, replace=False), including).astype(np.intp)
 
 
-def dots(ax: "Axes", x: ArrayLike, y: ArrayLike, colour: str = BLUE, **style: Any) -> None:
+def dots(ax: Axes, x: ArrayLike, y: ArrayLike, colour: str = BLUE, **style: Any) -> None:
     count = np.size(x)
     size, alpha = (5.0, 0.8) if count <= 60 else (4.0, 0.55) if count <= 500 else (2.8, 0.35)
     look: dict[str, Any] = {"marker": "o", "markersize": size, "alpha": alpha, "markeredgewidth": 0} | style
     ax.plot(x, y, linestyle="none", color=colour, **look)
 
 
-def curves(ax: "Axes", x: Floats, rows: Floats, colour: Any = GREY, **style: Any) -> None:
+def curves(ax: Axes, x: Floats, rows: Floats, colour: Any = GREY, **style: Any) -> None:
     """A curve for each of `rows`, as one artist."""
     from matplotlib.collections import LineCollection
 
@@ -182,13 +184,13 @@ def curves(ax: "Axes", x: Floats, rows: Floats, colour: Any = GREY, **style: Any
     ax.add_collection(LineCollection(list(np.stack(np.broadcast_arrays(x, rows), axis=-1)), colors=colour, **look))
 
 
-def strokes(ax: "Axes", x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, **style: Any) -> None:
+def strokes(ax: Axes, x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, **style: Any) -> None:
     """Straight strokes from (x0, y0) to (x1, y1), as one broken line."""
     ends = np.column_stack(np.broadcast_arrays(x0, x1, np.nan, y0, y1, np.nan))
     ax.plot(ends[:, :3].ravel(), ends[:, 3:].ravel(), solid_capstyle="butt", **style)
 
 
-def boxes(ax: "Axes", x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, colour: str, **style: Any) -> None:
+def boxes(ax: Axes, x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, colour: str, **style: Any) -> None:
     """Filled rectangles between opposite corners, as one path."""
     from matplotlib.patches import PathPatch
     from matplotlib.path import Path
@@ -198,20 +200,20 @@ def boxes(ax: "Axes", x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike
         ax.add_artist(PathPatch(Path.make_compound_path_from_polys(corners), facecolor=colour, linewidth=0, **style))
 
 
-def across(ax: "Axes") -> None:
+def across(ax: Axes) -> None:
     """Grid lines for a plot that is read from left to right."""
     ax.grid(False, axis="y")
     ax.grid(True, axis="x")
     ax.spines["left"].set_visible(False)
 
 
-def mark_chosen(ax: "Axes", x: float, y: float | None = None, label: str | None = None) -> None:
+def mark_chosen(ax: Axes, x: float, y: float | None = None, label: str | None = None) -> None:
     ax.axvline(x, color=CHOSEN, linewidth=1.1, zorder=2.5, label=label)
     if y is not None:
         ax.plot([x], [y], "o", color=CHOSEN, markersize=7, markeredgewidth=0, zorder=4)
 
 
-def name_rows(ax: "Axes", names: Sequence[str], marked: int | None = None, most: int = LONGEST_LABEL) -> None:
+def name_rows(ax: Axes, names: Sequence[str], marked: int | None = None, most: int = LONGEST_LABEL) -> None:
     """Name the rows at 0, 1, … from the top down."""
     ax.set_yticks(range(len(names)), told_apart(names, most), parse_math=False)
     ax.set_ylim(len(names) - 0.4, -0.6)
@@ -219,7 +221,7 @@ def name_rows(ax: "Axes", names: Sequence[str], marked: int | None = None, most:
         ax.get_yticklabels()[marked].set(color=CHOSEN, fontweight="bold")
 
 
-def along_top(ax: "Axes", title: str, x: Floats, labels: Sequence[str]) -> None:
+def along_top(ax: Axes, title: str, x: Floats, labels: Sequence[str]) -> None:
     """A second scale as plain text, which costs far less than a second axis."""
     look: dict[str, Any] = {"ha": "center", "textcoords": "offset points", "color": MUTED, "fontsize": 9}
     for place, label in zip(x, labels, strict=True):
@@ -239,7 +241,7 @@ def apart(heights: Floats, gap: float) -> Floats:
 
 
 def label_ends(
-    ax: "Axes", values: Floats, labels: Sequence[str], colours: Sequence[str], most: int = LONGEST_END_LABEL
+    ax: Axes, values: Floats, labels: Sequence[str], colours: Sequence[str], most: int = LONGEST_END_LABEL
 ) -> None:
     """Name curves in the right margin, beside where they end. The limits must be set."""
     low, high = ax.get_ylim()

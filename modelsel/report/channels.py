@@ -4,19 +4,18 @@ import numpy as np
 
 from modelsel.design.channels import Channels
 from modelsel.numerics.arrays import Floats
-from modelsel.study.preprocessing import ordered_channels
 from modelsel.study.study import Study
 
 
 def channels_of(study: Study) -> Channels | None:
     """None unless the columns are all channels, in their order, and so can be drawn along one axis."""
-    channels = ordered_channels(study.rows)
-    return channels if channels and np.array_equal(channels.columns, np.arange(study.rows.width)) else None
+    channels = study.channels
+    return channels if channels and np.array_equal(channels.columns, np.arange(study.design.width)) else None
 
 
 def standard_deviations(study: Study) -> Floats:
     """Of each column in the training rows and, last, of the response."""
-    totals = study.rows.totals
+    totals = study.totals
     return totals.norms / np.sqrt(totals.weight * (1 - 1 / totals.count))
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from modelsel.design import expressions
 from modelsel.design.encoder import Encoder
-from modelsel.design.predictor import Model
+from modelsel.export.model import Model
 from modelsel.numerics.arrays import Floats
 from modelsel.report.axes import spaced
 from modelsel.report.cells import rounded

@@ -3,18 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from modelsel.phrases import counted, listed
-from modelsel.report.axes import Panel
+from modelsel.report.axes import Axes, Panel
 from modelsel.report.blocks import Block, Chart, Heading, Note, Paragraph, Section
+from modelsel.report.responses import unseen_rows
 from modelsel.report.sections import data, diagnostics, model, presenter_of, provenance, summary
-from modelsel.report.sections.agreement import unseen_rows
 from modelsel.resampling.parallel import one_blas_thread
 from modelsel.results.result import Result
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 Item = Result[Any] | Section
 # Drawing takes most of a report's time, and few readers open a folded section.

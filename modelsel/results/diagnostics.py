@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc, ndtri, stdtr
 
-from modelsel.numerics.arrays import EPSILON, Floats, Indices
+from modelsel.families.glm import GlmFamily
+from modelsel.numerics.arrays import EPSILON, Floats
 from modelsel.numerics.linear.least_squares import least_squares
-from modelsel.results.glm_checks import dispersion_of, is_overdispersed, likelihood_of
-from modelsel.study.selector import Choice
+from modelsel.study.choice import Choice
 
 FEWEST_TO_TEST = 10
 
@@ -37,8 +37,8 @@ class Diagnostics:
 def diagnose(choice: Choice) -> Diagnostics:
     design, summary = choice.rows.design, choice.rows.summary
     count, fitted = len(design), choice.predict(design)
-    if not design.family.is_gaussian:
-        return _diagnose_glm(choice, fitted)
+    if isinstance(choice.distribution, GlmFamily):
+        return _diagnose_glm(choice, choice.distribution, fitted)
     root_weights = np.ones(count) if design.weights is None else np.sqrt(design.weights)
     residuals = design.y - fitted
     weighted = residuals * root_weights
@@ -57,9 +57,9 @@ def diagnose(choice: Choice) -> Diagnostics:
     return Diagnostics(fitted, residuals, standardised, False, leverage, cooks, **checks)
 
 
-def _diagnose_glm(choice: Choice, fitted: Floats) -> Diagnostics:
-    design, likelihood = choice.rows.design, likelihood_of(choice)
-    y, mean = design.y, np.clip(fitted, EPSILON, 1 - EPSILON if design.family.levels else None)
+def _diagnose_glm(choice: Choice, likelihood: GlmFamily, fitted: Floats) -> Diagnostics:
+    design = choice.rows.design
+    y, mean = design.y, np.clip(fitted, EPSILON, 1 - EPSILON if likelihood.is_logistic else None)
     # Dunn and Smyth: a uniform draw from within the step that the distribution function takes at y.
     below, upto = np.where(y > 0, likelihood.cdf(np.maximum(y - 1, 0), mean), 0), likelihood.cdf(y, mean)
     residuals = ndtri(np.clip(below + np.random.default_rng(0).random(len(y)) * (upto - below), EPSILON, 1 - EPSILON))
@@ -67,21 +67,18 @@ def _diagnose_glm(choice: Choice, fitted: Floats) -> Diagnostics:
     root_weights = np.sqrt(weights * likelihood.working_weights(mean))
     if (directions := _directions(choice, root_weights)) is None:
         return Diagnostics(fitted, residuals, residuals, False)
-    is_spread = is_overdispersed(choice)
-    pearson = (y - mean) * np.sqrt(
-        weights / likelihood.variance(mean) / (dispersion_of(choice).ratio if is_spread else 1)
-    )
+    pearson = (y - mean) * np.sqrt(weights / likelihood.variance(mean) / (choice.overdispersion or 1))
     leverage = np.sum(directions**2, axis=1)
     cooks = (pearson / np.where(leverage < 1 - 1e-9, 1 - leverage, np.inf)) ** 2 * leverage / directions.shape[1]
     checks = {}
-    if len(y) >= FEWEST_TO_TEST and not (choice.glm and choice.glm.separated):
+    if len(y) >= FEWEST_TO_TEST and not (choice.estimate and choice.estimate.separated):
         # Pregibon's link test. The draws would make a test on a yes/no response's residuals mostly one of chance.
         score = design.x @ choice.slopes
         square = root_weights * (score - score.mean()) ** 2
         bend = square - directions @ (square @ directions)
         if bend @ bend > 1e-12 * (square @ square):
             checks["linearity_p"] = float(chdtrc(1, (bend @ pearson) ** 2 / (bend**2 @ weights)))
-        if design.family.is_count and not is_spread:
+        if likelihood.interval_scale and not choice.overdispersion:
             checks |= _checks(residuals, None)
     return Diagnostics(fitted, residuals, residuals, False, leverage, cooks, **checks)
 
@@ -106,10 +103,10 @@ def _checks(standardised: Floats, fitted: Floats | None) -> dict[str, float]:
 def _directions(choice: Choice, root_weights: Floats) -> Floats | None:
     """Orthonormal columns that span the weighted model."""
     design, summary = choice.rows.design, choice.rows.summary
-    used: Indices = np.flatnonzero(choice.slopes) if choice.basis is None else choice.basis
-    if len(used) + 2 >= len(design) or np.isnan(choice.intercept):  # an outside regressor has no coefficients
+    if not choice.has_coefficients:
         return None
-    if choice.basis is None and _leans_on_its_penalty(choice, len(used)):
+    used = choice.estimate.basis if choice.estimate else np.flatnonzero(choice.slopes)
+    if len(used) + 2 >= len(design) or (not choice.estimate and _leans_on_its_penalty(choice, len(used))):
         return None
     basis = least_squares(summary, used).basis
     scaled = (design.x[:, basis] - summary.mean[basis]) / summary.norms[basis]

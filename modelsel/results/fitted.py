@@ -9,7 +9,11 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from modelsel.design.predictor import DEFAULT_LEVEL, Model
+from modelsel.design.design import Design
+from modelsel.design.predictor import DEFAULT_LEVEL
+from modelsel.export.model import Model
+from modelsel.families.family import Family
+from modelsel.numerics.arrays import Floats
 from modelsel.resampling.parallel import one_blas_thread
 from modelsel.results.diagnostics import Diagnostics, diagnose
 from modelsel.results.predictor import bare_model, finished_model
@@ -18,8 +22,9 @@ from modelsel.scoring.assessment import Assessment
 from modelsel.scoring.intervals import calibration
 from modelsel.scoring.nested import nested, on_holdout
 from modelsel.study.candidate import Candidate
+from modelsel.study.choice import Choice
 from modelsel.study.preprocessing import treatment_of
-from modelsel.study.selector import Choice, Selector
+from modelsel.study.procedure import Procedure
 from modelsel.study.study import Study
 
 ChoiceType = TypeVar("ChoiceType", bound=Choice, covariant=True)
@@ -30,7 +35,7 @@ class Fitted(Generic[ChoiceType]):
     """Whatever costs time, such as `assessment`, is computed on first use."""
 
     study: Study
-    selector: Selector
+    selector: Procedure
     choice: ChoiceType
     candidate: Candidate = field(kw_only=True)
 
@@ -49,17 +54,75 @@ class Fitted(Generic[ChoiceType]):
         step = treatment_of(self.choice.rows.design.encoder)
         return [] if step is None else list(step.treatments)
 
+    @property
+    def family(self) -> Family:
+        return self.study.design.family
+
+    @property
+    def design(self) -> Design:
+        """The training rows under the model's own terms and response."""
+        return self.choice.rows.design
+
+    @property
+    def slopes(self) -> Floats:
+        """One for each column of `design`."""
+        return self.choice.slopes
+
+    @property
+    def has_coefficients(self) -> bool:
+        """False for an outside regressor, which can only be asked for predictions."""
+        return self.choice.has_coefficients
+
+    @property
+    def estimate(self) -> Any:
+        """The fit, if it has no penalty."""
+        return self.choice.estimate
+
+    @property
+    def distribution(self) -> Any:
+        """The family, with any theta."""
+        return self.choice.distribution
+
+    @property
+    def overdispersion(self) -> float | None:
+        return self.choice.overdispersion
+
+    @cached_property
+    def fitted(self) -> Floats:
+        """The mean of each training row, on the scale of `design`."""
+        return self.choice.predict(self.design)
+
     @cached_property
     def rss(self) -> float:
-        design = self.choice.rows.design
-        if design.family.is_gaussian:
-            return float(self.choice.rows.totals.squared_errors(self.choice.coefficients)[0])
-        errors = design.y - self.choice.predict(design)
-        return float(np.average(errors**2, weights=design.weights) * self.choice.rows.totals.weight)
+        choice, design = self.choice, self.design
+        if self.family.is_quadratic and choice.has_coefficients:
+            # A fit's own QR cannot be blurred by a huge intercept.
+            return float(
+                choice.estimate.deviance
+                if choice.estimate
+                else choice.rows.totals.squared_errors(choice.linear.models)[0]
+            )
+        errors = design.y - choice.predict(design)
+        return float(np.average(errors**2, weights=design.weights) * choice.rows.totals.weight)
 
     @property
     def is_perfect(self) -> bool:
-        return self.study.design.family.is_gaussian and self.rss <= self.choice.rows.summary.rss_floor
+        return self.family.has_dispersion and self.rss <= self.choice.rows.summary.rss_floor
+
+    @property
+    def closeness(self) -> dict[str, Any]:
+        """How closely a model with no penalty fits, by the family's measures."""
+        estimate = self.choice.estimate
+        return self.choice.distribution.closeness(self.choice.rows.whole, estimate) if estimate else {}
+
+    @property
+    def train_score(self) -> float:
+        """In sample, on the scale of the prediction error."""
+        if self.family.is_quadratic and not self.candidate.transforms_response:
+            return self.train_rmse
+        return self.family.metric.score(
+            self.study.original.design.mean_loss(self.candidate.predict(self.choice, self.design))
+        )
 
     @property
     def train_rmse(self) -> float:

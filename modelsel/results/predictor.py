@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from modelsel.design import expressions
-from modelsel.design.bounds import UNBOUNDED
 from modelsel.design.domain import Domain
 from modelsel.design.encoder import Encoder
-from modelsel.design.functions import as_factor
 from modelsel.design.intervals import Intervals
-from modelsel.design.predictor import Model
+from modelsel.export.model import Model
+from modelsel.families.bounds import UNBOUNDED
 from modelsel.study.candidate import Candidate, back_transform
-from modelsel.study.selector import Choice
+from modelsel.study.choice import Choice
 from modelsel.study.study import Study
+from modelsel.tables.levels import as_factor
 
 
 def bare_model(study: Study, candidate: Candidate, choice: Choice) -> Model:
@@ -31,11 +31,11 @@ def bare_model(study: Study, candidate: Candidate, choice: Choice) -> Model:
         choice.slopes[design.structure.columns_in(chosen)],
         study.layouts,
         design.plan.restricted_to(encoder.inputs),
-        design.family,
+        choice.linear.family,
         back,
         candidate.transforms_response,
         candidate.bounds(choice) if back or "column" in design.response.expression else UNBOUNDED,
-        limits=choice.limits,
+        limits=choice.linear.limits,
     )
 
 
@@ -43,7 +43,7 @@ def finished_model(bare: Model, choice: Choice, intervals: Intervals | None) -> 
     """With its intervals, which may read further columns, and the ranges of the training rows."""
     model, design = replace(bare, intervals=intervals), choice.rows.design
     response = design.observed.to_numpy()[:, 0] if bare.back else design.y
-    domain = Domain.learn(design.table[model.inputs], response if design.family.is_gaussian else None)
+    domain = Domain.learn(design.table[model.inputs], None if design.family.scale else response)
     return replace(model, plan=design.plan.restricted_to(model.inputs), domain=domain)
 
 

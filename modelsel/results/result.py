@@ -1,9 +1,10 @@
 """What every analysis returns."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -13,12 +14,12 @@ import pandas as pd
 import modelsel
 from modelsel.catalogue import BY_COMMAND
 from modelsel.design.encoder import INTERCEPT
+from modelsel.notes import Note
 from modelsel.numerics.glm.likelihoods import LARGEST_LOG_MEAN
 from modelsel.phrases import counted, figure, listed
 from modelsel.plain_data import plain
 from modelsel.results import provenance
 from modelsel.results.fitted import ChoiceType, Fitted
-from modelsel.results.glm_checks import glm_notes
 from modelsel.scoring.nested import nested
 from modelsel.structure.leaks import without_columns
 from modelsel.study.missing import idle_indicators
@@ -57,13 +58,34 @@ class Result(Fitted[ChoiceType]):
         return f"{self.title}: {terms_phrase(self)}."
 
     @property
-    def own_notes(self) -> list[str]:
+    def own_notes(self) -> list[Note]:
         """What a reader must know about this method's result, beyond the notes on the data."""
-        notes = [*self.choice.notes, *glm_notes(self.choice)]
+        notes = [*self.choice.notes, *self.fit_notes]
         if self.study.options.preprocess and not self.selector.tunes_treatments:
             notes += treatment_notes(self.preprocess, self.study.options.preprocess)
         if self.is_perfect:
-            notes.append("The fit is perfect: its residuals are only rounding, so its criteria mean little.")
+            notes.append(
+                Note("perfect", "The fit is perfect: its residuals are only rounding, so its criteria mean little.")
+            )
+        return notes
+
+    @property
+    def fit_notes(self) -> list[Note]:
+        estimate, notes = self.choice.estimate, []
+        if estimate and estimate.separated:
+            text = (
+                f"Separation: the terms {self.family.separation} without error, so maximum likelihood would make a "
+                "coefficient infinite. These are Firth's estimates, which are finite; trust the large ones for their "
+                "sign more than their size."
+            )
+            notes.append(Note("separation", text))
+        if ratio := self.choice.overdispersion:
+            errors = "Default standard errors allow for that, but AIC does not" if estimate else "The means may hold"
+            text = (
+                f"The counts are overdispersed: they vary {figure(ratio, 2)} times as much as Poisson's distribution "
+                f"allows. {errors}; --family negbin models the extra spread."
+            )
+            notes.append(Note("overdispersion", text, ratio=ratio))
         return notes
 
     @property
@@ -75,7 +97,7 @@ class Result(Fitted[ChoiceType]):
     @property
     def coefficients(self) -> pd.Series:
         """In the data's units. A shrinkage method lists its zeros too; a search lists the terms that it chose."""
-        if self.choice.basis is not None:
+        if self.choice.estimate:
             return self.predictor.coefficients
         encoder = self.choice.rows.design.encoder
         names, values = [INTERCEPT, *encoder.column_names], np.append(self.choice.intercept, self.choice.slopes)
@@ -84,11 +106,11 @@ class Result(Fitted[ChoiceType]):
     @property
     def table(self) -> pd.DataFrame:
         """A row for each model that the method weighed."""
-        design = self.choice.rows.design
-        if not design.family.is_gaussian:
-            loss = self.choice.mean_loss(design)
-            return pd.DataFrame({"size": [self.choice.size], f"train_{design.family.metric.name}": [loss]})
-        return pd.DataFrame({"size": [self.choice.size], "train_mse": [self.train_rmse**2]})
+        metric = self.family.metric
+        name, loss = (
+            ("mse", self.train_rmse**2) if metric.power < 1 else (metric.name, self.choice.mean_loss(self.design))
+        )
+        return pd.DataFrame({"size": [self.choice.size], f"train_{name}": [loss]})
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table, by name."""
@@ -117,8 +139,13 @@ class Result(Fitted[ChoiceType]):
     # Output. A result asks the package for its page, as a user would.
 
     @property
-    def notes(self) -> list[str]:
-        return [*self.study.origin.notes, *self.study.notes, *self.leak_notes, *self.own_notes]
+    def notes(self) -> list[Note]:
+        return [
+            *(Note("reading", text) for text in self.study.origin.notes),
+            *self.study.notes,
+            *self.leak_notes,
+            *self.own_notes,
+        ]
 
     @property
     def leaks(self) -> list[str]:
@@ -126,7 +153,7 @@ class Result(Fitted[ChoiceType]):
         return self.study.leaks
 
     @cached_property
-    def leak_notes(self) -> list[str]:
+    def leak_notes(self) -> list[Note]:
         if not (leaks := self.leaks):
             return []
         study, (they, verb) = self.study.original, ("them", "restate") if len(leaks) > 1 else ("it", "restates")
@@ -136,8 +163,13 @@ class Result(Fitted[ChoiceType]):
         score = found.score if fair else found.baseline
         error = f" Without {they}, the {found.metric.label} is {figure(score)}." if np.isfinite(score) else ""
         return [
-            f"{listed(leaks)} {verb} {study.design.response.label}, which makes any model look better than it is."
-            f"{error} Unless you will know {they} before the response, leave {they} out with --exclude."
+            Note(
+                "leak",
+                f"{listed(leaks)} {verb} {study.design.response.label}, which makes any model look better than it is."
+                f"{error} Unless you will know {they} before the response, leave {they} out with --exclude.",
+                columns=leaks,
+                score=score,
+            )
         ]
 
     def to_dict(self) -> dict[str, Any]:
@@ -148,7 +180,7 @@ class Result(Fitted[ChoiceType]):
             "response": self.response,
             "family": family.name,
             "metric": family.metric.name,
-            **({"event": family.levels[1]} if family.levels else {}),
+            **family.keys,
             "group": self.study.group,
             "time": self.study.time,
             "n": self.n,
@@ -202,3 +234,8 @@ def terms_phrase(result: Result[Any]) -> str:
     if chosen == total:
         return f"all {total:,} terms" if total > 1 else f"the one term, {result.selected[0]}"
     return f"{chosen:,} of {counted(total, 'term')}" + (f" ({listed(result.selected)})" if chosen <= 6 else "")
+
+
+def from_choice(*names: str) -> Iterator[Any]:
+    """A result's members for those fields of its choice."""
+    return (property(attrgetter(f"choice.{name}")) for name in names)

@@ -8,11 +8,11 @@ import pandas as pd
 
 from modelsel.design.encoder import INTERCEPT
 from modelsel.errors import InputError
+from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices, chunks
 from modelsel.numerics.linear.covariance import Covariance, Linearised
 from modelsel.phrases import counted
-from modelsel.results.glm_checks import is_overdispersed
-from modelsel.study.selector import Choice
+from modelsel.study.choice import Choice
 
 KINDS = ("classic", "robust", "cluster", "hac")
 LEVEL = 0.95
@@ -26,7 +26,7 @@ NO_ERRORS = "A shrunken or streamed fit has no standard errors or tests. Those n
 
 @dataclass(frozen=True, eq=False)
 class StandardErrors:
-    """Of any intercept and then the columns `choice.basis`, as if the model had been fixed in advance."""
+    """Of any intercept and then the columns `basis`, as if the model had been fixed in advance."""
 
     choice: Choice
     kind: str
@@ -37,13 +37,13 @@ class StandardErrors:
         dependence = choice.rows.dependence
         if asked is None and (dependence.ordered or dependence.groups is not None):
             asked = "hac" if dependence.ordered else "cluster"
-        return StandardErrors(choice, asked or ("robust" if is_overdispersed(choice) else independent))
+        return StandardErrors(choice, asked or ("robust" if choice.overdispersion else independent))
 
     @property
     def basis(self) -> Indices:
-        if self.choice.basis is None or self.choice.rows.is_sample:
+        if self.choice.estimate is None or self.choice.rows.is_sample:
             raise InputError(NO_ERRORS)
-        return self.choice.basis
+        return self.choice.estimate.basis
 
     @property
     def has_intercept(self) -> bool:
@@ -55,9 +55,10 @@ class StandardErrors:
 
     @cached_property
     def root_weights(self) -> Floats:
-        design, glm = self.choice.rows.design, self.choice.glm
-        weights = np.ones(len(design)) if design.weights is None else design.weights
-        return np.sqrt(weights * glm.likelihood.working_weights(self.choice.predict(design)) if glm else weights)
+        design = self.choice.rows.design
+        return np.sqrt(
+            design.outcomes().weights * self.choice.distribution.working_weights(self.choice.predict(design))
+        )
 
     def weighted_columns(self, roots: Floats) -> Floats:
         x, first = self.choice.rows.design.x, int(self.has_intercept)
@@ -69,12 +70,10 @@ class StandardErrors:
 
     @cached_property
     def linear(self) -> Linearised:
-        design, glm = self.choice.rows.design, self.choice.glm
+        design, family = self.choice.rows.design, self.choice.distribution
         means = self.choice.predict(design)
-        residuals = (design.y - means) * (1.0 if design.weights is None else np.sqrt(design.weights))
-        if glm:
-            residuals /= np.sqrt(np.maximum(glm.likelihood.variance(means), 1e-300))
-        return Linearised(self.weighted_columns(self.root_weights), residuals, known_variance=glm is not None)
+        residuals = (design.y - means) * np.sqrt(design.outcomes().weights / np.maximum(family.variance(means), 1e-300))
+        return Linearised(self.weighted_columns(self.root_weights), residuals, not family.has_dispersion)
 
     @cached_property
     def covariance(self) -> Covariance:
@@ -90,7 +89,7 @@ class StandardErrors:
             found = linear.autocorrelated(dependence.units, self.has_intercept)
         else:
             found = linear.robust()
-        if not (self.choice.glm and self.choice.glm.separated):
+        if not (self.choice.estimate and self.choice.estimate.separated):
             return found
         # Separated rows have almost no residual, which a sandwich would take for certainty.
         root = found.root * np.maximum(linear.classic().errors / found.errors, 1)[:, None]
@@ -145,17 +144,19 @@ class StandardErrors:
         return None
 
     @property
-    def caveats(self) -> list[str]:
+    def caveats(self) -> list[Note]:
         """Where the intervals are missing, or likely to be too narrow."""
         suited, times = StandardErrors.of(self.choice, independent=self.kind).kind, self.choice.rows.dependence.count
         if self.obstacle:
-            return [self.obstacle]
+            return [Note("errors", self.obstacle)]
         notes = []
         if suited != self.kind:
             why = {"hac": "the rows' order in time", "cluster": "the groups", "robust": "the overdispersion"}[suited]
-            notes.append(f"These {self.kind} standard errors ignore {why}, so they may be too small.")
+            notes.append(Note("errors", f"These {self.kind} standard errors ignore {why}, so they may be too small."))
         elif self.kind == "cluster" and self._groups < ENOUGH_GROUPS:
-            notes.append(f"With only {self._groups} groups, clustered intervals tend to be somewhat too narrow.")
+            notes.append(
+                Note("errors", f"With only {self._groups} groups, clustered intervals tend to be somewhat too narrow.")
+            )
         elif self.kind == "hac" and times < ENOUGH_TIMES:
-            notes.append(f"With only {times} times, HAC intervals tend to be too narrow.")
+            notes.append(Note("errors", f"With only {times} times, HAC intervals tend to be too narrow."))
         return notes

@@ -20,15 +20,14 @@ from statsmodels.regression.linear_model import (
 
 from modelsel.design.cleaning import as_pandas
 from modelsel.errors import InputError
+from modelsel.families.glm import GlmFamily
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.glm.likelihoods import Likelihood, NegativeBinomial
 from modelsel.numerics.linear.covariance import Covariance, Linearised
-from modelsel.results.glm_checks import likelihood_of
 from modelsel.results.predictor import bare_model
 from modelsel.results.standard_errors import NO_ERRORS, StandardErrors
 from modelsel.results.statsmodels_terms import Exog, described
 from modelsel.study.candidate import Candidate
-from modelsel.study.selector import Choice
+from modelsel.study.choice import Choice
 from modelsel.study.study import Study
 
 _COVARIANCE_TYPES = {"robust": "HC3", "cluster": "cluster", "hac": "HAC"}
@@ -38,39 +37,33 @@ def statsmodels_fit(study: Study, candidate: Candidate, errors: StandardErrors) 
     """OLS, WLS or GLM results. A shrunken model has no standard errors, and is what `fit_regularized` returns."""
     choice = errors.choice
     design, structure = choice.rows.design, choice.rows.design.structure
-    terms = list(range(len(structure))) if choice.basis is None else choice.terms
-    columns = np.arange(design.x.shape[1]) if choice.basis is None else choice.basis
+    terms = list(range(len(structure))) if choice.estimate is None else choice.terms
+    columns = np.arange(design.x.shape[1]) if choice.estimate is None else choice.estimate.basis
     held = structure.columns_in(np.isin(np.arange(len(structure)), terms))
     exog = Exog(bare_model(study, candidate, replace(choice, terms=terms)), np.searchsorted(held, columns))
     frame = exog.frame(design.x[:, columns], design.table.index)
     parameters = np.append([choice.intercept] * (frame.shape[1] - len(columns)), choice.slopes[columns])
     model = described(_model(choice, frame, errors.has_intercept), exog, design.table)
     # A sample of the rows would give the wrong standard errors.
-    if choice.basis is None or choice.rows.is_sample:
+    if choice.estimate is None or choice.rows.is_sample:
         return RegularizedResultsWrapper(ShrunkenResults(model, parameters))
     if not len(errors.estimates):
         return model.fit()
-    results = (_least_squares_results if design.family.is_gaussian else _glm_results)(model, parameters, errors.linear)
+    results = (_glm_results if isinstance(model, GLM) else _least_squares_results)(model, parameters, errors.linear)
     if errors.kind != "classic":
         _set_covariance(results, _COVARIANCE_TYPES[errors.kind], errors.covariance)
-    return (RegressionResultsWrapper if design.family.is_gaussian else GLMResultsWrapper)(results)
+    return (GLMResultsWrapper if isinstance(model, GLM) else RegressionResultsWrapper)(results)
 
 
 def _model(choice: Choice, exog: pd.DataFrame, has_intercept: bool) -> Any:
     design, label = choice.rows.design, choice.rows.design.response.label
-    if not design.family.is_gaussian:
-        endog, family = pd.Series(design.y, exog.index, name=label), _family(likelihood_of(choice))
+    if isinstance(choice.distribution, GlmFamily):
+        endog, family = pd.Series(design.y, exog.index, name=label), choice.distribution.in_statsmodels(families)
         return GLM(endog, exog, family, design.offset, var_weights=design.weights, hasconst=has_intercept)
     endog = pd.Series(design.target, exog.index, name=label if design.offset is None else f"{label} - offset")
     if design.weights is None:
         return OLS(endog, exog, hasconst=has_intercept)
     return WLS(endog, exog, design.weights, hasconst=has_intercept)
-
-
-def _family(likelihood: Likelihood) -> families.Family:
-    if isinstance(likelihood, NegativeBinomial):
-        return families.NegativeBinomial(alpha=1 / likelihood.theta)
-    return families.Binomial() if likelihood.name == "binomial" else families.Poisson()
 
 
 def _glm_results(model: Any, parameters: Floats, linear: Linearised) -> Any:

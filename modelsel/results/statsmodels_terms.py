@@ -10,8 +10,8 @@ import patsy
 from statsmodels.base.data import PandasData
 
 from modelsel.design.encoder import INTERCEPT
-from modelsel.design.predictor import Model
 from modelsel.errors import InputError
+from modelsel.export.model import Model
 from modelsel.numerics.arrays import Floats, Indices
 
 NOTHING = "(nothing)"

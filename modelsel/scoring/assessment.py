@@ -1,11 +1,12 @@
 """The prediction error of one procedure, and how sure that figure is."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import chdtri, stdtrit
 
-from modelsel.families.family import LOG_LOSS, RMSE, Metric
+from modelsel.families.metric import Metric
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.checks.classification import area_under_roc
 from modelsel.phrases import figure
@@ -45,6 +46,13 @@ class Assessment:
     def score(self) -> float:
         return self.metric.score(self.shares @ self.losses)
 
+    def average(self, values: Any) -> float:
+        return float(np.average(values, weights=self.weights))
+
+    @property
+    def source(self) -> str:
+        return "on rows that it had not seen" if self.nested else f"on {self.scheme}"
+
     @property
     def r2(self) -> float:
         """The share of the intercept-only model's loss that is removed."""
@@ -81,19 +89,12 @@ class Assessment:
     @property
     def score_se(self) -> float:
         error = self.standard_error(self.influence)
-        return max(error, self._luck_of_the_events) if self.metric == LOG_LOSS else error
-
-    @property
-    def _luck_of_the_events(self) -> float:
-        """The standard error of a log loss if each row's class were drawn afresh. Folds that are dealt equal numbers
-        of events cannot show this, nor can held-out rows of one class."""
-        shares, chance = self.weights / self.weights.sum(), self.predicted
-        surprise = self.metric.losses(np.ones_like(chance), chance) - self.metric.losses(np.zeros_like(chance), chance)
-        return float(np.sqrt(shares**2 @ (chance * (1 - chance) * surprise**2)))
+        least = self.metric.least_error
+        return max(error, least(self.predicted, self.weights / self.weights.sum())) if least else error
 
     @property
     def rmse_se(self) -> float:
-        return self.score_se if self.metric == RMSE else float("nan")
+        return self.score_se if self.metric.name == "rmse" else float("nan")
 
     @property
     def quantile(self) -> float:
@@ -120,9 +121,7 @@ class Assessment:
     def scores(self) -> dict[str, float]:
         """The columns of a comparison's table."""
         name = self.metric.name
-        if self.metric == LOG_LOSS:
-            return {name: self.score, f"{name}_se": self.score_se, "auc": self.auc, "brier": self.brier}
-        return {name: self.score, f"{name}_se": self.score_se, "rmse": self.rmse, "mae": self.mae, "r2": self.r2}
+        return {name: self.score, f"{name}_se": self.score_se} | {k: getattr(self, k) for k in self.metric.companions}
 
     def sentence(self, response: str, against_the_mean: bool) -> str:
         if self.failures:
@@ -133,8 +132,8 @@ class Assessment:
         if self.score <= 1e-9 * self.baseline:
             return f"It predicts {response} exactly, but for rounding, {source}."
         baseline = f"; the mean alone gives {figure(self.baseline)}" if against_the_mean else ""
-        score = f"{'an' if self.metric == RMSE else 'a'} {self.metric.label} of {figure(self.score)}"
+        score = f"{'an' if self.metric.label.isupper() else 'a'} {self.metric.label} of {figure(self.score)}"
         ranking = ""
-        if self.metric == LOG_LOSS and against_the_mean and np.isfinite(self.auc):
+        if "auc" in self.metric.companions and against_the_mean and np.isfinite(self.auc):
             ranking = f" Its AUC is {self.auc:.3f}, and its Brier score {figure(self.brier)}."
         return f"It predicts {response} with {score}{spread}, {source}{baseline}.{ranking}"

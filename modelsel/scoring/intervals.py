@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri, stdtrit
 
-from modelsel.design.bounds import UNBOUNDED, Bounds, is_pile
 from modelsel.design.intervals import SCORES, Calibration
-from modelsel.design.predictor import Model
+from modelsel.export.model import Model
+from modelsel.families.bounds import UNBOUNDED, Bounds, is_pile
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.scoring.nested import out_of_fold
 from modelsel.scoring.spreads import learn_shifts, learn_spreads
@@ -25,13 +25,13 @@ GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 def calibration(study: Study, candidate: Candidate, model: Model) -> Calibration | None:
-    """None for a yes/no response, and for a procedure that failed in every fold."""
-    if model.family.levels:
+    """None for a family with no intervals, and for a procedure that failed in every fold."""
+    if model.family.interval_scale is None:
         return None
     observed, predicted, index = out_of_fold(study, candidate)
     if not len(index):
         return None
-    some, counts = slice(None, None, len(index) // MOST_ROWS + 1), model.family.is_count
+    some, counts = slice(None, None, len(index) // MOST_ROWS + 1), model.family.interval_scale == "root"
     table = study.design.table.iloc[index[some]]
     gaps = _blanking_variances(model, table, np.sqrt if counts else np.asarray)
     inputs = table[(candidate.encoder or study.design.encoder).inputs]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from modelsel.resampling.parallel import run_each
 from modelsel.resampling.rows import Rows
 from modelsel.scoring.assessment import Assessment
 from modelsel.study.candidate import Candidate
-from modelsel.study.selector import Choice
+from modelsel.study.choice import Choice, null_model
 from modelsel.study.study import Study, describe_folds
 
 
@@ -87,25 +88,30 @@ def _score_split(rows: Rows, candidates: Sequence[Candidate], number: int) -> _S
     except InputError as error:
         return _Split(1.0, np.nan, [_failed(number, index, error)] * len(candidates))
     design, scores = training.design, []
+
+    def loss_of(predictor: Any, own: Design, predicted: Floats, scored: Design) -> float:
+        """Streamed rows are scored on all of the fold, and not on its sample."""
+        if rows.is_sample:
+            return float(own.family.mean_losses(rows.part(own, index), predictor.models)[0])
+        return scored.mean_loss(predicted, index)
+
     for candidate in candidates:
         try:
             choice = candidate.choose(candidate.seen(training))
             own = choice.rows.design
             predicted = candidate.predict(choice, own, index)
             fitted = choice.predict(own, index) if candidate.transforms_response else predicted
-            if not np.isfinite(loss := rows.test_loss(number, choice.rows, choice.coefficients, design, predicted)):
+            if not np.isfinite(loss := loss_of(choice.predictor, own, predicted, design)):
                 raise InputError("Its predictions are not finite numbers.")
             pairs = np.column_stack([design.y[index], predicted, own.y[index], fitted, index])
             by_size = {
-                each.size: rows.test_loss(number, each.rows, each.coefficients, own, each.predict(own, index))
-                for each in choice.of_each_size()
+                each.size: loss_of(each.predictor, own, each.predict(own, index), own) for each in choice.of_each_size()
             }
             scores.append(_Score(loss, pairs, choice.size, _tuning_loss(candidate, choice), by_size))
         except InputError as error:
             scores.append(_failed(number, index, error))
-    null = training.null_model()
-    baseline = rows.test_loss(number, training, null, design, design.means(null.intercepts[0], index))
-    return _Split(rows.test_weight(number), baseline, scores)
+    null = null_model(training)
+    return _Split(rows.part(design, index).weight, loss_of(null, design, null.predict(design, index), design), scores)
 
 
 def _tuning_loss(candidate: Candidate, choice: Choice) -> float:
@@ -133,7 +139,9 @@ def _pooled(study: Study, rows: Rows, splits: list[_Split], place: int) -> tuple
         # Nadeau and Bengio: training sets overlap, so the variance shrinks by 1/J + test/train, not by 1/J.
         inflation=1 / len(scores) + folds.test_to_train,
         baseline=family.metric.score(shares @ [split.baseline for split in splits]),
-        rmse=float(np.sqrt(shares @ losses if family.is_gaussian else np.average(errors**2, weights=weights))),
+        rmse=float(
+            np.sqrt(shares @ losses if family.metric.name == "rmse" else np.average(errors**2, weights=weights))
+        ),
         mae=float(np.average(np.abs(errors), weights=weights)),
         size=float(np.mean([score.size for score in scores])),
         tuning_score=family.metric.score(np.mean([score.tuning_loss for score in scores])),
@@ -150,7 +158,7 @@ def on_holdout(study: Study, candidate: Candidate, choice: Choice) -> Assessment
     holdout, metric = study.holdout, study.design.family.metric
     predicted = candidate.predict(choice, holdout.encoded_by(choice.rows.design.encoder))
     weights, errors = _weights(holdout), holdout.y - predicted
-    shares, null = weights / weights.sum(), holdout.means(study.rows.null_model().intercepts[0])
+    shares, null = weights / weights.sum(), null_model(study.rows).predict(holdout)
     return Assessment(
         metric=metric,
         nested=False,

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design.functions import level_name
 from modelsel.design.source import CompleteRows
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.structure.copies import Hashes
 from modelsel.structure.near_copies import Anchors
+from modelsel.tables.levels import level_name
 
-Dealer = Callable[[CompleteRows], Indices]
+Assigner = Callable[[CompleteRows], Indices]
 # A key for each row, the same for rows that belong together.
 Keys = Callable[[CompleteRows], Any]
 

@@ -9,18 +9,18 @@ import pandas as pd
 
 from modelsel.design.design import Design
 from modelsel.design.source import CompleteRows
+from modelsel.notes import Note
 from modelsel.numerics.arrays import Indices
 from modelsel.options.shared import Options
 from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds, numbered
 from modelsel.resampling.samplers import NumpySampler
 from modelsel.streaming import dealing
-from modelsel.streaming.census import Census
-from modelsel.streaming.dealing import Dealer, InTimeOrder, Keys
+from modelsel.streaming.dealing import Assigner, InTimeOrder, Keys
 from modelsel.streaming.passes import Reader
+from modelsel.streaming.scanning import Scan
 from modelsel.structure.clocks import Clock
-from modelsel.structure.copies import find_copies
-from modelsel.structure.dependence import firsts, near_copies_note, series_note, strongest_series
-from modelsel.structure.near_copies import Anchors, NearCopies, find_near_copies
+from modelsel.structure.dependence import find_dependence
+from modelsel.structure.near_copies import Anchors, NearCopies
 from modelsel.study.splitting import drawn_folds
 
 # The rows that only train are cut up too, since the first fold's tuning needs folds inside them.
@@ -33,15 +33,15 @@ FEWEST_ANCHORS, MOST_DISTANCES = 256, 10**9
 class Deal:
     """`groups` are those that were named or found, and `clock` is one that the reader has to go on reading."""
 
-    dealer: Dealer
+    assign: Assigner
     column: str | None = None
     groups: Keys | None = None
     clock: Clock | None = None
 
     def of(self, sample: CompleteRows) -> tuple[Dependence, Folds]:
         cells = numbered(sample.roles["cell"])
-        if isinstance(self.dealer, InTimeOrder):
-            times, early = numbered(self.dealer.times(sample)), self.dealer.early
+        if isinstance(self.assign, InTimeOrder):
+            times, early = numbered(self.assign.times(sample)), self.assign.early
             return Dependence(times, True, column=self.column), Folds(np.maximum(cells - early + 1, 0)[None], True)
         groups = None if self.groups is None else numbered(self.groups(sample))
         units = np.arange(len(cells)) if groups is None else groups
@@ -50,12 +50,12 @@ class Deal:
 
 def settle_deal(
     reader: Reader,
-    census: Census,
+    scan: Scan,
     head: CompleteRows,
     sample: Callable[[], CompleteRows],
     design_of: Callable[[CompleteRows], Design],
     options: Options,
-    notes: list[str],
+    notes: list[Note],
 ) -> Deal:
     """The `sample` costs a pass, so it is asked for only where the rows have dates or near copies.
 
@@ -65,33 +65,33 @@ def settle_deal(
     roles = reader.source.roles
     at_random = partial(_at_random, options)
     if "folds" in roles:
-        return Deal(partial(dealing.as_labelled, sorted(census.fold_labels, key=lambda label: (len(label), label))))
+        return Deal(partial(dealing.as_labelled, sorted(scan.fold_labels, key=lambda label: (len(label), label))))
     if "group" in roles:
         return Deal(at_random(dealing.by_group), roles["group"], dealing.by_group)
-    ties_copies = census.predictors_identify_rows and not options.is_off("group")
+    ties_copies = scan.predictors_identify_rows and not options.is_off("group")
     keys: Keys = dealing.by_content if ties_copies else dealing.by_position
-    design, groups = design_of(head), None
-    copies = find_copies(design.x, design.y) if ties_copies else None
-    units = np.arange(len(design)) if copies is None else copies
-    if copies is not None:
-        notes.append("Some rows are exact copies of others. Copies stay in one fold; --group none lets them part.")
-    if options.looks_for("group") and (near := find_near_copies(design.table, design.y, firsts(units))):
-        units = near.units[units]
-        keys = groups = _near_keys(near, units, head, sample, census.rows["used"])
-        notes.append(near_copies_note(f"The first {len(design):,} rows", near))
-    if "time" in roles:
-        return Deal(_in_time_order("time", sample(), ties_copies, options), roles["time"])
-    for rows in (head, sample()) if reader.clocks else ():
-        alone = firsts(units if rows is head else pd.factorize(keys(rows))[0])
-        dated = {clock: rows.roles[clock.role] for clock in reader.clocks}
-        if series := strongest_series(reader.source, design_of(rows), alone, dated):
-            notes.append(series_note(*series, options))
-            clock = series[1]
-            return Deal(_in_time_order(clock.role, sample(), ties_copies, options), clock.name, clock=clock)
+    said: list[Note] = []
+    found = find_dependence(reader.source, head, design_of(head), reader.clocks, options, said)
+    if found.near is not None:
+        keys = _near_keys(found.near, found.dependence.units, head, sample, scan.rows["used"])
+    groups, clock = keys if found.near else None, found.clock
+    if reader.clocks and clock is None:
+        further: list[Note] = []
+        clock = find_dependence(reader.source, sample(), design_of(sample()), reader.clocks, options, further).clock
+        said += [note for note in further if note.code == "series"]
+    among = f"In the first {len(head.response):,} rows: " * (len(head.response) < scan.rows["used"])
+    notes += [
+        Note(note.code, among + note) if note.code != "series" else note
+        for note in said
+        if ties_copies or note.code != "copies"
+    ]
+    if "time" in roles or clock:
+        assign = _in_time_order(clock.role if clock else "time", sample(), ties_copies, options)
+        return Deal(assign, clock.name if clock else roles["time"], clock=clock)
     return Deal(at_random(keys), groups=groups)
 
 
-def _at_random(options: Options, keys: Keys) -> Dealer:
+def _at_random(options: Options, keys: Keys) -> Assigner:
     return partial(dealing.at_random, keys, options.folds or DEFAULT_FOLDS, options.seed)
 
 
@@ -107,13 +107,13 @@ def _near_keys(
 
 def _in_time_order(role: str, sample: CompleteRows, ties_copies: bool, options: Options) -> InTimeOrder:
     """The sample's times are cut into folds as they would be in memory."""
-    dealer = InTimeOrder(role, pd.Series(), np.empty(0), 0)
+    assign = InTimeOrder(role, pd.Series(), np.empty(0), 0)
     if ties_copies:
-        twins = pd.Series(dealer.times(sample)).groupby(dealing.by_content(sample))
-        dealer = replace(dealer, earliest=twins.min()[twins.size() > 1])
-    times = np.unique(dealer.times(sample))
+        twins = pd.Series(assign.times(sample)).groupby(dealing.by_content(sample))
+        assign = replace(assign, earliest=twins.min()[twins.size() > 1])
+    times = np.unique(assign.times(sample))
     each = Dependence(np.arange(len(times)), ordered=True)
     labels = drawn_folds(each, options, NumpySampler(options.seed), DEFAULT_FOLDS).labels[0]
     later = np.flatnonzero(np.diff(labels)) + 1
     early = np.unique(np.arange(EARLY_CELLS) * later[0] // EARLY_CELLS)
-    return replace(dealer, starts=times[np.concatenate([early[1:], later])], early=len(early))
+    return replace(assign, starts=times[np.concatenate([early[1:], later])], early=len(early))

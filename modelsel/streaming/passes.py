@@ -55,7 +55,7 @@ class Reader:
 
 @dataclass(frozen=True, eq=False)
 class Stream:
-    """`lengths` are the partitions' numbers of rows, once the census has found them."""
+    """`lengths` are the partitions' numbers of rows, once the scan has found them."""
 
     partitions: Partitions
     reader: Reader

@@ -1,8 +1,8 @@
 """Settle which rows depend on one another: those that the user names, and those that the table gives away."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,13 @@ import pandas as pd
 from modelsel.design.choosing import spelt_out
 from modelsel.design.design import Design
 from modelsel.design.source import CompleteRows, Source
+from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.options.declaring import as_list
 from modelsel.options.shared import Options
 from modelsel.phrases import counted
 from modelsel.resampling.folds import Dependence, numbered
-from modelsel.structure.clocks import MOST_UNDATED, Clock, clocks_of
+from modelsel.structure.clocks import MOST_UNDATED, Clock
 from modelsel.structure.copies import find_copies, joined
 from modelsel.structure.near_copies import NearCopies, find_near_copies
 from modelsel.structure.serial import serial_correlation
@@ -56,48 +57,68 @@ def with_repeated_id(source: Source, settle: Callable[..., Source], options: Opt
             continue
         grouped = settle(source.table, roles={**source.roles, "group": name})
         if name not in grouped.inputs:
-            note = (
+            note = Note(
+                "group",
                 f"{name} looks like an id, and it repeats. Its rows stay in one fold, so that errors are those for a "
-                "new one, and it is not a predictor. To treat the rows as independent, give --group none."
+                "new one, and it is not a predictor. To treat the rows as independent, give --group none.",
             )
             return replace(grouped, roles=source.roles, notes=[*grouped.notes, note], repeated_id=name)
     return source
 
 
-def settle_dependence(
-    source: Source, complete: CompleteRows, design: Design, options: Options, notes: list[str]
-) -> Dependence:
-    roles, units = complete.roles, np.arange(len(design))
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """How some rows depend on one another, with the `near` copies or the `clock` that showed it."""
+
+    dependence: Dependence
+    near: NearCopies | None = None
+    clock: Clock | None = None
+
+
+def find_dependence(
+    source: Source, rows: CompleteRows, design: Design, clocks: Sequence[Clock], options: Options, notes: list[Note]
+) -> Finding:
+    """Each clock's times are among the rows' roles."""
+    roles, units = rows.roles, np.arange(len(design))
     copies = None if options.is_off("group") else find_copies(design.x, design.y)
     if copies is not None:
-        count = len(design) - int(copies.max()) - 1
-        notes.append(
-            f"{counted(count, 'row')} {'is an exact copy of another' if count == 1 else 'are exact copies of others'}. "
-            + (
-                "Copies stay in one fold, so that no row is predicted from its twin; --group none lets them part."
-                if options.draws_own_folds or "time" in roles
-                else "These folds are used as they are and may part copies, which flatters cross-validated errors."
-            )
-        )
-        units = copies if options.draws_own_folds or "time" in roles else units
+        stay = options.draws_own_folds or "time" in roles
+        notes.append(_copies_note(len(design) - int(copies.max()) - 1, stay))
+        units = copies if stay else units
     if "group" in roles or source.repeated_id:
-        labels = roles["group"] if "group" in roles else source.table[source.repeated_id].iloc[complete.positions]
-        codes = numbered(labels)
+        codes = numbered(roles["group"] if "group" in roles else source.table[source.repeated_id].iloc[rows.positions])
         groups = numbered(np.where(codes < 0, -1 - np.arange(len(codes)), codes))  # a row with no id is alone
         units = groups if units is not copies else numbered(joined(groups, units))
-        return Dependence(units, groups=groups, column=source.repeated_id or _name(source.roles["group"], "group"))
+        return Finding(
+            Dependence(units, groups=groups, column=source.repeated_id or _name(source.roles["group"], "group"))
+        )
     near = find_near_copies(design.table, design.y, firsts(units)) if options.looks_for("group") else None
     if near is not None:
         units = near.units[units]
-        notes.append(near_copies_note(f"The {len(design):,} rows", near))
+        text = (
+            f"The {len(design):,} rows look like repeated measurements of {near.units.max() + 1:,} things. Near copies "
+            "stay in one fold, so that errors are those for a new one. To treat the rows as independent, give "
+            "--group none."
+        )
+        notes.append(Note("group", text))
     if "time" in roles:
-        return _in_time_order(roles["time"], units, _name(source.roles["time"], "time"))
-    clocks = clocks_of(source) if options.looks_for("time") else ()
-    dated = {clock: clock.times(source.table)[complete.positions] for clock in clocks}
-    if series := strongest_series(source, design, firsts(units), dated):
-        notes.append(series_note(*series, options))
-        return _in_time_order(dated[series[1]], units, series[1].name)
-    return Dependence(units, groups=None if near is None else units)
+        return Finding(_in_time_order(roles["time"], units, _name(source.roles["time"], "time")), near)
+    if series := _strongest_series(source, design, firsts(units), {clock: roles[clock.role] for clock in clocks}):
+        notes.append(_series_note(*series, options))
+        return Finding(_in_time_order(roles[series[1].role], units, series[1].name), near, series[1])
+    return Finding(Dependence(units, groups=None if near is None else units), near)
+
+
+def _copies_note(count: int, stay: bool) -> Note:
+    what = f"{counted(count, 'row')} {'is an exact copy of another' if count == 1 else 'are exact copies of others'}."
+    if stay:
+        return Note(
+            "copies",
+            f"{what} Copies stay in one fold, so that no row is predicted from its twin; --group none lets them part.",
+        )
+    return Note(
+        "copies", f"{what} These folds are used as they are and may part copies, which flatters cross-validated errors."
+    )
 
 
 def _name(given: object, role: str) -> str:
@@ -116,7 +137,7 @@ def _in_time_order(times: Floats, units: Indices, name: str) -> Dependence:
     return Dependence(numbered(earliest[units]), ordered=True, column=name)
 
 
-def strongest_series(
+def _strongest_series(
     source: Source, design: Design, rows: Indices, dated: Mapping[Clock, Floats]
 ) -> tuple[float, Clock] | None:
     """The clock by which successive errors among `rows` correlate most, if they do by any."""
@@ -129,16 +150,10 @@ def strongest_series(
     return max(found, key=lambda series: series[0], default=None)
 
 
-def series_note(correlation: float, clock: Clock, options: Options) -> str:
+def _series_note(correlation: float, clock: Clock, options: Options) -> Note:
     repeats = " --repeats has no effect on such folds." if options.repeats > 1 else ""
-    return (
+    return Note(
+        "series",
         f"In the order of {clock.name}, each row's error is like its neighbour's (correlation {correlation:.2f}), so "
-        f"every fold is predicted from earlier rows alone.{repeats} To shuffle the rows, give --time none."
-    )
-
-
-def near_copies_note(rows: str, near: NearCopies) -> str:
-    return (
-        f"{rows} look like repeated measurements of {near.units.max() + 1:,} things. Near copies stay in one fold, "
-        "so that errors are those for a new one. To treat the rows as independent, give --group none."
+        f"every fold is predicted from earlier rows alone.{repeats} To shuffle the rows, give --time none.",
     )

@@ -13,6 +13,7 @@ from modelsel.design.cleaning import float_columns
 from modelsel.design.formula import Specification
 from modelsel.design.source import CompleteRows, Source
 from modelsel.errors import InputError
+from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.numerics.checks import fences
 from modelsel.numerics.checks.fences import OPEN, Fences
@@ -48,10 +49,13 @@ def settle_far_values(source: Source, rows: CompleteRows, options: Options, whol
     note = _wild_note(rows, [*cells, *([(source.response_inputs[0], strays)] if strays.any() else [])])
     if not options.mends_rows:
         advice = "These results take the rows as they are, as R would; --wild missing counts such a value as missing."
-        return replace(source, notes=[*source.notes, f"{note} {advice}"])
+        return replace(source, notes=[*source.notes, Note("wild", f"{note} {advice}", cells=note, is_mended=False)])
     advice = "So that it decides nothing, such a value counts as missing; if it is real, give --wild keep."
     return replace(
-        source, notes=[*source.notes, f"{note} {advice}"], fences=wild, strays=rows.positions[strays].tolist()
+        source,
+        notes=[*source.notes, Note("wild", f"{note} {advice}", cells=note, is_mended=True)],
+        fences=wild,
+        strays=rows.positions[strays].tolist(),
     )
 
 
@@ -84,7 +88,7 @@ def _doubting_coded_response(source: Source, rows: CompleteRows) -> Source:
             )
             if read.name is not None:
                 raise InputError(f'{doubt} If it is, read the file with --na {code}; if it is real, with --na "".')
-            return replace(source, notes=[*source.notes, f"{doubt} It was taken as real."])
+            return replace(source, notes=[*source.notes, Note("coded-response", f"{doubt} It was taken as real.")])
     return source
 
 
@@ -107,9 +111,10 @@ def _with_terms_for(source: Source, name: str, codes: list[float], typical: floa
         return replace(own, variables=[*variables, *tests.items()], terms=sorted([*own.terms, *added], key=len))
 
     own, *rivals = map(extended, source.specifications)
-    note = (
+    note = Note(
+        "nines",
         f"{name} is often {listed([f'{code:.15g}' for code in codes], conjunction='or')}, far above its other values. "
-        f"In case that is a code, it has a term of its own, {listed(list(tests))}; --wild keep leaves that out."
+        f"In case that is a code, it has a term of its own, {listed(list(tests))}; --wild keep leaves that out.",
     )
     rivals_by_formula = dict(zip(source.rivals, rivals, strict=True))
     source = replace(source, codes={**source.codes, name: codes})

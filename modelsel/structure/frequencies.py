@@ -7,6 +7,7 @@ import pandas as pd
 
 from modelsel.design.choosing import other_columns
 from modelsel.design.source import CompleteRows, Source
+from modelsel.notes import Note
 from modelsel.phrases import counted
 
 # Past this many cases, each row stands for several.
@@ -30,7 +31,7 @@ def counts_cases(source: Source, rows: CompleteRows) -> bool:
     return False
 
 
-def one_row_for_each_case(rows: CompleteRows, notes: list[str]) -> CompleteRows:
+def one_row_for_each_case(rows: CompleteRows, notes: list[Note]) -> CompleteRows:
     counts = rows.roles["weights"]
     pieces = np.ceil(counts / np.ceil(counts.sum() / MOST_ROWS)).astype(np.intp)
     taken = np.repeat(np.arange(len(counts)), pieces)
@@ -38,8 +39,12 @@ def one_row_for_each_case(rows: CompleteRows, notes: list[str]) -> CompleteRows:
     if np.array_equal(pieces, counts):
         del roles["weights"]
     notes.append(
-        f"The weights are whole numbers, so each counts its row's cases: {counted(int(counts.sum()), 'case')} in all, "
-        f"taken as {counted(len(taken), 'row')}."
+        Note(
+            "frequencies",
+            f"The weights are whole numbers, so each counts its row's cases: {counted(int(counts.sum()), 'case')} "
+            "in all, "
+            f"taken as {counted(len(taken), 'row')}.",
+        )
     )
     predictors, response = rows.predictors.iloc[taken], rows.response.iloc[taken]
     return replace(rows, predictors=predictors, response=response, roles=roles, positions=rows.positions[taken])

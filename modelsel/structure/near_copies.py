@@ -32,7 +32,7 @@ class NearCopies:
 
 @dataclass(frozen=True, eq=False)
 class Anchors:
-    """Some rows, by which any number of others can be dealt: near copies nearly always have the same nearest one."""
+    """A sample of rows. Any other row goes to the fold of its nearest, which near copies nearly always share."""
 
     near: NearCopies
     centre: Floats

@@ -7,19 +7,22 @@ import numpy as np
 
 from modelsel import progress
 from modelsel.design import expressions
-from modelsel.design.bounds import UNBOUNDED, Bounds, possible_range
 from modelsel.design.design import Design
 from modelsel.design.encoder import Encoder
 from modelsel.design.response import BackTransform
 from modelsel.design.variables import Variable
 from modelsel.errors import InputError
+from modelsel.families import FAMILIES
+from modelsel.families.bounds import UNBOUNDED, Bounds
+from modelsel.families.gaussian import Gaussian
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import listed
 from modelsel.resampling.parallel import one_blas_thread
 from modelsel.resampling.rows import Rows
+from modelsel.study.choice import Choice
 from modelsel.study.preprocessing import best_treated
+from modelsel.study.procedure import Procedure
 from modelsel.study.reach import with_limits
-from modelsel.study.selector import Choice, Selector
 from modelsel.study.study import Study
 
 LOG_SUFFIX = "-log"
@@ -31,12 +34,13 @@ class Candidate:
     predicts and is scored in the study's units. `logged` fits the logarithm of the study's response. `formula` is
     what its terms are read from."""
 
-    selector: Selector
+    selector: Procedure
     label: str | None = None
     encoder: Encoder | None = None
     response: Variable | None = field(default=None, hash=False)
     logged: bool = False
     formula: str | None = None
+    may_be_recommended: bool = field(default=True, compare=False)
 
     @property
     def name(self) -> str:
@@ -58,12 +62,13 @@ class Candidate:
         return replace(self, selector=self.selector.for_resampling())
 
     def needs_memory(self, rows: Rows) -> bool:
-        return rows.is_sample and rows.design.family.name not in self.selector.streamed_families
+        return rows.is_sample and not isinstance(rows.design.family, self.selector.streamed_families)
 
     def require_suited(self, rows: Rows) -> None:
         design = rows.design
-        family, families = design.family.name, ("gaussian",) if self.transforms_response else self.selector.families
-        if family not in families:
+        family, kinds = design.family.name, (Gaussian,) if self.transforms_response else self.selector.families
+        if not isinstance(design.family, kinds):
+            families = [name for name, kind in FAMILIES.items() if issubclass(kind, kinds)]
             raise InputError(f"{self.name} is for the {listed(families)} family, and this response is {family}.")
         if self.needs_memory(rows):
             raise InputError(
@@ -85,12 +90,12 @@ class Candidate:
             rows = rows.with_response(self.response)
         rows = rows if self.encoder is None else rows.encoded_by(self.encoder)
         is_open = len(rows.treatments) > 1 and not self.selector.tunes_treatments
-        return best_treated(self.selector, rows) if is_open else rows
+        return best_treated(self.selector.choose, rows) if is_open else rows
 
     def choose(self, rows: Rows) -> Choice:
         """The selector's choice on rows that it has `seen`, kept from running away where its form could."""
         choice, selector = self.selector.choose(rows), self.selector
-        can_run_away = self.logged or rows.design.family.is_count or not selector.is_straight
+        can_run_away = self.logged or rows.design.family.link_name == "log" or not selector.is_straight
         return with_limits(choice, self.logged) if can_run_away and selector.holds_to_range else choice
 
     def predict(self, choice: Choice, design: Design, index: Indices | slice = slice(None)) -> Floats:
@@ -105,10 +110,11 @@ class Candidate:
     def bounds(self, choice: Choice) -> Bounds:
         """The possible range of the response's column, learnt from the choice's rows."""
         design = choice.rows.design
-        is_held = self.selector.holds_to_range and design.family.is_gaussian
-        if not is_held or design.observed.dtypes.tolist() != [np.float64]:
+        if not self.selector.holds_to_range or design.observed.dtypes.tolist() != [np.float64]:
             return UNBOUNDED
-        return possible_range(design.observed.to_numpy()[choice.rows.index, 0], choice.rows.dependence.ordered)
+        return design.family.possible_range(
+            design.observed.to_numpy()[choice.rows.index, 0], choice.rows.dependence.ordered
+        )
 
     def run(self, study: Study) -> Any:
         """The selector's result on all training rows."""
@@ -137,7 +143,7 @@ def back_transform(choice: Choice) -> BackTransform | None:
     """None unless the response is an invertible transform of one column."""
     design, index = choice.rows.design, choice.rows.index
     expression = design.response.expression
-    if "column" in expression or not design.family.is_gaussian or design.observed.dtypes.tolist() != [np.float64]:
+    if "column" in expression or design.family.scale or design.observed.dtypes.tolist() != [np.float64]:
         return None
     column, fitted = design.observed.to_numpy()[index, 0], choice.predict(design, index)
     return BackTransform.learn(expression, column, design.y[index], fitted, design.weights_of(index))

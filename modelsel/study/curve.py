@@ -5,9 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from modelsel.families.family import Family
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.linear.summary import Coefficients, RowSummary
+from modelsel.numerics.part import Part
 from modelsel.options.declaring import option
+from modelsel.resampling.parts import whole_of
 from modelsel.study.study import Study
 
 
@@ -17,32 +20,32 @@ def pick_option(default: str | None = "min") -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """`fold_mse` has a row for each split. Errors below `floor` are rounding, and count as equal."""
+    """`fold_errors` has a row for each split. Errors below `floor` are rounding, and count as equal."""
 
-    fold_mse: Floats
-    mse: Floats
+    fold_errors: Floats
+    errors: Floats
     se: Floats
     floor: float
 
     @staticmethod
-    def of(fold_mse: Floats, fold_weights: Floats, folds: int, summary: RowSummary) -> "Curve":
+    def of(fold_errors: Floats, fold_weights: Floats, folds: int, summary: RowSummary) -> "Curve":
         """`folds` is the number in one repeat: repeating them does not add independent rows."""
-        mse = np.average(fold_mse, axis=0, weights=fold_weights)
-        unit = np.where(mse > 0, mse, 1.0)  # or the response's fourth power could overflow
-        variance = np.average(((fold_mse - mse) / unit) ** 2, axis=0, weights=fold_weights)
+        errors = np.average(fold_errors, axis=0, weights=fold_weights)
+        unit = np.where(errors > 0, errors, 1.0)  # or the response's fourth power could overflow
+        variance = np.average(((fold_errors - errors) / unit) ** 2, axis=0, weights=fold_weights)
         se = unit * np.sqrt(variance / max(folds - 1, 1))
-        return Curve(fold_mse, mse, se, 1e3 * summary.rss_floor / summary.weight)
+        return Curve(fold_errors, errors, se, 1e3 * summary.rss_floor / summary.weight)
 
     def first(self, count: int) -> "Curve":
-        return Curve(self.fold_mse[:, :count], self.mse[:count], self.se[:count], self.floor)
+        return Curve(self.fold_errors[:, :count], self.errors[:count], self.se[:count], self.floor)
 
     @property
     def lowest(self) -> int:
-        return first_lowest(self.mse, self.floor)
+        return first_lowest(self.errors, self.floor)
 
     @property
     def within_one_se(self) -> int:
-        return int(np.argmax(self.mse <= self.mse[self.lowest] + self.se[self.lowest]))
+        return int(np.argmax(self.errors <= self.errors[self.lowest] + self.se[self.lowest]))
 
     def pick(self, rule: str) -> int:
         return self.lowest if rule == "min" else self.within_one_se
@@ -53,13 +56,11 @@ def first_lowest(errors: Floats, floor: float) -> int:
     return int(np.argmax(errors <= max(errors.min() * (1 + 1e-11), floor)))
 
 
-def mean_squared_errors(summary: RowSummary, models: Coefficients) -> Floats:
-    return summary.squared_errors(models) / summary.weight
+def mean_deviances(family: Family, part: Part, models: Coefficients) -> Floats:
+    return family.deviances(part, models) / part.weight
 
 
-def path_errors(study: Study, models: Coefficients) -> dict[str, Floats]:
+def path_errors(study: Study, family: Family, models: Coefficients) -> dict[str, Floats]:
     """The training error of each model, and its error on the held-out rows if there are any."""
-    errors = {"train_mse": mean_squared_errors(study.rows.summary, models)}
-    if study.holdout is not None:
-        errors["test_mse"] = mean_squared_errors(study.holdout.summarise(), models)
-    return errors
+    parts = {"train": study.rows.whole} | ({} if study.holdout is None else {"test": whole_of(study.holdout)})
+    return {f"{name}_{family.mean_misfit}": mean_deviances(family, part, models) for name, part in parts.items()}

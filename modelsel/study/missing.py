@@ -10,6 +10,7 @@ from modelsel.design.encoder import Encoder, Term
 from modelsel.design.source import CompleteRows, Source
 from modelsel.design.steps.filling import Fill, indicator_of
 from modelsel.design.variables import Variable
+from modelsel.notes import Note
 from modelsel.numerics.arrays import Indices
 from modelsel.numerics.checks.imputing import FEWEST_GAPS
 from modelsel.phrases import counted, listed
@@ -29,7 +30,7 @@ def with_gap_levels(source: Source, rows: CompleteRows) -> Source:
     enough = np.clip(LEVEL_SHARE * len(rows.response), LEVEL_ROWS / 2, LEVEL_ROWS)
     if not (names := gaps.index[(gaps >= enough) & (gaps < len(rows.response))].tolist()):
         return source
-    note = f"Many rows lack {listed(names)}, so being missing is a level of its own, {GAP_LEVEL}."
+    note = Note("gap-levels", f"Many rows lack {listed(names)}, so being missing is a level of its own, {GAP_LEVEL}.")
     return replace(source, gap_levels=names, notes=[*source.notes, note])
 
 
@@ -73,7 +74,7 @@ def idle_indicators(encoder: Encoder) -> list[str]:
     return [] if fill is None else [indicator_of(name) for name, telling in fill.indicators.items() if not telling]
 
 
-def fill_notes(encoder: Encoder, table: pd.DataFrame) -> list[str]:
+def fill_notes(encoder: Encoder, table: pd.DataFrame) -> list[Note]:
     if (fill := encoder.fill) is None:
         return []
     gaps = table[fill.reads].drop(columns=encoder.helpers).isna()
@@ -81,12 +82,13 @@ def fill_notes(encoder: Encoder, table: pd.DataFrame) -> list[str]:
     return [fill_note(fill, int(gaps.any(axis=1).sum()), gaps.sum(), learnt)] if gaps.any(axis=None) else []
 
 
-def fill_note(fill: Fill, rows: int, gaps: pd.Series, learnt: str) -> str:
+def fill_note(fill: Fill, rows: int, gaps: pd.Series, learnt: str) -> Note:
     counts = gaps[gaps > 0].sort_values(ascending=False, kind="stable")
     where = listed([f"{name} ({count:,})" for name, count in counts.items()], most=5)
     telling = [indicator_of(name) for name, tells in fill.indicators.items() if tells]
     added = f" Being missing predicts the response, so the terms include {listed(telling)}." if telling else ""
-    return (
+    return Note(
+        "filled",
         f"Filled missing values in {counted(rows, 'row')}, in {where}. {learnt}{added} To leave such rows out, give "
-        "--missing drop."
+        "--missing drop.",
     )

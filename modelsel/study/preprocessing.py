@@ -1,6 +1,6 @@
 """`--preprocess`: give any method the treatments of spectra, as named or as its own tuning score prefers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from math import isclose
@@ -8,11 +8,10 @@ from math import isclose
 from modelsel.design.channels import FEWEST_CHANNELS, Channels, find_channels
 from modelsel.design.encoder import Encoder
 from modelsel.design.steps.spectra import Treat
-from modelsel.errors import InputError
+from modelsel.notes import Note
 from modelsel.numerics.treatments import Treatments, default_window
 from modelsel.resampling.rows import Rows
-from modelsel.study.selector import Selector
-from modelsel.study.study import Study
+from modelsel.study.choice import Choice
 
 # Normalising last keeps the baseline out of the scale that is divided out.
 USUAL: tuple[Treatments, ...] = tuple(
@@ -40,35 +39,21 @@ def ordered_channels(rows: Rows) -> Channels | None:
     return channels if channels is not None and (vouched or channels.are_ordered(rows.totals)) else None
 
 
-def preprocessed(study: Study) -> Study:
-    """The study as `--preprocess` asks. The user's word stands for the order of numbered channels."""
-    rows, asked = study.rows, study.options.preprocess
-    if asked is None:
-        return study
-    channels = find_channels(rows.design.encoder)
-    if asked != "none" and not (channels and (channels.numbered or channels.are_ordered(rows.totals))):
-        raise InputError(f"--preprocess {NEEDS_CHANNELS}.")
-    if asked == "auto":
-        return replace(study, rows=replace(rows, treatments=USUAL))
-    rows = treated(rows, () if asked == "none" else tuple(asked.split(",")))
-    return replace(study, rows=rows, holdout=None if study.holdout is None else study.holdout.like(rows.design))
+def best_treated(choose: Callable[[Rows], Choice], rows: Rows) -> Rows:
+    """The rows under the one of their `treatments` with which `choose` scores best."""
+    return min((treated(rows, each) for each in rows.treatments), key=partial(_tuning_loss, choose))
 
 
-def best_treated(selector: Selector, rows: Rows) -> Rows:
-    """The rows under the one of their `treatments` with which the selector scores best."""
-    return min((treated(rows, each) for each in rows.treatments), key=partial(_tuning_loss, selector))
-
-
-def _tuning_loss(selector: Selector, rows: Rows) -> float:
+def _tuning_loss(choose: Callable[[Rows], Choice], rows: Rows) -> float:
     """A training error would favour whichever treatment overfits most, so it is never used as it stands."""
-    choice = selector.choose(rows)
-    if choice.basis is not None:  # generalised cross-validation
-        return choice.tuning_loss / max(1 - (len(choice.basis) + 1) / len(rows.index), 1e-9) ** 2
+    choice = choose(rows)
+    if choice.estimate:  # generalised cross-validation
+        return choice.tuning_loss / max(1 - (len(choice.estimate.basis) + 1) / len(rows.index), 1e-9) ** 2
     if not isclose(choice.tuning_loss, choice.mean_loss(choice.rows.design, rows.index)):
         return choice.tuning_loss
     rows = rows.for_assessment()
-    fits = enumerate(selector.choose(rows.training(number)) for number in range(len(rows.folds.splits)))
-    return sum(rows.test_weight(n) * fit.mean_loss(fit.rows.design, rows.test_index(n)) for n, fit in fits)
+    fits = enumerate(choose(rows.training(number)) for number in range(len(rows.folds.splits)))
+    return sum(rows.fold(n).test.weight * fit.mean_loss(fit.rows.design, rows.test_index(n)) for n, fit in fits)
 
 
 def treated(rows: Rows, treatments: Treatments) -> Rows:
@@ -92,8 +77,13 @@ def described(treatments: Sequence[str]) -> str:
     return ", then ".join(f"{_WORDS[name]} ({name})" for name in treatments)
 
 
-def treatment_notes(treatments: Sequence[str], asked: str) -> list[str]:
+def treatment_notes(treatments: Sequence[str], asked: str) -> list[Note]:
     tuned = "Tuning chose to take" if asked == "auto" else "The model takes"
     if treatments:
-        return [f"{tuned} {described(treatments)} of each spectrum. Coefficients refer to the treated channels."]
-    return ["Tuning chose to leave the spectra as they are."] if asked == "auto" else []
+        return [
+            Note(
+                "preprocess",
+                f"{tuned} {described(treatments)} of each spectrum. Coefficients refer to the treated channels.",
+            )
+        ]
+    return [Note("preprocess", "Tuning chose to leave the spectra as they are.")] if asked == "auto" else []

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from modelsel.numerics.arrays import Floats
-from modelsel.study.selector import Choice
+from modelsel.study.choice import Choice
 
 # On a log scale, a prediction may be at most this many times the largest in training.
 MOST_GROWTH = 3.0
@@ -22,9 +22,9 @@ def with_limits(choice: Choice, is_logged: bool) -> Choice:
         return choice
     linear = choice.intercept + design.times(choice.slopes, rows.picker)
     low, high = float(linear.min()), float(linear.max())
-    if not (is_logged or design.family.is_count):
-        return replace(choice, limits=(2 * low - high, 2 * high - low))
-    return replace(choice, limits=(2 * low - high, _ceiling(choice, linear, is_logged)))
+    is_exponential = is_logged or design.family.link_name == "log"
+    limits = 2 * low - high, _ceiling(choice, linear, is_logged) if is_exponential else 2 * high - low
+    return replace(choice, predictor=replace(choice.linear, limits=limits))
 
 
 def _ceiling(choice: Choice, linear: Floats, is_logged: bool) -> float:
@@ -32,7 +32,7 @@ def _ceiling(choice: Choice, linear: Floats, is_logged: bool) -> float:
     those rows best."""
     design, top = choice.rows.design, np.argsort(-linear, kind="stable")[: min(TOP_ROWS, len(linear) // 2)]
     index, levels = choice.rows.index[top], linear[top]
-    y, means = design.y[index], design.means(np.minimum(levels, levels[:, None]), index)
+    y, means = design.y[index], design.family.mean(np.minimum(levels, levels[:, None]) + design.outcomes(index).offset)
     losses = design.family.metric.losses(*((np.exp(y - y.max()), np.exp(means - y.max())) if is_logged else (y, means)))
     totals = losses.sum(axis=1)
     if totals[0] - totals.min() > OVERSHOOT * np.median(losses[0]) + 1e-12 * len(top):

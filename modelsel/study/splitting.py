@@ -9,6 +9,7 @@ from modelsel.design.design import Design
 from modelsel.design.source import MIN_ROWS, CompleteRows
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
+from modelsel.notes import Note
 from modelsel.numerics.arrays import Indices
 from modelsel.options.shared import Options
 from modelsel.phrases import counted
@@ -25,8 +26,8 @@ def split_rows(
     design: Design, complete: CompleteRows, dependence: Dependence, options: Options
 ) -> tuple[Rows, Design | None]:
     """The training rows with their folds, and the rows that `--train-fraction` holds out."""
-    if design.family.levels and options.rng == "numpy":
-        dependence = replace(dependence, events=design.y)
+    if options.rng == "numpy":
+        dependence = replace(dependence, events=design.family.strata(design.y))
     labels, positions, holdout = complete.roles.get("folds"), complete.positions, None
     sampler = make_sampler(options.rng, int(options.seed))
     if options.train_fraction is not None:
@@ -82,9 +83,15 @@ def _pairs_of_splitter(splitter: Any, design: Design, dependence: Dependence) ->
         raise InputError(f"{type(splitter).__name__} cannot split these rows: {error}") from error
 
 
-def copied_test_rows(design: Design, holdout: Design) -> list[str]:
+def copied_test_rows(design: Design, holdout: Design) -> list[Note]:
     copied = np.count_nonzero(np.isin(row_hashes(holdout.x, holdout.y), row_hashes(design.x, design.y)))
     if not copied or not predictors_identify_rows(design.x, design.y):
         return []
     verb = "is a copy of a training row" if copied == 1 else "are copies of training rows"
-    return [f"{copied:,} of the {counted(len(holdout), 'held-out row')} {verb}, which flatters the error on them."]
+    return [
+        Note(
+            "copied-test-rows",
+            f"{copied:,} of the {counted(len(holdout), 'held-out row')} {verb}, which flatters the error on them.",
+            count=copied,
+        )
+    ]

@@ -12,7 +12,7 @@ from modelsel.numerics.additive import pieces, working
 from modelsel.numerics.additive.blocks import Block, Predictor, as_it_is, curve, side
 from modelsel.numerics.additive.evidence import Posterior, Problem, maximise, select
 from modelsel.numerics.additive.splines import Spline
-from modelsel.numerics.glm.fitting import Outcomes
+from modelsel.numerics.glm.likelihoods import Outcomes
 from tests.support import TESTS
 
 R = json.loads((TESTS / "reference" / "r_additive.json").read_text())

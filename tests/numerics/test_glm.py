@@ -3,14 +3,18 @@ import pytest
 import statsmodels.api as sm
 from scipy import optimize, stats
 
-from modelsel.numerics.glm.fitting import Outcomes, fit_glm
-from modelsel.numerics.glm.likelihoods import LIKELIHOODS, Binomial, NegativeBinomial, Poisson
+from modelsel.families import FAMILIES
+from modelsel.families.binomial import Binomial
+from modelsel.families.negbin import NegativeBinomial
+from modelsel.families.poisson import Poisson
+from modelsel.numerics.glm.fitting import fit_glm
+from modelsel.numerics.glm.likelihoods import Outcomes
 
 
 def draw(family, seed, count=200):
     rng = np.random.default_rng(seed)
     x, offset = rng.normal(size=(count, 4)), rng.normal(0, 0.3, count)
-    mean = LIKELIHOODS[family].mean(0.4 + x @ [0.8, -0.5, 0, 0.2] + offset)
+    mean = FAMILIES[family]().mean(0.4 + x @ [0.8, -0.5, 0, 0.2] + offset)
     if family == "binomial":
         return x, rng.binomial(1, mean) * 1.0, offset
     return x, rng.poisson(mean * (rng.gamma(2, 0.5, count) if family == "negbin" else 1)) * 1.0, offset
@@ -42,7 +46,7 @@ def test_weighted_fits_with_an_offset_and_an_aliased_column_equal_statsmodels(fa
     peer = getattr(sm.families, family.title())()
     expected = sm.GLM(y, sm.add_constant(x) if intercept else x, peer, offset, freq_weights=weights).fit(tol=1e-13)
     given = np.column_stack([x * units, x[:, 1] - x[:, 3]])
-    fit = fit_glm(LIKELIHOODS[family], given, Outcomes(y, weights, offset), intercept=intercept)
+    fit = fit_glm(FAMILIES[family](), given, Outcomes(y, weights, offset), intercept=intercept)
     assert fit.basis.tolist() == [0, 1, 2, 3]
     assert not fit.separated
     assert fit.slopes[:4] * units == pytest.approx(expected.params[-4:], rel=1e-8)
@@ -85,8 +89,8 @@ def test_separation_is_found_exactly_when_a_linear_programme_finds_a_dividing_pl
     assert 10 < sum(verdicts) < 50
 
 
-@pytest.mark.parametrize("family", LIKELIHOODS)
+@pytest.mark.parametrize("family", ["binomial", "poisson", "negbin"])
 def test_a_response_of_zeros_and_a_model_of_no_columns_stay_finite(family):
-    fit = fit_glm(LIKELIHOODS[family], np.empty((9, 0)), Outcomes.of(np.zeros(9)))
-    assert LIKELIHOODS[family].mean(fit.intercept) == pytest.approx(0.05 if family == "binomial" else 0.5 / 9, rel=1e-5)
-    assert fit_glm(LIKELIHOODS[family], np.empty((9, 0)), Outcomes.of(np.ones(9)), intercept=False).rank == 0
+    fit = fit_glm(FAMILIES[family](), np.empty((9, 0)), Outcomes.of(np.zeros(9)))
+    assert FAMILIES[family]().mean(fit.intercept) == pytest.approx(0.05 if family == "binomial" else 0.5 / 9, rel=1e-5)
+    assert fit_glm(FAMILIES[family](), np.empty((9, 0)), Outcomes.of(np.ones(9)), intercept=False).rank == 0

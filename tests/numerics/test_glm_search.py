@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modelsel.numerics.glm.fitting import GlmProblem, Outcomes, fit_glm
-from modelsel.numerics.glm.likelihoods import LIKELIHOODS
+from modelsel.families import FAMILIES
+from modelsel.numerics.glm.fitting import GlmProblem, fit_glm
+from modelsel.numerics.glm.likelihoods import Outcomes
 from modelsel.numerics.linear.summary import summarise
 from modelsel.numerics.subsets import glm_subsets
 from modelsel.numerics.subsets.criteria import GlmCriterion
@@ -23,9 +24,9 @@ def problem_of(family, seed, count, aliased=False):
     if aliased:
         x[:, 5] = x[:, 1] - x[:, 4]
     offset, weights = rng.normal(0, 0.2, count), rng.uniform(0.5, 2, count)
-    mean = LIKELIHOODS[family].mean(x @ rng.normal(0, 0.25, 8) + offset)
+    mean = FAMILIES[family]().mean(x @ rng.normal(0, 0.25, 8) + offset)
     y = rng.binomial(1, mean) if family == "binomial" else rng.poisson(mean * rng.gamma(3, 1 / 3, count))
-    return GlmProblem(LIKELIHOODS[family], x, Outcomes(y * 1.0, weights, offset), summarise(x, y * 1.0, weights))
+    return GlmProblem(FAMILIES[family](), x, Outcomes(y * 1.0, weights, offset), summarise(x, y * 1.0, weights))
 
 
 def refitted(problem, model):
@@ -42,7 +43,12 @@ def test_no_move_fits_better_than_its_bound(family, seed, count, aliased):
 
 @pytest.mark.parametrize("proved", [True, False])
 @settings(max_examples=8)
-@given(st.sampled_from(list(LIKELIHOODS)), st.integers(0, 10**6), st.sampled_from([25, 150]), st.booleans())
+@given(
+    st.sampled_from(["binomial", "poisson", "negbin"]),
+    st.integers(0, 10**6),
+    st.sampled_from([25, 150]),
+    st.booleans(),
+)
 def test_best_subsets_agree_with_brute_force(proved, family, seed, count, aliased):
     problem = problem_of(family, seed, count, aliased)
     models = [np.array(bits) for bits in product([False, True], repeat=6) if bits[2] and bits[5] <= min(bits[:2])]

@@ -7,7 +7,7 @@ from scipy import stats
 
 import modelsel as ms
 from modelsel.evaluation.candidates import METHODS
-from modelsel.report.sections.counts import frequencies
+from modelsel.report.responses.counts import frequencies
 from tests.support import table
 
 WORDS = {

@@ -5,13 +5,9 @@ import pandas as pd
 import pytest
 
 import modelsel as ms
-from modelsel.design.functions import FUNCTIONS
-from modelsel.design.response import INVERSES
-from modelsel.families.family import FAMILIES
 from modelsel.report import Section
 from modelsel.report.influences import printed_range
 from modelsel.report.sections import trial
-from modelsel.report.sections.trial import STEPS
 from tests.support import BROWSER_PATIENCE
 
 ENTER = """([names, rows]) => rows.map(values => {
@@ -91,12 +87,6 @@ def test_a_blank_is_filled_as_predict_fills_it(tab, fitted_model, rows_with_gaps
     numbers, texts = entered(tab, page, rows_with_gaps)
     assert np.array(numbers) == pytest.approx(result.predict_interval(rows_with_gaps).iloc[:, :3].to_numpy(), rel=1e-9)
     assert "Filled in by the model: a." in texts[0]
-
-
-def test_everything_that_a_saved_model_can_name_has_a_twin(tab, fitted_model):
-    tab.set_content(fitted_model("offset")[1].html)
-    for name, ours in {"FUNCTIONS": FUNCTIONS, "STEPS": STEPS, "INVERSES": INVERSES, "MEANS": FAMILIES}.items():
-        assert set(tab.evaluate(f"Object.keys(modelselModel.{name})")) == set(ours)
 
 
 def test_typing_shows_the_prediction_and_a_blank_or_impossible_value_says_so(tab, fitted_model, new_rows):

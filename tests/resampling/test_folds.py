@@ -92,7 +92,7 @@ def test_an_outlier_in_a_held_out_fold_does_not_change_that_folds_model(formula,
     wild = data.copy()
     wild.loc[0] = [1e6, -1e5, 1e4, 1e7]
     results = [ms.lasso(d, formula, folds=np.arange(rows) % 5, standardize=False, wild="keep") for d in (data, wild)]
-    first, second = (result.study.rows.pair(0)[0] for result in results)
+    first, second = (result.study.rows.fold(0).train.summary for result in results)
     np.testing.assert_array_equal(first.root, second.root)
     first, second = (result.assessment.predicted[1 : rows // 5] for result in results)
     np.testing.assert_allclose(first, second, rtol=1e-12)

@@ -10,11 +10,9 @@ import pandas as pd
 from modelsel.design.smooth import smooth
 from modelsel.methods.additive.terms import columns_of, kind_of
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.glm.likelihoods import NegativeBinomial
 from modelsel.phrases import counted, listed
-from modelsel.results.glm_checks import likelihood_of
-from modelsel.results.result import MOST_EXCERPT_ROWS, Excerpt, Result
-from modelsel.study.selector import Choice
+from modelsel.results.result import MOST_EXCERPT_ROWS, Excerpt, Result, from_choice
+from modelsel.study.choice import Choice
 
 CURVE_POINTS = 100
 MAP_POINTS = 44
@@ -79,6 +77,7 @@ class Shape(NamedTuple):
 
 class AdditiveResult(Result[AdditiveChoice]):
     section = "additive"
+    (correlation,) = from_choice("correlation")
 
     @property
     def headline(self) -> str:
@@ -99,6 +98,15 @@ class AdditiveResult(Result[AdditiveChoice]):
     def pairs(self) -> list[list[str]]:
         """The most important first."""
         return [[self._names[k] for k in effect.members] for effect in self._ranked if len(effect.members) == 2]
+
+    @property
+    def level(self) -> float:
+        """The linear predictor of an average row."""
+        return float(
+            self.choice.intercept
+            + self.choice.rows.totals.mean[:-1] @ self.slopes
+            + self.design.outcomes().offset.mean()
+        )
 
     @property
     def edf(self) -> float:
@@ -143,9 +151,11 @@ class AdditiveResult(Result[AdditiveChoice]):
         return super().tables() | {"shapes": self.shapes}
 
     def details(self) -> dict[str, Any]:
-        likelihood = None if self.study.design.family.is_gaussian else likelihood_of(self.choice)
-        theta = {"theta": likelihood.theta} if isinstance(likelihood, NegativeBinomial) else {}
-        return super().details() | {"pairs": self.pairs, "edf": self.edf, "shapes": self.shapes} | theta
+        return (
+            super().details()
+            | {"pairs": self.pairs, "edf": self.edf, "shapes": self.shapes}
+            | self.choice.distribution.shape
+        )
 
     def excerpts(self) -> list[str | Excerpt]:
         used = self.table.query("form != 'none'")

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from modelsel.errors import InputError
-from modelsel.families.family import FAMILIES, STREAMED_FAMILIES
+from modelsel.families.family import Family
 from modelsel.methods.additive.result import AdditiveChoice, AdditiveResult, Effect
 from modelsel.methods.additive.streamed import on_all_rows
 from modelsel.methods.additive.terms import columns_of, predictors_of, with_blocks
@@ -18,7 +18,7 @@ from modelsel.numerics.arrays import Indices
 from modelsel.options.declaring import option, require_whole
 from modelsel.resampling.folds import Dependence
 from modelsel.resampling.rows import Rows
-from modelsel.resampling.sweeps import outcomes_of
+from modelsel.study.choice import Linear
 from modelsel.study.selector import Selector
 from modelsel.study.study import Study
 
@@ -53,8 +53,8 @@ class Additive(Selector):
     name = "additive"
     title = "Additive model"
     result_type = AdditiveResult
-    families = FAMILIES
-    streamed_families = STREAMED_FAMILIES
+    families = (Family,)
+    streamed_families = (Family,)
     is_straight = False
     tries_log = True
 
@@ -82,13 +82,12 @@ class Additive(Selector):
         design, index, clusters = rows.design, rows.index, _clusters(rows.dependence)
         if clusters is not None:
             index, clusters = index[np.argsort(clusters, kind="stable")], np.sort(clusters)
-        likelihood = None if design.family.is_gaussian else design.family.likelihood
-        working = Working.start(Table(design.x, index), outcomes_of(design, index), likelihood, clusters)
+        working = Working.start(Table(design.x, index), design.outcomes(index), design.family, clusters)
         fit, working = fit_additive(predictors_of(design), working, None if isinstance(self.pairs, str) else self.pairs)
         choice = _choice(rows, on_all_rows(rows, fit, working) if rows.is_sample else fit, working)
         own = choice.rows
-        if rows.is_sample and likelihood is None:
-            return replace(choice, tuning_loss=own.totals.squared_errors(choice.coefficients)[0] / own.totals.weight)
+        if rows.is_sample:
+            return replace(choice, tuning_loss=design.family.mean_losses(own.whole, choice.linear.models)[0])
         return replace(choice, tuning_loss=choice.mean_loss(own.design, rows.index))
 
 
@@ -115,9 +114,8 @@ def _choice(rows: Rows, fit: AdditiveFit, working: Working) -> AdditiveChoice:
         effects.append(Effect(members, terms, edf, loadings, covariance[own][:, own]))
     used = {member for effect in effects for member in effect.members}
     return AdditiveChoice(
-        rows=replace(rows, design=rows.design.expanded_by(encoder)),
-        intercept=fit.intercept,
-        slopes=slopes,
+        rows=replace(rows, design=rows.design.expanded_by(encoder), base=None),
+        predictor=Linear(rows.design.family, fit.intercept, slopes),
         terms=sorted({*used, *places, *np.flatnonzero(rows.design.structure.kept).tolist()}),
         tuning_loss=np.nan,
         offered=len(rows.design.encoder.terms),

@@ -10,10 +10,9 @@ from modelsel.numerics.additive.fitting import AdditiveFit
 from modelsel.numerics.additive.pieces import Table
 from modelsel.numerics.additive.working import Moments, Working
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.glm.fitting import Outcomes
-from modelsel.numerics.glm.likelihoods import Likelihood
+from modelsel.numerics.glm.likelihoods import Likelihood, Outcomes
+from modelsel.resampling.parts import added
 from modelsel.resampling.rows import Rows
-from modelsel.resampling.sweeps import added
 
 MOST_PASSES = 8
 # A smoother fit may have this much more deviance. One with still more has overshot.
@@ -29,8 +28,7 @@ def on_all_rows(rows: Rows, fit: AdditiveFit, working: Working) -> AdditiveFit:
     last = fit.coefficients[np.repeat(np.array(offered, bool), [block.width for block in blocks])]
     good, least = fit, np.inf
     for _ in range(MOST_PASSES):
-        # For least squares any fit will do as the starting point, and the mean alone is the cheapest.
-        task = partial(_products, search.blocks, likelihood, fit.level, fit.parts if likelihood else [])
+        task = partial(_products, search.blocks, likelihood, fit.level, fit.parts)
         products, [deviance] = added(rows.sweep(task))
         if deviance > least * (1 + SMOOTHING_SLACK):
             break
@@ -38,14 +36,14 @@ def on_all_rows(rows: Rows, fit: AdditiveFit, working: Working) -> AdditiveFit:
         fit = search.chosen(moments, working.scale_among(count))
         search, move, last = fit.resumed(), fit.coefficients - last, fit.coefficients
         # After a move of less than a standard error, the next would be far less.
-        if likelihood is None or move @ moments.gram[:-1, :-1] @ move < fit.posterior.scale:
+        if likelihood.is_quadratic or move @ moments.gram[:-1, :-1] @ move < fit.posterior.scale:
             return fit
     return good
 
 
 def _products(
     blocks: Sequence[Block],
-    likelihood: Likelihood | None,
+    likelihood: Likelihood,
     level: float,
     parts: Sequence[tuple[Block, Floats]],
     _fold: int,
@@ -54,4 +52,4 @@ def _products(
 ) -> list[Floats]:
     table = Table(x, np.arange(len(x)))
     working = Working(table, outcomes, likelihood, None, level + table.summed(parts) + outcomes.offset)
-    return [working.products(blocks, level)[0], np.array([working.deviance(working.eta) if likelihood else 0.0])]
+    return [working.products(blocks, level)[0], np.array([working.deviance(working.eta)])]

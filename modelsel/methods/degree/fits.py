@@ -5,13 +5,17 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import solve_triangular
 
+from modelsel.design.design import Design
 from modelsel.design.encoder import Encoder, Term
 from modelsel.design.expressions import call
 from modelsel.design.variables import Variable
-from modelsel.numerics.arrays import Floats, Indices
+from modelsel.families.family import Family
+from modelsel.numerics.arrays import Floats
+from modelsel.numerics.glm.fitting import Estimate
 from modelsel.numerics.linear.least_squares import least_squares
 from modelsel.numerics.linear.polynomials import PolynomialBasis
-from modelsel.numerics.linear.summary import Coefficients, RowSummary
+from modelsel.numerics.linear.summary import Coefficients
+from modelsel.numerics.part import Part
 from modelsel.resampling.rows import Rows
 
 
@@ -29,33 +33,41 @@ def basis_of(encoder: Encoder) -> PolynomialBasis:
     return PolynomialBasis(learnt["centre"], tuple(learnt["shifts"]), tuple(learnt["norms"]))
 
 
-class NestedFits:
-    """One QR gives the fit of every degree. A degree that the rows cannot carry repeats the one below."""
+def nested_fits(family: Family, part: Part, degrees: tuple[int, ...], most: int) -> tuple[list[Estimate], Coefficients]:
+    """The fit of each degree. One that the rows cannot carry repeats the one below."""
+    columns = np.arange(part.summary.width)
+    fits = family.estimates(part, columns, [len(columns) - most + degree for degree in degrees])
+    return fits, Coefficients(np.array([f.intercept for f in fits]), np.array([f.slopes for f in fits]), columns)
 
-    def __init__(self, summary: RowSummary, degrees: tuple[int, ...], most: int) -> None:
-        self.summary = summary
-        self.fit = least_squares(summary, np.arange(summary.width))
-        self.counts: Indices = np.searchsorted(self.fit.basis, summary.width - most + np.array(degrees))
-        self.rss = np.array([self.fit.leading_rss(count) for count in self.counts])
-        slopes = np.array([self.fit.slopes(count) for count in self.counts])
-        self.models: Coefficients = summary.with_intercepts(slopes, np.arange(summary.width))
 
-    def leave_one_out(self, rows: Rows) -> tuple[Floats, Floats] | None:
-        """Each fold's error and weight from residual/(1 − leverage), if every fold is one row or its copies."""
-        design, labels = rows.design, rows.folds.labels[0]
-        if rows.is_sample or rows.folds.ordered or rows.folds.repeats > 1 or 4 * rows.folds.count < len(labels):
-            return None
-        x, y = design.x[rows.index], design.target[rows.index]
-        first = np.unique(labels, return_index=True)[1]
-        if not (np.array_equal(x, x[first[labels]]) and np.array_equal(y, y[first[labels]])):
-            return None
-        weights = np.bincount(labels, None if design.weights is None else design.weights[rows.index]).astype(float)
-        basis = self.fit.basis
-        centred = x[first][:, basis] - self.summary.mean[basis]
-        scores = solve_triangular(self.fit.triangle[: len(basis), :-1], centred.T, trans="T").T
-        spread = np.column_stack([np.full(len(first), 1 / self.summary.weight), scores**2])
-        leverage = weights[:, None] * np.cumsum(spread, axis=1)[:, self.counts]
-        if leverage.max() > 1 - 1e-6:  # the formula is 0/0 there, so those folds are refitted
-            return None
-        residuals = y[first, None] - self.models.intercepts - x[first] @ self.models.slopes.T
-        return (residuals / (1 - leverage)) ** 2, weights
+def row_errors(design: Design, models: Coefficients) -> Floats:
+    """Each row's deviance in the metric, with a column for each model."""
+    family, eta = design.family, models.intercepts + design.x @ models.slopes.T + design.outcomes().offset[:, None]
+    return family.metric.losses(design.y[:, None], family.mean(eta)) * family.deviance_per_loss
+
+
+def leave_one_out(rows: Rows, fits: list[Estimate], models: Coefficients) -> tuple[Floats, Floats] | None:
+    """Each fold's squared error and weight from residual/(1 − leverage), if every fold is one row or its copies."""
+    design, labels, summary, folds = rows.design, rows.folds.labels[0], rows.summary, rows.folds
+    if (
+        not design.family.is_quadratic
+        or rows.is_sample
+        or folds.ordered
+        or folds.repeats > 1
+        or 4 * folds.count < len(labels)
+    ):
+        return None
+    x, y = design.x[rows.index], design.target[rows.index]
+    first = np.unique(labels, return_index=True)[1]
+    if not (np.array_equal(x, x[first[labels]]) and np.array_equal(y, y[first[labels]])):
+        return None
+    weights, fit = np.bincount(labels, design.outcomes(rows.index).weights), least_squares(summary, fits[-1].basis)
+    centred = x[first][:, fit.basis] - summary.mean[fit.basis]
+    scores = solve_triangular(fit.triangle[: len(fit.basis), :-1], centred.T, trans="T").T
+    spread = np.column_stack([np.full(len(first), 1 / summary.weight), scores**2])
+    leverage = weights[:, None] * np.cumsum(spread, axis=1)[:, [len(each.basis) for each in fits]]
+    if leverage.max() > 1 - 1e-6:  # the formula is 0/0 there, so those folds are refitted
+        return None
+    return ((y[first, None] - models.intercepts - x[first] @ models.slopes.T) / (1 - leverage)) ** 2, weights.astype(
+        np.float64
+    )

@@ -9,22 +9,23 @@ import pandas as pd
 
 from modelsel.design.design import Design
 from modelsel.design.encoder import INTERCEPT
-from modelsel.methods.degree.fits import NestedFits, basis_of
-from modelsel.methods.degree.glm_fits import NestedGlms, mean_errors
+from modelsel.methods.degree.fits import basis_of, nested_fits
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.linear.summary import RowSummary, merge
-from modelsel.numerics.subsets.criteria import fixed_variance_aic, likelihood_criterion
+from modelsel.numerics.glm.fitting import Estimate
+from modelsel.numerics.linear.summary import Coefficients, RowSummary, merge
+from modelsel.numerics.subsets.criteria import fixed_variance_aic
 from modelsel.phrases import counted, listed
-from modelsel.results.glm_checks import glm_criterion, glm_details
-from modelsel.results.result import Excerpt, Result
-from modelsel.study.curve import Curve
-from modelsel.study.selector import Choice
+from modelsel.resampling.parts import whole_of
+from modelsel.results.result import Excerpt, Result, from_choice
+from modelsel.study.choice import Choice
+from modelsel.study.curve import Curve, mean_deviances
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DegreeChoice(Choice):
     degrees: tuple[int, ...]
-    fits: NestedFits | NestedGlms
+    fits: list[Estimate]
+    models: Coefficients
     curve: Curve
     validation: Design | None
     chosen: int
@@ -34,6 +35,7 @@ class DegreeChoice(Choice):
 
 class DegreeResult(Result[DegreeChoice]):
     section = "degree"
+    curve, degrees, chosen, validation = from_choice("curve", "degrees", "chosen", "validation")
 
     @property
     def degree(self) -> int:
@@ -59,8 +61,7 @@ class DegreeResult(Result[DegreeChoice]):
     def headline(self) -> str:
         rule = "cross-validated" if self.choice.validation is None else "validation"
         adjusted = f", adjusted for {listed(self.adjusted_for)}," if self.adjusted_for else ""
-        family = self.study.design.family
-        scale = "" if family.is_gaussian else " on the log scale" if family.is_count else " for the log odds"
+        scale = self.family.scale and f" for the {self.family.scale}"
         shape = {0: " (no trend)", 1: f" (a straight line{scale})"}.get(self.degree, "")
         opening = f"Degree {self.degree}{shape} in {self.swept}{adjusted}"
         if len(self.choice.degrees) == 1:
@@ -79,7 +80,7 @@ class DegreeResult(Result[DegreeChoice]):
 
     def coefficients_of(self, degree: int) -> pd.Series:
         """The fit of one swept degree in rising raw powers, followed by the adjusting columns."""
-        models, place = self.choice.fits.models, self.choice.degrees.index(degree)
+        models, place = self.choice.models, self.choice.degrees.index(degree)
         encoder = self.choice.rows.design.encoder
         first = int(encoder.starts[-2])
         raw = basis_of(encoder).raw_powers(models.intercepts[place], models.slopes[place, first : first + degree])
@@ -92,7 +93,7 @@ class DegreeResult(Result[DegreeChoice]):
 
     def curves(self, x: Floats) -> pd.DataFrame:
         """Each degree's fitted values at `x`, with the adjusting columns at their means: a column for each degree."""
-        rows, models = self.choice.rows, self.choice.fits.models
+        rows, models = self.choice.rows, self.choice.models
         first = int(rows.design.encoder.starts[-2])
         level = models.intercepts + models.slopes[:, :first] @ rows.summary.mean[:first]
         eta = level + self._usual_offset + basis_of(rows.design.encoder)(x) @ models.slopes[:, first:].T
@@ -101,16 +102,16 @@ class DegreeResult(Result[DegreeChoice]):
     @property
     def _usual_offset(self) -> float:
         design = self.study.design
-        return 0.0 if design.offset is None or design.family.is_gaussian else float(design.offset.mean())
+        return float(design.outcomes().offset.mean()) if design.family.scale else 0.0
 
     def points(self, design: Design) -> tuple[Floats, Floats]:
         """The study's training or held-out rows as (x, y), with y, unless yes/no, moved to the other columns' means."""
         others = design.x.shape[1] - 1
         shift = (design.x[:, 1:] - self.choice.rows.summary.mean[:others]) @ self.choice.slopes[:others]
-        if design.family.is_count:
+        if design.family.link_name == "log":
             exposure = 0.0 if design.offset is None else design.offset - self._usual_offset
             return design.x[:, 0], design.y / design.family.mean(shift + exposure)
-        return design.x[:, 0], design.target - shift if design.family.is_gaussian else design.y
+        return design.x[:, 0], design.y if design.family.scale else design.target - shift
 
     @cached_property
     def _all_rows(self) -> RowSummary:
@@ -124,43 +125,29 @@ class DegreeResult(Result[DegreeChoice]):
         if rule is None or not isinstance(rule, str):
             return rule
         most = max(*choice.degrees, 1)
-        models = NestedFits(choice.rows.summary, (1 if rule == "linear" else max(choice.degrees),), most).models
+        models = nested_fits(self.family, choice.rows.whole, (1 if rule == "linear" else max(choice.degrees),), most)[1]
         return max(float(self._all_rows.squared_errors(models)[0]), self._all_rows.rss_floor) / self._all_rows.count
 
     @property
     def table(self) -> pd.DataFrame:
-        choice, absent = self.choice, np.full(len(self.choice.degrees), np.nan)
-        fits, summary, everything = choice.fits, choice.rows.summary, self._all_rows
-        validation = mean_errors(choice.validation, fits.models) if choice.validation else absent
-        if isinstance(fits, NestedGlms):
-            return pd.DataFrame(
-                {
-                    "degree": choice.degrees,
-                    "train_deviance": mean_errors(choice.rows.design, fits.models),
-                    "validation_deviance": validation,
-                    "cv_deviance": choice.curve.mse,
-                    "cv_se": choice.curve.se,
-                    **{r: [glm_criterion(summary, r, fit) for fit in fits.each] for r in ("aic", "aicc", "bic")},
-                }
-            ).replace(np.inf, np.nan)
-        fixed = absent
+        choice, family, everything = self.choice, self.family, self._all_rows
+        fits, whole, held, name = choice.fits, choice.rows.whole, choice.validation, family.mean_misfit
+        columns = {
+            "degree": choice.degrees,
+            f"train_{name}": [family.loss_of(whole, fit) * family.deviance_per_loss for fit in fits],
+            f"validation_{name}": mean_deviances(family.scoring, whole_of(held), choice.models) if held else np.nan,
+            f"cv_{name}": choice.curve.errors,
+            "cv_se": choice.curve.se,
+            **{rule: [fit.criterion(whole.summary, rule) for fit in fits] for rule in ("aic", "aicc", "bic")},
+            **({"aic_fixed": np.nan} if name == "mse" else {}),
+        }
         if self.sigma2 is not None:
-            rss = everything.squared_errors(fits.models)
-            fixed = fixed_variance_aic(everything.count, everything.log_weights, self.sigma2, rss, fits.counts + 1)
-        return pd.DataFrame(
-            {
-                "degree": choice.degrees,
-                "train_mse": fits.rss / summary.weight,
-                "validation_mse": validation,
-                "cv_mse": choice.curve.mse,
-                "cv_se": choice.curve.se,
-                **{r: likelihood_criterion(summary, r, fits.rss, fits.counts + 1) for r in ("aic", "aicc", "bic")},
-                "aic_fixed": fixed,
-            }
-        ).replace(np.inf, np.nan)
+            rss, ranks = everything.squared_errors(choice.models), np.array([fit.rank for fit in fits])
+            columns["aic_fixed"] = fixed_variance_aic(everything.count, everything.log_weights, self.sigma2, rss, ranks)
+        return pd.DataFrame(columns).replace(np.inf, np.nan)
 
     def excerpts(self) -> list[str | Excerpt]:
         return [Excerpt(self.table.dropna(axis=1, how="all"), marked=[self.choice.chosen]), *super().excerpts()]
 
     def details(self) -> dict[str, Any]:
-        return {"degree": self.degree, "sigma2": self.sigma2} | (glm_details(self.choice) if self.choice.glm else {})
+        return {"degree": self.degree, "sigma2": self.sigma2} | {k: v for k, v in self.closeness.items() if k != "rss"}

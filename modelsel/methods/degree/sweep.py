@@ -2,24 +2,26 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from modelsel.design.design import Design
 from modelsel.errors import InputError
-from modelsel.families.family import FAMILIES
+from modelsel.families.family import Family
+from modelsel.families.gaussian import Gaussian
 from modelsel.limits import MAX_DEGREE
-from modelsel.methods.degree.fits import NestedFits, polynomial_encoder
-from modelsel.methods.degree.glm_fits import NestedGlms, errors_per_loss, fold_deviances, row_errors
+from modelsel.methods.degree.fits import leave_one_out, nested_fits, polynomial_encoder, row_errors
 from modelsel.methods.degree.result import DegreeChoice, DegreeResult
+from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.linear.summary import RowSummary
 from modelsel.options.declaring import as_list, is_number, option, require_whole
 from modelsel.options.shared import Options
 from modelsel.phrases import listed
-from modelsel.resampling.rows import Rows
-from modelsel.study.curve import Curve, mean_squared_errors, pick_option
+from modelsel.resampling.rows import Fold, Rows
+from modelsel.study.candidate import Candidate
+from modelsel.study.choice import estimate_fields
+from modelsel.study.curve import Curve, mean_deviances, pick_option
 from modelsel.study.selector import Selector
 from modelsel.study.study import Study
 
@@ -70,7 +72,7 @@ class DegreeSweep(Selector):
     aims_at_prediction = False
     title = "Polynomial degree"
     result_type = DegreeResult
-    families = FAMILIES
+    families = (Family,)
     selects_terms = False
     is_straight = False
 
@@ -90,18 +92,18 @@ class DegreeSweep(Selector):
 
     def run(self, study: Study) -> Any:
         is_ordered = bool(as_list(study.options.predictors)) or study.response is None or "~" in study.response
-        if self.sigma2 is not None and not study.design.family.is_gaussian:
+        if self.sigma2 is not None and not isinstance(study.design.family, Gaussian):
             raise InputError(f"--sigma2 is for the gaussian family, and this response is {study.design.family.name}.")
         _require_one_to_sweep(study, is_ordered)
         _require_support(study, max(self.degrees or (1,)))
         return Selector.run(replace(self, adjust=None, validation=study.holdout), study)
 
     def left_out(self, study: Study) -> str | None:
-        can_fit = study.design.family.is_gaussian or not study.rows.is_sample
+        can_fit = not Candidate(self).needs_memory(study.rows)
         is_alone = can_fit and study.rows.width == 1 and is_sweepable(study.design)
         return None if is_alone and len(set(study.design.x[:200_000, 0])) > 2 else ""
 
-    def for_resampling(self) -> Selector:
+    def for_resampling(self) -> Self:
         return replace(self, sigma2=None, pick=self._rule, validation=None)
 
     @property
@@ -114,36 +116,35 @@ class DegreeSweep(Selector):
         degrees = self.degrees or tuple(range(min(DEFAULT_HIGHEST, _supported_degree(rows)) + 1))
         most = max(*degrees, 1)
         rows = rows.encoded_by(polynomial_encoder(rows.design.encoder, most))
-        is_gaussian = rows.design.family.is_gaussian
-        fits = NestedFits(rows.summary, degrees, most) if is_gaussian else NestedGlms(rows, degrees, most)
+        family = rows.design.family
+        fits, models = nested_fits(family, rows.whole, degrees, most)
 
-        def score(_: int, train: RowSummary, test: RowSummary) -> tuple[Floats, float]:
-            return mean_squared_errors(test, NestedFits(train, degrees, most).models), test.weight
+        def score(_: int, fold: Fold) -> tuple[Floats, float]:
+            own = nested_fits(family, fold.train, degrees, most)[1]
+            return mean_deviances(family.scoring, fold.test, own), fold.test.weight
 
-        if isinstance(fits, NestedFits):
-            errors, weights = fits.leave_one_out(rows) or map(np.array, zip(*rows.across_folds(score), strict=True))
-        else:
-            errors, weights = fold_deviances(rows, degrees, most)
+        errors, weights = leave_one_out(rows, fits, models) or map(
+            np.array, zip(*rows.across_folds(score), strict=True)
+        )
         deciding = curve = Curve.of(errors, weights, rows.folds.count, rows.summary)
         held = None if self.validation is None else self.validation.encoded_by(rows.design.encoder)
         if held is not None:
             shares = np.ones(len(held)) if held.weights is None else held.weights
-            deciding = Curve.of(row_errors(held, fits.models), shares, len(held), rows.summary)
-        scores, chosen = deciding.mse, deciding.pick(self._rule)
+            deciding = Curve.of(row_errors(held, models), shares, len(held), rows.summary)
+        scores, chosen = deciding.errors, deciding.pick(self._rule)
         notes = []
         if degrees[chosen] == degrees[-1] > 1 and len(degrees) > 1 and scores[chosen] > curve.floor:
-            notes.append(f"Degree {degrees[-1]} is the highest that was tried, so a higher one may do better.")
+            notes.append(
+                Note("path-end", f"Degree {degrees[-1]} is the highest that was tried, so a higher one may do better.")
+            )
+        fields = estimate_fields(rows, list(range(len(rows.design.structure) - (degrees[chosen] == 0))), fits[chosen])
+        fields["tuning_loss"] = float(scores[chosen]) / family.deviance_per_loss
         return DegreeChoice(
-            rows=rows,
-            intercept=float(fits.models.intercepts[chosen]),
-            slopes=fits.models.slopes[chosen],
-            terms=list(range(len(rows.design.structure) - (degrees[chosen] == 0))),
-            tuning_loss=float(scores[chosen]) / errors_per_loss(rows.design),
-            basis=fits.fit.basis[: fits.counts[chosen]] if isinstance(fits, NestedFits) else fits.each[chosen].basis,
-            glm=None if isinstance(fits, NestedFits) else fits.each[chosen],
+            **fields,
             notes=tuple(notes),
             degrees=degrees,
             fits=fits,
+            models=models,
             curve=curve,
             validation=held,
             chosen=chosen,

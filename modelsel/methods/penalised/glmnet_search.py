@@ -5,19 +5,20 @@ from dataclasses import replace
 import numpy as np
 
 from modelsel.errors import InputError
-from modelsel.methods.penalised.lambda_search import Search
+from modelsel.families.gaussian import Gaussian
+from modelsel.methods.penalised.lambda_search import LambdaSearch
 from modelsel.methods.penalised.least_squares_paths import scaled_problem
 from modelsel.methods.penalised.penalty import Penalty, Stretch
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.linear.summary import Coefficients, RowSummary
 from modelsel.numerics.paths.glmnet import GlmnetPath, glmnet_path
-from modelsel.resampling.rows import Rows
-from modelsel.study.curve import Curve, mean_squared_errors
+from modelsel.resampling.rows import Fold, Rows
+from modelsel.study.curve import Curve, mean_deviances
 
 
-def search_as_glmnet(rows: Rows, penalty: Penalty, given: Floats | None) -> tuple[Search, int, Floats]:
+def search_as_glmnet(rows: Rows, penalty: Penalty, given: Floats | None) -> tuple[LambdaSearch, int, Floats]:
     """The search, the passes that the whole data's path took, and the last λ of each fold's own grid."""
-    if not rows.design.family.is_gaussian:
+    if not isinstance(rows.design.family, Gaussian):
         raise InputError(
             f"--solver glmnet covers the gaussian family, and this response is {rows.design.family.name}. The exact "
             "solver gives what glmnet does at a tight threshold."
@@ -31,25 +32,24 @@ def search_as_glmnet(rows: Rows, penalty: Penalty, given: Floats | None) -> tupl
             raise InputError("glmnet's iteration does not converge at the first λ. Use the exact solver.")
         return path
 
-    def score(_: int, train: RowSummary, test: RowSummary) -> tuple[Floats, float, float, Coefficients]:
-        path = fit(train)
+    def score(_: int, fold: Fold) -> tuple[Floats, float, float, Coefficients]:
+        path = fit(fold.train.summary)
         models = path.at(whole.lambdas)
-        return mean_squared_errors(test, models), test.weight, path.lambdas[-1], models
+        return mean_deviances(Gaussian(), fold.test, models), fold.test.weight, path.lambdas[-1], models
 
     whole = fit(rows.summary)
     errors, weights, ends, models = zip(*rows.across_folds(score), strict=True)
     curve = Curve.of(np.array(errors), np.array(weights), rows.folds.count, rows.summary)
     if rows.summary.count < 3 * rows.folds.count:
         curve = replace(curve, se=_standard_error_by_row(rows, models))
-    search = Search(whole.lambdas, Stretch(whole.models, whole.models), [curve], curve.mse[None], None)
+    search = LambdaSearch(whole.lambdas, Stretch(whole.models, whole.models), [curve], curve.errors[None], None)
     return search, whole.passes, np.array(ends)
 
 
 def _standard_error_by_row(rows: Rows, fold_models: tuple[Coefficients, ...]) -> Floats:
     errors, weights = [], []
     for number, models in enumerate(fold_models):
-        train = rows.train_index(number)
-        test = rows.design.learnt_from(train).take(rows.test_index(number))
+        test = rows.fold(number).test.design.take(rows.test_index(number))
         errors.append((test.target[:, None] - models.intercepts - test.x[:, models.columns] @ models.slopes.T) ** 2)
         weights.append(np.ones(len(test)) if test.weights is None else test.weights)
     return Curve.of(np.vstack(errors), np.concatenate(weights), rows.summary.count, rows.summary).se

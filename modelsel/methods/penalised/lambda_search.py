@@ -14,7 +14,7 @@ MARGIN = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class LambdaSearch:
     """For each γ, a curve of mean deviances and a row of `losses` in the family's metric.
 
     `end` says what lies at the grid's small end, if the path goes no further.
@@ -81,7 +81,7 @@ class _Progress:
         )
         return bool(bound < min(scores) or np.argmin(scores) >= len(scores) - MARGIN)
 
-    def cross_validate(self) -> Search:
+    def cross_validate(self) -> LambdaSearch:
         """Bring the folds up to the points solved."""
         if self.solved > self.scored:
             folds = self.paths.on_folds(self.grid[self.scored : self.solved])
@@ -94,7 +94,7 @@ class _Progress:
             raise _out_of_reach(self.grid[0])
         rows, count, freedom = self.paths.rows, self.scored, self.paths.degrees_of_freedom()
         summary = rows.summary
-        return Search(
+        return LambdaSearch(
             self.grid[:count],
             Stretch.join(self.parts).first(count),
             [Curve.of(errors, self.weights, rows.folds.count, summary) for errors in self.errors[:, 0].swapaxes(0, 1)],
@@ -104,7 +104,7 @@ class _Progress:
         )
 
 
-def search_lambdas(paths: Paths, given: Floats | None) -> Search:
+def search_lambdas(paths: Paths, given: Floats | None) -> LambdaSearch:
     progress, rows = _Progress(paths, paths.grid() if given is None else given), paths.rows
     if given is not None:
         progress.solve(len(given))
@@ -112,7 +112,7 @@ def search_lambdas(paths: Paths, given: Floats | None) -> Search:
             raise _out_of_reach(given[len(search.lambdas)])
         return search
     exhaustive = rows.width <= WHOLE_PATH_COLUMNS or not paths.penalty.l1_ratio
-    if rows.design.family.is_gaussian and not paths.penalty.l1_ratio:
+    if paths.spans_whole_path:
         complete = progress.solve(len(progress.grid))
         progress.end = "precision" if not complete else "interpolation" if rows.is_wide else "least squares"
     elif exhaustive and not paths.gives_floors:
@@ -123,8 +123,8 @@ def search_lambdas(paths: Paths, given: Floats | None) -> Search:
             progress.extend(progress.solved + MARGIN)
     while True:
         search = progress.cross_validate()
-        best = min(search.curves, key=lambda curve: curve.mse.min())
-        settled = progress.floor > best.mse.min() if exhaustive else best.lowest < len(search.lambdas) - MARGIN
+        best = min(search.curves, key=lambda curve: curve.errors.min())
+        settled = progress.floor > best.errors.min() if exhaustive else best.lowest < len(search.lambdas) - MARGIN
         if search.end is not None or settled:
             return search
         progress.extend(progress.solved + POINTS_PER_DECADE)

@@ -22,8 +22,7 @@ from modelsel.numerics.linear.standardised import Standardised, largest_correlat
 from modelsel.numerics.linear.summary import RowSummary
 from modelsel.numerics.paths.ridge import RidgePath
 from modelsel.resampling.folds import MOST_NESTED_FOLDS
-from modelsel.resampling.rows import Rows
-from modelsel.study.curve import mean_squared_errors
+from modelsel.resampling.rows import Fold, Rows
 
 # Stretches that are already solved, by their λs, each with the scaled slopes to go on from.
 Solved = dict[bytes, tuple[Stretch, Floats | None]]
@@ -73,7 +72,7 @@ class _Path:
         for piece in exact_path(problem, lambdas * l1, lambdas * l2, self.start):
             self.start = piece.last(problem.width)
             parts.append(
-                Stretch(*(problem.in_data_units(s.copy(), piece.columns) for s in (piece.slopes, piece.refits)))
+                Stretch(*(problem.in_data_units(s.copy(), piece.columns) for s in (piece.slopes, piece.solved)))
             )
         return Stretch.join(parts or [Stretch(nothing, nothing)])
 
@@ -94,7 +93,11 @@ class LeastSquaresPaths(Paths):
         """A result shows its whole path, but of a rerun only the chosen model is read."""
         rows = self.rows
         may = rows.is_rerun and self.penalty.l1_ratio > 0 and rows.width <= WHOLE_PATH_COLUMNS
-        return may and rows.pair(0)[0].well_conditioned
+        return may and rows.fold(0).train.summary.well_conditioned
+
+    @property
+    def spans_whole_path(self) -> bool:
+        return not self.penalty.l1_ratio
 
     def top(self) -> float:
         summary = self.rows.summary
@@ -121,12 +124,15 @@ class LeastSquaresPaths(Paths):
             stretch = self._whole.solve(summary, lambdas, self._ridge)
             self._freedom = self._ridge.degrees_of_freedom(lambdas * self.penalty.units(summary.weight)[1])
             del self._ridge
-        return stretch, mean_squared_errors(summary, stretch.models)
+        return stretch, summary.squared_errors(stretch.models) / summary.weight
 
     def on_folds(self, lambdas: Floats) -> list[FoldErrors]:
-        def score(number: int, train: RowSummary, test: RowSummary) -> FoldErrors:
+        def score(number: int, fold: Fold) -> FoldErrors:
+            train, test = fold.train.summary, fold.test.totals
             stretch = self._folds[number].solve(train, lambdas)
-            errors = np.array([mean_squared_errors(test, stretch.blend(gamma)) for gamma in self.penalty.gammas])
+            errors = np.array(
+                [test.squared_errors(stretch.blend(gamma)) / test.weight for gamma in self.penalty.gammas]
+            )
             bounded = self.gives_floors and train.well_conditioned and len(stretch)
             floor = least_test_error(train, test, stretch.models.last()) if bounded else 0.0
             return FoldErrors(errors, errors, test.weight, floor)

@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from modelsel.errors import InputError
+from modelsel.families.family import Family
 from modelsel.methods.penalised.penalty import WHOLE_PATH_COLUMNS, FoldErrors, Paths, Penalty, Stretch
 from modelsel.methods.penalised.training_sets import HeldSet, SweptSets, TrainingSet, TrainingSets
 from modelsel.numerics.arrays import Floats, Indices, Mask
-from modelsel.numerics.glm.likelihoods import Binomial, Likelihood, NegativeBinomial, Poisson
 from modelsel.numerics.linear.summary import Coefficients
-from modelsel.numerics.paths.glm_path import Fits, Maxima, Stage
+from modelsel.numerics.paths.following import Stage
+from modelsel.numerics.paths.glm_path import Fits, Maxima
 from modelsel.resampling.folds import MOST_NESTED_FOLDS
 from modelsel.resampling.parallel import run_each
 from modelsel.resampling.rows import Rows
@@ -25,7 +26,7 @@ LARGE_CELLS = 1_500_000
 
 
 class LikelihoodPaths(Paths):
-    def __init__(self, rows: Rows, penalty: Penalty, likelihood: Likelihood) -> None:
+    def __init__(self, rows: Rows, penalty: Penalty, likelihood: Family) -> None:
         super().__init__(rows, penalty)
         self.likelihood, count = likelihood, len(rows.index)
         is_tall = count >= max(SWEPT_ROWS_PER_COLUMN * rows.width, SWEPT_CELLS / rows.width)
@@ -77,7 +78,7 @@ class LikelihoodPaths(Paths):
 
     @cached_property
     def limit(self) -> tuple[float, str]:
-        null, is_binomial = self._null.deviances[0], isinstance(self.likelihood, Binomial)
+        null, is_binomial = self._null.deviances[0], self.likelihood.is_logistic
         # Parted classes lose deviance only as the slopes grow without bound, so their path ends much sooner.
         perfect = (1e-3 if is_binomial else 1e-6) * null + 1e-10
         end = "interpolation" if self.rows.is_wide and not is_binomial else "separation"
@@ -121,7 +122,9 @@ class LikelihoodPaths(Paths):
         """What a unit of each coefficient counts for in the penalty."""
         members = sets.members
         if members[0].number not in self._costs:
-            costs = [np.append(1, (m.spreads if self.penalty.standardize else 1) / sets.axes.spread) for m in members]
+            costs = [
+                np.append(1, (m.spreads if self.penalty.standardize else 1) / sets.scaling.spread) for m in members
+            ]
             costs = [
                 np.where(self._live(m), own * ~self._free(m), own.max()) for m, own in zip(members, costs, strict=True)
             ]
@@ -155,8 +158,8 @@ class LikelihoodPaths(Paths):
         stretches = []
         for path, refits in zip(paths, self._refits(sets, paths) if relaxed else paths, strict=True):
             used = np.flatnonzero(path[:, 1:].any(axis=0) | refits[:, 1:].any(axis=0))
-            models = sets.axes.in_data_units(path, used)
-            stretches.append(Stretch(models, models if refits is path else sets.axes.in_data_units(refits, used)))
+            models = sets.scaling.in_data_units(path, used)
+            stretches.append(Stretch(models, models if refits is path else sets.scaling.in_data_units(refits, used)))
         return fits, stretches
 
     def _refits(self, sets: TrainingSets, paths: Sequence[Floats]) -> list[Floats]:
@@ -176,10 +179,10 @@ class LikelihoodPaths(Paths):
         gammas, stretches = self.penalty.gammas, self._solve(sets, lambdas, guesses)[1]
         models = [Coefficients.stack([stretch.blend(gamma) for gamma in gammas]) for stretch in stretches]
         deviances = in_metric = sets.test_deviances(self.likelihood, models)
-        if isinstance(self.likelihood, NegativeBinomial):
-            in_metric = sets.test_deviances(Poisson(), models)
-        share = 0.5 if isinstance(self.likelihood, Binomial) else 1.0  # the log loss is half the deviance
-        weights = [self.rows.test_weight(member.number or 0) for member in sets.members]
+        if self.likelihood.scoring is not self.likelihood:
+            in_metric = sets.test_deviances(self.likelihood.scoring, models)
+        share = 1 / self.likelihood.deviance_per_loss
+        weights = [self.rows.part(self.rows.design, self.rows.test_index(m.number or 0)).weight for m in sets.members]
         return [
             FoldErrors(own.reshape(len(gammas), -1) / weight, share * losses.reshape(len(gammas), -1) / weight, weight)
             for own, losses, weight in zip(deviances, in_metric, weights, strict=True)

@@ -84,6 +84,11 @@ class Paths(ABC):
     def __init__(self, rows: Rows, penalty: Penalty) -> None:
         self.rows, self.penalty = rows, penalty
 
+    @property
+    def spans_whole_path(self) -> bool:
+        """Whether `grid` runs from the empty model to the path's end, and is cheap to solve at once."""
+        return False
+
     @cached_property
     def gives_floors(self) -> bool:
         """Whether the search may end once the folds' floors prove that no later λ would be chosen."""

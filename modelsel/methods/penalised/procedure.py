@@ -10,21 +10,20 @@ from numpy.typing import ArrayLike
 
 from modelsel.design.encoder import INTERCEPT
 from modelsel.errors import InputError
-from modelsel.families.family import FAMILIES, STREAMED_FAMILIES
-from modelsel.methods.penalised.lambda_search import Search, search_lambdas
+from modelsel.families.family import Family
+from modelsel.methods.penalised.lambda_search import LambdaSearch, search_lambdas
 from modelsel.methods.penalised.least_squares_paths import LeastSquaresPaths
 from modelsel.methods.penalised.penalty import Penalty
+from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.glm.likelihoods import Likelihood, NegativeBinomial
-from modelsel.numerics.glm.loss import deviances
 from modelsel.numerics.linear.summary import Coefficients
 from modelsel.options.declaring import option
 from modelsel.phrases import figure
 from modelsel.resampling.rows import Rows
-from modelsel.resampling.sweeps import outcomes_of
-from modelsel.results.result import Excerpt, Result, terms_phrase
+from modelsel.results.result import Excerpt, Result, from_choice, terms_phrase
+from modelsel.study.choice import Choice, path_fields
 from modelsel.study.curve import Curve, path_errors, pick_option
-from modelsel.study.selector import Choice, Selector, path_fields
+from modelsel.study.selector import Selector
 
 MOST_LAMBDAS = 10_000
 LIMIT_NOTES = {
@@ -36,26 +35,23 @@ LIMIT_NOTES = {
     "precision": "Cross-validation prefers the smallest λ that floating point can solve exactly.",
     "grid": "The least cross-validated error is at an end of this grid of λs, so a better λ may lie beyond it.",
 }
-GLMNET_NOTE = (
+GLMNET_NOTE = Note(
+    "glmnet",
     "These are glmnet's numbers: its iteration stops at a threshold, and on collinear data can be far from the exact "
-    "solution that the default solver gives."
+    "solution that the default solver gives.",
 )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PenalisedChoice(Choice):
-    """`models` and `curve` are those of the chosen `gamma`; `limit` is a key of `LIMIT_NOTES`, or None.
+    """`models` and `curve` are those of the chosen `gamma`; `limit` is a key of `LIMIT_NOTES`, or None."""
 
-    `likelihood` is None for the gaussian family. In the others, the curve is of mean deviances.
-    """
-
-    search: Search
+    search: LambdaSearch
     models: Coefficients
     curve: Curve
     chosen: int
     gamma: float
     limit: str | None
-    likelihood: Likelihood | None = None
     glmnet_passes: int | None = None
     glmnet_fold_ends: Floats | None = None
 
@@ -63,6 +59,9 @@ class PenalisedChoice(Choice):
 class PenalisedResult(Result[PenalisedChoice]):
     selector: "Penalised"
     section = "penalised"
+    curve, models, chosen, gamma, freedom = from_choice(
+        "curve", "models", "chosen", "gamma", "search.degrees_of_freedom"
+    )
 
     @property
     def lambdas(self) -> Floats:
@@ -95,27 +94,19 @@ class PenalisedResult(Result[PenalisedChoice]):
         return pd.DataFrame(
             {"lambda": self.lambdas, "nonzero": np.count_nonzero(choice.models.slopes, axis=1)}
             | ({} if freedom is None else {"df": freedom})
-            | {"cv_mse" if choice.likelihood is None else "cv_deviance": choice.curve.mse, "cv_se": choice.curve.se}
+            | {f"cv_{self.family.mean_misfit}": choice.curve.errors, "cv_se": choice.curve.se}
             | self.path_errors
         )
 
     @cached_property
     def path_errors(self) -> dict[str, Floats]:
         """The columns of `table` that score each model on the training rows, and on any held-out rows."""
-        study, models, likelihood = self.study, self.choice.models, self.choice.likelihood
-        if likelihood is None:
-            return path_errors(study, models)
-        errors = {"train_deviance": study.rows.mean_deviances(likelihood, models)}
-        if study.holdout is not None:
-            outcomes = outcomes_of(study.holdout)
-            errors["test_deviance"] = deviances(likelihood, study.holdout.x, outcomes, models) / outcomes.weights.sum()
-        return errors
+        return path_errors(self.study, self.choice.linear.family, self.choice.models)
 
     @property
     def theta(self) -> float | None:
         """The negative binomial's θ, which is the same along the path."""
-        likelihood = self.choice.likelihood
-        return likelihood.theta if isinstance(likelihood, NegativeBinomial) else None
+        return self.choice.linear.family.shape.get("theta")
 
     @property
     def path(self) -> pd.DataFrame:
@@ -129,7 +120,7 @@ class PenalisedResult(Result[PenalisedChoice]):
     @property
     def fold_errors(self) -> pd.DataFrame:
         """Each fold's mean squared error, or mean deviance: a row for each λ."""
-        errors = self.choice.curve.fold_mse.T
+        errors = self.choice.curve.fold_errors.T
         return pd.DataFrame(
             errors, pd.Index(self.lambdas, name="lambda"), [f"fold {k + 1}" for k in range(errors.shape[1])]
         )
@@ -159,7 +150,7 @@ class PenalisedResult(Result[PenalisedChoice]):
                 for value, row in zip(self.lambdas, path.to_numpy().tolist(), strict=True)
             ],
             **({"gamma": self.choice.gamma} if len(self.selector.gammas) > 1 else {}),
-            **({"theta": self.theta} if self.theta else {}),
+            **self.choice.linear.family.shape,
         }
 
 
@@ -186,8 +177,8 @@ class Penalised(Selector):
     standardize: bool = option(True, "Divide each predictor by its population standard deviation.")
 
     result_type = PenalisedResult
-    families = FAMILIES
-    streamed_families = STREAMED_FAMILIES
+    families = (Family,)
+    streamed_families = (Family,)
     subject: ClassVar[str]  # opens the headline
     gammas: ClassVar[tuple[float, ...]] = (1.0,)
     adaptive: ClassVar[bool] = False
@@ -205,25 +196,24 @@ class Penalised(Selector):
         kept = structure.columns_in(structure.kept)
         penalty = Penalty(self.l1_share, self.scale, self.standardize, kept, self.adaptive, self.gammas)
         given = None if self.lambdas is None else np.array(self.lambdas)
-        passes = fold_ends = likelihood = None
+        family, passes, fold_ends = rows.design.family, None, None
         if self.as_glmnet:
             from modelsel.methods.penalised.glmnet_search import search_as_glmnet  # Numba is slow to load
 
             search, passes, fold_ends = search_as_glmnet(rows, penalty, given)
             notes = [GLMNET_NOTE]
-        elif rows.design.family.is_gaussian:
+        elif family.is_quadratic:
             search, notes = search_lambdas(LeastSquaresPaths(rows, penalty), given), []
         else:
             from modelsel.methods.penalised.likelihood_search import search_likelihood  # Numba is slow to load
 
-            search, likelihood, notes = search_likelihood(rows, penalty, given)
-        best = int(np.argmin([curve.mse.min() for curve in search.curves]))
+            search, family, notes = search_likelihood(rows, penalty, given)
+        best = int(np.argmin([curve.errors.min() for curve in search.curves]))
         gamma, curve = self.gammas[best], search.curves[best]
         models, chosen, limit = search.path.blend(gamma), curve.pick(self.pick), self._limit(search, curve)
         return PenalisedChoice(
-            **path_fields(rows, models, chosen, search.losses[best, chosen]),
-            notes=(*([LIMIT_NOTES[limit]] if limit else []), *notes),
-            likelihood=likelihood,
+            **path_fields(rows, models, chosen, search.losses[best, chosen], family),
+            notes=(*([Note("path-end", LIMIT_NOTES[limit])] if limit else []), *notes),
             search=search,
             models=models,
             curve=curve,
@@ -234,7 +224,7 @@ class Penalised(Selector):
             glmnet_fold_ends=fold_ends,
         )
 
-    def _limit(self, search: Search, curve: Curve) -> str | None:
+    def _limit(self, search: LambdaSearch, curve: Curve) -> str | None:
         last = len(search.lambdas) - 1
         if 0 < curve.lowest < last:
             return None

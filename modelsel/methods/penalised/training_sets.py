@@ -8,21 +8,22 @@ from functools import partial
 import numpy as np
 
 from modelsel.numerics.arrays import EPSILON, Floats, Indices, Mask, chunks
-from modelsel.numerics.glm.fitting import Outcomes, flat_start
-from modelsel.numerics.glm.likelihoods import Likelihood
+from modelsel.numerics.glm.fitting import flat_start
+from modelsel.numerics.glm.likelihoods import Likelihood, Outcomes
 from modelsel.numerics.glm.loss import Loss, deviances
 from modelsel.numerics.linear.summary import Coefficients, RowSummary
-from modelsel.numerics.paths.glm_path import Fits, HeldRows, Maxima, Stage
+from modelsel.numerics.paths.following import Stage
+from modelsel.numerics.paths.glm_path import Fits, HeldRows, Maxima
 from modelsel.numerics.paths.glm_sweeps import SweptRows, measure
+from modelsel.resampling.parts import fold_deviances
 from modelsel.resampling.rows import Rows
-from modelsel.resampling.sweeps import fold_deviances, outcomes_of
 
 # Passes start from the path of about this many rows.
 GUIDE_ROWS = 5_000
 
 
 @dataclass(frozen=True, eq=False)
-class Axes:
+class Scaling:
     """The solvers' columns: ones for the intercept, or zeros for none, and then (x − centre)/spread."""
 
     centre: Floats
@@ -55,7 +56,7 @@ class TrainingSets(ABC):
     """Each method takes and gives an item for each of `members`."""
 
     members: list[TrainingSet]
-    axes: Axes
+    scaling: Scaling
     flat: Floats  # coefficients near the intercept's own fit
 
     @abstractmethod
@@ -71,9 +72,9 @@ class TrainingSets(ABC):
 
 class HeldSet(TrainingSets):
     def __init__(self, rows: Rows, likelihood: Likelihood, number: int | None) -> None:
-        index = rows.index if number is None else rows.train_index(number)
-        self.rows, self.design = rows, rows.design if number is None else rows.design.learnt_from(index)
-        x, outcomes, intercept = self.design.x, outcomes_of(self.design, index), self.design.encoder.intercept
+        own = rows.whole if number is None else rows.fold(number).train
+        self.rows, self.design, index = rows, own.design, own.index
+        x, outcomes, intercept = self.design.x, self.design.outcomes(index), self.design.encoder.intercept
         weight = float(outcomes.weights.sum())
         columns = np.empty((x.shape[1] + 1, len(index)))
         # Measuring from the first row makes a constant column exactly zero.
@@ -83,11 +84,11 @@ class HeldSet(TrainingSets):
         shift = scaled @ outcomes.weights * (intercept / weight)
         scaled -= shift[:, None]
         spreads = _varying(np.sqrt(np.einsum("ji,ji,i->j", scaled, scaled, outcomes.weights) / weight), origin + shift)
-        self.axes = Axes(origin + shift, np.where(spreads > 0, spreads, np.inf), intercept)
-        scaled /= self.axes.spread[:, None]
+        self.scaling = Scaling(origin + shift, np.where(spreads > 0, spreads, np.inf), intercept)
+        scaled /= self.scaling.spread[:, None]
         self.members, self.flat = (
             [TrainingSet(number, len(index), weight, spreads)],
-            _flat(likelihood, outcomes, self.axes),
+            _flat(likelihood, outcomes, self.scaling),
         )
         self.solver = _held(columns, likelihood, outcomes)
 
@@ -100,7 +101,7 @@ class HeldSet(TrainingSets):
     def test_deviances(self, likelihood: Likelihood, models: Sequence[Coefficients]) -> list[Floats]:
         assert self.members[0].number is not None
         index = self.rows.test_index(self.members[0].number)
-        return [deviances(likelihood, self.design.x[index], outcomes_of(self.design, index), models[0])]
+        return [deviances(likelihood, self.design.x[index], self.design.outcomes(index), models[0])]
 
 
 class SweptSets(TrainingSets):
@@ -110,21 +111,21 @@ class SweptSets(TrainingSets):
         self.rows, self.likelihood, self.repeat = rows, likelihood, repeat or 0
         whole, folds = rows.summary, rows.folds
         spreads = _spreads(whole)
-        self.axes = Axes(whole.mean[:-1], np.where(spreads > 0, spreads, np.inf), whole.has_intercept)
+        self.scaling = Scaling(whole.mean[:-1], np.where(spreads > 0, spreads, np.inf), whole.has_intercept)
         self.members, self.shares = [], np.zeros((1 if repeat is None else folds.count, folds.blocks))
         for place, number in enumerate(
             [None] if repeat is None else range(repeat * folds.count, (repeat + 1) * folds.count)
         ):
-            summary = whole if number is None else rows.pair(number)[0]
+            summary = whole if number is None else rows.fold(number).train.summary
             self.members.append(TrainingSet(number, summary.count, summary.weight, _spreads(summary)))
             self.shares[place] = 1 / summary.weight
             if number is not None:
                 fold = folds.splits[number][1]
                 self.shares[place, fold : None if folds.ordered else fold + 1] = 0.0
         self.sample = rows.index[:: max(len(rows.index) // GUIDE_ROWS, 1)]
-        self.flat = np.append(rows.null_model().intercepts * whole.has_intercept, np.zeros(rows.width))
+        self.flat = np.append(rows.design.family.null_intercept(rows.whole) * whole.has_intercept, np.zeros(rows.width))
         root = np.zeros((len(whole.root) + 1, rows.width + 1))
-        root[0, 0], root[1:, 1:] = whole.has_intercept, whole.root[:, :-1] / self.axes.spread / np.sqrt(whole.weight)
+        root[0, 0], root[1:, 1:] = whole.has_intercept, whole.root[:, :-1] / self.scaling.spread / np.sqrt(whole.weight)
         level, variance = rows.totals.mean[-1], rows.totals.total_squares / whole.weight
         self.solver = SweptRows(self._measure, root, float(np.sqrt(level**2 + variance)) or 1.0, level or 1.0)
 
@@ -140,23 +141,23 @@ class SweptSets(TrainingSets):
         return [sums[block][0] for block in by_block]
 
     def _measure(self, trials: Floats, anchors: Floats) -> list[list[Floats]]:
-        return self.rows.sweep(partial(_measure, self.likelihood, self.axes, trials, anchors), self.repeat)
+        return self.rows.sweep(partial(_measure, self.likelihood, self.scaling, trials, anchors), self.repeat)
 
     def _guide(self, stage: Stage, start: Floats) -> Floats:
         """A sample's path, with a little ridge, since a sample can be separated where all the rows are not."""
         design = self.rows.design
-        columns = np.ascontiguousarray(self.axes.columns(design.x[self.sample]).T)
+        columns = np.ascontiguousarray(self.scaling.columns(design.x[self.sample]).T)
         ridged = replace(stage, l2s=stage.l2s + 1 / (len(self.sample) * stage.cheapest**2))
-        found = _held(columns, self.likelihood, outcomes_of(design, self.sample)).path(ridged, start).coefficients
+        found = _held(columns, self.likelihood, design.outcomes(self.sample)).path(ridged, start).coefficients
         places = np.minimum(np.arange(len(stage.l1s)) + 1, len(found))
         places[0] *= len(places) == 1  # a path's own start is nearer, and at the top of the grid is exact
         return np.vstack([start, found])[places]
 
 
 def _measure(
-    likelihood: Likelihood, axes: Axes, trials: Floats, anchors: Floats, _: int, x: Floats, outcomes: Outcomes
+    likelihood: Likelihood, scaling: Scaling, trials: Floats, anchors: Floats, _: int, x: Floats, outcomes: Outcomes
 ) -> list[Floats]:
-    return measure(Loss.of(likelihood, outcomes), axes.columns(x), trials, anchors)
+    return measure(Loss.of(likelihood, outcomes), scaling.columns(x), trials, anchors)
 
 
 def _held(columns: Floats, likelihood: Likelihood, outcomes: Outcomes) -> HeldRows:
@@ -165,9 +166,9 @@ def _held(columns: Floats, likelihood: Likelihood, outcomes: Outcomes) -> HeldRo
     return HeldRows(columns, loss, float(np.sqrt(shares @ y**2)) or 1.0, float(shares @ y) or 1.0)
 
 
-def _flat(likelihood: Likelihood, outcomes: Outcomes, axes: Axes) -> Floats:
+def _flat(likelihood: Likelihood, outcomes: Outcomes, scaling: Scaling) -> Floats:
     level = flat_start(likelihood, outcomes)[0] - outcomes.offset[0]
-    return np.append(level * axes.intercept, np.zeros(len(axes.centre)))
+    return np.append(level * scaling.intercept, np.zeros(len(scaling.centre)))
 
 
 def _spreads(summary: RowSummary) -> Floats:

@@ -13,9 +13,9 @@ from modelsel.methods.spectral.search import Trial
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.linear.shrinkage import PrincipalAxes
 from modelsel.phrases import counted
-from modelsel.results.result import Excerpt, Result
+from modelsel.results.result import Excerpt, Result, from_choice
+from modelsel.study.choice import Choice
 from modelsel.study.preprocessing import described, treatment_of
-from modelsel.study.selector import Choice
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,6 +38,7 @@ class SpectralChoice(Choice):
 
 class SpectralResult(Result[SpectralChoice]):
     section = "spectral"
+    channels, by_folds = from_choice("channels", "by_folds")
 
     @property
     def components(self) -> int:

@@ -64,7 +64,7 @@ class Trial:
 
 
 @dataclass(eq=False)
-class Search:
+class FormSearch:
     """`kept` are channels that go unpenalised, as the columns of `fixed` do; `others` are shrunk.
 
     Only the `distinct` rows are fitted. `splits` holds (training, test) positions among those if they depend on one

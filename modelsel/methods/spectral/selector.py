@@ -11,12 +11,14 @@ from modelsel.design.steps.spectra import Project
 from modelsel.design.variables import Variable
 from modelsel.errors import InputError
 from modelsel.methods.spectral.result import SpectralChoice, SpectralResult
-from modelsel.methods.spectral.search import COMPONENTS, Search, Trial
+from modelsel.methods.spectral.search import COMPONENTS, FormSearch, Trial
+from modelsel.notes import Note
 from modelsel.numerics.arrays import Indices, Mask
 from modelsel.numerics.treatments import default_window
 from modelsel.options.declaring import option, require_whole
 from modelsel.resampling.rows import Rows
 from modelsel.structure.copies import row_hashes
+from modelsel.study.choice import Linear
 from modelsel.study.preprocessing import NEEDS_CHANNELS, USUAL, ordered_channels, with_treatments
 from modelsel.study.selector import Selector
 from modelsel.study.study import Study
@@ -92,8 +94,7 @@ class Spectral(Selector):
         del search  # and its scores, before the model's own columns are made
         return SpectralChoice(
             rows=rows.encoded_by(encoder),
-            intercept=float(intercept),
-            slopes=slopes,
+            predictor=Linear(rows.design.family, float(intercept), slopes),
             terms=list(range(len(encoder.terms))),
             tuning_loss=loss,
             notes=_notes(best),
@@ -122,10 +123,10 @@ def _obstacle(rows: Rows) -> str | None:
     return None
 
 
-def _search(rows: Rows, channels: Channels, kept_channels: Indices, fixed: Indices, others: Indices) -> Search:
+def _search(rows: Rows, channels: Channels, kept_channels: Indices, fixed: Indices, others: Indices) -> FormSearch:
     design = rows.design
     x, y, weights = design.x[rows.picker], design.target[rows.index], design.weights_of(rows.index)
-    return Search(
+    return FormSearch(
         spectra=x if np.array_equal(channels.columns, np.arange(rows.width)) else x[:, channels.columns],
         kept=kept_channels,
         fixed=x[:, fixed],
@@ -165,7 +166,7 @@ def _curved(encoder: Encoder, staying: Mask, channels: Channels, count: int) -> 
     return whole.restricted_to(np.ones(len(terms), dtype=bool))
 
 
-def _notes(best: Trial) -> tuple[str, ...]:
+def _notes(best: Trial) -> tuple[Note, ...]:
     if best.form.curvature and best.components == COMPONENTS[-1]:
-        return (f"The curve has {best.components} components, which is the most that is tried.",)
+        return (Note("path-end", f"The curve has {best.components} components, which is the most that is tried."),)
     return ()

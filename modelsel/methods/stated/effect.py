@@ -11,9 +11,10 @@ from modelsel.design import expressions
 from modelsel.design.choosing import match_terms
 from modelsel.design.design import Design
 from modelsel.errors import InputError
-from modelsel.families.family import FAMILIES
+from modelsel.families.family import Family
 from modelsel.methods.stated.curves import with_worst_bend
 from modelsel.methods.stated.fit import for_inference
+from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.linear.least_squares import least_squares
 from modelsel.numerics.linear.summary import RowSummary
@@ -24,7 +25,8 @@ from modelsel.resampling.rows import Rows
 from modelsel.results import provenance
 from modelsel.results.result import Excerpt, Result
 from modelsel.results.standard_errors import KINDS, StandardErrors
-from modelsel.study.selector import Analysis, Choice, Selector, least_squares_fields
+from modelsel.study.choice import Choice, estimate_fields
+from modelsel.study.selector import Analysis, Selector
 from modelsel.study.study import Study
 
 # The controls determine the treatment when they leave less than this share of its spread, as rounding in a file would.
@@ -76,7 +78,7 @@ class EffectResult(Result[EffectChoice]):
         for name, terms in {"none": [term], "chosen": self.choice.terms, "all": every}.items():
             record = {"controls": name, "size": len(terms) - 1} | dict.fromkeys(FIGURES, np.nan)
             if name != "all" or rows.width + 1 + SPARE_ROWS <= len(rows.index):
-                choice = self.choice if name == "chosen" else Choice(**least_squares_fields(rows, terms))
+                choice = self.choice if name == "chosen" else Choice(**estimate_fields(rows, terms))
                 record |= StandardErrors(choice, kind).table.set_index("term").loc[column].to_dict()
             records.append(record)
         return pd.DataFrame(records)
@@ -109,16 +111,13 @@ class EffectResult(Result[EffectChoice]):
     def headline(self) -> str:
         family, count = self.study.design.family, len(self.controls)
         held = f"With {counted(count, 'chosen control')} held fixed" if count else "With no control chosen"
-        if family.is_gaussian:
+        if not family.ratio:
             change = f"{self.response} is {figure(abs(self.estimate))} {'lower' if self.estimate < 0 else 'higher'}"
             interval = f"for the change, {figure(self.low)} to {figure(self.high)}"
         else:
             ratio, low, high = (figure(np.exp(min(value, 700))) for value in (self.estimate, self.low, self.high))
-            subject = (
-                f"odds of {self.response} = {family.levels[1]} are" if family.levels else f"rate of {self.response} is"
-            )
-            change, interval = f"the {subject} {ratio} times as high", f"{low} to {high}"
-        return f"{held}, {change} {self._contrast('than' if family.is_gaussian else 'as')} (95% interval {interval})."
+            change, interval = f"the {family.subject(self.response)} {ratio} times as high", f"{low} to {high}"
+        return f"{held}, {change} {self._contrast('as' if family.ratio else 'than')} (95% interval {interval})."
 
     @property
     def verdict(self) -> str:
@@ -129,10 +128,12 @@ class EffectResult(Result[EffectChoice]):
         )
 
     @property
-    def own_notes(self) -> list[str]:
+    def own_notes(self) -> list[Note]:
         curved = listed([self.study.design.encoder.term_names[term] for term in self.choice.curved])
         each = "each" if len(self.choice.curved) > 1 else "it"
-        bends = f"The treatment or the response curves with {curved}, so a spline holds {each} fixed."
+        bends = Note(
+            "curved-controls", f"The treatment or the response curves with {curved}, so a spline holds {each} fixed."
+        )
         return [*super().own_notes, *([bends] if curved else []), *self.standard_errors.caveats]
 
     @property
@@ -161,11 +162,11 @@ class DoubleSelection(Selector):
     name = "effect"
     title = "Effect by double selection"
     result_type = EffectResult
-    families = FAMILIES
+    families = (Family,)
 
     def choose(self, rows: Rows) -> EffectChoice:
         choice = self._selected(rows, [])
-        while choice.basis is not None and ROWS_PER_COLUMN * (len(choice.basis) + 3) < len(rows.index):
+        while choice.estimate and ROWS_PER_COLUMN * (len(choice.estimate.basis) + 3) < len(rows.index):
             if (bend := with_worst_bend(choice.rows, *_pulls(choice), [choice.term, *choice.curved])) is None:
                 break
             choice = self._selected(rows.encoded_by(bend[1]), [*choice.curved, bend[0]])
@@ -189,14 +190,14 @@ class DoubleSelection(Selector):
             model = np.isin(np.arange(len(structure)), [term, *(each for terms in picks for each in terms)])
             model = structure.completed(model | forced)
             _require_variation(rows, term, structure.columns_in(model))
-            return least_squares_fields(rows, np.flatnonzero(model).tolist())
+            return estimate_fields(rows, np.flatnonzero(model).tolist())
 
         weights = np.ones(len(design)) if design.weights is None else design.weights
-        exposures = np.exp(design.offset) if design.family.is_count and design.offset is not None else 1.0
+        exposures = np.exp(design.offset) if design.family.link_name == "log" and design.offset is not None else 1.0
         for_outcome = picked(design.target / exposures, weights * exposures, lasso.OUTCOME_SLACK)
-        if not design.family.is_gaussian:
+        if not design.family.is_quadratic:
             # Belloni, Chernozhukov and Wei (2016): a control matters as it predicts the treatment where rows inform.
-            weights = weights * design.family.likelihood.working_weights(Choice(**fitted(for_outcome)).predict(design))
+            weights = weights * design.family.working_weights(Choice(**fitted(for_outcome)).predict(design))
         for_treatment = picked(design.x[:, structure.starts[term]], weights, lasso.TREATMENT_SLACK)
         picks: dict[str, Any] = {"for_outcome": for_outcome, "for_treatment": for_treatment, "curved": curved}
         return EffectChoice(**fitted(for_outcome, for_treatment), term=term, **picks)
@@ -205,10 +206,10 @@ class DoubleSelection(Selector):
 def _pulls(choice: EffectChoice) -> tuple[list[Floats], Floats]:
     """The weighted residuals of the response, and of the treatment on the chosen controls; and the weights' roots."""
     design, index, summary = choice.rows.design, choice.rows.index, choice.rows.summary
-    assert choice.basis is not None
+    assert choice.estimate is not None
     own, weights = design.encoder.starts[choice.term], design.weights_of(index)
     roots = np.ones(len(index)) if weights is None else np.sqrt(weights)
-    slopes = _on_controls(summary, own, choice.basis).slopes()
+    slopes = _on_controls(summary, own, choice.estimate.basis).slopes()
     slopes[own] = -1.0
     treatment = summary.mean[:-1] @ slopes - design.times(slopes, choice.rows.picker)
     errors = design.y[index] - choice.predict(design, choice.rows.picker)

@@ -11,14 +11,13 @@ from modelsel.design.intervals import NormalTheory
 from modelsel.errors import InputError
 from modelsel.methods.baselines import FullModel
 from modelsel.methods.stated.hypotheses import name_of_test, term_tests, variance_inflation
-from modelsel.numerics.subsets.criteria import likelihood_criterion
+from modelsel.notes import Note
 from modelsel.options.declaring import option
 from modelsel.options.shared import Options
 from modelsel.phrases import counted, figure, listed
-from modelsel.results.glm_checks import glm_details
 from modelsel.results.result import Excerpt, Result
 from modelsel.results.standard_errors import KINDS, LEVEL, StandardErrors
-from modelsel.study.selector import Choice
+from modelsel.study.choice import Choice
 from modelsel.study.study import Study
 
 MOST_PRINTED_ROWS = 60
@@ -64,24 +63,12 @@ class FitResult(Result[Choice]):
         return self.inference
 
     @property
-    def rank(self) -> int:
-        return len(self.standard_errors.estimates)
-
-    @cached_property
-    def rss(self) -> float:
-        """For least squares from its own QR, which a huge intercept cannot blur."""
-        return super().rss if self.choice.glm else self.choice.tuning_loss * self.choice.rows.totals.weight
-
-    @property
     def df(self) -> int:
-        """The parameters, counted as R's logLik counts them: with the variance, or a negative binomial's theta."""
-        return self.rank + (self.study.design.family.name in ("gaussian", "negbin"))
+        return self.estimate.parameters
 
     @property
     def loglik(self) -> float:
-        if self.choice.glm:
-            return self.choice.glm.log_likelihood
-        return self.df - float(likelihood_criterion(self.choice.rows.summary, "aic", self.rss, self.rank)) / 2
+        return self.estimate.log_likelihood
 
     @property
     def aic(self) -> float:
@@ -99,10 +86,10 @@ class FitResult(Result[Choice]):
     @property
     def goodness(self) -> dict[str, Any]:
         """`sigma`, `r2` and `adj_r2` as R's summary gives them; outside the gaussian family, the deviance."""
-        if self.choice.glm:
-            return glm_details(self.choice)
+        if "rss" not in self.closeness:
+            return self.closeness
         summary = self.choice.rows.summary
-        variance, total = self.rss / (summary.count - self.rank), summary.total_squares or np.nan
+        variance, total = self.rss / (summary.count - self.estimate.rank), summary.total_squares or np.nan
         adjusted = 1 - variance * (summary.count - summary.has_intercept) / total
         return {"rss": self.rss, "sigma": variance**0.5, "r2": 1 - self.rss / total, "adj_r2": adjusted}
 
@@ -120,21 +107,32 @@ class FitResult(Result[Choice]):
         return f"{opening}; {listed(clear, 6)} {'is' if len(clear) == 1 else 'are'} significant at the 5% level."
 
     @property
-    def own_notes(self) -> list[str]:
+    def own_notes(self) -> list[Note]:
         errors, notes = self.standard_errors, [*super().own_notes, *self.standard_errors.caveats]
         crowded = self.anova["term"][self.anova["df"] >= errors.covariance.df].tolist()
         if errors.kind == "cluster" and crowded:
-            notes.append(f"With a coefficient for every group, the clustered errors of {listed(crowded)} mean nothing.")
+            notes.append(
+                Note(
+                    "errors",
+                    f"With a coefficient for every group, the clustered errors of {listed(crowded)} mean nothing.",
+                )
+            )
         elif lone := listed(errors.resting_on_one_group):
-            notes.append(f"One group nearly decides the estimate for {lone}, so its clustered error is too small.")
+            notes.append(
+                Note(
+                    "errors", f"One group nearly decides the estimate for {lone}, so its clustered error is too small."
+                )
+            )
         if self.study.design.table.isna().any(axis=None):
-            notes.append("Filled values count as measured ones here, so the standard errors are too small.")
+            notes.append(
+                Note("errors", "Filled values count as measured ones here, so the standard errors are too small.")
+            )
         return notes
 
     def intervals(self) -> Any:
         """With classic errors, those of R's predict.lm for a row of the mean weight. They cannot allow for filling."""
         errors, summary = self.standard_errors, self.choice.rows.summary
-        if self.choice.glm or errors.kind != "classic" or self.predictor.filled:
+        if not self.family.is_quadratic or errors.kind != "classic" or self.predictor.filled:
             return super().intervals()
         sigma, first = errors.linear.variance**0.5, int(errors.has_intercept)
         factor = np.zeros((summary.width + 1, summary.width + 1))

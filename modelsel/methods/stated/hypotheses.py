@@ -1,15 +1,16 @@
 """Tests on models that were fixed in advance: of each whole term, and of one model inside another."""
 
-from dataclasses import replace
+from typing import cast
 
 import numpy as np
 import pandas as pd
 from scipy.linalg import null_space
 
+from modelsel.families.glm import GlmFamily
 from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.glm.fitting import Estimate
 from modelsel.numerics.linear.covariance import Covariance
 from modelsel.results.standard_errors import StandardErrors
-from modelsel.study.selector import glm_problem
 
 # A column lies in a model's span when less than this share of it is left over.
 INSIDE = 1e-6
@@ -17,8 +18,13 @@ INSIDE = 1e-6
 
 def name_of_test(errors: StandardErrors) -> str:
     if errors.kind == "classic":
-        return "likelihood-ratio χ²" if errors.choice.glm else "F"
+        return "F" if errors.choice.distribution.has_dispersion else "likelihood-ratio χ²"
     return "Wald χ²" if np.isinf(errors.covariance.df) else "Wald F"
+
+
+def _likelihood_fit(errors: StandardErrors) -> Estimate | None:
+    """The fit, if its tests are likelihood ratios."""
+    return errors.choice.estimate if errors.kind == "classic" and errors.linear.known_variance else None
 
 
 def _places_of_terms(errors: StandardErrors) -> list[Indices]:
@@ -32,15 +38,15 @@ def term_tests(errors: StandardErrors) -> pd.DataFrame:
     """Type II, as car's Anova: each term after all the others, except those that contain it."""
     choice, covariance, places = errors.choice, errors.covariance, _places_of_terms(errors)
     design, structure = choice.rows.design, choice.rows.design.structure
-    glm = choice.glm if errors.kind == "classic" else None
+    glm = _likelihood_fit(errors)
 
     def cost(dropped: Indices) -> float:
         """The χ² statistic for leaving these coefficients out."""
         if glm is None or not len(dropped):
             return covariance.wald(errors.estimates, dropped)
         rest = np.delete(glm.basis, dropped - errors.has_intercept)
-        problem = replace(glm_problem(choice.rows), likelihood=glm.likelihood)
-        return problem.fit(rest, fixed_theta=True).deviance - glm.deviance
+        problem = cast(GlmFamily, glm.likelihood).problem(choice.rows.whole)
+        return problem.fit(rest, fixed_shape=True).deviance - glm.deviance
 
     records = []
     for term, own in enumerate(places):
@@ -71,8 +77,8 @@ def nested_test(smaller: StandardErrors, larger: StandardErrors) -> dict[str, fl
     needed = np.column_stack([own, shift / (np.linalg.norm(shift) or 1.0)])
     if np.linalg.norm(needed - directions @ (directions.T @ needed), axis=0).max() > INSIDE:
         return None
-    if large.glm and small.glm and larger.kind == "classic":
-        chi_squared = max(2 * (large.glm.log_likelihood - small.glm.log_likelihood), 0.0)
+    if (fit := _likelihood_fit(larger)) and small.estimate:
+        chi_squared = max(2 * (fit.log_likelihood - small.estimate.log_likelihood), 0.0)
     else:
         beyond, triangle = null_space(own.T @ directions).T, larger.linear.triangle
         departure = beyond @ (triangle @ larger.estimates + shift @ directions)

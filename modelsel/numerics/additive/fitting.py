@@ -33,14 +33,14 @@ class AdditiveFit:
     """The blocks in the model are the `posterior`'s, among those of its `search`. `level` is the intercept beside their
     columns. It and the `coefficients` are the posterior's, unless the step towards those had to be shortened."""
 
-    search: "Search"
+    search: "BlockSearch"
     moments: Moments
     posterior: Posterior
     level: float
     coefficients: Floats
 
     @staticmethod
-    def at_mode(search: "Search", moments: Moments, posterior: Posterior) -> "AdditiveFit":
+    def at_mode(search: "BlockSearch", moments: Moments, posterior: Posterior) -> "AdditiveFit":
         level = float(moments.mean[-1] - moments.mean[:-1] @ posterior.coefficients)
         return AdditiveFit(search, moments, posterior, level, posterior.coefficients)
 
@@ -55,7 +55,7 @@ class AdditiveFit:
         """The intercept beside their bases."""
         return self.level - sum(float(block.centre @ coefficients) for block, coefficients in self.parts)
 
-    def resumed(self) -> "Search":
+    def resumed(self) -> "BlockSearch":
         """Its search, starting from here."""
         return replace(self.search, variances=self.posterior.variances)
 
@@ -63,7 +63,7 @@ class AdditiveFit:
         """As much of the step from `start`, or from the intercept alone, as lowers the penalised deviance; and the
         rows around that fit. A whole step can throw far rows, whose working weights vanish, to the wrong extreme."""
         fit, eta = self, self._eta(last)
-        if last.likelihood is not None:
+        if not last.likelihood.is_quadratic:
             origin = self._with_parts_of(start, last)
             origin_eta = origin._eta(last) if start is None or len(origin._held) < len(start._held) else last.eta
             limit = origin._objective(last, origin_eta) * (1 + (last.clusters is not None) * CLUSTER_SLACK) + 1e-9
@@ -116,7 +116,7 @@ def fit_additive(predictors: Sequence[Predictor], working: Working, pairs: int |
     return fit.resumed().with_pairs(blocks, cost * np.array(noise_ratios), pairs or MOST_PAIRS).run(fit, working)
 
 
-def _first_search(predictors: Sequence[Predictor], working: Working) -> "Search":
+def _first_search(predictors: Sequence[Predictor], working: Working) -> "BlockSearch":
     """Every predictor as it is, and every curve."""
     table, count = working.table, len(working.table)
     numbers = [predictor for predictor in predictors if predictor.kind == "number"]
@@ -130,11 +130,11 @@ def _first_search(predictors: Sequence[Predictor], working: Working) -> "Search"
     variances = np.zeros(len(blocks))
     if len(lines) < count / 2:
         variances[: len(lines)] = np.nan
-    return Search(blocks, np.full(len(blocks), cost), variances, working.likelihood is not None)
+    return BlockSearch(blocks, np.full(len(blocks), cost), variances, not working.likelihood.is_quadratic)
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class BlockSearch:
     """Blocks to choose among. A block starts at its `variances`: out at zero, and in at a guess for NaN."""
 
     blocks: Sequence[Block]
@@ -143,13 +143,13 @@ class Search:
     has_link: bool
     most_pairs: int = 0
 
-    def only(self, places: list[int]) -> "Search":
+    def only(self, places: list[int]) -> "BlockSearch":
         blocks = [self.blocks[k] for k in places]
         return replace(self, blocks=blocks, costs=self.costs[places], variances=self.variances[places])
 
-    def with_pairs(self, pairs: Sequence[Block], costs: Floats, most: int) -> "Search":
+    def with_pairs(self, pairs: Sequence[Block], costs: Floats, most: int) -> "BlockSearch":
         variances = np.append(self.variances, np.zeros(len(pairs)))
-        return Search([*self.blocks, *pairs], np.append(self.costs, costs), variances, self.has_link, most)
+        return BlockSearch([*self.blocks, *pairs], np.append(self.costs, costs), variances, self.has_link, most)
 
     def chosen(self, moments: Moments, scale: float | None) -> AdditiveFit:
         problem, is_pair = self._problem(moments, scale), np.array([block.is_pair for block in self.blocks], bool)

@@ -11,8 +11,8 @@ from modelsel.numerics.additive.blocks import Block
 from modelsel.numerics.additive.pieces import Table
 from modelsel.numerics.additive.splines import PIECE_ROWS
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.glm.fitting import Outcomes, flat_start
-from modelsel.numerics.glm.likelihoods import Likelihood, NegativeBinomial, Poisson, best_theta
+from modelsel.numerics.glm.fitting import flat_start
+from modelsel.numerics.glm.likelihoods import Likelihood, Outcomes
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Moments:
 
 @dataclass(frozen=True, eq=False)
 class Working:
-    """Rows around the linear predictor `eta`, offset included. No `likelihood` means gaussian.
+    """Rows around the linear predictor `eta`, offset included.
 
     Rows that share a number in `clusters` have errors with this `correlation`. The mean of m of them then has
     1 + (m − 1)·correlation times the variance that it would have, and is given that much less weight. Contrasts within
@@ -53,40 +53,33 @@ class Working:
 
     table: Table
     outcomes: Outcomes
-    likelihood: Likelihood | None
+    likelihood: Likelihood
     clusters: Indices | None
     eta: Floats
     correlation: float = 0.0
     edf: float = 0.0
 
     @staticmethod
-    def start(table: Table, outcomes: Outcomes, likelihood: Likelihood | None, clusters: Indices | None) -> "Working":
+    def start(table: Table, outcomes: Outcomes, likelihood: Likelihood, clusters: Indices | None) -> "Working":
         """Rows count as wholly dependent at first, since a fit that overlooks their dependence also hides it."""
-        if likelihood is None:
-            eta = outcomes.offset + np.average(outcomes.y - outcomes.offset, weights=outcomes.weights)
-        else:
-            eta = flat_start(likelihood, outcomes)
-        return Working(table, outcomes, likelihood, clusters, eta, 0.0 if clusters is None else 1.0).with_theta()
+        eta = flat_start(likelihood, outcomes)
+        return Working(table, outcomes, likelihood, clusters, eta, 0.0 if clusters is None else 1.0).reshaped()
 
     @property
     def is_exact(self) -> bool:
         """Whether the problem is the same near any fit."""
-        return self.likelihood is None and self.clusters is None
+        return self.likelihood.is_quadratic and self.clusters is None
 
     @cached_property
     def roots(self) -> Floats:
         """The square roots of the working weights."""
-        if self.likelihood is None:
-            return np.sqrt(self.outcomes.weights)
         information = self.likelihood.working_weights(self.likelihood.mean(self.eta))
         return np.sqrt(self.outcomes.weights * np.maximum(information, 1e-10))
 
     @cached_property
     def residuals(self) -> Floats:
         """Pearson's."""
-        y, weights = self.outcomes.y, self.outcomes.weights
-        slope = y - self.eta if self.likelihood is None else self.likelihood.derivatives(y, self.eta)[0]
-        return np.asarray(weights * slope / self.roots)
+        return self.outcomes.weights * self.likelihood.derivatives(self.outcomes.y, self.eta)[0] / self.roots
 
     @cached_property
     def target(self) -> Floats:
@@ -101,10 +94,10 @@ class Working:
     def scale(self) -> float | None:
         """σ², or None if the restricted likelihood is to find it. Weights count as shares of the rows, so their
         units do not matter, and Poisson counts that vary too much are smoothed more."""
-        if self.likelihood is None:
-            return None if self.is_exact else self.dispersion + 1e-11 * np.var(self.roots * self.outcomes.y) + 1e-200
-        unit = float(self.outcomes.weights.mean())
-        return max(self.dispersion, unit) if type(self.likelihood) is Poisson else unit
+        dispersion = self.dispersion + 1e-11 * float(np.var(self.roots * self.target)) + 1e-200
+        return (
+            None if self.is_exact else self.likelihood.smoothing_scale(dispersion, float(self.outcomes.weights.mean()))
+        )
 
     def scale_among(self, count: int) -> float | None:
         """`scale` for all `count` rows of which these are a sample, when their clusters' sums are not to be had."""
@@ -153,15 +146,11 @@ class Working:
         return products, between
 
     def deviance(self, eta: Floats) -> float:
-        """With no floor under a probability, so that it is convex however wrong a row is."""
-        assert self.likelihood is not None
-        if self.likelihood.name == "binomial":
-            return -2 * self.outcomes.log_likelihood(self.likelihood, eta)
-        return self.outcomes.deviance(self.likelihood, eta)
+        return self.likelihood.convex_deviance(self.outcomes, eta)
 
     def moved_to(self, eta: Floats, edf: float, fitted_away: float) -> "Working":
         """`fitted_away` is how much fitting is expected to have taken from the clusters' squared residual sums."""
-        moved = replace(self, eta=eta, edf=edf).with_theta()
+        moved = replace(self, eta=eta, edf=edf).reshaped()
         if self.clusters is None:
             return moved
         residuals = moved.residuals
@@ -169,8 +158,5 @@ class Working:
         shared = products / np.sum(self._sizes - 1) / (moved.dispersion + 1e-300)
         return replace(moved, correlation=float(np.clip(shared, 0.0, 1.0)))
 
-    def with_theta(self) -> "Working":
-        if not isinstance(self.likelihood, NegativeBinomial):
-            return self
-        theta = best_theta(self.outcomes.y, self.likelihood.mean(self.eta), self.outcomes.weights)
-        return replace(self, likelihood=NegativeBinomial(theta))
+    def reshaped(self) -> "Working":
+        return replace(self, likelihood=self.likelihood.reshaped(self.outcomes, self.likelihood.mean(self.eta)))

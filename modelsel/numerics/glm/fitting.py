@@ -7,9 +7,10 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from modelsel.numerics.arrays import Floats, Indices, chunks
-from modelsel.numerics.glm.likelihoods import Likelihood, NegativeBinomial, best_theta
+from modelsel.numerics.glm.likelihoods import Likelihood, Outcomes
 from modelsel.numerics.linear.least_squares import least_squares
 from modelsel.numerics.linear.summary import RowSummary, summarise
+from modelsel.numerics.subsets.criteria import GlmCriterion
 
 MOST_STEPS = 200
 MOST_FIRTH_STEPS = 2000
@@ -19,27 +20,6 @@ LAST_MOVE = 1e-6
 IDLE_GAIN = 1e-12
 # The curvature changes by at most e^move along a step, so one that moves no eta by more than this must gain.
 SAFE_MOVE = 0.5
-
-
-@dataclass(frozen=True, eq=False)
-class Outcomes:
-    """Each row's response, prior weight and offset."""
-
-    y: Floats
-    weights: Floats
-    offset: Floats
-
-    @staticmethod
-    def of(y: Floats, weights: Floats | None = None, offset: Floats | None = None) -> "Outcomes":
-        return Outcomes(
-            y, np.ones(len(y)) if weights is None else weights, np.zeros(len(y)) if offset is None else offset
-        )
-
-    def log_likelihood(self, likelihood: Likelihood, eta: Floats) -> float:
-        return float(self.weights @ likelihood.log_density(self.y, eta))
-
-    def deviance(self, likelihood: Likelihood, eta: Floats) -> float:
-        return float(self.weights @ likelihood.unit_deviance(self.y, likelihood.mean(eta)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +36,9 @@ class Maximum:
 
 
 @dataclass(frozen=True, eq=False)
-class GlmFit:
-    """`slopes` has every column, with zero outside the independent ones, `basis`. `rank` counts the intercept.
+class Estimate:
+    """A fit with no penalty. `slopes` has every column, with zero outside the independent ones, `basis`. `rank` counts
+    the intercept. Least squares does not visit the rows, and so has no `eta`.
 
     Under separation the coefficients and `eta` are Firth's, while `log_likelihood` and `deviance` stay those that
     the likelihood tends to, which R reports and which criteria compare.
@@ -71,7 +52,16 @@ class GlmFit:
     eta: Floats
     log_likelihood: float
     deviance: float
-    separated: bool
+    separated: bool = False
+
+    @property
+    def parameters(self) -> int:
+        """As R's logLik counts them: with a variance, or a negative binomial's theta."""
+        return self.rank + self.likelihood.has_dispersion + len(self.likelihood.shape)
+
+    def criterion(self, summary: RowSummary, rule: str) -> float:
+        """The value of R's AIC() or BIC()."""
+        return float(GlmCriterion.of(summary, rule)(-2 * self.log_likelihood, self.parameters))
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,16 +100,16 @@ class GlmProblem:
             return maximise(self.likelihood, span.columns, self.outcomes, self._projected(span, None))
         return maximise(near.likelihood, span.columns, self.outcomes, self._projected(span, near.eta))
 
-    def fit(self, columns: Indices, start: Floats | None = None, fixed_theta: bool = False) -> GlmFit:
+    def fit(self, columns: Indices, start: Floats | None = None, fixed_shape: bool = False) -> Estimate:
         """Aliased columns are left out in order, as R does. `start` is an eta near the answer."""
         span, outcomes, summary = self.span(columns), self.outcomes, self.summary
-        climb = newton if fixed_theta else maximise
+        climb = newton if fixed_shape else maximise
         best = found = climb(self.likelihood, span.columns, outcomes, self._projected(span, start))
         if best.separated:
             found = firth(best.likelihood, span.columns, outcomes, self._projected(span, None))
         slopes = np.zeros(summary.width)
         slopes[span.basis] = span.whitening @ found.coefficients[: len(span.basis)]
-        return GlmFit(
+        return Estimate(
             likelihood=best.likelihood,
             intercept=float(found.coefficients[-1] - slopes @ summary.mean[:-1]) if summary.has_intercept else 0.0,
             slopes=slopes,
@@ -137,33 +127,26 @@ class GlmProblem:
         return (outcomes.weights * (eta - outcomes.offset)) @ span.columns / self.summary.weight
 
 
-def fit_glm(
-    likelihood: Likelihood,
-    x: Floats,
-    outcomes: Outcomes,
-    *,
-    intercept: bool = True,
-    start: Floats | None = None,
-    fixed_theta: bool = False,
-) -> GlmFit:
+def fit_glm(likelihood: Likelihood, x: Floats, outcomes: Outcomes, *, intercept: bool = True) -> Estimate:
     """Fit y on all of x's columns."""
     summary = summarise(x, outcomes.y, outcomes.weights)
     problem = GlmProblem(likelihood, x, outcomes, summary if intercept else summary.through_origin())
-    return problem.fit(np.arange(x.shape[1]), start, fixed_theta)
+    return problem.fit(np.arange(x.shape[1]))
 
 
 def flat_start(likelihood: Likelihood, outcomes: Outcomes) -> Floats:
     """An eta near that of the intercept alone, and finite even where y never varies."""
     y, weights, offset = outcomes.y, outcomes.weights, outcomes.offset
-    level = likelihood.link((weights @ y / weights.mean() + 0.5) / (len(y) + 1))
+    added = 0 if likelihood.has_dispersion else 1  # half an event, in one more row
+    level = likelihood.link((weights @ y / weights.mean() + added / 2) / (len(y) + added))
     return np.asarray(level + offset - np.average(offset, weights=weights))
 
 
 def maximise(likelihood: Likelihood, columns: Floats, outcomes: Outcomes, start: Floats) -> Maximum:
-    """As `newton`, and over a negative binomial's theta too. It is orthogonal to the means, so turns converge fast."""
+    """As `newton`, and over the likelihood's shape too. That is orthogonal to the means, so turns converge fast."""
     best = newton(likelihood, columns, outcomes, start)
-    for _ in range(MOST_STEPS if isinstance(likelihood, NegativeBinomial) else 0):
-        likelihood = NegativeBinomial(best_theta(outcomes.y, likelihood.mean(best.eta), outcomes.weights))
+    for _ in range(MOST_STEPS if likelihood.shape else 0):
+        likelihood = likelihood.reshaped(outcomes, likelihood.mean(best.eta))
         last, best = best, newton(likelihood, columns, outcomes, best.coefficients)
         best = replace(best, separated=best.separated or last.separated)
         if np.abs(likelihood.mean(best.eta) - likelihood.mean(last.eta)).max() <= 1e-9 * outcomes.y.max() + 1e-12:

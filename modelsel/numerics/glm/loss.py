@@ -6,8 +6,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.glm.fitting import Outcomes
-from modelsel.numerics.glm.likelihoods import LARGEST_LOG_MEAN, Binomial, Likelihood, NegativeBinomial
+from modelsel.numerics.glm.likelihoods import LARGEST_LOG_MEAN, Likelihood, Outcomes
 from modelsel.numerics.linear.summary import Coefficients
 
 # Rows times models in one tile, which then stays in the processor's cache.
@@ -25,12 +24,9 @@ class Loss:
 
     @staticmethod
     def of(likelihood: Likelihood, outcomes: Outcomes, total: float = 1.0) -> "Loss":
-        """With the weights divided by `total`. At a fixed θ, the negative binomial is a weighted logistic model."""
-        y, weights, offset = outcomes.y, outcomes.weights / total, outcomes.offset
-        if isinstance(likelihood, NegativeBinomial):
-            trials = y + likelihood.theta
-            return Loss(y / trials, weights * trials, offset - np.log(likelihood.theta), True)
-        return Loss(y.copy(), weights, offset.copy(), isinstance(likelihood, Binomial))
+        """With the weights divided by `total`."""
+        own, logistic = likelihood.canonical(outcomes)
+        return Loss(own.y.copy(), own.weights / total, own.offset.copy(), logistic)
 
     def evaluate(self, x: Floats, coefficients: Floats, pulled: Floats | None = None) -> tuple[Floats, Floats]:
         """For each row of coefficients on x: the deviance, and the loss's downhill gradient in `pulled`'s columns."""

@@ -87,10 +87,3 @@ def largest_correlation(problem: Standardised) -> float:
 
 def allowed_violations(problem: Standardised, penalties: Floats) -> Floats:
     return 1e-6 * penalties + 1e-11 * largest_correlation(problem)
-
-
-def violations(pulls: Floats, slopes: Floats, l1s: Floats, l2s: Floats) -> Floats:
-    """How far each row of slopes is from the optimality conditions, given its correlations Aᵀ·residual."""
-    pulls = pulls - l2s[:, None] * slopes
-    gaps = np.where(slopes == 0, np.abs(pulls) - l1s[:, None], np.abs(pulls - l1s[:, None] * np.sign(slopes)))
-    return np.asarray(gaps.max(axis=1, initial=0.0))

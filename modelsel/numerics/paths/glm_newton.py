@@ -131,14 +131,14 @@ def follow_path(
     active = np.empty(room, dtype=np.intp)
     eta, move, scaled = np.empty(height), np.empty(height), np.empty(height)
     residual, curvature, frozen = np.empty(height), np.empty(height), np.empty(height)
-    count, batch, stale, separated = ZERO, 4, True, ZERO
+    count, batch, refactor, separated = ZERO, 4, True, ZERO
 
     for point in range(len(l1s)):
         l1, l2, slack = l1s[point], l2s[point], slacks[point]
-        stale = stale or (l1 == 0 and l1s[point - 1] > 0)
-        last_gap, idle, looking, converged = np.inf, 0, 2, False
+        refactor = refactor or (l1 == 0 and l1s[point - 1] > 0)
+        last_gap, idle, entry_checks, converged = np.inf, 0, 2, False
         for step in range(20 * room + 200):
-            if stale:
+            if refactor:
                 count = ZERO
                 for i in range(height):
                     eta[i] = offset[i]
@@ -162,18 +162,18 @@ def follow_path(
             gap = 0.0
             for i in range(count):
                 j = active[i]
-                if step or stale:
+                if step or refactor:
                     pulls[j] = dot(columns[j], residual, height)
                 reduced[i] = pulls[j] - costs[j] * (l1 * signs[j] + l2 * costs[j] * slopes[j])
                 gap = max(gap, abs(reduced[i]))
             # The more columns, the dearer a new factor is beside a step.
-            if not stale and gap > max(slack, last_gap * min(0.02 + count / 300, 0.35)):
-                stale = True
+            if not refactor and gap > max(slack, last_gap * min(0.02 + count / 300, 0.35)):
+                refactor = True
                 continue
-            known, idle, looking = count, idle + 1, looking - 1
-            if looking >= 0 or gap <= slack:
+            known, idle, entry_checks = count, idle + 1, entry_checks - 1
+            if entry_checks >= 0 or gap <= slack:
                 for j in range(width):
-                    if not is_active[j] and (step or stale):
+                    if not is_active[j] and (step or refactor):
                         pulls[j] = dot(columns[j], residual, height)
                     excess[j] = 0.0 if is_active[j] else abs(pulls[j]) - l1 * costs[j] - slack
                 for _ in range(min(batch, room - 4 - count)):
@@ -196,10 +196,10 @@ def follow_path(
             for j in range(width):
                 before[j] = slopes[j]
             admitted, count = count, _walk(lower, active, count, slopes, signs, reduced)
-            last_gap, stale = gap, False
+            last_gap, refactor = gap, False
             if admitted > known or count < admitted:
                 batch = min(2 * batch, 64) if count == admitted else max(batch * 3 // 4, 2)
-                last_gap, idle, looking = np.inf, 0, 1
+                last_gap, idle, entry_checks = np.inf, 0, 1
 
             # Along the step the objective's slope is linear in the share taken, apart from the likelihood's part.
             move[:] = 0.0
@@ -231,17 +231,17 @@ def follow_path(
                 slopes = before
                 break
             if share < 1:
-                stale = True
+                refactor = True
                 for j in range(width):
                     slopes[j] = before[j] + share * (slopes[j] - before[j])
 
             if vanishing and longest > 0.1:
-                bent = moved = wrong = 0.0
+                curved = moved = misfits = 0.0
                 for i in range(height):
-                    bent, moved = bent + curvature[i] * move[i] ** 2, moved + weights[i] * move[i] ** 2
-                    wrong += not logistic or (eta[i] - offset[i]) * (y[i] - 0.5) <= 0 or 0 < y[i] < 1
-                if bent < vanishing * moved or not wrong:
-                    separated = PARTLY if wrong else WHOLLY
+                    curved, moved = curved + curvature[i] * move[i] ** 2, moved + weights[i] * move[i] ** 2
+                    misfits += not logistic or (eta[i] - offset[i]) * (y[i] - 0.5) <= 0 or 0 < y[i] < 1
+                if curved < vanishing * moved or not misfits:
+                    separated = PARTLY if misfits else WHOLLY
                     break
         for j in range(width):
             solutions[point, j] = slopes[j]

@@ -8,30 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import qr
 
-from modelsel.numerics.arrays import Floats, Mask
+from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.numerics.glm.loss import Loss
+from modelsel.numerics.paths.following import Stage, follow
 from modelsel.numerics.paths.glm_newton import WHOLLY, follow_path
-from modelsel.numerics.paths.penalised import SCREENED_BLOCK, UNSCREENED, leading
 
 # Rows whose curvature is below this share of the mean response are fitted as certain: a sign of separation.
 VANISHING = 1e-7
-
-
-@dataclass(frozen=True, eq=False)
-class Stage:
-    """Points to solve: the penalty is l1·‖c·b‖₁ + ½·l2·‖c·b‖² for the `costs` c, which are 0 where there is none."""
-
-    costs: Floats
-    l1s: Floats
-    l2s: Floats
-
-    def slacks(self, size: float) -> Floats:
-        """The violations allowed. `size` is the response's root mean square, which bounds every gradient."""
-        return 1e-6 * np.minimum(self.l1s * self.cheapest + self.l2s * self.cheapest**2, size / 100) + 1e-12 * size
-
-    @property
-    def cheapest(self) -> float:
-        return float(self.costs[self.costs > 0].min()) if self.costs.any() else 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +35,6 @@ class Maxima(Fits):
     separated: Mask
 
 
-def violations(pulls: Floats, coefficients: Floats, costs: Floats, l1s: Floats, l2s: Floats) -> Floats:
-    """How far each coefficient is from its optimality condition, given the loss's downhill gradient."""
-    bounds = l1s[:, None] * costs
-    pulls = pulls - l2s[:, None] * costs**2 * coefficients - bounds * np.sign(coefficients)
-    return np.asarray(np.abs(pulls) - bounds * (coefficients == 0))
-
-
 class HeldRows:
     """`columns` has a row for each column. `size` is as in `Stage.slacks`; `level` is the response's mean."""
 
@@ -69,35 +45,27 @@ class HeldRows:
         """The leading points that meet the optimality conditions: all, unless floating point cannot."""
         width, height = self.columns.shape
         costs, slacks = stage.costs, stage.slacks(self.size)
-        if not stage.l1s.any() and np.count_nonzero(costs) > height:
-            return self._checked(stage, slice(None), self._rotated_ridge(stage, start))[0]
-        if width <= max(4 * height, UNSCREENED):
-            solved, count, _ = self._follow(self.columns, costs, stage.l1s, stage.l2s, slacks, start)
-            return self._checked(stage, slice(count), solved[:count])[0]
-        # A wide design is solved on its most promising columns, a few λs at a time, and then checked on all.
-        promise = np.abs(self._evaluate(start[None])[1][0]) / np.maximum(costs, 1e-300)
-        parts, done, spare = [Fits(np.empty((0, width)), np.empty(0))], 0, 2 * height
-        while done < len(slacks):
-            block = slice(done, done + SCREENED_BLOCK)
-            promise[(start != 0) | (costs == 0)] = np.inf
-            size = min(int(np.count_nonzero(promise == np.inf)) + spare, width)
-            chosen = np.sort(np.argpartition(-promise, size - 1)[:size])
-            slopes, count, _ = self._follow(
-                self.columns[chosen], costs[chosen], stage.l1s[block], stage.l2s[block], slacks[block], start[chosen]
-            )
-            solved = np.zeros((count, width))
-            solved[:, chosen] = slopes[:count]
-            fits, pulls = self._checked(stage, slice(done, done + count), solved)
-            if good := len(fits.deviances):
-                parts.append(fits)
-                start = fits.coefficients[-1]
-            elif not count or size == width:
-                break
-            ahead = slice(min(good, count - 1), count)
-            promise = (np.abs(pulls[ahead]) / (stage.l1s + slacks)[block][ahead, None]).max(axis=0)
-            promise /= np.maximum(costs, 1e-300)
-            done, spare = done + good, spare if good else 2 * spare
-        return Fits(np.vstack([part.coefficients for part in parts]), np.hstack([part.deviances for part in parts]))
+        is_dense = not stage.l1s.any() and np.count_nonzero(costs) > height
+
+        def solve(columns: Indices, points: slice, start: Floats) -> tuple[Floats, Floats]:
+            own = Stage(costs[columns], stage.l1s[points], stage.l2s[points])
+            if is_dense:
+                return (slopes := self._rotated_ridge(own, start)), slopes
+            x = self.columns if len(columns) == width else self.columns[columns]
+            slopes, count, _ = self._follow(x, own.costs, own.l1s, own.l2s, slacks[points], start)
+            return slopes[:count], slopes[:count]
+
+        def judge(columns: Indices, slopes: Floats) -> tuple[Floats, Floats]:
+            return self._evaluate(widened(columns, slopes))[::-1]
+
+        def widened(columns: Indices, slopes: Floats) -> Floats:
+            whole = np.zeros((len(slopes), width))
+            whole[:, columns] = slopes
+            return whole
+
+        pieces = list(follow(solve, judge, stage, slacks, start, width if is_dense else height))
+        coefficients = np.vstack([np.empty((0, width)), *(widened(piece.columns, piece.slopes) for piece in pieces)])
+        return Fits(coefficients, np.concatenate([[], *(piece.judged for piece in pieces)]))
 
     def maxima(self, supports: Mask, starts: Floats) -> Maxima:
         """The fit with no penalty on each row's columns."""
@@ -131,32 +99,13 @@ class HeldRows:
         start: Floats,
         vanishing: float = 0.0,
     ) -> tuple[Floats, int, int]:
-        loss, columns = self.loss, np.ascontiguousarray(columns)
-        return follow_path(
-            columns,
-            costs,
-            loss.y,
-            loss.weights,
-            loss.offset,
-            loss.logistic,
-            l1s,
-            l2s,
-            slacks / 2,
-            start.copy(),
-            vanishing,
-        )
+        rows = self.loss.y, self.loss.weights, self.loss.offset, self.loss.logistic
+        return follow_path(np.ascontiguousarray(columns), costs, *rows, l1s, l2s, slacks / 2, start.copy(), vanishing)
 
     def _evaluate(self, coefficients: Floats) -> tuple[Floats, Floats]:
         in_use = coefficients.any(axis=0)
         used = np.flatnonzero(in_use) if in_use.mean() < 0.25 else slice(None)
         return self.loss.evaluate(self.columns[used].T, coefficients[:, used], self.columns.T)
-
-    def _checked(self, stage: Stage, points: slice, solved: Floats) -> tuple[Fits, Floats]:
-        deviances, pulls = self._evaluate(solved)
-        l1s, l2s, slacks = (values[points][: len(solved)] for values in (stage.l1s, stage.l2s, stage.slacks(self.size)))
-        optimal = violations(pulls, solved, stage.costs, l1s, l2s).max(axis=1) <= slacks
-        good = leading(optimal)
-        return Fits(solved[:good], deviances[:good]), pulls
 
     def _rotated_ridge(self, stage: Stage, start: Floats) -> Floats:
         """Ridge's slopes lie in the span of the rows, so a wide problem is one with as many columns as rows."""

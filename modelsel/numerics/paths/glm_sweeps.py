@@ -14,9 +14,9 @@ from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.numerics.glm.loss import Loss
 from modelsel.numerics.jit import kernel
 from modelsel.numerics.paths.active_set import solve_path
+from modelsel.numerics.paths.following import Stage, leading, violations
 from modelsel.numerics.paths.glm_newton import cross_products
-from modelsel.numerics.paths.glm_path import VANISHING, Fits, Maxima, Stage, violations
-from modelsel.numerics.paths.penalised import leading
+from modelsel.numerics.paths.glm_path import VANISHING, Fits, Maxima
 from modelsel.numerics.paths.triangular import dot
 
 # For rows of coefficients, and a few more as anchors: by block, the deviances, gradients and the anchors' Hessians.

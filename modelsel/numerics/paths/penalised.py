@@ -1,87 +1,37 @@
-"""Exact LASSO and elastic-net paths: pick the solver, screen wide designs, and check every solution."""
-
-from dataclasses import dataclass
+"""Exact LASSO and elastic-net paths under squared error, each by the solver that suits its design."""
 
 import numpy as np
 
 from modelsel.numerics.arrays import EPSILON, Floats, Indices, Mask
-from modelsel.numerics.linear.standardised import Standardised, allowed_violations, violations
+from modelsel.numerics.linear.standardised import Standardised, allowed_violations
 from modelsel.numerics.linear.summary import MAX_GRAM_CONDITION
 from modelsel.numerics.paths.active_set import solve_path
 from modelsel.numerics.paths.dense_net import solve_dense_path
 from modelsel.numerics.paths.dual_newton import solve_dual_path
+from modelsel.numerics.paths.following import UNSCREENED, Piece, Stage, follow, is_screened, leading, violations
 
-# A wide design is solved on its most promising columns, this many λs at a time, and then checked on all.
-SCREENED_BLOCK = 25
-UNSCREENED = 400
 GRAM_PAYS = 50
 
 
-@dataclass(frozen=True, eq=False)
-class ScaledPath:
-    """Scaled slopes on `columns`, a row for each λ; `refits` are the unshrunk fits on each row's support."""
+def exact_path(problem: Standardised, l1s: Floats, l2s: Floats, start: Floats | None = None) -> list[Piece]:
+    """Over falling penalties. Each piece's `solved` are the unshrunk fits on its points' supports."""
+    height, start = len(problem.target), np.zeros(problem.width) if start is None else start
 
-    columns: Indices
-    slopes: Floats
-    refits: Floats
+    def solve(columns: Indices, points: slice, start: Floats) -> tuple[Floats, Floats]:
+        points = slice(points.start, points.stop or _end_of_regime(problem, l2s, points.start))
+        return _solve(problem, columns, l1s[points], l2s[points], start)
 
-    def last(self, width: int) -> Floats:
-        slopes = np.zeros(width)
-        slopes[self.columns] = self.slopes[-1]
-        return slopes
+    def judge(columns: Indices, slopes: Floats) -> tuple[Floats, Floats]:
+        used = slopes.any(axis=0)
+        is_sparse = is_screened(problem.width, height)
+        fitted = slopes[:, used] @ problem.matrix(columns[used]).T if is_sparse else problem.times(slopes)
+        return problem.correlations(problem.target - fitted), slopes
 
-
-def exact_path(problem: Standardised, l1s: Floats, l2s: Floats, start: Floats | None = None) -> list[ScaledPath]:
-    """Consecutive pieces of the path over falling penalties.
-
-    Every returned point meets the optimality conditions. The pieces end early if floating point cannot.
-    """
-    start = np.zeros(problem.width) if start is None else start
-    height = len(problem.target)
-    screened = problem.width > max(4 * height, UNSCREENED)
-    slack = allowed_violations(problem, l1s)
-    columns = np.arange(problem.width)
-    promise = np.abs(problem.correlations(problem.target - problem.times(start)) if start.any() else problem.products)
-    pieces: list[ScaledPath] = []
-    done, retried, spare = 0, -1, 2 * height
-    while done < len(l1s):
-        block = slice(done, done + SCREENED_BLOCK if screened else _end_of_regime(problem, l2s, done))
-        if screened:
-            promise[start != 0] = np.inf
-            size = min(int(np.count_nonzero(start)) + spare, problem.width)
-            columns = np.sort(np.argpartition(-promise, size - 1)[:size])
-        slopes, refits = _solve(problem, columns, l1s[block], l2s[block], start[columns])
-        block = slice(done, done + len(slopes))
-        used = np.any(slopes != 0, axis=0)
-        fitted = slopes[:, used] @ problem.matrix(columns[used]).T if screened else problem.times(slopes)
-        pulls = problem.correlations(problem.target - fitted)
-        inside = violations(pulls[:, columns], slopes, l1s[block], l2s[block]) <= slack[block]
-        np.abs(pulls, out=pulls)
-        solved = pulls[:, columns]
-        pulls[:, columns] = 0.0
-        optimal = inside & (pulls.max(axis=1) <= l1s[block] + slack[block])
-        pulls[:, columns] = solved
-        good = leading(optimal)
-        if good:
-            used = np.any(slopes[:good] != 0, axis=0)
-            pieces.append(ScaledPath(columns[used], slopes[:good, used], refits[:good, used]))
-            start, done = pieces[-1].last(problem.width), done + good
-        if good < len(optimal) and not inside[good]:
-            if retried == done:
-                break
-            # Hundreds of updates leave rounding in the factor; starting again from this point builds a fresh one.
-            retried, start = done, np.zeros(problem.width)
-            start[columns] = np.nan_to_num(slopes[good])
-        if screened:
-            ahead = slice(min(good, len(optimal) - 1), None)
-            promise = (pulls[ahead] / (l1s + slack + 1e-300)[block][ahead, None]).max(axis=0)
-            spare = spare if good else 2 * spare
-    return pieces
-
-
-def leading(marks: Mask) -> int:
-    """How many are true before the first that is not."""
-    return len(marks) if marks.all() else int(np.argmin(marks))
+    pieces = follow(
+        solve, judge, Stage(np.ones(problem.width), l1s, l2s), allowed_violations(problem, l1s), start, height
+    )
+    used = ((piece, piece.slopes.any(axis=0)) for piece in pieces)
+    return [Piece(each.columns[own], each.slopes[:, own], each.solved[:, own], np.empty(0)) for each, own in used]
 
 
 def _gram_is_safe(problem: Standardised, l2s: Floats, columns: Indices | slice = slice(None)) -> Mask:
@@ -110,7 +60,7 @@ def _solve(problem: Standardised, columns: Indices, l1s: Floats, l2s: Floats, st
         shortcut = solve_dual_path
     if shortcut is not None:
         slopes = shortcut(matrix, problem.target, l1s, l2s, start)
-        gaps = violations((problem.target - slopes @ matrix.T) @ matrix, slopes, l1s, l2s)
+        gaps = violations((problem.target - slopes @ matrix.T) @ matrix, slopes, 1.0, l1s, l2s).max(axis=1)
         # On collinear columns either can lose digits, and the active set takes over from there.
         if good := leading(gaps <= allowed_violations(problem, l1s) / 2):
             return slopes[:good], slopes[:good]

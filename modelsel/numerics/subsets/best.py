@@ -30,7 +30,7 @@ class _Incumbents(Incumbents):
 
     def measure(self, model: Mask) -> Visit:
         fit = least_squares(self.summary, self.structure.columns_in(model))
-        return Visit(None, model, fit.rss, len(fit.basis) + self.summary.has_intercept)
+        return Visit(None, model, fit.rss, len(fit.basis) + self.summary.has_intercept, fit.rss)
 
     def walk(self, start: Mask) -> Walk:
         return Walk(self.summary, self.structure, start)
@@ -38,7 +38,7 @@ class _Incumbents(Incumbents):
     def size_rss(self) -> Floats:
         """The RSS to beat at each size; negative where the kept terms rule the size out."""
         smallest = self.structure.kept.sum()
-        values = [self.by_size[s].rss if s in self.by_size else np.inf for s in range(self.largest + 1)]
+        values = [self.by_size[s].misfit if s in self.by_size else np.inf for s in range(self.largest + 1)]
         return np.where(np.arange(self.largest + 1) < smallest, -1.0, np.array(values) * (1 - 1e-12))
 
 
@@ -74,7 +74,7 @@ def _prove(found: _Incumbents, budget: int) -> bool:
     size_rss, rank_rss = found.size_rss(), np.full(_most_rank(found) + 1, np.inf)
     for visit in found.by_size.values():
         tail = rank_rss[visit.rank - summary.has_intercept :]
-        np.minimum(tail, visit.rss * (1 - 1e-12), out=tail)
+        np.minimum(tail, visit.misfit * (1 - 1e-12), out=tail)
     for bounds in (size_rss, rank_rss):  # a perfect fit cannot be beaten, however the rounding falls
         bounds[(bounds >= 0) & (bounds <= summary.rss_floor)] = 0.0
     size_models, rank_models = (np.zeros((len(bounds), len(structure)), bool) for bounds in (size_rss, rank_rss))

@@ -32,8 +32,11 @@ class Criterion:
         spare = self.count - ranks - 2
         return self.penalty * ranks + np.where(spare > 0, 2 * (ranks + 1) * (ranks + 2) / np.maximum(spare, 1), np.inf)
 
-    def __call__(self, rss: ArrayLike, rank: ArrayLike) -> Floats:
-        return self.count * np.log(np.maximum(rss, self.rss_floor) / self.count) + self.charge(rank)
+    def misfit(self, deviance: float, log_likelihood: float) -> float:
+        return deviance
+
+    def __call__(self, misfit: ArrayLike, rank: ArrayLike) -> Floats:
+        return self.count * np.log(np.maximum(misfit, self.rss_floor) / self.count) + self.charge(rank)
 
 
 @dataclass(frozen=True)
@@ -44,15 +47,11 @@ class GlmCriterion(Criterion):
         # The gaussian correction counts σ² as a parameter, and these families have none.
         return super().charge(np.asarray(rank) - 1) + self.penalty
 
-    def __call__(self, rss: ArrayLike, rank: ArrayLike) -> Floats:
-        return np.asarray(rss, dtype=np.float64) + self.charge(rank)
+    def misfit(self, deviance: float, log_likelihood: float) -> float:
+        return -2 * log_likelihood
 
-
-def likelihood_criterion(summary: RowSummary, rule: str, rss: ArrayLike, rank: ArrayLike) -> Floats:
-    """The value of R's AIC() or BIC(): the whole log-likelihood, with σ² counted as a parameter."""
-    criterion = Criterion.of(summary, rule)
-    constant = summary.count * (np.log(2 * np.pi) + 1) - summary.log_weights + criterion.penalty
-    return criterion(rss, rank) + constant
+    def __call__(self, misfit: ArrayLike, rank: ArrayLike) -> Floats:
+        return np.asarray(misfit, dtype=np.float64) + self.charge(rank)
 
 
 def fixed_variance_aic(count: int, log_weights: float, sigma2: float, rss: Floats, rank: Indices) -> Floats:

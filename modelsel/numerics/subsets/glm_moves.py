@@ -6,14 +6,12 @@ and Fenchel's inequality then bounds the change in −2·log-likelihood:
 an addition gains at most Q + C, if every |Δ| ≤ 1; a drop costs at least 2tQ − t²Q − t³C, for any t ≤ 1/max|Δ|.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from modelsel.numerics.arrays import Floats, Indices, Mask, chunks
 from modelsel.numerics.glm.fitting import IDLE_GAIN, GlmProblem, Maximum, Span, information
-from modelsel.numerics.glm.likelihoods import NegativeBinomial
 from modelsel.numerics.subsets.criteria import Criterion
 from modelsel.numerics.subsets.stepwise import Visit, Walk
 from modelsel.numerics.subsets.terms import TermStructure
@@ -22,12 +20,6 @@ from modelsel.numerics.subsets.terms import TermStructure
 MOST_ADDITIONS = 50
 # A bound must clear the best move by more than rounding, and by more than a tie.
 MARGIN = 1e-5
-
-
-@dataclass(frozen=True, eq=False)
-class GlmVisit(Visit):
-    deviance: float
-    separated: bool
 
 
 class FittedTerms:
@@ -45,9 +37,9 @@ class FittedTerms:
     def span(self) -> Span:
         return self.problem.span(self.structure.columns_in(self.model))
 
-    def visit(self, term: int | None = None) -> GlmVisit:
+    def visit(self, term: int | None = None) -> Visit:
         deviance = self.problem.outcomes.deviance(self.best.likelihood, self.best.eta)
-        return GlmVisit(term, self.model, self.misfit, self.span.columns.shape[1], deviance, self.best.separated)
+        return Visit(term, self.model, self.misfit, self.span.columns.shape[1], deviance)
 
     def moved(self, term: int) -> "FittedTerms":
         model = self.model.copy()
@@ -71,7 +63,7 @@ class FittedTerms:
         t = 1 / (1 + longest)
         least = np.where(dropping, 2 * t * squares - t**2 * squares - t**3 * cubes, -squares - cubes)
         # The bounds need a true maximum, and a theta that stays put.
-        if self.best.separated or isinstance(self.best.likelihood, NegativeBinomial):
+        if self.best.separated or self.best.likelihood.shape:
             least[:], longest[:] = 0.0, np.inf
         least[~dropping & (longest > 1)] = -np.inf
         return self.misfit + np.where(dropping, squares, -squares), np.maximum(self.misfit + least, 0)

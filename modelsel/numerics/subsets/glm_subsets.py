@@ -90,8 +90,8 @@ class _Proof:
         shed = np.append(0, np.cumsum(np.sort(structure.widths[free])[::-1]))
         ranks = (structure.widths[model].sum() - shed) * self.is_full_rank + found.summary.has_intercept
         sizes = model.sum() - np.arange(len(floors))
-        records = np.array([found.by_size[size].rss if size in found.by_size else np.inf for size in sizes])
-        beats_best = found.criterion(floors, ranks) < found.criterion(found.best.rss, found.best.rank) - TIE
+        records = np.array([found.by_size[size].misfit if size in found.by_size else np.inf for size in sizes])
+        beats_best = found.criterion(floors, ranks) < found.criterion(found.best.misfit, found.best.rank) - TIE
         return bool(np.any((sizes <= found.largest) & ((floors < records - TIE) | beats_best)))
 
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,12 @@ from modelsel.numerics.linear.summary import RowSummary
 from modelsel.numerics.subsets.criteria import Criterion
 from modelsel.numerics.subsets.stepwise import TIE, Visit, Walk, greedy_sequence, step, supports_full_start
 from modelsel.numerics.subsets.terms import TermStructure
+
+
+class Budget(NamedTuple):
+    max_size: int
+    effort: float
+    seed: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +52,9 @@ class Incumbents(ABC):
         size = int(visit.model.sum())
         if size > self.largest or (visit.rank >= self.summary.count and self.by_size):
             return
-        if size not in self.by_size or visit.rss < self.by_size[size].rss * (1 - 1e-12):
+        if size not in self.by_size or visit.misfit < self.by_size[size].misfit * (1 - 1e-12):
             self.by_size[size] = visit
-        gain = self.criterion(self.best.rss, self.best.rank) - self.criterion(visit.rss, visit.rank)
+        gain = self.criterion(self.best.misfit, self.best.rank) - self.criterion(visit.misfit, visit.rank)
         if gain > TIE or (gain >= -TIE and size < self.best.model.sum()):
             self.best = visit
 

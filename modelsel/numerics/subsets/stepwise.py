@@ -22,13 +22,14 @@ SPARE_ROWS = 2
 class Visit:
     """A model on a search's way. `term` is the one that moved to reach it; `rank` counts the intercept.
 
-    Outside the gaussian family, −2·log-likelihood stands in `rss`.
+    `misfit` is what the criterion takes: the residual sum of squares for least squares, and else −2·log-likelihood.
     """
 
     term: int | None
     model: Mask
-    rss: float
+    misfit: float
     rank: int
+    deviance: float
 
 
 class Walk:
@@ -39,7 +40,7 @@ class Walk:
         self.fit = UpdatableFit(summary, structure.columns_in(start))
 
     def here(self, term: int | None = None) -> Visit:
-        return Visit(term, self.model.copy(), self.fit.rss, self.fit.rank + self.summary.has_intercept)
+        return Visit(term, self.model.copy(), self.fit.rss, self.fit.rank + self.summary.has_intercept, self.fit.rss)
 
     def move(self, term: int) -> Visit:
         (self.fit.drop if self.model[term] else self.fit.add)(self.structure.columns_of(term))
@@ -77,7 +78,7 @@ def step(walk: Walk, criterion: Criterion, adding: bool, dropping: bool) -> list
             trace.append(walk.move(int(redundant[-1])))
             continue
         scores = np.where(idle, np.inf, criterion(rss, rank))
-        if not len(terms) or not scores.min() < criterion(now.rss, now.rank) - TIE:
+        if not len(terms) or not scores.min() < criterion(now.misfit, now.rank) - TIE:
             return trace
         visit = walk.move(int(terms[np.argmax(scores <= scores.min() + TIE)]))
         if visit.model.tobytes() in seen:  # only rounding, at a nearly perfect fit, can lead back

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from importlib import import_module
-from math import isnan
 from typing import Any
 
 from modelsel.report.blocks import Block, Chart
@@ -33,8 +32,3 @@ class Presenter:
 def presenter_of(result: Result[Any]) -> Presenter:
     provided = vars(import_module(f"{__name__}.{result.section}"))
     return Presenter(**{field.name: provided[field.name] for field in fields(Presenter) if field.name in provided})
-
-
-def is_ours(result: Result[Any]) -> bool:
-    """False for an outside regressor, which has no coefficients and can only be asked for predictions."""
-    return not isnan(result.choice.intercept)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,12 +9,10 @@ from modelsel.methods.additive.result import AdditiveResult, Axis, Shape
 from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.phrases import counted, listed
 from modelsel.report import axes
+from modelsel.report.axes import Axes
 from modelsel.report.blocks import Block, Chart, Folded, Heading, Paragraph, Table
 from modelsel.report.cells import number
 from modelsel.report.palette import BLUE, GREY, INK, MUTED, ORANGE, SERIES
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_BARS = 15
 OPEN_CURVES, MOST_CURVES = 6, 16
@@ -36,20 +33,17 @@ class Units:
 
     @staticmethod
     def of(result: AdditiveResult) -> "Units":
-        model, design = result.predictor, result.choice.rows.design
+        model, level = result.predictor, result.level
         family, back = model.family, model.back if model.predicts_back else None
-        level = result.choice.intercept + result.choice.rows.totals.mean[:-1] @ result.choice.slopes
-        level += 0.0 if design.offset is None else design.offset.mean()
 
         def predicted(eta: Floats) -> Floats:
             return family.mean(eta) if back is None else back.mean(eta)
 
-        what = f"P({axes.short(family.levels[1], 12)})" if family.levels else axes.short(model.response, 16)
-        scale = "log odds" if family.levels else f"log {model.response}" if family.is_count else result.response
+        what = f"P({axes.short(family.levels[1], 12)})" if family.is_logistic else axes.short(model.response, 16)
         return Units(
             f"Change in {what}",
             lambda effect: predicted(level + effect.ravel()).reshape(effect.shape) - predicted(np.array([level]))[0],
-            "" if family.is_gaussian and back is None else scale,
+            family.scale or (result.response if back else ""),
         )
 
 
@@ -83,8 +77,8 @@ def _account(result: AdditiveResult) -> str:
     ]
     if unused:
         sentences.append(f"It found no use for {listed(unused)}.")
-    if (correlation := result.choice.correlation) is not None:
-        rows = "close in time" if result.study.rows.dependence.ordered else "of one group"
+    if (correlation := result.correlation) is not None:
+        rows = "close in time" if result.study.is_ordered else "of one group"
         sentences.append(f"Rows {rows} have errors correlated by {correlation:.2f}, and the smoothing allows for that.")
     return " ".join(sentences)
 
@@ -109,7 +103,7 @@ def main_chart(result: AdditiveResult) -> Chart:
     names, sizes = table["term"].tolist(), table["importance"].to_numpy()
     unit = axes.short(Units.of(result).scale or result.response, 22)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         places, is_pair = np.arange(len(names)), (table["form"] == "pair").to_numpy()
         for chosen, colour in ((~is_pair, BLUE), (is_pair, ORANGE)):
             axes.boxes(ax, 0, places[chosen] - 0.32, sizes[chosen], places[chosen] + 0.32, colour)
@@ -133,7 +127,7 @@ def _effect_chart(result: AdditiveResult, shape: Shape, units: Units) -> Chart:
     levels = axes.told_apart([axis.levels[k] for k in shown], 16) if axis.levels else []
     names = [f"{level} ({count:,})" for level, count in zip(levels, counts[shown], strict=False)]
 
-    def by_level(ax: "Axes") -> None:
+    def by_level(ax: Axes) -> None:
         places = np.arange(len(shown))
         ax.axvline(0, color=MUTED, linewidth=0.8)
         axes.strokes(ax, low[shown], places, high[shown], places, color=BLUE, linewidth=5, alpha=0.3)
@@ -142,7 +136,7 @@ def _effect_chart(result: AdditiveResult, shape: Shape, units: Units) -> Chart:
         axes.name_rows(ax, names)
         ax.set(xlim=axes.padded(min(low[shown].min(), 0), max(high[shown].max(), 0)), xlabel=units.label)
 
-    def along(ax: "Axes") -> None:
+    def along(ax: Axes) -> None:
         ax.axhline(0, color=MUTED, linewidth=0.8)
         ax.fill_between(axis.grid, low, high, color=BLUE, alpha=0.18, linewidth=0)
         ax.plot(axis.grid, effect, color=BLUE, marker="o" if axis.is_discrete else None)
@@ -186,7 +180,7 @@ def _map(first: Axis, second: Axis, change: Floats, title: str) -> Chart:
     steps, shades = np.clip(change / step, -SHADES, SHADES), np.arange(-SHADES, SHADES + 1)
     looks = [(ORANGE if shade > 0 else BLUE, 0.19 * abs(shade)) if shade else (GREY, 0.15) for shade in shades]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         across, up = _edges(first), _edges(second)
         if first.is_discrete or second.is_discrete:
             for shade, (colour, alpha) in zip(shades, looks, strict=True):
@@ -224,7 +218,7 @@ def _points(axis: Axis) -> Indices:
 def _curve_for_each_level(first: Axis, second: Axis, change: Floats, units: Units, title: str) -> Chart:
     near, labels = _near_rows(first, second), axes.told_apart([_place(second, k) for k in range(len(change))], 14)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         ax.axhline(0, color=MUTED, linewidth=0.8)
         for curve, seen, label, colour in zip(change, near, labels, SERIES, strict=False):
             within = np.maximum.accumulate(seen) & np.maximum.accumulate(seen[::-1])[::-1]

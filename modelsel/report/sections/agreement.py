@@ -1,26 +1,20 @@
 """Predicted against observed, and what a scatter plot must say about the rows that it shows."""
 
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import Any
 
 from modelsel.design.response import BackTransform
 from modelsel.numerics.arrays import Floats
-from modelsel.report.axes import MOST_POINTS, Panel, boxes, dots, padded, short, some_rows
+from modelsel.report.axes import MOST_POINTS, Axes, Panel, dots, padded, short, some_rows
 from modelsel.report.blocks import Chart
-from modelsel.report.palette import BLUE, GREY, MUTED
-from modelsel.report.sections import is_ours
+from modelsel.report.palette import MUTED
 from modelsel.results.result import Result
 from modelsel.study.study import Study
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 HEIGHT = 3.2
 
 
 def sample_remark(study: Study) -> str:
-    if not study.rows.is_sample:
+    if not study.is_streamed:
         return ""
     return f" From a sample of {len(study.design):,} of the {study.n:,} rows."
 
@@ -33,7 +27,7 @@ def rows_remark(study: Study, count: int) -> str:
 def agreement_chart(result: Result[Any], observed: Floats, predicted: Floats, kind: str, caption: str) -> Chart:
     response = result.response if kind == "Fitted" else own_name(result)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         shown = some_rows(len(observed), [int(abs(observed - predicted).argmax())])
         x, y = observed[shown], predicted[shown]
         limits = padded(min(x.min(), y.min()), max(x.max(), y.max()))
@@ -51,7 +45,7 @@ def agreement_chart(result: Result[Any], observed: Floats, predicted: Floats, ki
 
 
 def back_of(result: Result[Any]) -> BackTransform | None:
-    return result.predictor.back if is_ours(result) else None
+    return result.predictor.back if result.has_coefficients else None
 
 
 def own_name(result: Result[Any]) -> str:
@@ -71,40 +65,3 @@ def in_own_units(result: Result[Any]) -> tuple[Floats, Floats]:
     if back is None or not is_turned_back(result):
         return found.observed, found.predicted
     return back.inverse(found.observed), back.mean(found.predicted)
-
-
-def unseen_rows(result: Result[Any]) -> list[Chart]:
-    """One picture of how well the model predicts, or none if that could not be measured."""
-    found = result.assessment
-    if found.failures or not len(found.observed):
-        return []
-    if result.study.design.family.levels:
-        return [_chances(result)]
-    caption = f"Each dot is {'a row' if found.nested else 'a held-out row'}, predicted by a model that had not seen it."
-    return [agreement_chart(result, *in_own_units(result), "Predicted", caption)]
-
-
-def _chances(result: Result[Any]) -> Chart:
-    found, event = result.assessment, result.study.design.family.levels[1]
-    count = min(len(found.observed), 5)
-    groups = np.array_split(np.argsort(found.predicted, kind="stable"), count)
-    predicted, observed = (
-        np.array([np.average(values[rows], weights=found.weights[rows]) for rows in groups]) * 100
-        for values in (found.predicted, found.observed)
-    )
-
-    def draw(ax: "Axes") -> None:
-        places = np.arange(count)
-        boxes(ax, places - 0.36, 0, places - 0.02, predicted, GREY, label="Predicted")
-        boxes(ax, places + 0.02, 0, places + 0.36, observed, BLUE, label="What happened")
-        ax.set_xticks([0, count - 1], ["Lowest", "Highest"])
-        ax.set(xlim=(-0.6, count - 0.4), ylim=(0, min(1.1 * max(*predicted, *observed), 100)))
-        ax.set(xlabel="Rows, by their predicted chance", ylabel=f"% that are {short(event, 18)}")
-        ax.legend()
-
-    caption = (
-        f"Rows that the model had not seen, in {count} equal groups. The steeper the climb, the better it sorts them; "
-        "the closer each pair of bars, the truer its chances." + sample_remark(result.study)
-    )
-    alt = f"Bars of the share that are {event}: {observed[0]:.0f}% in the first group, {observed[-1]:.0f}% in the last."
-    return Panel(draw, legend_rows=1).chart("Predicted chances against what happened", caption, alt, HEIGHT)

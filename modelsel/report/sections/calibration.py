@@ -1,7 +1,5 @@
 """What the methods for spectra share: curves along the channels, the figures of merit, and outlying rows."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
@@ -12,15 +10,13 @@ from modelsel.methods.spectral.result import SpectralResult
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted, listed
 from modelsel.report import axes
+from modelsel.report.axes import Axes
 from modelsel.report.blocks import PANEL, Block, Chart, Facts, Paragraph, Table
 from modelsel.report.cells import number
 from modelsel.report.palette import BLUE, CHOSEN, GOLD, GREY, MUTED
 from modelsel.tables import row_names
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-Calibration = ComponentsResult | SpectralResult
+Calibrated = ComponentsResult | SpectralResult
 MOST_SPECTRA = 40
 MOST_CHANNELS = 400
 MOST_PEAKS = 4
@@ -31,7 +27,7 @@ def spectra_chart(
 ) -> Chart:
     rows = np.argsort(y.to_numpy(), kind="stable")[axes.spaced(len(y), MOST_SPECTRA)]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         columns = axes.spaced(len(channels.positions), MOST_CHANNELS)
         x, response = channels.positions[columns], axes.short(str(y.name), 12)
         thirds = (BLUE, f"Low {response}"), (GREY, "Middle"), (GOLD, f"High {response}")
@@ -57,7 +53,7 @@ def along_channels(title: str, meaning: str, channels: Channels, values: Floats,
             peaks.append(place)
     named = f" It is largest at {listed([channels.names[place] for place in peaks])}." if peaks else ""
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         ax.axhline(level, color=MUTED, linewidth=0.8)
         ax.plot(x, values, color=BLUE, linewidth=1.4 if len(x) <= MOST_CHANNELS else 0.7)
         axes.dots(ax, x[peaks], values[peaks], CHOSEN, alpha=1, clip_on=False)
@@ -66,7 +62,7 @@ def along_channels(title: str, meaning: str, channels: Channels, values: Floats,
     return axes.Panel(draw, right=0.22).chart(title, meaning + named, f"{label} along the spectrum.{named}")
 
 
-def figures(result: Calibration) -> list[Block]:
+def figures(result: Calibrated) -> list[Block]:
     checks, held_out = result.checks, result.test
     if not np.isfinite(checks["rmsecv"]):
         return []
@@ -80,10 +76,10 @@ def figures(result: Calibration) -> list[Block]:
     return [Facts(entries)]
 
 
-def outliers(result: Calibration) -> list[Block]:
+def outliers(result: Calibrated) -> list[Block]:
     if (found := result.distances) is None:
         return []
-    table, beyond = result.choice.rows.design.table, np.flatnonzero(found.outlying)
+    table, beyond = result.design.table, np.flatnonzero(found.outlying)
     beyond = beyond[np.argsort(-np.maximum(found.t2 / found.t2_limit, found.q / found.q_limit)[beyond], kind="stable")]
     names = row_names(table, beyond.tolist())
     count = f"{len(beyond):,} of the {len(table):,} rows" if len(beyond) else "No row"
@@ -99,7 +95,7 @@ def outliers(result: Calibration) -> list[Block]:
 
 
 def _distances_chart(found: Distances) -> Chart:
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         shown = axes.some_rows(len(found.q))
         t2, q, outlying = found.t2[shown], found.q[shown], found.outlying[shown]
         axes.dots(ax, t2[~outlying], q[~outlying])

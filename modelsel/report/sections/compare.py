@@ -1,7 +1,7 @@
 """The comparison of methods: prediction error beside each method's own score, and paired differences."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,15 +11,13 @@ from modelsel.evaluation.recommendation import PRICE_OF_SIMPLICITY
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import listed
 from modelsel.report import axes
+from modelsel.report.axes import Axes
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.cells import number
 from modelsel.report.palette import BLUE, CHOSEN, MUTED, PAPER, TEST
 from modelsel.report.sections import stated
 from modelsel.results.result import Result
 from modelsel.scoring.assessment import Assessment
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 LONGEST_NAME = 21
 # A method whose error is this many times the best's is set at the edge, so that it does not crush the scale.
@@ -96,7 +94,7 @@ def _in_view(table: pd.DataFrame) -> np.ndarray:
 
 
 def _intervals(
-    ax: "Axes", result: Comparison, middle: Floats, low: Floats, high: Floats, label: str, least_reach: float = 0
+    ax: Axes, result: Comparison, middle: Floats, low: Floats, high: Floats, label: str, least_reach: float = 0
 ) -> None:
     """A dot and an interval for each method, on an axis from near zero to the end of those in view."""
     table, names, recommended = _scored(result)
@@ -127,7 +125,7 @@ def _chart(result: Comparison, draw: "Callable[[Axes], None]", title: str, capti
 def _errors(result: Comparison) -> Chart:
     table = _scored(result)[0]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         low, high = np.array([result.assessments[name].interval for name in table["method"]]).T
         marks = table.filter(["score", "tuning", "test"])[_in_view(table)]
         _intervals(ax, result, table["score"].to_numpy(), low, high, "Prediction", marks.max().max())
@@ -149,7 +147,7 @@ def _errors(result: Comparison) -> Chart:
 def main_chart(result: Comparison) -> Chart:
     table, best = _scored(result)[0], result.candidates[result.best].title
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         ax.axvline(0, color=MUTED, linewidth=1)
         middle, low, high = (table[f"difference{end}"].to_numpy() for end in ("", "_low", "_high"))
         _intervals(ax, result, middle, low, high, "Difference")

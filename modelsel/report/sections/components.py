@@ -1,39 +1,33 @@
 """Partial least squares and principal-component regression."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
 from modelsel.design.channels import Channels
 from modelsel.methods.components import ComponentsResult, PartialLeastSquaresResult
 from modelsel.phrases import counted
-from modelsel.report.axes import Panel, mark_chosen, padded, whole_ticks
+from modelsel.report.axes import Axes, Panel, mark_chosen, padded, whole_ticks
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.cells import number
 from modelsel.report.sections import calibration
 from modelsel.report.sections.model import coefficient_chart
 from modelsel.report.sections.tuning import TUNING_REMARK, curve_caption, draw_errors, headed
-from modelsel.study.curve import path_errors
-from modelsel.study.preprocessing import ordered_channels
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def evidence(result: ComponentsResult) -> list[Block]:
-    curve = result.choice.curve
+    curve = result.curve
     least = (
-        f"The tuning score is least with {counted(curve.lowest, 'component')} (RMSE {number(curve.mse.min() ** 0.5)})"
+        f"The tuning score is least with {counted(curve.lowest, 'component')} (RMSE "
+        f"{number(curve.errors.min() ** 0.5)})"
     )
     fewer = f"; {curve.within_one_se} would come within one standard error of that"
     caption = "Error with each number of components"
-    channels = ordered_channels(result.study.rows)
+    channels = result.study.channels
     return [
         *(calibration.figures(result) if channels else []),
         Paragraph(f"{least}{fewer if curve.within_one_se < curve.lowest else ''}."),
         main_chart(result),
-        *([coefficient_chart(result)] if result.choice.slopes.any() else []),
+        *([coefficient_chart(result)] if result.slopes.any() else []),
         *(_vip(result, channels) if isinstance(result, PartialLeastSquaresResult) and result.components else []),
         *calibration.outliers(result),
         Table(headed(result.table), caption, marked_row=result.components, folded=True, remark=TUNING_REMARK),
@@ -53,13 +47,12 @@ def _vip(result: PartialLeastSquaresResult, channels: Channels | None) -> list[B
 
 
 def main_chart(result: ComponentsResult) -> Chart:
-    choice = result.choice
-    curve = choice.curve
+    curve = result.curve
 
-    def draw(ax: "Axes") -> None:
-        x = np.arange(len(curve.mse), dtype=float)
-        draw_errors(ax, x, curve, path_errors(result.study, choice.models), result.response, choice.chosen)
-        mark_chosen(ax, choice.chosen, float(np.sqrt(curve.mse[choice.chosen])), "Chosen")
+    def draw(ax: Axes) -> None:
+        x = np.arange(len(curve.errors), dtype=float)
+        draw_errors(ax, x, curve, result.path_errors, result.response, result.components)
+        mark_chosen(ax, result.components, float(np.sqrt(curve.errors[result.components])), "Chosen")
         whole_ticks(ax.xaxis)
         ax.set(xlim=padded(0, x[-1], 0.02), xlabel="Components")
         ax.legend()

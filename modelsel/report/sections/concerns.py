@@ -9,9 +9,8 @@ from scipy.special import ndtri
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.phrases import counted, listed
 from modelsel.report.cells import number
-from modelsel.report.sections import is_ours, presenter_of
+from modelsel.report.sections import presenter_of
 from modelsel.results.diagnostics import Diagnostics
-from modelsel.results.glm_checks import is_overdispersed
 from modelsel.results.result import Result
 from modelsel.tables import row_names
 
@@ -38,10 +37,10 @@ def warning(result: Result[Any]) -> list[str]:
 
 
 def concerns_about(result: Result[Any]) -> list[Concern]:
-    if not is_ours(result) or result.diagnostics.is_perfect:
+    if not result.has_coefficients or result.diagnostics.is_perfect:
         return []
     found = result.diagnostics
-    checks = _checks(found) if result.study.design.family.is_gaussian else _glm_checks(found)
+    checks = (_glm_checks if result.family.scale else _checks)(found)
     failed = [Concern(brief, text.format(p_text(p))) for p, brief, text in checks if p is not None and p < LEVEL]
     return failed + _about_rows(result)
 
@@ -92,7 +91,7 @@ def _about_rows(result: Result[Any]) -> list[Concern]:
     # The size that the largest of this many normal residuals passes with a chance of LEVEL.
     limit = -float(ndtri(LEVEL / 2 / len(sizes)))
     # A yes/no row has no outlying value to hold, and overdispersion would make outliers of ordinary rows.
-    can_stray = not result.study.design.family.levels and not is_overdispersed(result.choice)
+    can_stray = result.family.interval_scale and not result.overdispersion
     if can_stray and (far := sizes > limit).any():
         sentence = (
             f"Far from the fit, by more than {limit:.1f} standard deviations: {_named(result, far, sizes)}. "
@@ -116,5 +115,5 @@ def _about_rows(result: Result[Any]) -> list[Concern]:
 
 def _named(result: Result[Any], rows: Mask, sizes: Floats, most: int = 5) -> str:
     places = np.flatnonzero(rows)
-    names = row_names(result.choice.rows.design.table, places[np.argsort(-sizes[places], kind="stable")[:most]])
+    names = row_names(result.design.table, places[np.argsort(-sizes[places], kind="stable")[:most]])
     return listed([*names, f"{len(places) - most:,} more"] if len(places) > most else names)

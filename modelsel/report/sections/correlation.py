@@ -1,7 +1,6 @@
 """How the predictors go with the response and with each other. All of it comes from the rows' summary."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,14 +8,12 @@ from modelsel.design.channels import Channels
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import counted
 from modelsel.report import axes
+from modelsel.report.axes import Axes
 from modelsel.report.blocks import Chart
 from modelsel.report.cells import fixed, number
 from modelsel.report.palette import BLUE, GOLD, INK, MUTED
 from modelsel.study.missing import idle_indicators
 from modelsel.study.study import Study
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 HEIGHT = 3.2
 MOST_NAMED = 11
@@ -27,12 +24,12 @@ MODERATE, STRONG = 10, 30
 
 
 def _unit_columns(study: Study, columns: Indices) -> Floats:
-    totals = study.rows.totals
+    totals = study.totals
     return totals.root[:, columns] / np.where(totals.norms > 0, totals.norms, np.inf)[columns]
 
 
 def with_response(study: Study) -> Floats:
-    totals = study.rows.totals
+    totals = study.totals
     norms = np.where(totals.norms > 0, totals.norms, np.inf)
     return np.asarray((totals.root[:, -1] / norms[-1]) @ totals.root[:, :-1] / norms[:-1])
 
@@ -57,7 +54,7 @@ class Conditioning:
 
     @staticmethod
     def of(study: Study) -> "Conditioning":
-        totals = study.rows.totals
+        totals = study.totals
         encoder = study.design.encoder
         used = np.flatnonzero(~np.isin(encoder.column_names, idle_indicators(encoder)))
         height, width = len(totals.root), len(used)
@@ -98,7 +95,7 @@ def charts(study: Study, channels: Channels | None, conditioning: Conditioning) 
 
 
 def _along_channels(study: Study, channels: Channels) -> Chart:
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         x = channels.positions
         ax.axhline(0, color=MUTED, linewidth=0.8)
         ax.plot(x, with_response(study), color=BLUE)
@@ -109,12 +106,12 @@ def _along_channels(study: Study, channels: Channels) -> Chart:
 
 
 def _matrix(study: Study) -> Chart:
-    design, width = study.design, study.rows.totals.width
+    design, width = study.design, study.totals.width
     columns = np.append(width, np.argsort(-np.abs(with_response(study)), kind="stable")[: MOST_NAMED - 1])
     labels = [design.response.label, *(design.encoder.column_names[column] for column in columns[1:])]
     names = [f"{label} ({place + 1})" for place, label in enumerate(axes.told_apart(labels, 16))]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         unit = _unit_columns(study, columns)
         down, along = np.tril_indices(len(columns), -1)
         values = (unit.T @ unit)[down, along]
@@ -142,7 +139,7 @@ def _matrix(study: Study) -> Chart:
 def _singular_values(conditioning: Conditioning) -> Chart:
     values = conditioning.values / conditioning.values[0]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         ax.plot(np.arange(1, len(values) + 1), values, color=BLUE, marker="o" if len(values) <= 40 else None)
         ax.set_yscale("log")
         ax.set(ylim=(min(values[-1] / 1.5, 0.1), 1.4), xlabel="Principal component", ylabel="Relative singular value")

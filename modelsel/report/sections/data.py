@@ -1,7 +1,6 @@
 """The data: which rows and columns were used, the response, and the predictors."""
 
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from modelsel.design import expressions
 from modelsel.design.channels import Channels
 from modelsel.phrases import counted, listed
 from modelsel.report import axes
+from modelsel.report.axes import Axes
 from modelsel.report.blocks import Block, Chart, Listing, Paragraph, Section, Table
 from modelsel.report.cells import MOST_ROWS, number
 from modelsel.report.channels import channels_of, spreads, standard_deviations
@@ -17,17 +17,14 @@ from modelsel.report.palette import BLUE
 from modelsel.report.sections import correlation
 from modelsel.report.sections.agreement import sample_remark
 from modelsel.report.sections.calibration import spectra_chart
-from modelsel.study.preprocessing import described, ordered_channels, treatment_of
+from modelsel.study.preprocessing import described, treatment_of
 from modelsel.study.study import Study
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def identity(study: Study) -> Hashable:
     """Equal for studies that one data section describes truly."""
     design = study.design
-    values = study.rows.totals.mean.tobytes(), study.n_train, study.n_test
+    values = study.totals.mean.tobytes(), study.n_train, study.n_test
     return (
         study.checksum,
         design.response.label,
@@ -52,7 +49,7 @@ def section(study: Study, named: bool) -> Section:
         Listing(_what_was_used(study)),
         Paragraph(f"{correlation.strongest(study)} {conditioning.sentence}".strip()),
         _distribution(study),
-        *([_spectra(study, among)] if (among := ordered_channels(study.rows)) else []),
+        *([_spectra(study, among)] if (among := study.channels) else []),
         *correlation.charts(study, channels, conditioning),
         _columns_table(study),
     ]
@@ -60,7 +57,7 @@ def section(study: Study, named: bool) -> Section:
 
 
 def _what_was_used(study: Study) -> list[tuple[str, str]]:
-    design, origin, totals = study.design, study.origin, study.rows.totals
+    design, origin, totals = study.design, study.origin, study.totals
     encoder, (height, width) = design.encoder, study.shape
     source = f"{origin.name}, {origin.format}" if origin.name else origin.format[:1].upper() + origin.format[1:]
     rows = f"{study.n:,} used" + (f", {height - study.n:,} left out" if height > study.n else "")
@@ -108,7 +105,7 @@ def _abridged(names: Sequence[str], most: int = 12) -> str:
 def _distribution(study: Study) -> Chart:
     y, response = study.design.y, study.design.response.label
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         bins = int(np.clip(1.3 * np.sqrt(len(y)), 5, 40))
         low, high = axes.padded(y.min(), y.max(), 0)
         if high - low < 60 and np.all(y == np.round(y)):  # bins that straddle whole numbers would make a false comb
@@ -139,10 +136,10 @@ def _columns_table(study: Study) -> Table:
     frame = pd.DataFrame(
         {
             "Column": design.encoder.column_names,
-            "Mean": study.rows.totals.mean[:-1],
+            "Mean": study.totals.mean[:-1],
             "Standard deviation": spreads(study),
         }
-        | ({} if study.rows.is_sample else {"Least": design.x.min(axis=0), "Greatest": design.x.max(axis=0)})
+        | ({} if study.is_streamed else {"Least": design.x.min(axis=0), "Greatest": design.x.max(axis=0)})
         | {"Correlation with the response": with_response.round(3)}
     )
     remark = "Over the training rows" + (", weighted." if design.weights is not None else ".")

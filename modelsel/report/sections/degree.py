@@ -1,22 +1,17 @@
 """The polynomial degree sweep: the fitted curves, and error and criteria against degree."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from modelsel.methods.degree.glm_fits import errors_per_loss
 from modelsel.methods.degree.result import DegreeResult
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import listed
 from modelsel.report import axes
+from modelsel.report.axes import Axes
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.cells import number
 from modelsel.report.palette import BLUE, CHOSEN, GOLD, GREEN, INK, MUTED, PURPLE, RULE, SKY, TEST
 from modelsel.report.sections.agreement import rows_remark
 from modelsel.report.sections.tuning import HEADINGS, TUNING_REMARK, curve_caption, draw_errors, headed
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 CRITERIA = {"aic": (BLUE, "o"), "aicc": (GREEN, "s"), "bic": (PURPLE, "^"), "aic_fixed": (GOLD, "D")}
 MOST_TILES = 12
@@ -25,24 +20,24 @@ POINTS_IN_A_TILE = 250
 
 def evidence(result: DegreeResult) -> list[Block]:
     remark = TUNING_REMARK + (f" The fixed σ² is {number(result.sigma2, 6)}." if result.sigma2 is not None else "")
-    table = Table(headed(result.table), "Error and criteria at each degree", 4, result.choice.chosen, remark=remark)
-    if len(result.choice.degrees) == 1:
+    table = Table(headed(result.table), "Error and criteria at each degree", 4, result.chosen, remark=remark)
+    if len(result.degrees) == 1:
         return [main_chart(result), table]
     charts = [main_chart(result), _every_degree(result), _errors(result), _criteria(result)]
     return [Paragraph(_preferences(result)), *charts, table]
 
 
 def _preferences(result: DegreeResult) -> str:
-    table, choice = result.table, result.choice
-    by_degree = {choice.degrees[choice.curve.lowest]: ["cross-validation"]}
+    table = result.table
+    by_degree = {result.degrees[result.curve.lowest]: ["cross-validation"]}
     for key in CRITERIA:
         if key in table and table[key].notna().any():
             name = "the AIC with σ² fixed" if key == "aic_fixed" else HEADINGS[key]
-            by_degree.setdefault(choice.degrees[table[key].idxmin()], []).append(name)
+            by_degree.setdefault(result.degrees[table[key].idxmin()], []).append(name)
     votes = "; ".join(f"degree {degree} by {listed(names)}" for degree, names in by_degree.items())
-    simplest = choice.degrees[choice.curve.within_one_se]
+    simplest = result.degrees[result.curve.within_one_se]
     near = f" Degree {simplest} is within one standard error of the least cross-validated error."
-    return f"The lowest score goes to {votes}.{near if choice.curve.within_one_se < choice.curve.lowest else ''}"
+    return f"The lowest score goes to {votes}.{near if result.curve.within_one_se < result.curve.lowest else ''}"
 
 
 def _points(result: DegreeResult) -> list[tuple[Floats, Floats]]:
@@ -58,7 +53,7 @@ def _limits(points: list[tuple[Floats, Floats]]) -> tuple[Floats, tuple[float, f
 
 
 def main_chart(result: DegreeResult) -> Chart:
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         points = _points(result)
         grid, limits = _limits(points)
         axes.dots(ax, *points[0], label="Training rows")
@@ -70,9 +65,9 @@ def main_chart(result: DegreeResult) -> Chart:
         ax.set(ylim=limits, xlabel=axes.short(result.swept, 40), ylabel=axes.short(result.response, 30))
         ax.legend()
 
-    moved = "" if result.study.design.family.levels else ", and the points are moved to match"
+    moved = "" if result.family.is_logistic else ", and the points are moved to match"
     adjusted = f" The other predictors are held at their means{moved}." if result.adjusted_for else ""
-    if result.study.design.family.is_count and result.study.design.offset is not None:
+    if result.family.link_name == "log" and result.study.design.offset is not None:
         adjusted += " Counts are scaled to a typical exposure."
     caption = f"The polynomial of degree {result.degree}, fitted to the training rows."
     return axes.Panel(draw, legend_rows=1).chart(
@@ -83,11 +78,11 @@ def main_chart(result: DegreeResult) -> Chart:
 
 
 def _every_degree(result: DegreeResult) -> Chart:
-    degrees, chosen = result.choice.degrees, result.choice.chosen
+    degrees, chosen = result.degrees, result.chosen
     places = axes.spaced(len(degrees), MOST_TILES if len(degrees) <= MOST_TILES else MOST_TILES - 1, [chosen]).tolist()
     across = 2 if len(places) <= 4 else 3 if len(places) <= 9 else 4
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         """Small multiples on one set of axes, each in a unit square."""
         points = _points(result)
         grid, (low, high) = _limits(points)
@@ -116,23 +111,22 @@ def _every_degree(result: DegreeResult) -> Chart:
     return axes.Panel(draw).chart("Each degree's curve", caption, "A small scatter plot and curve for each degree.")
 
 
-def _degree_axis(ax: "Axes", result: DegreeResult) -> None:
+def _degree_axis(ax: Axes, result: DegreeResult) -> None:
     axes.whole_ticks(ax.xaxis)
-    ax.set(xlim=(result.choice.degrees[0] - 0.3, result.choice.degrees[-1] + 0.3), xlabel="Degree")
+    ax.set(xlim=(result.degrees[0] - 0.3, result.degrees[-1] + 0.3), xlabel="Degree")
     ax.legend()
 
 
 def _errors(result: DegreeResult) -> Chart:
-    choice = result.choice
 
-    def draw(ax: "Axes") -> None:
-        draw_errors(ax, np.array(choice.degrees, float), choice.curve, result.table, result.response, choice.chosen)
-        score = result.tuning_rmse * errors_per_loss(result.study.design)
+    def draw(ax: Axes) -> None:
+        draw_errors(ax, np.array(result.degrees, float), result.curve, result.table, result.response, result.chosen)
+        score = result.tuning_rmse * result.family.deviance_per_loss
         axes.mark_chosen(ax, result.degree, score, "Chosen")
         _degree_axis(ax, result)
 
-    caption = curve_caption(choice.curve, result.study.scheme)
-    if choice.validation is not None:
+    caption = curve_caption(result.curve, result.study.scheme)
+    if result.validation is not None:
         caption = f"The validation rows chose the degree. {caption}"
     alt = f"Training and tuning error against degree. Degree {result.degree} is chosen."
     return axes.Panel(draw, legend_rows=1).chart("Error against degree", caption, alt)
@@ -144,10 +138,10 @@ def _criteria(result: DegreeResult) -> Chart:
     ceiling = 4 * max(float(excess.median().max()), 5)
     is_cut = len(excess) > 3 and bool((excess > ceiling).any(axis=None))
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         for key in excess:
             colour, marker = CRITERIA[key]
-            ax.plot(result.choice.degrees, excess[key], color=colour, marker=marker, lw=1.3, label=HEADINGS[key])
+            ax.plot(result.degrees, excess[key], color=colour, marker=marker, lw=1.3, label=HEADINGS[key])
         axes.mark_chosen(ax, result.degree, label="Chosen")
         ax.set_ylabel("Criterion less its least value")
         if is_cut:

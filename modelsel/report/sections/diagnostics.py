@@ -1,6 +1,6 @@
 """Diagnostics of the chosen model."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,17 +8,14 @@ from scipy.special import ndtri
 
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import listed
-from modelsel.report.axes import MOST_POINTS, Panel, dots, padded, short, some_rows, spaced
+from modelsel.report.axes import MOST_POINTS, Axes, Panel, dots, padded, short, some_rows, spaced
 from modelsel.report.blocks import Block, Chart, Note, Paragraph, Table
 from modelsel.report.palette import GREY, INK, MUTED, ORANGE
-from modelsel.report.sections import classes, counts, is_ours
+from modelsel.report.responses import response_of
 from modelsel.report.sections.agreement import HEIGHT, rows_remark, sample_remark
 from modelsel.report.sections.concerns import LEVEL, concerns_about, p_text
 from modelsel.results.result import Result
 from modelsel.tables import row_names
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 NAMED_ROWS = 3
 LISTED_ROWS = 10
@@ -28,9 +25,9 @@ QUANTILE_RESIDUALS = (
 
 
 def blocks(result: Result[Any], predictions: list[Chart]) -> list[Block]:
-    family = result.study.design.family
-    judged = classes.blocks(result) if family.levels else []
-    if not is_ours(result):
+    family = result.family
+    judged = response_of(result).checks(result)
+    if not result.has_coefficients:
         opening = Paragraph("Residual checks need a linear model, and this regressor is not one of ours.")
         return [opening, *judged, *predictions]
     found = result.diagnostics
@@ -45,22 +42,19 @@ def blocks(result: Result[Any], predictions: list[Chart]) -> list[Block]:
     charts = [
         *predictions,
         *([_residuals(result)] if varies else []),
-        *([_scale_location(result)] if varies and family.is_gaussian else []),
-        *([] if family.levels else [_quantiles(result)]),  # whatever the model, a yes/no response's are near normal
+        *([_scale_location(result)] if varies and not family.scale else []),
+        *(
+            [] if family.is_logistic else [_quantiles(result)]
+        ),  # whatever the model, a yes/no response's are near normal
         *([_leverage(result)] if has_leverage else []),
     ]
     concerns = [Note(concern.sentence) for concern in concerns_about(result)]
-    checked = Paragraph(_checks_passed(result) + sample_remark(result.study))
-    if family.is_gaussian:
-        return [checked, *concerns, *charts, _notable_rows(result)]
-    if family.is_count:
-        figures, rootogram = counts.blocks(result)
-        judged, charts = [figures], [rootogram, *charts]
-    return [*judged, Paragraph(f"{QUANTILE_RESIDUALS} {checked.text}"), *concerns, *charts, _notable_rows(result)]
+    checked = f"{QUANTILE_RESIDUALS} " * bool(family.scale) + _checks_passed(result) + sample_remark(result.study)
+    return [*judged, Paragraph(checked), *concerns, *charts, _notable_rows(result)]
 
 
 def _residual_name(result: Result[Any], gaussian: str = "Standardised residual") -> str:
-    return gaussian if result.study.design.family.is_gaussian else "Quantile residual"
+    return "Quantile residual" if result.family.scale else gaussian
 
 
 def _checks_passed(result: Result[Any]) -> str:
@@ -85,16 +79,14 @@ def _largest(values: Floats, count: int = NAMED_ROWS) -> Indices:
     return top[np.lexsort((top, -values[top]))]
 
 
-def _scatter(
-    ax: "Axes", result: Result[Any], x: Floats, y: Floats, named: Indices, shown: Indices | None = None
-) -> None:
+def _scatter(ax: Axes, result: Result[Any], x: Floats, y: Floats, named: Indices, shown: Indices | None = None) -> None:
     """The rows as dots, with the `named` ones labelled wherever that covers no other label."""
     shown = some_rows(len(x), named) if shown is None else shown
     dots(ax, x[shown], y[shown])
     (left, right), (low, high) = padded(x[shown].min(), x[shown].max()), padded(y[shown].min(), y[shown].max(), 0.08)
     ax.set(xlim=(left, right), ylim=(low, high))
     taken: list[tuple[float, float, float]] = []
-    for row, name in zip(named, row_names(result.choice.rows.design.table, named), strict=True):
+    for row, name in zip(named, row_names(result.design.table, named), strict=True):
         across, up = (x[row] - left) / (right - left), (y[row] - low) / (high - low)
         width = 0.02 + 0.017 * len(short(name))
         for side in (1, -1) if across < 0.6 else (-1, 1):
@@ -106,7 +98,7 @@ def _scatter(
                 break
 
 
-def _trend(ax: "Axes", x: Floats, y: Floats) -> None:
+def _trend(ax: Axes, x: Floats, y: Floats) -> None:
     """Medians in bins of equal count, which follow the bulk and ignore outliers."""
     if (bins := min(len(x) // 12, 12)) >= 3:
         groups = np.array_split(np.argsort(x, kind="stable"), bins)
@@ -124,11 +116,11 @@ def _trend_remark(result: Result[Any]) -> str:
 def _residuals(result: Result[Any]) -> Chart:
     found = result.diagnostics
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         ax.axhline(0, color=MUTED, linewidth=1)
         _scatter(ax, result, found.fitted, found.residuals, _largest(np.abs(found.residuals)))
         _trend(ax, found.fitted, found.residuals)
-        what = "probability" if result.study.design.family.levels else short(result.response, 30)
+        what = "probability" if result.family.is_logistic else short(result.response, 30)
         ax.set(xlabel=f"Fitted {what}", ylabel=_residual_name(result, "Residual"))
 
     caption = "A sound model leaves a level band about zero." + _trend_remark(result)
@@ -138,7 +130,7 @@ def _residuals(result: Result[Any]) -> Chart:
 def _scale_location(result: Result[Any]) -> Chart:
     found = result.diagnostics
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         sizes = np.sqrt(np.abs(found.standardised))
         _scatter(ax, result, found.fitted, sizes, _largest(sizes))
         _trend(ax, found.fitted, sizes)
@@ -150,7 +142,7 @@ def _scale_location(result: Result[Any]) -> Chart:
 
 
 def _quantiles(result: Result[Any]) -> Chart:
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         values = result.diagnostics.standardised
         count, order = len(values), np.argsort(values, kind="stable")
         expected = np.empty(count)
@@ -167,12 +159,12 @@ def _quantiles(result: Result[Any]) -> Chart:
 def _leverage(result: Result[Any]) -> Chart:
     found = result.diagnostics
     leverage, cooks = np.asarray(found.leverage), np.asarray(found.cooks_distance)
-    is_gaussian = result.study.design.family.is_gaussian
+    has_contour = not result.family.scale
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         _scatter(ax, result, leverage, found.standardised, _largest(cooks))
         ax.set(xlabel="Leverage", ylabel=_residual_name(result))
-        if not is_gaussian:
+        if not has_contour:
             return
         grid = np.linspace(1e-4, min(ax.get_xlim()[1], 1), 60)
         contour = np.sqrt(leverage.sum() * (1 - grid) / grid)
@@ -180,14 +172,14 @@ def _leverage(result: Result[Any]) -> Chart:
             ax.plot(grid, sign * contour, color=GREY, linewidth=1.1, linestyle="--")
 
     caption = "Rows far to the right and far from zero pull the fit."
-    caption += " A dashed curve, if in view, is Cook's distance 1." if is_gaussian else ""
-    if result.choice.basis is None:
+    caption += " A dashed curve, if in view, is Cook's distance 1." if has_contour else ""
+    if not result.estimate:
         caption += " Leverage is that of an unpenalised fit to the same columns, which bounds a shrunken one's."
     return _chart(result, Panel(draw), "Leverage", caption, "Scatter plot of residuals against leverage.")
 
 
 def _notable_rows(result: Result[Any]) -> Table:
-    found, design = result.diagnostics, result.choice.rows.design
+    found, design = result.diagnostics, result.design
     by_influence = found.cooks_distance is not None
     rows = _largest(np.asarray(found.cooks_distance) if by_influence else np.abs(found.standardised), LISTED_ROWS)
     columns = {

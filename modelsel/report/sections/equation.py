@@ -5,31 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from modelsel.design.bounds import Bounds
-from modelsel.design.functions import level_name
-from modelsel.design.predictor import Model
 from modelsel.design.steps.filling import Fill
+from modelsel.export import nodes
+from modelsel.export.algebra import NoFormulaError, Summand, summands, written
+from modelsel.export.model import Model
+from modelsel.families.bounds import Bounds
 from modelsel.phrases import listed
-from modelsel.report.algebra import NoFormulaError, Summand, summands, written
 from modelsel.report.axes import spaced
 from modelsel.report.blocks import Block, Code, Equation, Folded, Listing, Paragraph
 from modelsel.report.cells import rounded
 from modelsel.report.influences import columns_used
 from modelsel.results.result import Result
+from modelsel.tables.levels import level_name
 
 MOST_SUMMANDS = 30
 # What rounding may cost a prediction, as a share of it: well within the fourth digit.
 TOLERANCE = 2e-5
 MOST_DIGITS = 15
 FILL_DIGITS = 9
-
-
-def predicted_name(model: Model) -> str:
-    return f"chance that {model.response} is {model.family.levels[1]}" if model.family.levels else model.response
+INVERSE_LINKS = {"logit": ("1 / (1 + exp(−(", ")))"), "log": ("exp(", ")")}
 
 
 def blocks(result: Result[Any], prominent: bool) -> list[Block]:
-    model, design = result.predictor, result.choice.rows.design
+    model, design = result.predictor, result.design
     only_fills = all(step.kind == "fill" for step in model.encoder.steps)
     if not only_fills or np.count_nonzero(model.slopes) >= MOST_SUMMANDS:
         return _how_to_predict(prominent)
@@ -38,9 +36,9 @@ def blocks(result: Result[Any], prominent: bool) -> list[Block]:
         parts = summands(model, model.encoder.treated(design.table.iloc[rows]))
     except NoFormulaError:
         return _how_to_predict(prominent)
-    sizes = np.abs(result.choice.predict(design, rows))
+    sizes = np.abs(result.fitted[rows])
     scale = max(sizes.min(), 1e-3 * sizes.max())
-    if model.back or not model.family.is_gaussian:
+    if model.back or model.family.scale:
         scale = min(scale, 1.0) if model.back else 1.0  # under a logarithm, an error in the sum is already a share
     digits = [_digits(part, TOLERANCE * (scale or 1.0) / len(parts)) for part in parts]
     if len(parts) > MOST_SUMMANDS or max(digits, default=0) > MOST_DIGITS:
@@ -63,10 +61,8 @@ def _digits(part: Summand, tolerance: float) -> int:
 
 
 def _around(model: Model, fitted: str, parts: list[tuple[str, str, str]]) -> tuple[str, Any, str, str]:
-    if model.family.levels:
-        return predicted_name(model), parts, "1 / (1 + exp(−(", ")))"
-    if model.family.is_count:
-        return model.response, parts, "exp(", ")"
+    if model.family.link_name in INVERSE_LINKS:
+        return model.family.predicted(model.response), parts, *INVERSE_LINKS[model.family.link_name]
     if model.predicts_back and (factor := _log_factor(model)):
         before, after = _held(_binding(model))
         return model.response, parts, f"{before}{factor} × exp(", f"){after}"
@@ -82,7 +78,9 @@ def _binding(model: Model) -> Bounds:
 def _held(bounds: Bounds) -> tuple[str, str]:
     """What stands before and after a value to hold it within the `bounds`."""
     limits = [
-        f"{name}({written({'value': end})}, " for name, end in zip(("max", "min"), bounds, strict=True) if isfinite(end)
+        f"{name}({written(nodes.constant(end))}, "
+        for name, end in zip(("max", "min"), bounds, strict=True)
+        if isfinite(end)
     ]
     return "".join(limits), ")" * len(limits)
 
@@ -147,10 +145,10 @@ def _filling(fill: Fill, column: str) -> str:
         return f"“{level_name(fill.modes[column])}”"
     if (regression := fill.regressions.get(column)) is None:
         return rounded(fill.means[column], FILL_DIGITS)
-    constant, *slopes = regression["coefficients"][-1]
-    text = rounded(constant, FILL_DIGITS)
+    start, *slopes = regression["coefficients"][-1]
+    text = rounded(start, FILL_DIGITS)
     for donor, slope in zip(regression["donors"], slopes, strict=True):
-        text += f" {_sign(slope)}{rounded(abs(slope), FILL_DIGITS)} × {written({'column': donor})}"
+        text += f" {_sign(slope)}{rounded(abs(slope), FILL_DIGITS)} × {written(nodes.column(donor))}"
     limits = [rounded(limit, FILL_DIGITS) for limit in fill.limits.get(column, ())]
     return f"{text}, kept between {listed(limits)}" if limits else text
 

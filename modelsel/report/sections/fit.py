@@ -1,7 +1,7 @@
 """A stated model: its coefficients with intervals, tests of whole terms, and variance inflation."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,15 +9,13 @@ import pandas as pd
 from modelsel.methods.stated.fit import FitResult
 from modelsel.phrases import listed
 from modelsel.report import axes
+from modelsel.report.axes import Axes
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.cells import number
 from modelsel.report.channels import spreads
 from modelsel.report.palette import BLUE, CHOSEN, MUTED
 from modelsel.report.sections import model
 from modelsel.results.result import Result
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_DRAWN = 25
 LONGEST_OPEN_TABLE = 40
@@ -31,7 +29,7 @@ def interval_chart(
     """A dot at each row's `estimate`, and a stroke from its `low` to its `high`."""
     places, ends = np.arange(len(table)), np.append(table[["estimate", "low", "high"]].to_numpy(), 0)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         ax.axvline(0, color=MUTED, linewidth=1)
         for rows, colour in ((places != marked, BLUE), (places == marked, CHOSEN)):
             own, y = table[rows], places[rows]
@@ -47,9 +45,7 @@ def interval_chart(
 
 
 def scale_of(result: Result[Any]) -> str:
-    family = result.study.design.family
-    scale = axes.short(result.response) if family.is_gaussian else "log odds" if family.levels else "log rate"
-    return f"Change in {scale}"
+    return f"Change in {result.family.scale or axes.short(result.response)}"
 
 
 def page_title(result: FitResult) -> str:

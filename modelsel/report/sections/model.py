@@ -1,23 +1,20 @@
 """The chosen model, written out: its equation, its coefficients, and what p-values are worth."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from modelsel.design import expressions
 from modelsel.phrases import counted, listed
-from modelsel.report.axes import Panel, across, boxes, name_rows, padded, room_for, short, strokes
+from modelsel.report.axes import Axes, Panel, across, boxes, name_rows, padded, room_for, short, strokes
 from modelsel.report.blocks import Block, Chart, Facts, Note, Paragraph, Table
 from modelsel.report.cells import MOST_ROWS, fixed, number
 from modelsel.report.channels import channels_of, spreads
 from modelsel.report.palette import BLUE, MUTED
-from modelsel.report.sections import equation, is_ours, presenter_of, trial
+from modelsel.report.sections import equation, presenter_of, trial
 from modelsel.results.result import Result, with_ratios
 from modelsel.results.standard_errors import StandardErrors
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 LONGEST_OPEN_TABLE = 12
 MOST_BARS = 15
@@ -37,14 +34,14 @@ ASSUMPTIONS = {
 def written_out(result: Result[Any], prominent: bool, assess: bool) -> list[Block]:
     """A model that is not `prominent` is one of many in the report, and takes less room."""
     presenter = presenter_of(result)
-    if not is_ours(result):
+    if not result.has_coefficients:
         return [
             Paragraph("This regressor has no coefficients to show. In Python, result.predict gives its predictions.")
         ]
     blocks = [*equation.blocks(result, prominent), *(trial.blocks(result) if prominent and assess else [])]
     if presenter.coefficients is not None:
         return [*blocks, *presenter.coefficients(result)]
-    if prominent and _has_the_studys_columns(result) and np.count_nonzero(result.choice.slopes) > 2:
+    if prominent and _has_the_studys_columns(result) and np.count_nonzero(result.slopes) > 2:
         blocks.append(coefficient_chart(result))
     return [*blocks, *_coefficient_table(result, prominent), *_inference(result)]
 
@@ -52,7 +49,7 @@ def written_out(result: Result[Any], prominent: bool, assess: bool) -> list[Bloc
 def units(result: Result[Any]) -> list[Block]:
     """Which figures are not in the units of the response's column."""
     design = result.study.design
-    if "column" in design.response.expression or not design.family.is_gaussian:
+    if "column" in design.response.expression or design.family.scale:
         return []
     own = listed(expressions.columns_of(design.response.expression))
     opening = f"The model is fitted to {result.response}, so its coefficients, residuals and"
@@ -62,12 +59,12 @@ def units(result: Result[Any]) -> list[Block]:
 
 
 def key_figures(result: Result[Any]) -> list[Block]:
-    found, design = result.assessment, result.choice.rows.design
+    found, design = result.assessment, result.design
     label, (low, high) = found.metric.label, found.interval
     interval = f"95% interval {number(low)} to {number(high)}" if np.isfinite(high) else "no interval can be given"
     exact = found.score <= 1e-9 * found.baseline
-    own = _in_sample(result)
-    share = "R²" if design.family.is_gaussian else "Deviance explained"
+    own = result.train_score
+    share = "Deviance explained" if design.family.scale else "R²"
     entries = [
         (f"Prediction error ({label})", *(("≈ 0", "only rounding") if exact else (number(found.score), interval))),
         (f"{share} on unseen rows", fixed(found.r2, 3), "the mean alone has 0"),
@@ -82,18 +79,9 @@ def key_figures(result: Result[Any]) -> list[Block]:
     return blocks
 
 
-def _in_sample(result: Result[Any]) -> float:
-    """On the scale of the prediction error."""
-    design = result.choice.rows.design
-    if design.family.is_gaussian and not result.candidate.transforms_response:
-        return result.train_rmse
-    loss = result.study.original.design.mean_loss(result.candidate.predict(result.choice, design))
-    return design.family.metric.score(loss)
-
-
 def _has_the_studys_columns(result: Result[Any]) -> bool:
     """False for a method that builds its own, such as powers, splines or components."""
-    return result.choice.rows.design.encoder.column_names == result.study.design.encoder.column_names
+    return result.design.encoder.column_names == result.study.design.encoder.column_names
 
 
 def coding(result: Result[Any]) -> str:
@@ -106,13 +94,13 @@ def coding(result: Result[Any]) -> str:
         for member, every_level in zip(term.variables, term.every_level, strict=True)
         if (levels := variables[member].levels) and not every_level
     }
-    scale = "the log of the odds" if model.family.levels else "the log of the expected count"
+    family = model.family
     sentences = [
-        "Coefficients are in the data's units." if model.family.is_gaussian else f"Coefficients add to {scale}."
+        f"Coefficients add to the {family.scale}." if family.scale else "Coefficients are in the data's units."
     ]
-    if ratio := model.family.ratio:
-        what = f"the odds that {model.response} is {model.family.levels[1]}" if model.family.levels else "that count"
-        sentences.append(f"The {ratio} is the factor by which one unit more of a column multiplies {what}.")
+    if family.ratio:
+        what = family.subject(model.response).rpartition(" ")[0]
+        sentences.append(f"The {family.ratio} is the factor by which one unit more of a column multiplies the {what}.")
     if contrasted:
         sentences.append(
             "A name that holds [T.level] is that level's difference from its factor's baseline, which has no "
@@ -138,7 +126,7 @@ def _coefficient_table(result: Result[Any], prominent: bool) -> list[Block]:
         frame["Standardised"] = frame["Coefficient"] * frame["Term"].map(scales)
         remark += f" {MEANING}"
     # Least squares gives a zero only to an aliased column, which should stay in sight.
-    if result.choice.basis is None and (zeros := int((coefficients == 0).sum())):
+    if not result.estimate and (zeros := int((coefficients == 0).sum())):
         frame = frame[frame["Coefficient"] != 0]
         remark += f" Coefficients that are exactly zero ({zeros:,}) are not listed."
     if len(frame) > MOST_ROWS and "Standardised" in frame:
@@ -149,11 +137,11 @@ def _coefficient_table(result: Result[Any], prominent: bool) -> list[Block]:
 
 
 def coefficient_chart(result: Result[Any]) -> Chart:
-    values = result.choice.slopes * spreads(result.study)
+    values = result.slopes * spreads(result.study)
     used = np.flatnonzero(values)
     if channels := channels_of(result.study):
 
-        def along_channels(ax: "Axes") -> None:
+        def along_channels(ax: Axes) -> None:
             x = channels.positions
             ax.axhline(0, color=MUTED, linewidth=0.8)
             strokes(ax, x[used], 0, x[used], values[used], color=BLUE, linewidth=np.clip(200 / len(x), 0.6, 5))
@@ -164,7 +152,7 @@ def coefficient_chart(result: Result[Any]) -> Chart:
     largest = used[np.argsort(-np.abs(values[used]), kind="stable")[:MOST_BARS]]
     names = [result.study.design.encoder.column_names[column] for column in largest]
 
-    def as_bars(ax: "Axes") -> None:
+    def as_bars(ax: Axes) -> None:
         places = np.arange(len(largest))
         boxes(ax, 0, places - 0.32, values[largest], places + 0.32, BLUE)
         ax.axvline(0, color=MUTED, linewidth=0.8)
@@ -183,11 +171,11 @@ def p_value(p: float) -> str:
 
 def estimate_columns(table: pd.DataFrame, result: Result[Any]) -> dict[str, Any]:
     """The columns of a table of estimates, with odds or rate ratios where the family has them."""
-    family, headings = result.study.design.family, {"estimate": "Estimate", "se": "Standard error"}
+    family, headings = result.family, {"estimate": "Estimate", "se": "Standard error"}
     columns = {heading: table[name] for name, heading in (headings | {"low": "95% from", "high": "95% to"}).items()}
     columns["p-value"] = table["p"].map(p_value)
-    if not family.is_gaussian:
-        ratios = {"estimate": "Odds ratio" if family.levels else "Rate ratio", "low": "From", "high": "To"}
+    if family.ratio:
+        ratios = {"estimate": family.ratio.capitalize(), "low": "From", "high": "To"}
         columns |= {heading: np.exp(table[name].clip(upper=700)) for name, heading in ratios.items()}
     return columns
 
@@ -197,10 +185,9 @@ def errors_sentence(errors: StandardErrors) -> str:
 
 
 def _inference(result: Result[Any]) -> list[Block]:
-    basis = result.choice.basis
-    if basis is None or not 0 < len(basis) < result.study.n_train - 1:
+    if not result.estimate or not 0 < len(result.estimate.basis) < result.study.n_train - 1:
         return []
-    if result.is_perfect or result.study.rows.is_sample:
+    if result.is_perfect or result.study.is_streamed:
         return []
     table = result.standard_errors.table.dropna(subset="estimate", ignore_index=True)  # such as unused degrees
     frame = pd.DataFrame({"Term": table["term"], **estimate_columns(table, result)})

@@ -1,7 +1,5 @@
 """Ridge, the LASSO and their relatives: the cross-validation curve, the coefficient path, and a slider along it."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from modelsel.design.encoder import INTERCEPT
@@ -9,15 +7,13 @@ from modelsel.methods.penalised.procedure import PenalisedResult
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted
 from modelsel.report import axes
+from modelsel.report.axes import Axes
 from modelsel.report.blocks import Block, Chart, Explorer, Paragraph, Table
 from modelsel.report.cells import number
 from modelsel.report.channels import spreads
 from modelsel.report.palette import BLUE, CHOSEN, GOLD, GREEN, MUTED, PURPLE, SKY
 from modelsel.report.sections.model import STANDARDISED
 from modelsel.report.sections.tuning import TUNING_REMARK, curve_caption, draw_errors, error_scale, headed
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 HEIGHT = 4.1
 LABELLED = (BLUE, GREEN, PURPLE, GOLD, SKY)
@@ -32,9 +28,7 @@ FLAT_SHARE = 0.02
 
 
 def evidence(result: PenalisedResult) -> list[Block]:
-    table = Table(
-        headed(result.table), "Error at each λ", marked_row=result.choice.chosen, folded=True, remark=TUNING_REMARK
-    )
+    table = Table(headed(result.table), "Error at each λ", marked_row=result.chosen, folded=True, remark=TUNING_REMARK)
     if len(result.lambdas) == 1:
         return [Paragraph(f"One λ was given, so nothing was tuned. {_objective(result)}"), table]
     charts = [main_chart(result), _path_chart(result)]
@@ -42,11 +36,13 @@ def evidence(result: PenalisedResult) -> list[Block]:
 
 
 def _two_lambdas(result: PenalisedResult) -> str:
-    curve, (name, power) = result.choice.curve, error_scale(result.path_errors)
-    least = f"The tuning score is least at λ = {number(result.lambda_min)} ({name} {number(curve.mse.min() ** power)})"
+    curve, (name, power) = result.curve, error_scale(result.path_errors)
+    least = (
+        f"The tuning score is least at λ = {number(result.lambda_min)} ({name} {number(curve.errors.min() ** power)})"
+    )
     if curve.within_one_se == curve.lowest:
         return f"{least}, and no larger λ on the grid comes within one standard error of that."
-    size = counted(int(np.count_nonzero(result.choice.models.slopes[curve.within_one_se])), "non-zero coefficient")
+    size = counted(int(np.count_nonzero(result.models.slopes[curve.within_one_se])), "non-zero coefficient")
     ending = f", with {size}" if result.selector.selects_terms else ""
     return f"{least}; the largest λ within one standard error of that is {number(result.lambda_1se)}{ending}."
 
@@ -55,7 +51,7 @@ def _objective(result: PenalisedResult) -> str:
     selector = result.selector
     if selector.as_glmnet:
         return "λ is on glmnet's scale."
-    mean, total = ("deviance", "deviance") if result.choice.likelihood else ("squared error", "residual sum of squares")
+    mean, total = ("deviance", "deviance") if result.family.scale else ("squared error", "residual sum of squares")
     loss = f"half the mean {mean}" if selector.scale == "mean" else f"the {total}"
     columns = "standardised" if selector.standardize else "unscaled"
     theta = f" θ is {number(result.theta)} along the whole path." if result.theta else ""
@@ -69,15 +65,14 @@ def _positions(result: PenalisedResult) -> Floats:
 
 
 def _stops(result: PenalisedResult) -> list[int]:
-    choice = result.choice
-    marked = [choice.chosen, choice.curve.lowest, choice.curve.within_one_se]
-    most = min(MOST_VALUES // min(len(choice.slopes) + 1, MOST_TERMS), MOST_STOPS)
+    marked = [result.chosen, result.curve.lowest, result.curve.within_one_se]
+    most = min(MOST_VALUES // min(len(result.slopes) + 1, MOST_TERMS), MOST_STOPS)
     return [int(place) for place in axes.spaced(len(result.lambdas), most, marked)]
 
 
-def _lambda_axis(ax: "Axes", result: PenalisedResult, span: range) -> None:
+def _lambda_axis(ax: Axes, result: PenalisedResult, span: range) -> None:
     """Set up the axis for the λs in `span`, with the model's size along the top."""
-    x, choice = _positions(result)[span], result.choice
+    x = _positions(result)[span]
     ax.set_xscale("log")
     low, high = axes.padded(np.log10(x[-1]), np.log10(x[0]), 0.015)
     ax.set_xlim(10**high, 10**low)
@@ -87,38 +82,38 @@ def _lambda_axis(ax: "Axes", result: PenalisedResult, span: range) -> None:
     logs = np.log(x)
     wanted = np.unique(np.abs(logs[:, None] - np.linspace(logs[0], logs[-1], 7)).argmin(axis=0))
     places = wanted[np.abs(np.diff(logs[wanted], prepend=np.inf)) >= 0.09 * np.ptp(logs)]
-    if (freedom := choice.search.degrees_of_freedom) is not None:
+    if (freedom := result.freedom) is not None:
         sizes = [f"{value:.{int(value < 10)}f}" for value in freedom[span.start + places]]
         axes.along_top(ax, "Effective degrees of freedom", x[places], sizes)
     else:
-        counts = np.count_nonzero(choice.models.slopes[span.start + places], axis=1)
+        counts = np.count_nonzero(result.models.slopes[span.start + places], axis=1)
         axes.along_top(ax, "Non-zero coefficients", x[places], [str(size) for size in counts])
 
 
-def _mark_lambdas(ax: "Axes", result: PenalisedResult, with_dot: bool) -> None:
-    x, choice = _positions(result), result.choice
-    marks = {choice.curve.within_one_se: "λ 1se", choice.curve.lowest: "λ min"}
+def _mark_lambdas(ax: Axes, result: PenalisedResult, with_dot: bool) -> None:
+    x = _positions(result)
+    marks = {result.curve.within_one_se: "λ 1se", result.curve.lowest: "λ min"}
     if len(marks) == 1:
-        marks[choice.chosen] = "λ min = λ 1se"
-    height = float(choice.curve.mse[choice.chosen] ** error_scale(result.path_errors)[1]) if with_dot else None
-    axes.mark_chosen(ax, x[choice.chosen], height, f"{marks.pop(choice.chosen)}, chosen")
+        marks[result.chosen] = "λ min = λ 1se"
+    height = float(result.curve.errors[result.chosen] ** error_scale(result.path_errors)[1]) if with_dot else None
+    axes.mark_chosen(ax, x[result.chosen], height, f"{marks.pop(result.chosen)}, chosen")
     for place, label in marks.items():
         ax.axvline(x[place], color=CHOSEN, linewidth=1.1, linestyle=":", label=label)
 
 
 def main_chart(result: PenalisedResult) -> Chart:
-    x, choice = _positions(result), result.choice
+    x = _positions(result)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         _lambda_axis(ax, result, range(len(x)))
-        draw_errors(ax, x, choice.curve, result.path_errors, result.response, choice.chosen)
+        draw_errors(ax, x, result.curve, result.path_errors, result.response, result.chosen)
         _mark_lambdas(ax, result, with_dot=True)
         ax.legend()
 
-    relaxed = f" This is the curve of the best γ, {choice.gamma:g}." if len(result.selector.gammas) > 1 else ""
+    relaxed = f" This is the curve of the best γ, {result.gamma:g}." if len(result.selector.gammas) > 1 else ""
     return axes.Panel(draw, right=0.25, top=0.46, legend_rows=2).chart(
         "Error along the path",
-        curve_caption(choice.curve, result.study.scheme) + relaxed,
+        curve_caption(result.curve, result.study.scheme) + relaxed,
         f"Tuning and training error against λ. The tuning error is least at λ = {number(result.lambda_min)}.",
         HEIGHT,
         x[_stops(result)],
@@ -126,15 +121,15 @@ def main_chart(result: PenalisedResult) -> Chart:
 
 
 def _standardised(result: PenalisedResult) -> Floats:
-    models = result.choice.models
+    models = result.models
     return models.slopes * spreads(result.study)[models.columns]
 
 
 def _readable_span(result: PenalisedResult, path: Floats) -> range:
     """The λs to draw. Collinear columns' coefficients explode towards least squares and would flatten all the rest."""
-    curve, totals, sizes = result.choice.curve, result.study.rows.totals, np.abs(path).max(axis=1, initial=0)
+    curve, totals, sizes = result.curve, result.study.totals, np.abs(path).max(axis=1, initial=0)
     # A near-empty model is no yardstick: coefficients as large as the response's own spread are no explosion.
-    spread = 1.0 if result.choice.likelihood else np.sqrt(totals.total_squares / totals.weight)
+    spread = 1.0 if result.family.scale else np.sqrt(totals.total_squares / totals.weight)
     limit = GROWTH * max(sizes[: curve.lowest + 1].max(), spread)
     beyond = np.flatnonzero(sizes > limit)
     stop = max(int(beyond[0]), 2) if len(beyond) else len(sizes)
@@ -144,16 +139,16 @@ def _readable_span(result: PenalisedResult, path: Floats) -> range:
 
 
 def _path_chart(result: PenalisedResult) -> Chart:
-    x, choice, path = _positions(result), result.choice, _standardised(result)
+    x, path = _positions(result), _standardised(result)
     span = _readable_span(result, path)
     peaks = np.abs(path[span]).max(axis=0)
-    ranked = np.lexsort((-peaks, -np.abs(path[choice.chosen])))
+    ranked = np.lexsort((-peaks, -np.abs(path[result.chosen])))
     ranked = ranked[peaks[ranked] > 0]
     leading, rest = ranked[: len(LABELLED)], ranked[len(LABELLED) : MOST_CURVES]
-    names = [result.study.design.encoder.column_names[column] for column in choice.models.columns[leading]]
+    names = [result.study.design.encoder.column_names[column] for column in result.models.columns[leading]]
 
-    def draw(ax: "Axes") -> None:
-        points = span.start + axes.spaced(len(span), 150, [choice.chosen - span.start])
+    def draw(ax: Axes) -> None:
+        points = span.start + axes.spaced(len(span), 150, [result.chosen - span.start])
         shown = path[points]
         _lambda_axis(ax, result, span)
         ax.axhline(0, color=MUTED, linewidth=0.8)
@@ -180,16 +175,16 @@ def _path_chart(result: PenalisedResult) -> Chart:
 
 
 def _explorer(result: PenalisedResult) -> Explorer:
-    choice, path, places = result.choice, np.abs(_standardised(result)), _stops(result)
+    path, places = np.abs(_standardised(result)), _stops(result)
     name, power = error_scale(result.path_errors)
-    errors = {f"Tuning {name}": choice.curve.mse}
+    errors = {f"Tuning {name}": result.curve.errors}
     errors |= dict(zip((f"Training {name}", f"Held-out {name}"), result.path_errors.values(), strict=False))
     encoder = result.study.design.encoder
     first = int(encoder.intercept)
     listed: dict[int, int] = {}
     stops = []
     for place in places:
-        slopes = choice.models.slopes[place]
+        slopes = result.models.slopes[place]
         size = int(np.count_nonzero(slopes))
         largest = np.argsort(-path[place], kind="stable")[: min(size, MOST_TERMS)]
         stops.append(
@@ -198,11 +193,11 @@ def _explorer(result: PenalisedResult) -> Explorer:
                 "facts": [f"{size:,}", *(number(values[place] ** power) for values in errors.values())],
                 "terms": [*range(first), *(first + listed.setdefault(column, len(listed)) for column in largest)],
                 "values": [
-                    number(value) for value in (*choice.models.intercepts[place : place + first], *slopes[largest])
+                    number(value) for value in (*result.models.intercepts[place : place + first], *slopes[largest])
                 ],
                 "more": size - len(largest),
             }
         )
-    names = [INTERCEPT][:first] + [encoder.column_names[choice.models.columns[column]] for column in listed]
+    names = [INTERCEPT][:first] + [encoder.column_names[result.models.columns[column]] for column in listed]
     remark = "Coefficients are in the data's units, with the largest standardised effect first."
-    return Explorer("Explore λ", ["Non-zero", *errors], names, stops, places.index(choice.chosen), remark)
+    return Explorer("Explore λ", ["Non-zero", *errors], names, stops, places.index(result.chosen), remark)

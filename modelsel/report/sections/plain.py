@@ -8,9 +8,8 @@ from modelsel.results.result import Result
 
 
 def main_chart(result: Result[Any]) -> Chart:
-    design = result.choice.rows.design
     caption = "The model has seen these rows, so they flatter it."
-    return agreement_chart(result, design.y, result.choice.predict(design), "Fitted", caption)
+    return agreement_chart(result, result.design.y, result.fitted, "Fitted", caption)
 
 
 def evidence(result: Result[Any]) -> list[Block]:

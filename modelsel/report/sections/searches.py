@@ -1,7 +1,7 @@
 """What stepwise and best-subset search both draw: the criterion along the way, and a map of the terms."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -9,12 +9,10 @@ from modelsel.methods.searched import SearchResult
 from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.numerics.subsets.stepwise import Visit
 from modelsel.report import axes
+from modelsel.report.axes import Axes
 from modelsel.report.blocks import Chart, Explorer
 from modelsel.report.cells import number
 from modelsel.report.palette import BLUE, CHOSEN, GREY
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 HEIGHT = 3.8
 MOST_MAPPED = 150
@@ -24,12 +22,12 @@ MOST_TERMS = 120
 
 
 def criterion_label(result: SearchResult[Any]) -> str:
-    name: str = result.choice.criterion_name
+    name: str = result.criterion_name
     return name if " " not in name else "Criterion"
 
 
 def scores_of(result: SearchResult[Any], visits: Sequence[Visit]) -> Floats:
-    scores = result.choice.criterion(np.array([visit.rss for visit in visits]), [visit.rank for visit in visits])
+    scores = result.scores_of(visits)
     return np.where(np.isfinite(scores), scores, np.nan)
 
 
@@ -45,7 +43,7 @@ def stops_among(count: int, chosen: int) -> Indices:
     return axes.spaced(count, MOST_STOPS, [chosen])
 
 
-def draw_criterion(ax: "Axes", result: SearchResult[Any], x: Floats, scores: Floats, chosen: int) -> None:
+def draw_criterion(ax: Axes, result: SearchResult[Any], x: Floats, scores: Floats, chosen: int) -> None:
     ax.plot(x, scores, color=BLUE, marker="o" if len(x) <= 45 else None, markersize=3.5)
     axes.mark_chosen(ax, x[chosen], scores[chosen])
     axes.whole_ticks(ax.xaxis)
@@ -67,7 +65,7 @@ def term_map(result: SearchResult[Any], visits: Sequence[Visit], x: Floats, chos
     names = [result.study.design.encoder.term_names[term] for term in terms[named]]
     edges = np.concatenate([[x[0] - 0.5], (x[columns][1:] + x[columns][:-1]) / 2, [x[-1] + 0.5]])
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         half = 0.38 if len(terms) <= 110 else 0.5
         for rows, colour, label in ((kept, BLUE, "In the chosen model"), (~kept, GREY, "Not in it")):
             row, start, end = _runs(models[:, terms].T & rows[:, None])
@@ -101,7 +99,7 @@ def _runs(filled: Mask) -> tuple[Indices, Indices, Indices]:
 def explorer(
     result: SearchResult[Any], label: str, visits: Sequence[Visit], titles: Sequence[str], chosen: int
 ) -> Explorer:
-    scores, weight = scores_of(result, visits), result.choice.rows.summary.weight
+    scores, weight = scores_of(result, visits), result.study.totals.weight
     [(name, misfits)] = result.misfits(visits).items()
     fit_label, fits = ("Training RMSE", np.sqrt(np.array(misfits) / weight)) if name == "rss" else ("Deviance", misfits)
     places = stops_among(len(visits), chosen).tolist()

@@ -1,21 +1,19 @@
 """The calibration on spectra: what was done to them, what that bought, and where the signal lies."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from modelsel.methods.spectral.result import SpectralResult
 from modelsel.report import axes
+from modelsel.report.axes import Axes
 from modelsel.report.blocks import Block, Chart, Table
 from modelsel.report.palette import BLUE, CHOSEN, MUTED, PAPER
 from modelsel.report.sections import calibration
 from modelsel.report.sections.model import coding
 from modelsel.report.sections.tuning import TUNING_REMARK, headed
 from modelsel.study.preprocessing import described, treatment_of
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def evidence(result: SpectralResult) -> list[Block]:
@@ -34,7 +32,7 @@ def evidence(result: SpectralResult) -> list[Block]:
         *calibration.figures(result),
         *_spectra(result),
         main_chart(result),
-        calibration.along_channels("Which channels matter", meaning, result.choice.channels, importance, "Effect", 0),
+        calibration.along_channels("Which channels matter", meaning, result.channels, importance, "Effect", 0),
         *calibration.outliers(result),
         Table(table, "The best line and curve under each preprocessing", 3, 0, folded=True, remark=remark),
     ]
@@ -51,7 +49,7 @@ def coefficients(result: SpectralResult) -> list[Block]:
 
 
 def _spectra(result: SpectralResult) -> list[Chart]:
-    design, channels = result.choice.rows.design, result.choice.channels
+    design, channels = result.design, result.channels
     y = pd.Series(design.y, name=design.response.label)
     raw = calibration.spectra_chart("Raw spectra", "", channels, design.table[channels.names].to_numpy(), y)
     if (step := treatment_of(design.encoder)) is None:
@@ -67,7 +65,7 @@ def main_chart(result: SpectralResult) -> Chart:
     names = list(dict.fromkeys(table.sort_values("rmse", kind="stable")["preprocess"]))
     table["place"] = table["preprocess"].map(names.index)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         for quadratic, forms in table.groupby("quadratic"):
             look: dict[str, Any] = {"color": BLUE} if quadratic else {"color": MUTED, "markerfacecolor": PAPER}
             label = "With squares and products" if quadratic else "Straight line"
@@ -78,7 +76,7 @@ def main_chart(result: SpectralResult) -> Chart:
         ax.set(xlim=(0, 1.08 * table["rmse"].max() or 1), xlabel=f"Tuning RMSE of {axes.short(result.response, 18)}")
         ax.legend()
 
-    scheme = "the folds, since the rows depend on one another" if result.choice.by_folds else "leaving out each row"
+    scheme = "the folds, since the rows depend on one another" if result.by_folds else "leaving out each row"
     caption = f"The tuning error comes from {scheme}. {TUNING_REMARK}"
     alt = f"Tuning error under each preprocessing. It is least under {names[0]}."
     panel = axes.Panel(draw, left=axes.room_for(names), legend_rows=1)

@@ -8,13 +8,13 @@ from modelsel.design.channels import Channels
 from modelsel.evaluation.stability import STABLE_SHARE, Stability
 from modelsel.numerics.arrays import Indices
 from modelsel.report import axes
+from modelsel.report.axes import Axes
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.channels import channels_of, spreads
 from modelsel.report.palette import BLUE, CHOSEN, GREY, MUTED
 from modelsel.report.sections.model import STANDARDISED
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.axis import Axis
 
 MOST_ROWS = 18
@@ -51,9 +51,9 @@ def _percentages(axis: "Axis") -> None:
 
 
 def _frequency_along(result: Stability, channels: Channels) -> Chart:
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         x, shares = channels.positions, result.frequencies.to_numpy()
-        chosen = np.isin(np.arange(len(x)), result.choice.terms)
+        chosen = result.frequencies.index.isin(result.selected)
         width = np.clip(200 / len(x), 0.6, 5)
         for rows, colour, label in ((~chosen & (shares > 0), GREY, OUT_OF_MODEL), (chosen, CHOSEN, IN_MODEL)):
             axes.strokes(ax, x[rows], 0, x[rows], shares[rows], color=colour, linewidth=width, label=label)
@@ -74,7 +74,7 @@ def _frequency_along(result: Stability, channels: Channels) -> Chart:
 
 
 def _spread_along(result: Stability, channels: Channels) -> Chart:
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         x, scales, table = channels.positions, spreads(result.study), result.table
         low, high, whole = (table[key].to_numpy() * scales for key in ("low", "high", "coefficient"))
         moved, used = low < high, np.flatnonzero(whole)
@@ -105,8 +105,8 @@ def _frequency_by_term(result: Stability) -> Chart:
     terms = _most_chosen(shares)
     names = [str(name) for name in result.frequencies.index[terms]]
 
-    def draw(ax: "Axes") -> None:
-        places, chosen = np.arange(len(terms)), np.isin(terms, result.choice.terms)
+    def draw(ax: Axes) -> None:
+        places, chosen = np.arange(len(terms)), result.frequencies.index[terms].isin(result.selected)
         for rows, colour, label in ((chosen, CHOSEN, IN_MODEL), (~chosen, GREY, OUT_OF_MODEL)):
             axes.boxes(ax, 0, places[rows] - 0.32, shares[terms[rows]], places[rows] + 0.32, colour, label=label)
         ax.axvline(STABLE_SHARE, color=MUTED, linewidth=1, linestyle=":")
@@ -129,7 +129,7 @@ def _spread_by_term(result: Stability) -> Chart:
     table, scales = result.table.iloc[columns], spreads(result.study)[columns]
     names = table["column"].tolist()
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         places = np.arange(len(columns))
         ax.axvline(0, color=MUTED, linewidth=0.8)
         axes.strokes(ax, table["low"] * scales, places, table["high"] * scales, places, color=BLUE, label="5% to 95%")

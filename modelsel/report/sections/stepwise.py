@@ -1,23 +1,18 @@
 """Stepwise search: its trace, and which terms are in at each step."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from modelsel.methods.stepwise import StepwiseResult
-from modelsel.report.axes import Panel, along_top, spaced
+from modelsel.report.axes import Axes, Panel, along_top, spaced
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.cells import number
 from modelsel.report.sections import searches
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 LONGEST_OPEN_TABLE = 12
 
 
 def evidence(result: StepwiseResult) -> list[Block]:
-    trace, table = result.choice.trace, result.table
+    trace, table = result.trace, result.table
     last = len(trace) - 1
     headings = {"step": "Step", "action": "Action", "term": "Term", "size": "Terms", "rss": "RSS"}
     headings |= {"deviance": "Deviance", "train_mse": "Training MSE", "step_aic": searches.criterion_label(result)}
@@ -39,10 +34,10 @@ def evidence(result: StepwiseResult) -> list[Block]:
 
 
 def main_chart(result: StepwiseResult) -> Chart:
-    trace = result.choice.trace
+    trace = result.trace
     x, scores, last = np.arange(float(len(trace))), searches.scores_of(result, trace), len(trace) - 1
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         searches.draw_criterion(ax, result, x, scores, last)
         places = spaced(len(x), 12 if len(x) <= 12 else 7)
         along_top(ax, "Terms in the model", x[places], [str(trace[place].model.sum()) for place in places])

@@ -1,7 +1,5 @@
 """Best-subset search: the best model of each size."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
@@ -9,13 +7,10 @@ from modelsel.methods.subset import SubsetResult
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.subsets.stepwise import Visit
 from modelsel.phrases import counted
-from modelsel.report.axes import Panel, whole_ticks
+from modelsel.report.axes import Axes, Panel, whole_ticks
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.palette import BLUE, GREEN
 from modelsel.report.sections import searches
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 LONGEST_OPEN_TABLE = 10
 _REDONE = "The search is redone in each fold, and scored on the rows that it did not see."
@@ -35,10 +30,10 @@ def _candidates(result: SubsetResult) -> tuple[list[Visit], Floats, int]:
 
     Where terms differ in width the chosen model may not be the closest fit of its size, and then takes that place.
     """
-    by_size = {int(visit.model.sum()): visit for visit in result.choice.by_size}
-    by_size[result.choice.size] = result.visit
+    by_size = {int(visit.model.sum()): visit for visit in result.by_size}
+    by_size[len(result.selected)] = result.visit
     sizes = sorted(by_size)
-    return [by_size[size] for size in sizes], np.array(sizes, dtype=float), sizes.index(result.choice.size)
+    return [by_size[size] for size in sizes], np.array(sizes, dtype=float), sizes.index(len(result.selected))
 
 
 def evidence(result: SubsetResult) -> list[Block]:
@@ -79,7 +74,7 @@ def _criterion_chart(name: str, sizes: Floats, values: Floats) -> Chart:
         sizes, values = sizes[1:], values[1:]
     best, ceiling = int(np.nanargmin(sign * values)), _ceiling(sign * values, 0)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         ax.plot(sizes, values, color=BLUE, marker="o" if len(sizes) <= 45 else None, markersize=3.5)
         ax.plot(sizes[best], values[best], "D", color=GREEN, markersize=7, markeredgewidth=0)
         whole_ticks(ax.xaxis)
@@ -106,7 +101,7 @@ def main_chart(result: SubsetResult) -> Chart:
     scores, label = searches.scores_of(result, visits), searches.criterion_label(result)
     ceiling = _ceiling(scores, 5)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         searches.draw_criterion(ax, result, sizes, scores, chosen)
         if ceiling is not None:
             ax.set_ylim(scores[chosen] - 0.06 * (ceiling - scores[chosen]), ceiling)
@@ -116,7 +111,7 @@ def main_chart(result: SubsetResult) -> Chart:
         f"{label} at each size",
         "Lower is better. The orange point is the chosen model."
         + (" The worst sizes run off the top." if ceiling is not None else ""),
-        f"{label} against the number of terms. It is least at {result.choice.size}.",
+        f"{label} against the number of terms. It is least at {len(result.selected)}.",
         searches.HEIGHT,
         sizes[searches.stops_among(len(sizes), chosen)],
     )

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design.predictor import Model
+from modelsel.export.model import Model
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted, listed
 from modelsel.report.blocks import Beside, Block, Heading, Note, Paragraph, Points, Section
 from modelsel.report.cells import percent
 from modelsel.report.influences import Influence, columns_used, distinct_figures, likeliest_columns, printed_range
-from modelsel.report.sections import data, is_ours, presenter_of, typical_error
-from modelsel.report.sections.agreement import back_of, own_name, unseen_rows
+from modelsel.report.responses import response_of, unseen_rows
+from modelsel.report.sections import data, presenter_of
+from modelsel.report.sections.agreement import back_of, own_name
 from modelsel.report.sections.concerns import warning
 from modelsel.results.result import Result
-from modelsel.study.preprocessing import ordered_channels
 
 MOST_TRIED = 16
 MOST_TOLD = 4
@@ -54,8 +54,12 @@ def _answer(result: Result[Any], alone: bool) -> Sequence[Block]:
     if (chosen := presenter.model_of(result)) is None:
         return [Paragraph(result.headline, lead=alone)]
     account = _Account(chosen)
-    opening = f"{account.opening} {typical_error.sentence(chosen)}"
-    blocks: list[Block] = [Paragraph(opening, lead=alone), *typical_error.figures(chosen)]
+    found, response = chosen.assessment, response_of(chosen)
+    if found.failures or found.score <= 1e-9 * found.baseline:
+        sentence, figures = chosen.verdict if found.failures else "It is exact, but for rounding.", []
+    else:
+        sentence, figures = response.sentence(chosen), response.figures(chosen)
+    blocks: list[Block] = [Paragraph(f"{account.opening} {sentence}", lead=alone), *figures]
     if alone:
         text = [*account.predictors, Heading("Do not use it for"), Points(account.limits)]
         picture = unseen_rows(chosen)
@@ -71,11 +75,11 @@ class _Account:
 
     @cached_property
     def _model(self) -> Model | None:
-        return self.result.predictor if is_ours(self.result) else None
+        return self.result.predictor if self.result.has_coefficients else None
 
     @cached_property
     def _table(self) -> pd.DataFrame:
-        design = self.result.choice.rows.design
+        design = self.result.design
         return design.table[(self._model or design).encoder.inputs]
 
     @cached_property
@@ -84,7 +88,7 @@ class _Account:
 
     @property
     def _classes(self) -> Sequence[str]:
-        return self.result.study.design.family.levels
+        return self.result.family.levels
 
     def _predict(self, table: pd.DataFrame) -> Floats:
         if self._model is None:
@@ -94,7 +98,7 @@ class _Account:
     @cached_property
     def _channels(self) -> list[str]:
         """The inputs that only act together, so that moving one alone would make a row that cannot exist."""
-        channels = ordered_channels(self.result.study.rows) if len(self._used) > 1 else None
+        channels = self.result.study.channels if len(self._used) > 1 else None
         return pd.Index(self._used).intersection(channels.names, sort=False).tolist() if channels else []
 
     @cached_property
@@ -146,7 +150,7 @@ class _Account:
 
     @cached_property
     def _observed(self) -> pd.Series:
-        y, back = self.result.choice.rows.design.y, back_of(self.result)
+        y, back = self.result.design.y, back_of(self.result)
         return pd.Series(back.inverse(y) if back else y, name=own_name(self.result))
 
     def _is_contrary(self, influence: Influence) -> bool:
@@ -160,13 +164,13 @@ class _Account:
         study, columns = self.result.study, [self._table[one.column] for one in self._influences]
         measured = [c for c in (*columns, self._observed) if c.dtype.kind == "f" and c.head(1000).nunique() > 2][:2]
         spans = [f"{c.name} from {printed_range(c, self._is_date(str(c.name)))}" for c in measured]
-        with_spans = f", {'nearly all ' if study.rows.is_sample else ''}with {listed(spans)}" if spans else ""
+        with_spans = f", {'nearly all ' if study.is_streamed else ''}with {listed(spans)}" if spans else ""
         return f"It learnt from {counted(study.n_train, 'row')}{with_spans}."
 
     @property
     def limits(self) -> list[tuple[str, str]]:
         share, used, name = self.result.assessment.r2, bool(self._used), own_name(self.result)
-        is_timed = self.result.study.rows.folds.ordered
+        is_timed = self.result.study.is_ordered
         limits = [
             (used and share <= 0, "Any decision.", "On unseen rows it does no better than the mean alone."),
             (used and 0 < share < WEAK, "Judging a single row.", "It does little better than the average does."),

@@ -1,24 +1,29 @@
 """What the page's script needs to let the reader try the model."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
-from modelsel.design.predictor import DEFAULT_LEVEL, Model
+from modelsel.design.domain import Domain
+from modelsel.design.predictor import DEFAULT_LEVEL
+from modelsel.export.lowering import Lowered
+from modelsel.export.model import Model
+from modelsel.export.nodes import as_program
+from modelsel.plain_data import plain
 from modelsel.report.axes import spaced
 from modelsel.report.blocks import Block, Trial
 from modelsel.report.influences import as_given, columns_used, printed_range
-from modelsel.report.sections.equation import predicted_name
 from modelsel.results.result import Result
+from modelsel.tables.levels import level_name
 
 MOST_INPUTS = 12
-# The steps that templates/predict.js can take. The others are for spectra, which nobody types.
+# The steps that are lowered. The others are for spectra, which nobody types.
 STEPS = {"fill"}
 
 
 def blocks(result: Result[Any]) -> list[Block]:
-    encoder, design = result.predictor.encoder, result.choice.rows.design
+    encoder, design = result.predictor.encoder, result.design
     inputs = columns_used(encoder)
     if not 0 < len(inputs) <= MOST_INPUTS or not STEPS.issuperset(step.kind for step in encoder.steps):
         return []
@@ -27,13 +32,21 @@ def blocks(result: Result[Any]) -> list[Block]:
     optional = [c for c in (model.intervals.columns if model.intervals else ()) if c not in inputs]
     table = design.table[[*inputs, *optional]]
     fields = [_field(table[c].dropna(), design.plan[c].kind == "date") | {"optional": c in optional} for c in table]
-    setup: dict[str, Any] = {
-        "model": model.to_dict() | {"layouts": [], "plan": None},
-        "multiples": model.intervals and model.intervals.multiples(DEFAULT_LEVEL),
-        "inputs": _made_usual(fields, model, design.table),
+    lowered, domain = Lowered(model), cast(Domain, model.domain)
+    unusual, ends = (
+        lowered.is_unusual(),
+        dict(zip(domain.columns, zip(domain.low, domain.high, strict=True), strict=True)),
+    )
+    setup = {
+        "program": as_program(lowered.outputs(DEFAULT_LEVEL) | ({"unusual": unusual} if unusual else {})),
+        "inputs": plain(
+            [field | {"ends": ends.get(field["name"])} for field in _made_usual(fields, model, design.table)]
+        ),
+        "isChance": model.family.is_logistic,
+        "responses": plain(domain.usual_responses),
     }
     original = f"In its own units, {model.back.column}" if model.back else ""
-    return [Trial(f"Predicted {predicted_name(model)}", original, setup)]
+    return [Trial(f"Predicted {model.family.predicted(model.response)}", original, setup)]
 
 
 def _made_usual(fields: list[dict[str, Any]], model: Model, table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -62,7 +75,7 @@ def _field(values: pd.Series, is_date: bool) -> dict[str, Any]:
     name = values.name
     if isinstance(values.dtype, pd.CategoricalDtype):
         levels = values.cat.remove_unused_categories().cat.categories
-        return {"name": name, "levels": list(map(str, levels)), "value": str(values.mode().iloc[0])}
+        return {"name": name, "levels": list(map(level_name, levels)), "value": level_name(values.mode().iloc[0])}
     spread = values.quantile([0, 0.5, 1], interpolation="nearest").tolist()
     middle = as_given(spread, is_date)[1]
     # The formula may make a factor of such a column, and then a rounded value would be no level.

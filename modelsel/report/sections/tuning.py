@@ -1,18 +1,14 @@
 """The cross-validation curve that λ, degree and component searches share, and the headings of their tables."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from modelsel.numerics.arrays import Floats
-from modelsel.report.axes import curves, padded, plain_log_ticks, short, spaced, strokes
+from modelsel.report.axes import Axes, curves, padded, plain_log_ticks, short, spaced, strokes
 from modelsel.report.palette import TEST, TRAIN, TUNING
 from modelsel.study.curve import Curve
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_FOLDS = 30
 MOST_POINTS = 300
@@ -52,9 +48,9 @@ def headed(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def curve_caption(curve: Curve, scheme: str) -> str:
-    folds = len(curve.fold_mse)
+    folds = len(curve.fold_errors)
     faint = "the single folds" if folds <= MOST_FOLDS else f"{MOST_FOLDS} of the {folds:,} folds"
-    behind = f" Faint lines are {faint}." if folds > 1 and len(curve.mse) > 1 else ""
+    behind = f" Faint lines are {faint}." if folds > 1 and len(curve.errors) > 1 else ""
     return f"The tuning score is from {scheme}, with bars of one standard error.{behind} {TUNING_REMARK}"
 
 
@@ -63,17 +59,17 @@ def error_scale(table: Mapping[str, Floats]) -> tuple[str, float]:
     return ("mean deviance", 1.0) if "train_deviance" in table else ("RMSE", 0.5)
 
 
-def draw_errors(ax: "Axes", x: Floats, curve: Curve, table: Mapping[str, Floats], response: str, chosen: int) -> None:
+def draw_errors(ax: Axes, x: Floats, curve: Curve, table: Mapping[str, Floats], response: str, chosen: int) -> None:
     """Errors against `x`, on a scale that keeps the neighbourhood of the minimum readable."""
     points = spaced(len(x), MOST_POINTS, [chosen, curve.lowest])
     name, power = error_scale(table)
-    errors = curve.mse**power
-    if len(curve.fold_mse) > 1:
-        folds = curve.fold_mse[spaced(len(curve.fold_mse), MOST_FOLDS)]
+    errors = curve.errors**power
+    if len(curve.fold_errors) > 1:
+        folds = curve.fold_errors[spaced(len(curve.fold_errors), MOST_FOLDS)]
         coarse = spaced(len(x), MOST_POINTS // 3)
         curves(ax, x[coarse], folds[:, coarse] ** power, alpha=0.45)
     bars = spaced(len(x), 36)
-    low, high = np.maximum(curve.mse - curve.se, 0) ** power, (curve.mse + curve.se) ** power
+    low, high = np.maximum(curve.errors - curve.se, 0) ** power, (curve.errors + curve.se) ** power
     strokes(ax, x[bars], low[bars], x[bars], high[bars], color=TUNING, linewidth=0.9)
     marker = "o" if len(x) <= 25 else None
     ax.plot(x[points], errors[points], color=TUNING, linewidth=2, marker=marker, label="Tuning (CV)", zorder=3)

@@ -7,7 +7,7 @@ import pytest
 from scipy.signal import lfilter
 
 import modelsel as ms
-from modelsel.streaming import digests
+from modelsel.streaming import cells as digests
 from tests.support import TESTS, frame, macrodata, simulate, table
 
 SIMULATED = runpy.run_path(str(TESTS.parent / "benchmarks" / "dependence.py"))
@@ -110,7 +110,7 @@ def test_near_copies_stay_together_beyond_the_sample(noise, least_share, monkeyp
     x = rng.normal(size=(2000, 12))
     data = frame(x[things] + noise * rng.normal(size=(6000, 12)), (x[:, 0] + rng.normal(size=2000))[things])
     store = ms.ridge(streamed(data), "y").study.rows.store
-    folds = pd.Series(store.dealer(store.stream.reader.complete(data)))
+    folds = pd.Series(store.assign(store.stream.reader.complete(data)))
     assert (folds.groupby(things).nunique() == 1).mean() >= least_share
     assert folds.value_counts().min() > 300
 

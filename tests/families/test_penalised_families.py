@@ -55,7 +55,7 @@ def test_paths_and_curves_equal_a_converged_glmnet(name):
 def test_the_relaxed_lasso_equals_glmnets():
     case, births = GLMNET["relaxed"], table("birthwt")
     result = ms.relaxed_lasso(births, case["formula"], lambdas=case["lambda"], folds=np.arange(len(births)) % 5)
-    curves = [curve.mse for curve in result.choice.search.curves[::-1]]
+    curves = [curve.errors for curve in result.choice.search.curves[::-1]]
     np.testing.assert_allclose(curves, case["cv_deviance"], rtol=1e-4)
     assert result.choice.gamma == case["gamma"]
     np.testing.assert_allclose(result.coefficients, case["coefficients"], atol=1e-4)

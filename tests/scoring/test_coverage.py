@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import poisson
 
 import modelsel as ms
-from modelsel.design.bounds import possible_range
+from modelsel.families.bounds import possible_range
 from tests.support import table
 
 QUICK = {"folds": 5, "jobs": 1}

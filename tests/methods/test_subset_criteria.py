@@ -5,7 +5,7 @@ import pytest
 import statsmodels.formula.api as smf
 
 import modelsel as ms
-from tests.inference.cases import R, data_of
+from tests.methods.stated.cases import R, data_of
 from tests.support import frame, simulate
 
 

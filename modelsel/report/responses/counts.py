@@ -1,48 +1,48 @@
 """Whether a count model's distribution suits the rows: its deviance and dispersion, and a rootogram."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.glm.likelihoods import NegativeBinomial
-from modelsel.report.axes import Panel, boxes, padded, short, spaced, whole_ticks
-from modelsel.report.blocks import Chart, Facts
+from modelsel.report.axes import Axes, Panel, boxes, padded, short, spaced, whole_ticks
+from modelsel.report.blocks import Block, Chart, Facts
 from modelsel.report.cells import number
 from modelsel.report.palette import CHOSEN, INK, SKY
+from modelsel.report.responses import numbers
 from modelsel.report.sections.agreement import HEIGHT, sample_remark
-from modelsel.results.glm_checks import dispersion_of, likelihood_of
 from modelsel.results.result import Result
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_BARS = 40
 # Expected frequencies are averaged over at most this many of the fitted means, evenly spaced by size.
 MOST_MEANS = 2000
 
 
-def blocks(result: Result[Any]) -> tuple[Facts, Chart]:
-    choice, likelihood = result.choice, likelihood_of(result.choice)
-    figures = [("Dispersion", number(dispersion_of(choice).ratio), "Pearson's; near 1 if the variance is right")]
-    if choice.glm:
-        freedom = len(choice.rows.design) - choice.glm.rank
-        figures.insert(0, ("Residual deviance", number(choice.glm.deviance, 4), f"on {freedom:,} degrees of freedom"))
-    if isinstance(likelihood, NegativeBinomial):
-        is_poisson = likelihood.theta > 1000 * choice.rows.design.y.mean()
-        theta = ("≈ ∞", "the counts vary no more than Poisson's") if is_poisson else None
-        figures.append(("Theta", *(theta or (number(likelihood.theta), "the variance is mean + mean²/theta"))))
-    return Facts(figures), _rootogram(result)
+sentence, figures, picture = numbers.sentence, numbers.figures, numbers.picture
+
+
+def checks(result: Result[Any]) -> list[Block]:
+    family, design, estimate = result.distribution, result.design, result.estimate
+    dispersion = family.dispersion(design.outcomes(), result.fitted, estimate.rank if estimate else 1)
+    entries = [("Dispersion", number(dispersion), "Pearson's; near 1 if the variance is right")]
+    if estimate:
+        freedom = len(design) - estimate.rank
+        entries.insert(0, ("Residual deviance", number(estimate.deviance, 4), f"on {freedom:,} degrees of freedom"))
+    if (theta := family.shape.get("theta", 0)) > 1000 * design.y.mean():
+        entries.append(("Theta", "≈ ∞", "the counts vary no more than Poisson's"))
+    elif theta:
+        entries.append(("Theta", number(theta), "the variance is mean + mean²/theta"))
+    return [Facts(entries), _rootogram(result)]
 
 
 def frequencies(result: Result[Any]) -> tuple[Floats, Floats, Floats]:
     """The first count of each of some equally wide bins, and how many rows are observed and expected in each."""
-    y, means = result.choice.rows.design.y, np.sort(result.diagnostics.fitted)
+    y, means = result.design.y, np.sort(result.diagnostics.fitted)
     low, high = np.quantile(y, [0.005, 0.995], method="nearest")
     low = 0 if low < MOST_BARS / 2 else low
     width = np.ceil((high - low + 2) / MOST_BARS)
     edges = np.arange(low, high + 2 * width + 1, width)
-    below = likelihood_of(result.choice).cdf(np.maximum(edges - 1, 0)[:, None], means[spaced(len(y), MOST_MEANS)])
+    below = result.distribution.cdf(np.maximum(edges - 1, 0)[:, None], means[spaced(len(y), MOST_MEANS)])
     return edges[:-1], np.histogram(y, edges - 0.5)[0] * 1.0, len(y) * np.diff(below.mean(axis=1) * (edges > 0))
 
 
@@ -50,7 +50,7 @@ def _rootogram(result: Result[Any]) -> Chart:
     firsts, observed, expected = frequencies(result)
     width = firsts[1] - firsts[0]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         x, tops = firsts + (width - 1) / 2, np.sqrt(np.maximum(expected, 0))
         bottoms = tops - np.sqrt(observed)
         boxes(ax, x - 0.42 * width, bottoms, x + 0.42 * width, tops, SKY, alpha=0.6, label="Observed")

@@ -19,7 +19,7 @@ from modelsel.evaluation.candidates import METHODS
 from modelsel.methods.preparing import prepare
 from modelsel.options.shared import Options
 from modelsel.study.candidate import Candidate
-from tests.inference.cases import R, data_of
+from tests.methods.stated.cases import R, data_of
 from tests.support import frame, simulate, table
 
 

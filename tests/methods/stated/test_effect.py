@@ -4,7 +4,7 @@ import pytest
 import statsmodels.formula.api as smf
 
 import modelsel as ms
-from tests.inference.cases import data_of
+from tests.methods.stated.cases import data_of
 from tests.support import TESTS
 
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import modelsel as ms
-from tests.inference.cases import R, data_of
+from tests.methods.stated.cases import R, data_of
 from tests.support import TESTS, frame, simulate
 
 CARS = TESTS / "fixtures" / "mtcars.csv"

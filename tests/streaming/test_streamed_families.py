@@ -6,7 +6,7 @@ from scipy.special import expit
 
 import modelsel as ms
 from modelsel.evaluation.candidates import suitable
-from modelsel.streaming import digests
+from modelsel.streaming import cells as digests
 
 BINOMIAL = {"response": "ill", "predictors": ["a", "b", "c", "shop"], "fold_column": "fold"}
 POISSON = BINOMIAL | {"response": "claims", "family": "poisson", "exposure": "years", "weights": "weight"}

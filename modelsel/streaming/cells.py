@@ -15,10 +15,10 @@ from modelsel.design.source import CompleteRows
 from modelsel.design.variables import Variable
 from modelsel.families.family import Family
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.glm.fitting import Outcomes
+from modelsel.numerics.glm.likelihoods import Outcomes
 from modelsel.numerics.linear.summary import RowSummary, merge, summarise
-from modelsel.resampling.sweeps import Task, added, sum_over
-from modelsel.streaming.dealing import Dealer, scrambled
+from modelsel.resampling.parts import Task, added, sum_over
+from modelsel.streaming.dealing import Assigner, scrambled
 from modelsel.streaming.passes import Stream, stacked
 
 SAMPLE_ROWS = 5_000
@@ -61,21 +61,21 @@ class CellStore:
     """Keeps each cell's summary. A new encoder costs one more pass over the data, as does every `sweep`."""
 
     stream: Stream
-    dealer: Dealer
+    assign: Assigner
     response: Variable
     family: Family
     seed: int
     _known: dict[str, tuple[Summaries, CompleteRows]] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def digest(self, encoder: Encoder) -> tuple[Summaries, CompleteRows]:
+    def summarise(self, encoder: Encoder) -> tuple[Summaries, CompleteRows]:
         """A tall-skinny QR for each cell, and a sample of the rows with their cells among its roles."""
-        dealer, arrays, seed = self.dealer, partial(_arrays, encoder, self.response, self.family), self.seed
-        is_gaussian = self.family.is_gaussian
+        assign, arrays, seed = self.assign, partial(_arrays, encoder, self.response, self.family), self.seed
+        family = self.family
 
         def visit(rows: CompleteRows) -> tuple[Summaries, CompleteRows]:
-            (x, y, weights, offset), cells = arrays(rows), dealer(rows)
-            target = y - offset if is_gaussian and offset is not None else y
+            (x, y, weights, offset), cells = arrays(rows), assign(rows)
+            target = family.target(y, offset)
             members = {cell: np.flatnonzero(cells == cell) for cell in np.unique(cells).tolist()}
             summaries = {cell: summarise(x, target, weights, index) for cell, index in members.items()}
             return summaries, _sampled(rows, cells, seed)
@@ -90,10 +90,10 @@ class CellStore:
 
     def sweep(self, encoder: Encoder, folds: list[Indices], task: Task) -> list[list[Floats]]:
         """The task's sums for each of `folds`, which are lists of cells."""
-        dealer, arrays = self.dealer, partial(_arrays, encoder, self.response, self.family)
+        assign, arrays = self.assign, partial(_arrays, encoder, self.response, self.family)
 
         def visit(rows: CompleteRows) -> dict[int, list[Floats]]:
-            (x, y, weights, offset), cells = arrays(rows), dealer(rows)
+            (x, y, weights, offset), cells = arrays(rows), assign(rows)
             outcomes, members = Outcomes.of(y, weights, offset), (np.flatnonzero(np.isin(cells, f)) for f in folds)
             return {fold: sum_over(task, fold, x, outcomes, index) for fold, index in enumerate(members) if len(index)}
 

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import expressions
-from modelsel.design.functions import level_name
 from modelsel.design.source import CompleteRows, Source
 from modelsel.errors import InputError
 from modelsel.limits import MAX_LEVELS
@@ -16,22 +15,23 @@ from modelsel.streaming.dealing import content_hashes
 from modelsel.streaming.passes import Stream, stacked
 from modelsel.structure.copies import Hashes, tells_rows_apart
 from modelsel.tables import origin
+from modelsel.tables.levels import level_name
 
 SKETCH_ROWS = 2_000
 MOST_FOLDS = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Census:
+class Scan:
     """`rows` counts those used, incomplete, weightless and to_fill. By column, `missing` counts the cells that cost a
-    row, and `gaps` those to be filled. `witnesses` show each factor level once, and `responses` the response's first
+    row, and `gaps` those to be filled. `level_rows` show each factor level once, and `responses` the response's first
     few values. `sketch` holds the least pairs of content hashes, which sample the distinct rows."""
 
     lengths: list[int] = field(default_factory=list)
     rows: Counter[str] = field(default_factory=Counter)
     missing: Counter[str] = field(default_factory=Counter)
     gaps: Counter[str] = field(default_factory=Counter)
-    witnesses: list[pd.DataFrame] = field(default_factory=list)
+    level_rows: list[pd.DataFrame] = field(default_factory=list)
     responses: list[pd.DataFrame] = field(default_factory=list)
     fold_labels: frozenset[str] = frozenset()
     sketch: Hashes = field(default_factory=lambda: np.empty((0, 2), dtype=np.uint64))
@@ -42,48 +42,48 @@ class Census:
         return tells_rows_apart(len(np.unique(self.sketch[:, 0])), len(self.sketch))
 
 
-def take_census(stream: Stream, factor_inputs: list[list[str]]) -> Census:
+def scan_rows(stream: Stream, factor_inputs: list[list[str]]) -> Scan:
     reader = stream.reader
 
-    def join(first: Census, second: Census) -> Census:
-        witnesses, responses = first.witnesses + second.witnesses, first.responses + second.responses
+    def join(first: Scan, second: Scan) -> Scan:
+        level_rows, responses = first.level_rows + second.level_rows, first.responses + second.responses
         if len(labels := first.fold_labels | second.fold_labels) > MOST_FOLDS:
             raise InputError(f"Out of core, --fold-column may hold at most {MOST_FOLDS} folds. Use --group instead.")
         notes = tuple(dict.fromkeys(first.notes + second.notes))
-        return Census(
+        return Scan(
             first.lengths + second.lengths,
             first.rows + second.rows,
             first.missing + second.missing,
             first.gaps + second.gaps,
-            witnesses and [_witnesses(stacked(witnesses), factor_inputs)],
+            level_rows and [_level_rows(stacked(level_rows), factor_inputs)],
             responses and [_first_values(stacked(responses), reader.source)],
             labels,
             np.unique(np.vstack([first.sketch, second.sketch]), axis=0)[:SKETCH_ROWS],
             notes[:8] + notes[8:][-4:],  # the first and the last, where each of many blocks has something to say
         )
 
-    def count(part: Any, _: int) -> Census:
-        census = Census()
+    def count(part: Any, _: int) -> Scan:
+        scan = Scan()
         for rows, chunk in reader.read(part, 0):
             counts = Counter(used=len(rows.response), incomplete=rows.incomplete)
-            piece = Census(
+            piece = Scan(
                 [len(chunk)],
                 counts + Counter(weightless=rows.weightless, to_fill=rows.to_fill),
                 Counter(rows.missing.to_dict()),
                 Counter(rows.predictors.isna().sum().to_dict() if rows.to_fill else {}),
-                [_witnesses(rows.predictors, factor_inputs)],
+                [_level_rows(rows.predictors, factor_inputs)],
                 [rows.response],
                 frozenset(map(level_name, pd.unique(rows.roles.get("folds", np.empty(0))))),
                 _least_pairs(rows),
                 origin(chunk).notes,
             )
-            census = join(census, piece)
-        return replace(census, lengths=[sum(census.lengths)])
+            scan = join(scan, piece)
+        return replace(scan, lengths=[sum(scan.lengths)])
 
     return stream.over_parts(count, join, "Counting rows and levels")
 
 
-def _witnesses(table: pd.DataFrame, factor_inputs: list[list[str]]) -> pd.DataFrame:
+def _level_rows(table: pd.DataFrame, factor_inputs: list[list[str]]) -> pd.DataFrame:
     first = np.arange(len(table)) == 0
     for inputs in factor_inputs:
         new = ~table.duplicated(inputs).to_numpy()

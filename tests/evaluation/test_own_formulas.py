@@ -5,7 +5,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import modelsel as ms
-from tests.inference.cases import R, data_of
+from tests.methods.stated.cases import R, data_of
 from tests.support import TESTS
 
 CARS = TESTS / "fixtures" / "mtcars.csv"

@@ -1,0 +1,143 @@
+"""Lower a model to arithmetic, conditions and piecewise polynomials. Every printer starts from this."""
+
+from collections.abc import Callable
+from functools import cached_property, partial, reduce
+from operator import mul
+from typing import cast
+
+import numpy as np
+
+from modelsel.design.expressions import Expression
+from modelsel.design.intervals import Calibration, Spread
+from modelsel.design.predictor import Predictor
+from modelsel.design.response import Maths, inverse_of
+from modelsel.design.steps.filling import Fill, indicator_of
+from modelsel.export.nodes import NOTHING, Node, apply, clip, column, interpolated, least, lookup, most, total
+from modelsel.export.terms import Terms
+from modelsel.families.bounds import UNBOUNDED
+from modelsel.numerics.glm.likelihoods import LARGEST_LOG_MEAN
+from modelsel.tables.columns.plan import GAP_LEVEL
+
+_MEANS: dict[str, Callable[[Node], Node]] = {
+    "identity": lambda eta: eta,
+    "log": lambda eta: apply("exp", clip(eta, -LARGEST_LOG_MEAN, LARGEST_LOG_MEAN)),
+    "logit": lambda eta: 1 / (1 + apply("exp", 0 - clip(eta, -LARGEST_LOG_MEAN, LARGEST_LOG_MEAN))),
+}
+
+
+class Lowered:
+    """The twin of `Predictor.predict_interval`."""
+
+    def __init__(self, model: Predictor) -> None:
+        self.model, fill = model, model.encoder.fill
+        self.texts = {name for name in model.inputs if model.plan[name].kind == "text"}
+        self.given = {name: column(name) for name in model.inputs}
+        self.known = {
+            name: _or_else(x, GAP_LEVEL) if model.plan[name].has_gap_level else x for name, x in self.given.items()
+        }
+        for name, ends in fill.fences.items() if fill else ():
+            self.known[name] = apply("if", apply("==", x := self.known[name], clip(x, *ends)), x, NOTHING)
+        self.terms = Terms(model.encoder, self.known | (self._filled(fill) if fill else {}), self.texts)
+
+    def _filled(self, fill: Fill) -> dict[str, Node]:
+        filled = {name: _or_else(self.known[name], guess) for name, guess in (fill.means | fill.modes).items()}
+        for name, regression in fill.regressions.items():
+            donors, table = [self.known[donor] for donor in regression["donors"]], np.array(regression["coefficients"])
+            for place, donor in enumerate(regression["donors"]):
+                for code in fill.codes.get(donor, ()):
+                    donors[place] = apply("if", apply("==", donors[place], code), NOTHING, donors[place])
+            pattern = total([apply("missing", x) for x in donors], -(2.0 ** np.arange(len(donors))), len(table) - 1)
+            start, *slopes = (lookup(pattern, range(len(table)), values) for values in table.T)
+            guess = total([start, *(slope * _or_else(x, 0) for slope, x in zip(slopes, donors, strict=True))])
+            filled[name] = _or_else(self.known[name], clip(guess, *fill.limits.get(name, (None, None))))
+        return filled | {indicator_of(n): apply("missing", self.known[n]) * on for n, on in fill.indicators.items()}
+
+    @cached_property
+    def fitted(self) -> Node:
+        """The mean, on the scale that was fitted."""
+        model = self.model
+        linear = clip(self.terms.summed(model.intercept, model.slopes), *model.limits)
+        eta = total([linear, *map(self.terms.value, model.encoder.offsets)]) if model.encoder.offsets else linear
+        return clip(_MEANS[model.family.link_name](eta), *model.fitted_bounds)
+
+    def outputs(self, level: float | None) -> dict[str, Node]:
+        """Under the names of `predict`'s columns."""
+        model, back = self.model, self.model.back
+        own = fitted = {"prediction": self.fitted} | (self._interval(level) if level and model.intervals else {})
+        if back is not None:
+            means = [_undone(back.expression, self.fitted + shift) for shift in back.shifts]
+            own = {"prediction": total(means, [1 / len(means)] * len(means))}
+            own |= _span(back.expression, fitted["lower"], fitted["upper"]) if "lower" in fitted else {}
+        own = {name: clip(value, *model.bounds) for name, value in own.items()}
+        if back is None or model.predicts_back:
+            return own
+        return fitted | {f"original_{name}".removesuffix("_prediction"): value for name, value in own.items()}
+
+    def is_unusual(self) -> Node | None:
+        """Whether the row lies far from the cloud of training rows."""
+        if (domain := self.model.domain) is None or (cloud := domain.cloud) is None:
+            return None
+        scaled = [(self.given[n] - c) / s for n, c, s in zip(domain.columns, cloud.centre, cloud.scales, strict=True)]
+        scores = [total(scaled, component) ** 2 for component in cloud.components]
+        off = clip(total([x**2 for x in scaled]) - total(scores), 0, None)
+        return total([*scores, off], np.append(cloud.spreads, cloud.rest) ** -2) > domain.radius**2
+
+    def _interval(self, level: float) -> dict[str, Node]:
+        intervals, fitted = self.model.intervals, self.fitted
+        if isinstance(intervals, Calibration):
+            return dict(zip(("lower", "upper"), self._calibrated(intervals, level), strict=True))
+        assert intervals is not None
+        x, factor = self.terms.matrix(), intervals.factor
+        parts = [total(x, row[1:], row[0] - row[1:] @ intervals.centre) ** 2 for row in factor if row.any()]
+        margin = apply("sqrt", total(parts, start=intervals.sigma**2)) * intervals.multiples(level)[1]
+        return {"lower": fitted - margin, "upper": fitted + margin}
+
+    def _calibrated(self, found: Calibration, level: float) -> tuple[Node, Node]:
+        fitted, roots = self.fitted, found.roots
+        centre = fitted if roots is None else apply("sqrt", fitted + roots[0])
+        size = reduce(mul, map(self._spread, found.spreads), interpolated(centre, found.knots, found.scales))
+        middle = centre + interpolated(centre, found.knots, found.shifts)
+        filling = total([apply("missing", self.known[name]) for name in found.gaps], found.gaps.values())
+        (lower, upper), (only_lower, only_upper) = (
+            (
+                least(middle - apply("sqrt", total([size**2, filling], [low**2, normal**2])), centre),
+                most(middle + apply("sqrt", total([size**2, filling], [high**2, normal**2])), centre),
+            )
+            for low, high, normal in found.multiples(level)
+        )
+        if roots is not None:
+            lower, upper = apply("ceil", clip(lower, 0, None) ** 2 - roots[1]), apply("floor", upper**2 - roots[1])
+            return least(lower, apply("floor", fitted)), most(upper, apply("ceil", fitted))
+        if found.piles == UNBOUNDED:
+            return lower, upper
+        at_floor, at_ceiling = lower <= max(found.piles[0], -1e300), upper >= min(found.piles[1], 1e300)
+        return apply("if", at_ceiling > at_floor, only_lower, lower), apply(
+            "if", at_floor > at_ceiling, only_upper, upper
+        )
+
+    def _spread(self, spread: Spread) -> Node:
+        x = self.known[spread.column]
+        factor = (
+            lookup(x, spread.levels, spread.factors) if spread.levels else interpolated(x, spread.knots, spread.factors)
+        )
+        return _or_else(factor, spread.otherwise)
+
+
+def _or_else(x: Node, otherwise: object) -> Node:
+    return apply("if", apply("missing", x), otherwise, x)
+
+
+def _undone(expression: Expression, value: Node) -> Node:
+    return cast(Node, inverse_of(expression, value, Maths(partial(apply, "exp"), partial(apply, "ln"), _not_negative)))
+
+
+def _not_negative(x: Node) -> Node:
+    return clip(x, 0, None)
+
+
+def _span(expression: Expression, lower: Node, upper: Node) -> dict[str, Node]:
+    """As `BackTransform.span`."""
+    first, middle, last = (_undone(expression, value) for value in (lower, (lower + upper) / 2, upper))
+    low, high = least(first, last), most(first, last)
+    is_broken = (middle < low) | (middle > high)
+    return {"lower": apply("if", is_broken, high, low), "upper": apply("if", is_broken, NOTHING, high)}

@@ -1,0 +1,51 @@
+"""A chosen model as users hold it. It is saved as JSON that holds no code and no rows."""
+
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from modelsel.design.predictor import Predictor
+from modelsel.files import write_atomically
+from modelsel.plain_data import plain
+
+FORMAT = "modelsel-model"
+VERSION = 3
+Document = dict[str, Any]
+
+
+class Model(Predictor):
+    def to_dict(self) -> Document:
+        """What `save` writes."""
+        encoder = self.encoder
+        document = {
+            "format": FORMAT,
+            "version": VERSION,
+            "method": self.method,
+            "response": self.response,
+            "family": {"name": self.family.name} | asdict(self.family),
+            "intercept": self.intercept if encoder.intercept else None,
+            "terms": [
+                asdict(term) | {"coefficients": self.slopes[start:end]}
+                for term, start, end in zip(encoder.terms, encoder.starts, encoder.starts[1:], strict=False)
+            ],
+            "variables": [
+                {"label": v.label, "expression": v.expression, "levels": v.levels, "width": v.width, "unseen": v.unseen}
+                for v in encoder.variables
+            ],
+            "steps": [{"kind": step.kind} | asdict(step) for step in encoder.steps],
+            "offsets": list(encoder.offsets),
+            "back": self.back and asdict(self.back),
+            "predicts_back": self.predicts_back,
+            "bounds": self.bounds,
+            "limits": self.limits,
+            "intervals": self.intervals and {"kind": self.intervals.kind} | asdict(self.intervals),
+            "domain": self.domain and asdict(self.domain),
+            "layouts": self.layouts,
+            "plan": self.plan.to_document(),
+        }
+        return dict(plain(document))
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        return write_atomically(path, json.dumps(self.to_dict(), indent=1, ensure_ascii=False).encode())

@@ -1,0 +1,88 @@
+"""What the families share whose likelihood is a sum over rows, each with one linear predictor."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from modelsel.families.family import Family
+from modelsel.numerics.arrays import Floats, Indices, Mask
+from modelsel.numerics.glm.fitting import Estimate, GlmProblem
+from modelsel.numerics.glm.likelihoods import Outcomes
+from modelsel.numerics.glm.loss import deviances
+from modelsel.numerics.linear.summary import Coefficients
+from modelsel.numerics.part import Part
+from modelsel.numerics.subsets.criteria import Criterion, GlmCriterion
+from modelsel.numerics.subsets.glm_moves import GlmWalk
+from modelsel.numerics.subsets.glm_subsets import best_glm_subsets
+from modelsel.numerics.subsets.incumbents import Budget, Subsets
+from modelsel.numerics.subsets.stepwise import Walk
+from modelsel.numerics.subsets.terms import TermStructure
+
+
+@dataclass(frozen=True)
+class GlmFamily(Family):
+    @abstractmethod
+    def cdf(self, y: Floats, mean: Floats) -> Floats:
+        """P(Y ≤ y), for y of 0 or more."""
+
+    @abstractmethod
+    def in_statsmodels(self, families: Any) -> Any:
+        """Given statsmodels' module of families, which is slow to load."""
+
+    def dispersion(self, outcomes: Outcomes, mean: Floats, rank: int) -> float:
+        """Pearson's χ² over its degrees of freedom. Weights count as shares of the rows."""
+        squares = np.average((outcomes.y - mean) ** 2 / self.variance(mean), weights=outcomes.weights)
+        return float(squares * len(mean) / (len(mean) - rank)) if rank < len(mean) else np.nan
+
+    def null_intercept(self, part: Part) -> float:
+        """By Newton's method on the log of the predicted total, which a log link makes linear in the intercept."""
+        mean = part.totals.mean[-1]
+        if not self.variance(mean):
+            # Early rows may hold no event. Half of one keeps the model from certainty, as Firth's estimate does.
+            mean = abs(mean - 0.5 / (part.totals.count + 1))
+        intercept, offset = float(self.link(mean)), part.outcomes.offset
+        intercept -= float(offset.mean())
+        for _ in range(50 if offset.any() else 0):
+            predicted, slope = part.total(partial(_predicted_total, self, intercept))
+            intercept += (step := float(np.clip(np.log(mean * part.weight / predicted) * predicted / slope, -50, 50)))
+            if not self.is_logistic or abs(step) < 1e-9:
+                break
+        return intercept
+
+    def problem(self, part: Part) -> GlmProblem:
+        return GlmProblem(self, part.x, part.outcomes, part.summary)
+
+    def estimates(self, part: Part, columns: Indices, counts: Sequence[int]) -> list[Estimate]:
+        problem, found = self.problem(part), list[Estimate]()
+        for count in counts:
+            found.append(problem.fit(columns[:count], found[-1].eta if found else None))
+        return found
+
+    def criterion(self, part: Part, rule: str | float) -> Criterion:
+        return GlmCriterion.of(part.summary, rule)
+
+    def walk(self, part: Part, structure: TermStructure, start: Mask) -> Walk:
+        return GlmWalk(self.problem(part), structure, start)
+
+    def best_subsets(self, part: Part, structure: TermStructure, criterion: Criterion, budget: Budget) -> Subsets:
+        return best_glm_subsets(self.problem(part), structure, criterion, *budget)
+
+    def deviances(self, part: Part, models: Coefficients) -> Floats:
+        return part.total(partial(deviances, self, models=models))
+
+    def loss_of(self, part: Part, estimate: Estimate) -> float:
+        outcomes = part.outcomes
+        return float(np.average(self.metric.losses(outcomes.y, self.mean(estimate.eta)), weights=outcomes.weights))
+
+    def closeness(self, part: Part, estimate: Estimate) -> dict[str, Any]:
+        return {self.misfit: estimate.deviance, "separated": estimate.separated, **self.shape}
+
+
+def _predicted_total(family: GlmFamily, intercept: float, x: Floats, outcomes: Outcomes) -> Floats:
+    """With its slope in the intercept."""
+    means = family.mean(intercept + outcomes.offset)
+    return np.array([means, family.variance(means) if family.is_logistic else means]) @ outcomes.weights

@@ -1,0 +1,26 @@
+"""The metric by which a family's predictions are scored."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from modelsel.numerics.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Metric:
+    """The score is the mean of the rows' `losses`, raised to `power`. They are asked for a whole fold at a time, so a
+    row's loss may depend on the others. `companions` are the assessment's figures that are shown beside it.
+
+    `least_error` is a floor under the score's standard error, from the predictions and their shares of the weight.
+    """
+
+    name: str
+    label: str
+    losses: Callable[[Floats, Floats], Floats]
+    power: float = 1.0
+    companions: tuple[str, ...] = ("rmse", "mae", "r2")
+    least_error: Callable[[Floats, Floats], float] | None = None
+
+    def score(self, mean_loss: Any) -> float:
+        return float(mean_loss**self.power)

@@ -1,0 +1,31 @@
+"""What a page says of each kind of response: a file for each, named by the family's `section`."""
+
+from importlib import import_module
+from typing import Any, Protocol, cast
+
+from modelsel.report.blocks import Block, Chart
+from modelsel.results.result import Result
+
+
+class Response(Protocol):
+    def sentence(self, result: Result[Any]) -> str:
+        """How well it predicts, for the first screen."""
+
+    def figures(self, result: Result[Any]) -> list[Block]:
+        """The same in a few figures."""
+
+    def picture(self, result: Result[Any]) -> Chart:
+        """The same in one chart."""
+
+    def checks(self, result: Result[Any]) -> list[Block]:
+        """What its field expects among the diagnostics."""
+
+
+def response_of(result: Result[Any]) -> Response:
+    return cast(Response, import_module(f"{__name__}.{result.family.section}"))
+
+
+def unseen_rows(result: Result[Any]) -> list[Chart]:
+    """One picture of how well the model predicts, or none if that could not be measured."""
+    found = result.assessment
+    return [] if found.failures or not len(found.observed) else [response_of(result).picture(result)]

@@ -1,0 +1,138 @@
+"""From a table and the options to a study. Streamed rows begin and end their way here too."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from modelsel.design import expressions
+from modelsel.design.building import build_design, build_test_design, learn_response
+from modelsel.design.design import Design
+from modelsel.design.rivals import with_rivals
+from modelsel.design.source import CompleteRows, Source, complete_rows, row_notes, settle_roles
+from modelsel.errors import InputError
+from modelsel.families import settle_family
+from modelsel.families.family import Family
+from modelsel.notes import Note
+from modelsel.numerics.linear.least_squares import least_squares
+from modelsel.options.declaring import as_list
+from modelsel.options.shared import Options
+from modelsel.phrases import listed
+from modelsel.resampling.rows import Rows
+from modelsel.structure.clocks import Clock, clocks_of
+from modelsel.structure.dependence import find_dependence, with_repeated_id
+from modelsel.structure.far_values import settle_far_values
+from modelsel.structure.frequencies import counts_cases, one_row_for_each_case
+from modelsel.study.family_checks import require_positive_exposure
+from modelsel.study.missing import fill_notes, idle_indicators, with_gap_levels, with_indicators
+from modelsel.study.rare_levels import with_sound_baselines
+from modelsel.study.splitting import copied_test_rows, split_rows
+from modelsel.study.study import Study
+from modelsel.tables import match_column, origin
+from modelsel.tables.provenance import Origin
+
+
+def response_of(response: Any, options: Options) -> Any:
+    if response is None and options.formula is None and options.pooled:
+        return options.rivals[0]
+    if (response is None) == (options.formula is None):
+        raise InputError("Give the response with -y, or a formula with --formula: one of the two.")
+    if options.formula is not None and "~" not in options.formula:
+        raise InputError(f"The formula {options.formula!r} has no ~. It should look like 'y ~ a * b + log(c)'.")
+    return options.formula if response is None else response
+
+
+def source_of(data: Any, response: Any, options: Options) -> Source:
+    predictors, exclude = as_list(options.predictors), as_list(options.exclude)
+    exposure, response = as_list(options.exposure), response_of(response, options)
+
+    def settle(table: Any, roles: Mapping[str, Any]) -> Source:
+        source = settle_roles(table, response, predictors, exclude + exposure, roles)
+        return with_rivals(source, options.rivals, exclude + exposure, options.pooled) if options.rivals else source
+
+    source = with_repeated_id(settle(data, roles=options.roles), settle, options)
+    columns = [match_column(source.table, name) for name in exposure]
+    for column in columns:
+        require_positive_exposure(source.table, column)
+    offsets = [expressions.call("log", {"column": column}) for column in columns]
+    # A formula may have written the exposure as an offset already.
+    own, *rivals = (
+        replace(s, offsets=s.offsets + [o for o in offsets if expressions.call("offset", o) not in s.offsets])
+        for s in source.specifications
+    )
+    is_named = bool(predictors) or options.pooled or (isinstance(response, str) and "~" in response)
+    return replace(
+        source, specification=own, rivals=dict(zip(source.rivals, rivals, strict=True)), names_predictors=is_named
+    )
+
+
+def family_of(source: Source, rows: CompleteRows, options: Options) -> Family:
+    response = learn_response(source, rows)
+    values = expressions.evaluate(response.expression, rows.response)
+    return settle_family(options, values, response.label)
+
+
+def settled(data: Any, response: Any, options: Options, is_whole: bool) -> tuple[Source, CompleteRows, list[Clock]]:
+    """The roles of a table, or of a stream's first rows; its usable rows; and the clocks that may order them."""
+    source = replace(source_of(data, response, options), missing=options.missing_rule)
+    rows = complete_rows(source)
+    source = with_gap_levels(settle_far_values(source, rows, options, is_whole), rows)
+    rows = complete_rows(source) if source.fences or source.strays or source.gap_levels else rows
+    is_grouped = "group" in source.roles or source.repeated_id
+    clocks = list(clocks_of(source)) if options.looks_for("time") and not is_grouped else []
+    times = {clock.role: clock.times(source.table)[rows.positions] for clock in clocks}
+    return source, replace(rows, roles=rows.roles | times), clocks
+
+
+def study_in_memory(data: Any, response: Any, options: Options) -> Study:
+    source, complete, clocks = settled(data, response, options, is_whole=True)
+    notes = source.notes + row_notes(len(complete.response), complete.incomplete, complete.weightless, complete.missing)
+    family = family_of(source, complete, options)
+    complete = one_row_for_each_case(complete, notes) if family.levels and counts_cases(source, complete) else complete
+    design = build_design(source, complete, family, as_list(options.keep), notes)
+    notes += family.notes(options, design.response.label, design.y, float(np.average(design.y, weights=design.weights)))
+    dependence = find_dependence(source, complete, design, clocks, options, notes).dependence
+    rows, holdout = split_rows(design, complete, dependence, options)
+    rows = with_indicators(with_sound_baselines(rows, not options.predicts, notes))
+    notes += fill_notes(rows.design.encoder, design.table)
+    return finished(source, rows, holdout, options, response, origin(source.table), len(source.table), notes)
+
+
+def finished(
+    source: Source,
+    rows: Rows,
+    holdout: Design | None,
+    options: Options,
+    response: Any,
+    read: Origin,
+    height: int,
+    notes: list[Note],
+) -> Study:
+    if options.test is not None:
+        holdout = build_test_design(source, rows.design, options.test, notes)
+    if holdout is not None:
+        holdout = holdout.like(rows.design)
+        notes += [] if rows.is_sample else copied_test_rows(rows.design, holdout)
+    notes += [] if options.pooled else aliased_columns(rows)
+    response, columns = response if isinstance(response, str) else None, source.table.columns.tolist()
+    shape, layouts = (height, len(columns)), [source.inputs, columns]
+    return Study(rows, holdout, options, response, read, shape, layouts, tuple(notes), rivals=source.rivals)
+
+
+def aliased_columns(rows: Rows) -> list[Note]:
+    if rows.is_wide:
+        return []
+    summary = rows.summary
+    if summary.well_conditioned and summary.norms.all():
+        return []
+    aliased = np.setdiff1d(np.arange(summary.width), least_squares(summary, np.arange(summary.width)).basis)
+    encoder, idle = rows.design.encoder, idle_indicators(rows.design.encoder)
+    if not (names := listed([name for column in aliased if (name := encoder.column_names[column]) not in idle])):
+        return []
+    return [
+        Note(
+            "aliased",
+            f"Aliased, that is, determined by earlier columns: {names}. Degrees of freedom are counted by rank.",
+        )
+    ]

@@ -1,0 +1,130 @@
+"""What a procedure returns: a predictor, with its coefficients if it has such."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol, cast
+
+import numpy as np
+
+from modelsel.design.design import Design
+from modelsel.errors import InputError
+from modelsel.families.bounds import UNBOUNDED, Bounds
+from modelsel.families.family import Family
+from modelsel.notes import Note
+from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.glm.fitting import Estimate
+from modelsel.numerics.linear.summary import Coefficients
+from modelsel.resampling.rows import Rows
+
+
+class Predicts(Protocol):
+    def predict(self, design: Design, index: Indices | slice) -> Floats:
+        """The mean of `design.y`, for a design that is encoded as the training rows are."""
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """In the data's units. The linear predictor stops at the `limits` before any offset is added."""
+
+    family: Family
+    intercept: float
+    slopes: Floats
+    limits: Bounds = UNBOUNDED
+
+    @property
+    def models(self) -> Coefficients:
+        return Coefficients(np.array([self.intercept]), self.slopes[None], np.arange(len(self.slopes)))
+
+    def predict(self, design: Design, index: Indices | slice = slice(None)) -> Floats:
+        eta = np.clip(self.intercept + design.times(self.slopes, index), *self.limits)
+        return self.family.mean(eta if design.offset is None else eta + design.offset[index])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Choice:
+    """A model over the columns of `rows.design`.
+
+    `terms` are the chosen ones, in the order to show. `tuning_loss` is the mean loss, in the family's metric, by which
+    the procedure chose: cross-validated or on validation rows if it has such, else on the rows that it was fitted to.
+    `estimate` is there if the model is a fit with no penalty.
+    """
+
+    rows: Rows
+    predictor: Predicts
+    terms: list[int]
+    tuning_loss: float
+    estimate: Estimate | None = None
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return len(self.terms)
+
+    @property
+    def has_coefficients(self) -> bool:
+        return isinstance(self.predictor, Linear)
+
+    @property
+    def linear(self) -> Linear:
+        if not isinstance(self.predictor, Linear):
+            raise InputError("This regressor is not a linear model of ours, so it has no coefficients.")
+        return self.predictor
+
+    @property
+    def intercept(self) -> float:
+        return self.linear.intercept
+
+    @property
+    def slopes(self) -> Floats:
+        return self.linear.slopes
+
+    @cached_property
+    def distribution(self) -> Family:
+        """The family with its shape: the fit's own, or else the likeliest at the fitted means."""
+        design = self.rows.design
+        if self.estimate or not design.family.shape:
+            return self.linear.family if self.has_coefficients else design.family
+        return design.family.reshaped(design.outcomes(), self.predict(design))
+
+    @property
+    def rank(self) -> int:
+        """A shrunken fit spends far fewer degrees of freedom than it has coefficients, so those are not counted."""
+        return self.estimate.rank if self.estimate else 1
+
+    @cached_property
+    def overdispersion(self) -> float | None:
+        design = self.rows.design
+        return self.distribution.overdispersion(design.outcomes(), self.predict(design), self.rank)
+
+    def predict(self, design: Design, index: Indices | slice = slice(None)) -> Floats:
+        return self.predictor.predict(design, index)
+
+    def mean_loss(self, design: Design, index: Indices | slice = slice(None)) -> float:
+        return design.mean_loss(self.predict(design, index), index)
+
+    def of_each_size(self) -> Iterator["Choice"]:
+        """The best model of each size, from a search that finds those."""
+        return iter(())
+
+
+def null_model(rows: Rows) -> Linear:
+    family = rows.design.family
+    return Linear(family, family.null_intercept(rows.whole), np.zeros(rows.width))
+
+
+def estimate_fields(rows: Rows, terms: list[int], estimate: Estimate | None = None) -> dict[str, Any]:
+    """The fields of the `Choice` that fits `terms` with no penalty."""
+    family, structure = rows.design.family, rows.design.structure
+    estimate = estimate or family.estimate(rows.whole, structure.columns_in(np.isin(np.arange(len(structure)), terms)))
+    linear = Linear(cast(Family, estimate.likelihood), estimate.intercept, estimate.slopes)
+    loss = family.loss_of(rows.whole, estimate)
+    return {"rows": rows, "predictor": linear, "terms": terms, "tuning_loss": loss, "estimate": estimate}
+
+
+def path_fields(rows: Rows, models: Coefficients, chosen: int, loss: float, family: Family) -> dict[str, Any]:
+    """The fields of the `Choice` that takes one of a path's models by cross-validation."""
+    slopes, structure = models.dense(chosen, rows.width), rows.design.structure
+    terms = np.flatnonzero(structure.owning(np.flatnonzero(slopes)) | structure.kept).tolist()
+    linear = Linear(family, float(models.intercepts[chosen]), slopes)
+    return {"rows": rows, "predictor": linear, "terms": terms, "tuning_loss": float(loss)}

@@ -1,0 +1,39 @@
+"""What a comparison needs of a method: that it turns any rows into a model."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Self
+
+from modelsel.families.family import Family
+from modelsel.families.gaussian import Gaussian
+from modelsel.resampling.rows import Rows
+from modelsel.study.choice import Choice
+from modelsel.study.study import Study
+
+
+class Procedure(ABC):
+    name: ClassVar[str]
+    title: ClassVar[str]  # in headings
+    result_type: ClassVar[Any]
+    families: ClassVar[tuple[type[Family], ...]] = (Gaussian,)  # with their subclasses
+    streamed_families: ClassVar[tuple[type[Family], ...]] = (Gaussian,)  # those that it can fit out of core
+    selects_terms: ClassVar[bool] = True
+    is_straight: ClassVar[bool] = True  # whether its model is linear in the terms that it was given
+    holds_to_range: ClassVar[bool] = True  # whether its predictions stop at the ends of the response's possible range
+    tries_log: ClassVar[bool] = False  # whether a comparison also fits it to the log of a skewed response
+    tunes_treatments: ClassVar[bool] = False  # whether it chooses among `rows.treatments` itself
+
+    @abstractmethod
+    def choose(self, rows: Rows) -> Choice:
+        """Run the whole procedure, tuning included, on `rows` and nothing else."""
+
+    def left_out(self, study: Study) -> str | None:
+        """None if a comparison tries this method unasked. Else why not, as in "as slow at this size", or "" if that
+        goes without saying."""
+        return "" if study.rows.width == 1 else None
+
+    def require_suited(self, rows: Rows) -> None:  # noqa: B027
+        """Refuse a table for which the method has no meaning. This is asked once, and not again in each fold."""
+
+    def for_resampling(self) -> Self:
+        """The procedure to rerun in each fold."""
+        return self
