@@ -117,11 +117,12 @@
 
     // Four figures, or as many as tell the ends of a narrow interval apart.
     function answer(label, prediction, lower = NaN, upper = NaN) {
+      if (Number.isNaN(upper) && !Number.isNaN(lower)) upper = Infinity; // an interval across a pole
       const needed = Math.ceil(Math.log10(Math.abs(prediction) / (upper - lower))) + 2;
       const style = { style: isChance ? "percent" : "decimal", maximumSignificantDigits: Math.min(Math.max(needed || 0, 4), 10) };
       const shown = (value) => value.toLocaleString("en", style).replace("-", "−");
       const made = pair("p", label, shown(prediction));
-      if (!Number.isNaN(lower)) made.append(" ", element("span", `95% interval ${shown(lower)} to ${shown(Number.isNaN(upper) ? Infinity : upper)}`));
+      if (!Number.isNaN(lower)) made.append(" ", element("span", `95% interval ${shown(lower)} to ${shown(upper)}`));
       Object.assign(made.dataset, { prediction, lower, upper });
       return made;
     }

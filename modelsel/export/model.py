@@ -40,6 +40,8 @@ class Model(Predictor):
             "predicts_back": self.predicts_back,
             "bounds": self.bounds,
             "limits": self.limits,
+            "groups": None,
+            "threshold": 0.5,
             "intervals": self.intervals and {"kind": self.intervals.kind} | asdict(self.intervals),
             "domain": self.domain and asdict(self.domain),
             "layouts": self.layouts,

@@ -39,6 +39,7 @@ class Family(Likelihood, ABC):
     levels: tuple[str, ...] = ()
 
     name: ClassVar[str]
+    title: ClassVar[str] = ""  # where the name is no word
     metric: ClassVar[Metric]
     link_name: ClassVar[str]
     section: ClassVar[str]  # its file in report/responses

@@ -17,7 +17,7 @@ from modelsel.numerics.glm.likelihoods import Outcomes
 class NegativeBinomial(Poisson):
     theta: float = 1.0
 
-    name, streams = "negbin", False
+    name, title, streams = "negbin", "negative binomial", False
 
     def variance(self, mean: Floats) -> Floats:
         return mean + mean**2 / self.theta

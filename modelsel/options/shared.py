@@ -149,7 +149,7 @@ class Options:
             "--preprocess": self.preprocess not in (None, "none"),
             "--train-fraction": self.train_fraction is not None,
             "--repeats": self.repeats > 1,
-            f"the {kind.name} family": not kind.streams,
+            f"the {kind.title or kind.name} family": not kind.streams,
             "--rng": self.rng != "numpy",
             "more than 100 folds": isinstance(self.folds, str) or (is_number(self.folds) and self.folds > 100),
             "a vector in place of a column": not all(isinstance(role, str | None) for role in self.roles.values()),

@@ -12,7 +12,7 @@ from modelsel.design.design import Design
 from modelsel.design.encoder import Encoder
 from modelsel.design.variables import Variable
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.linear.summary import RowSummary, merge
+from modelsel.numerics.linear.summary import RowSummary, merge, without
 from modelsel.numerics.treatments import Treatments
 from modelsel.resampling.folds import DEFAULT_FOLDS, MOST_NESTED_FOLDS, Dependence, Folds, numbered
 from modelsel.resampling.parallel import run_each
@@ -25,6 +25,8 @@ CACHED_CELLS = 2_000_000
 CACHED_FOLD_CELLS = 8_000_000
 # Below this many multiplications a fold is over before a thread would pay for itself.
 THREADED_WORK = 1e8
+# Past this width, taking a fold out of the whole is quicker than summarising the other folds.
+SUBTRACT_FROM = 300
 
 
 class Fold(NamedTuple):
@@ -117,7 +119,12 @@ class Rows:
             design = shared if is_same else shared.encoded_by(encoder, train, known)
 
         if self.blocks is None:
-            return Fold(self.part(design, train), self.part(design, test))
+            held = self.part(design, test)
+            is_complement = self.folds.is_partition and not self.folds.ordered
+            if self.width <= SUBTRACT_FROM or not is_complement or self.is_wide or design.learns:
+                return Fold(self.part(design, train), held)
+            whole = self.totals
+            return Fold(self.part(design, train, lambda: without(whole, held.totals) or design.summarise(train)), held)
         blocks = self.blocks[repeat]
         others = blocks[:fold] + ([] if self.folds.ordered else blocks[fold + 1 :])
         return Fold(self.part(design, train, partial(merge, others)), self.part(design, test, lambda: blocks[fold]))

@@ -9,6 +9,7 @@ from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import modelsel as ms
+from modelsel.study.choice import null_model
 from tests.support import TESTS, table
 
 R_FAMILIES = json.loads((TESTS / "reference" / "r_families.json").read_text())
@@ -188,4 +189,4 @@ def test_an_outside_classifier_is_compared_by_its_probabilities(births):
 def test_the_mean_of_rows_with_no_event_is_not_certain(births):
     rows = ms.stepwise(births, "low").study.rows
     quiet = rows.subset(np.flatnonzero(rows.design.y == 0))
-    assert rows.design.family.mean(quiet.null_model().intercepts) == pytest.approx(0.5 / 131)
+    assert rows.design.family.mean(null_model(quiet).intercept) == pytest.approx(0.5 / 131)

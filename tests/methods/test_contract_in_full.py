@@ -10,6 +10,7 @@ import pytest
 import modelsel as ms
 from modelsel.catalogue import BY_COMMAND, CATALOGUE
 from modelsel.evaluation.candidates import METHODS
+from modelsel.families import FAMILIES
 from modelsel.methods.preparing import prepare
 from modelsel.options.shared import Options
 from modelsel.study.candidate import Candidate
@@ -43,7 +44,7 @@ def select(name, data, **options):
 def test_a_family_is_served_whole_or_refused_by_name(name, family, tmp_path):
     data = rows_for(name, family)
     options = {"family": family, "folds": 3, "weights": np.arange(ROWS) % 2 + 1, "group": np.arange(ROWS) // 3}
-    if family not in METHODS[name].families:
+    if not issubclass(FAMILIES[family], METHODS[name].families):
         with pytest.raises(ms.InputError, match=f"{name} is for the .* family"):
             select(name, data, **options)
         return

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from modelsel.families.gaussian import Gaussian
 from modelsel.numerics.additive import pieces, working
 from modelsel.numerics.additive.blocks import Block, Predictor, as_it_is, curve, side
 from modelsel.numerics.additive.evidence import Posterior, Problem, maximise, select
@@ -91,7 +92,7 @@ def test_clusters_are_discounted_as_by_generalised_least_squares(piece_rows, mon
     rng = np.random.default_rng(0)
     x, y, clusters = rng.normal(size=(30, 2)), rng.normal(size=30), np.sort(rng.integers(12, size=30))
     margin = as_it_is(Predictor(0, slice(0, 2), "given"), x)
-    rows = working.Working(pieces.Table(x, np.arange(30)), Outcomes.of(y), None, clusters, np.zeros(30), 0.4)
+    rows = working.Working(pieces.Table(x, np.arange(30)), Outcomes.of(y), Gaussian(), clusters, np.zeros(30), 0.4)
     moments = rows.moments([Block((margin,))])
     together = clusters[:, None] == clusters
     sizes = together.sum(axis=1)

@@ -25,7 +25,7 @@ def draw(family, seed, count=200):
     [
         (Binomial(), lambda mean: stats.bernoulli(mean)),
         (Poisson(), lambda mean: stats.poisson(mean)),
-        (NegativeBinomial(1.7), lambda mean: stats.nbinom(1.7, 1.7 / (1.7 + mean))),
+        (NegativeBinomial(theta=1.7), lambda mean: stats.nbinom(1.7, 1.7 / (1.7 + mean))),
     ],
 )
 def test_likelihoods_equal_scipys_distributions(likelihood, distribution):

@@ -59,8 +59,8 @@ def test_best_subsets_agree_with_brute_force(proved, family, seed, count, aliase
             patch.setattr(glm_subsets._GlmIncumbents, "offer_greedy_paths", lambda _: None)
         found = glm_subsets.best_glm_subsets(problem, STRUCTURE, GlmCriterion.of(problem.summary, "aic"), 6, 1, 0)
     assert found.proven == proved
-    assert found.best.rss + 2 * found.best.rank == pytest.approx(min(misfits + 2 * ranks), abs=1e-5)
+    assert found.best.misfit + 2 * found.best.rank == pytest.approx(min(misfits + 2 * ranks), abs=1e-5)
     if proved:
         sizes = np.sum(models, axis=1)
         expected = [misfits[sizes == size].min() for size in range(1, 7)]
-        assert [visit.rss for visit in found.by_size] == pytest.approx(expected, abs=1e-5)
+        assert [visit.misfit for visit in found.by_size] == pytest.approx(expected, abs=1e-5)

@@ -79,7 +79,7 @@ def test_tuning_inside_a_fold_looks_only_at_the_past():
         assert inner.totals.count == days[rows.test_index(outer)].min()
         assert inner.folds.count >= 5
         for number in range(inner.folds.count):
-            assert inner.pair(number)[0].count == days[inner.test_index(number)].min()
+            assert inner.fold(number).train.summary.count == days[inner.test_index(number)].min()
 
 
 def test_a_yes_no_response_is_tuned_in_time_order_as_in_memory():

@@ -83,14 +83,7 @@ class RowSummary:
     @cached_property
     def gram(self) -> Floats:
         """rootᵀ·root."""
-        if not self.well_conditioned:
-            return self.root.T @ self.root
-        gram = np.empty((self.width + 1, self.width + 1))
-        for top in range(0, len(gram), GRAM_BAND):  # a triangular root has half the products
-            band = slice(top, top + GRAM_BAND)
-            gram[band, top:] = self.root[: band.stop, band].T @ self.root[: band.stop, top:]
-            gram[band.stop :, band] = gram[band, band.stop :].T
-        return gram
+        return self.root.T @ self.root
 
     @cached_property
     def alias_floors(self) -> Floats:
