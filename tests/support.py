@@ -44,6 +44,11 @@ def frame(x, y):
     return pd.DataFrame(x, columns=[f"x{j + 1}" for j in range(x.shape[1])]).assign(y=y)
 
 
+def codes(result):
+    """The kinds of note that a result has."""
+    return {note.code for note in result.notes}
+
+
 def refit(x, y):
     """RSS and rank of least squares with an intercept, by NumPy alone."""
     design = np.column_stack([np.ones(len(y)), x])

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import modelsel as ms
-from tests.support import frame, simulate, table
+from tests.support import codes, frame, simulate, table
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_a_perfect_fit_is_said_plainly(data):
     data["y"] = 1 + 2 * data["x1"] - data["x3"]
     for result in (ms.stepwise(data, "y"), ms.stepwise(data, "y", start="empty"), ms.best_subset(data, "y")):
         assert sorted(result.selected) == ["x1", "x3"]
-        assert "perfect" in said(result)
+        assert "perfect" in codes(result)
         assert np.isfinite(result.aic)
         json.dumps(result.to_dict(), allow_nan=False)
     assert "exactly" in ms.compare(data, "y").verdict

@@ -6,7 +6,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 
 import modelsel as ms
-from tests.support import frame, simulate, table
+from tests.support import codes, frame, simulate, table
 
 
 @pytest.mark.long
@@ -121,7 +121,7 @@ def test_kept_terms_are_in_the_recommended_model_even_on_noise():
 def test_a_model_that_may_not_beat_the_mean_says_so(public):
     result = ms.compare(public / "as-saved" / "Home Market Value.xlsx", "Market Value")
     assert "Square Feet" in result.selected
-    assert "beats the mean alone" in " ".join(result.notes)
+    assert "doubtful-gain" in codes(result)
 
 
 @pytest.mark.parametrize("columns", [10, 300])

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 from scipy.stats import chi2
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import modelsel as ms
 from modelsel.methods.stepwise import Stepwise
-from tests.support import frame, simulate, table
+from tests.support import codes, frame, simulate, table
 
 LINES = "stepwise,ridge,pls"
 
@@ -23,6 +25,23 @@ def test_the_mean_alone_is_for_tables_without_signal(effect, fewest, most):
 
 def test_a_weak_but_real_signal_gets_a_model():
     assert ms.compare(table("quine"), "Days", methods=LINES).recommended != "mean"
+
+
+def test_of_models_that_predict_alike_the_one_with_fewest_terms_is_recommended():
+    x, noise = simulate(0, 200, 2, signals=0)
+    data, labels = frame(x, x[:, 0] + 0.08 * x[:, 1] + noise), np.arange(200) % 5
+    short, long = (
+        np.sqrt(
+            np.mean(
+                (data["y"] - cross_val_predict(LinearRegression(), own, data["y"], cv=PredefinedSplit(labels))) ** 2
+            )
+        )
+        for own in (x[:, :1], x)
+    )
+    assert long < short < 1.02 * long
+    found = ms.compare(data, models={"long": "y ~ x1 + x2", "short": "y ~ x1"}, folds=labels)
+    assert [found.assessments[name].rmse for name in ("short", "long")] == pytest.approx([short, long])
+    assert (found.best, found.recommended) == ("long", "short")
 
 
 @pytest.fixture(scope="module")
@@ -84,4 +103,4 @@ def test_a_model_that_wins_every_fold_is_not_doubted():
     x = np.append(random.normal(size=99), 300)[:, None]
     comparison = ms.compare(x, x[:, 0] + random.normal(0, 0.1, 100), methods=["stepwise"])
     assert comparison.table.set_index("method").loc["mean", "difference_low"] < 0
-    assert not any("beyond doubt" in note for note in comparison.notes)
+    assert "doubtful-gain" not in codes(comparison)

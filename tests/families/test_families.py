@@ -10,7 +10,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import modelsel as ms
 from modelsel.study.choice import null_model
-from tests.support import TESTS, table
+from tests.support import TESTS, codes, table
 
 R_FAMILIES = json.loads((TESTS / "reference" / "r_families.json").read_text())
 
@@ -89,25 +89,23 @@ def test_separation_gives_firths_estimates_and_says_so():
         pd.DataFrame({"dose": np.repeat([0, 1], [6, 9]), "ill": np.repeat(["no", "yes"], [6, 9])}), "ill"
     )
     assert result.coefficients["dose"] == pytest.approx(np.log(9.5 / 0.5 * 6.5 / 0.5))
-    assert "Firth" in " ".join(result.notes)
+    assert "separation" in codes(result)
 
 
 def test_overdispersion_is_flagged_and_true_poisson_counts_seldom_are():
     case = R_FAMILIES["searches"][7]
     result = searched(case)
     assert result.to_dict()["dispersion"] == pytest.approx(case["dispersion"])
-    assert "overdispersed" in " ".join(result.notes)
+    assert "overdispersion" in codes(result)
     rng, flagged = np.random.default_rng(0), 0
     for level in np.linspace(-1.5, 3, 40):
         x = rng.normal(size=(60, 3))
-        flagged += "overdispersed" in " ".join(
-            ms.stepwise(x, rng.poisson(np.exp(level + x[:, 0] / 2)), family="poisson").notes
-        )
+        flagged += "overdispersion" in codes(ms.stepwise(x, rng.poisson(np.exp(level + x[:, 0] / 2)), family="poisson"))
     assert flagged <= 2
 
 
 def test_only_a_count_like_response_gets_a_hint(births):
-    hints = {name: "looks like a count" in " ".join(ms.stepwise(births, name).notes) for name in ("ftv", "age", "lwt")}
+    hints = {name: "family" in codes(ms.stepwise(births, name)) for name in ("ftv", "age", "lwt")}
     assert hints == {"ftv": True, "age": False, "lwt": False}
 
 

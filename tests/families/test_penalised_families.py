@@ -9,7 +9,7 @@ from scipy.special import expit
 
 import modelsel as ms
 from modelsel.methods.penalised import likelihood_paths
-from tests.support import TESTS, frame, simulate, table
+from tests.support import TESTS, codes, frame, simulate, table
 
 GLMNET = json.loads((TESTS / "reference" / "r_penalised.json").read_text())
 METHODS = [ms.ridge, ms.lasso, ms.elastic_net, ms.relaxed_lasso, ms.adaptive_lasso]
@@ -148,7 +148,7 @@ def test_separation_ends_the_path_at_finite_slopes_and_is_said(analysis, wholly)
     y = (x[:, 0] > 0) * 1.0 if wholly else respond(0, x, "binomial") * (1 - x[:, 3])
     result = analysis(x, y, folds=3)
     assert result.choice.search.end == "separation"
-    assert "There is separation" in " ".join(result.notes)
+    assert "separation" in codes(result)
     assert result.path.abs().to_numpy().max() < (1000 if wholly else 20)
     with pytest.raises(ms.InputError, match="at λ = 0 some coefficients are infinite"):
         analysis(x, y, lambdas=[0.1, 0])

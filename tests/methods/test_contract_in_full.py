@@ -6,6 +6,7 @@ from dataclasses import fields
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 
 import modelsel as ms
 from modelsel.catalogue import BY_COMMAND, CATALOGUE
@@ -14,7 +15,7 @@ from modelsel.families import FAMILIES
 from modelsel.methods.preparing import prepare
 from modelsel.options.shared import Options
 from modelsel.study.candidate import Candidate
-from tests.support import frame, simulate
+from tests.support import codes, frame, simulate
 
 ROWS = 150
 
@@ -54,6 +55,44 @@ def test_a_family_is_served_whole_or_refused_by_name(name, family, tmp_path):
     pd.testing.assert_frame_equal(saved.predict_interval(data), result.predict_interval(data))
     np.testing.assert_allclose(result.fit.predict(data), result.predict(data), rtol=1e-7, atol=1e-9)
     assert (result.to_dict()["family"], result.to_dict()["metric"]) == (family, found.metric.name)
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_a_clear_linear_signal_is_predicted_as_by_weighted_least_squares(name):
+    """Within a few standard errors of a fitted value, which leaves room for shrinkage. The light rows are biased, so
+    that a fit without the weights is far outside."""
+    x, weights = simulate(0, ROWS, 3)[0], np.where(np.arange(ROWS) % 2, 1.0, 0.01)
+    y = x @ [1, 0.5, -1] + np.random.default_rng(1).normal(size=ROWS) / 20 + 0.5 * (weights < 1)
+    data, columns = rows_for(name).assign(y=y), sm.add_constant(x)[:, : 1 if name == "mean" else None]
+    expected = sm.WLS(y[:120], columns[:120], weights[:120]).fit().get_prediction(columns[120:])
+    found = select(name, data[:120], weights=weights[:120], folds=3).predict(data[120:])
+    assert np.sqrt(np.mean(((found - expected.predicted_mean) / expected.se_mean) ** 2)) < (
+        1e-9 if name == "mean" else 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "family"),
+    [
+        (name, family)
+        for name in METHODS
+        for family in ("gaussian", "binomial")
+        if issubclass(FAMILIES[family], METHODS[name].families)
+    ],
+)
+def test_gaps_are_filled_from_the_training_rows_alone(name, family, tmp_path):
+    """`z` is unrelated to the other predictors, so its gaps get its mean, which the first fold would raise."""
+    rng, labels = np.random.default_rng(2), np.arange(ROWS) % 3
+    data, z = rows_for(name), rng.normal(size=ROWS) + (labels == 0)
+    data = data.assign(z=np.where(np.arange(ROWS) % 7, z, np.nan), y=data["y"] + z)
+    data["y"] = data["y"] > 0 if family == "binomial" else data["y"]
+    train, held = data[labels > 0], data[labels == 0]
+    whole = select(name, data, missing="fill", folds=labels)
+    alone = select(name, train, missing="fill", folds=labels[labels > 0])
+    assert (whole.n, "z" in whole.selected, "filled" in codes(whole)) == (ROWS, name != "mean", True)
+    expected = alone.predict(held.fillna({"z": train["z"].mean()}))
+    np.testing.assert_allclose(whole.assessment.predicted[: len(held)], expected, atol=1e-6)
+    np.testing.assert_allclose(ms.load_model(alone.save(tmp_path / "m.json")).predict(held), expected, atol=1e-12)
 
 
 @pytest.mark.parametrize("name", METHODS)

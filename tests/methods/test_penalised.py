@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import modelsel as ms
-from tests.support import R_EXTENDED, R, optimality_gaps, simulate, table
+from tests.support import R_EXTENDED, R, codes, optimality_gaps, simulate, table
 
 KINDS = ["random", "collinear", "duplicated", "binary", "scaled"]
 
@@ -100,7 +100,9 @@ def test_limits_are_stated():
     assert ms.lasso(x, y).choice.limit == ms.ridge(x, y).choice.limit == "least squares"
     noise = ms.lasso(*simulate(3, 100, 3, signals=0))
     assert (noise.choice.limit, noise.selected) == ("empty model", [])
-    assert "end of this grid" in " ".join(ms.lasso(x, y, lambdas=[1, 0.5]).notes)
+    short = ms.lasso(x, y, lambdas=[1, 0.5])
+    assert short.choice.limit == "grid"
+    assert "path-end" in codes(short)
 
 
 def test_of_two_dips_the_lower_is_found():

@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 
 import modelsel as ms
 from modelsel.streaming import cells as digests
-from tests.support import TESTS, frame, macrodata, simulate, table
+from tests.support import TESTS, codes, frame, macrodata, simulate, table
 
 SIMULATED = runpy.run_path(str(TESTS.parent / "benchmarks" / "dependence.py"))
 
@@ -44,7 +44,7 @@ def test_a_dated_series_is_assessed_as_in_memory(form, tmp_path):
     assert result.study.rows.is_sample
     assert result.to_dict()["time"] == (time or ms.stepwise(source, "unemp").study.time) is not None
     assert result.assessment.rmse == pytest.approx(expected, rel=1e-6)
-    assert "time none" in " ".join(result.notes)
+    assert "series" in codes(result)
 
 
 def test_time_none_shuffles_a_streamed_series():

@@ -8,7 +8,7 @@ from sklearn.linear_model import LinearRegression
 
 import modelsel as ms
 from modelsel.structure.near_copies import find_near_copies
-from tests.support import TESTS, frame, macrodata, simulate, table
+from tests.support import TESTS, codes, frame, macrodata, simulate, table
 
 SIMULATED = runpy.run_path(str(TESTS.parent / "benchmarks" / "dependence.py"))
 
@@ -97,7 +97,7 @@ def test_a_dated_series_is_assessed_in_time_order():
     found, named, off = (ms.stepwise(data, "unemp", keep="*", time=time) for time in (None, "date", "none"))
     assert [result.to_dict()["time"] for result in (found, named, off)] == ["date", "date", None]
     assert found.assessment.rmse == named.assessment.rmse > 1.5 * off.assessment.rmse
-    assert "time none" in " ".join(found.notes)
+    assert "series" in codes(found)
     held_out = ms.stepwise(data, "unemp", train_fraction=0.8).study.holdout.table.index
     assert sorted(held_out) == list(range(162, 203))
 
