@@ -23,7 +23,7 @@ __all__ += list(BY_FUNCTION)
 def __getattr__(name: str) -> Any:
     if name not in BY_FUNCTION:
         return _from_stub(name)
-    from modelsel.methods.calling import public_function
+    from modelsel.methods.preparing import public_function
 
     return public_function(BY_FUNCTION[name])
 

@@ -12,33 +12,11 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 import modelsel as ms
-from modelsel.design.channels import FEWEST_CHANNELS
-from modelsel.design.cleaning import as_pandas
-from modelsel.design.encoder import Encoder
-from modelsel.design.expressions import columns_of
-from modelsel.design.source import MIN_ROWS
-from modelsel.design.steps.filling import indicator_of
+from modelsel.design import FEWEST_CHANNELS, MIN_ROWS, Encoder, as_pandas, columns_of, indicator_of
 from modelsel.numerics.arrays import Floats, Mask
-from modelsel.options.shared import DEFAULT_SEED
+from modelsel.options import DEFAULT_SEED
 from modelsel.phrases import counted
 from modelsel.study.family_checks import FEWEST_OF_A_CLASS
-
-__all__ = [
-    "AdditiveClassifier",
-    "AdditiveRegressor",
-    "BestSubsetClassifier",
-    "BestSubsetRegressor",
-    "DegreeSweepRegressor",
-    "ElasticNetClassifier",
-    "ElasticNetRegressor",
-    "LassoClassifier",
-    "LassoRegressor",
-    "RidgeClassifier",
-    "RidgeRegressor",
-    "SpectralRegressor",
-    "StepwiseClassifier",
-    "StepwiseRegressor",
-]
 
 
 def _columns_of_terms(encoder: Encoder) -> list[str]:
@@ -325,3 +303,6 @@ class SpectralRegressor(_SelectingRegressor):
 
     def _describe(self, names: pd.Index) -> None:
         self.preprocess_ = self.result_.preprocess
+
+
+__all__ = [name for name in dir() if name.endswith(("Classifier", "Regressor")) and not name.startswith("_")]

@@ -60,25 +60,17 @@ class Ledger:
         share = f"All {checked}" if matching == checked else f"Only {matching} of the {checked}"
         blocks: list[Paragraph | Note | Table] = [Paragraph(f"{share} figures that were recomputed match.", lead=True)]
         if differing := [check.figure for check in self.checks if check.status == "differs"]:
-            blocks.append(
-                Note(f"These differ, so the comments below may not hold for this data: {'; '.join(differing)}.")
-            )
+            text = f"These differ, so the comments below may not hold for this data: {'; '.join(differing)}."
+            blocks.append(Note(text))
         if waiting := statuses.count("needs-data"):
-            blocks.append(
-                Note(f"{waiting} more need the course's own files: modelsel reproduce {self.assignment} --data DIR")
-            )
+            text = f"{waiting} more need the course's own files: modelsel reproduce {self.assignment} --data DIR"
+            blocks.append(Note(text))
         columns = ["Question", "As published", "By the same recipe", "The right answer", "Why"]
         blocks.append(Table(pd.DataFrame(self._answers, columns=columns), "The answers, side by side"))
         rows = [(c.figure, c.source, *shown, c.status) for c, shown in zip(self.checks, self._shown, strict=True)]
-        blocks.append(
-            Table(
-                pd.DataFrame(rows, columns=["Figure", "Source", "Printed", "Computed", "Status"]),
-                "Every check",
-                folded=True,
-                remark="A reference figure is not in the write-up; it was worked out apart from this program.",
-            )
-        )
-        return Section("Answers", blocks)
+        every = pd.DataFrame(rows, columns=["Figure", "Source", "Printed", "Computed", "Status"])
+        remark = "A reference figure is not in the write-up; it was worked out apart from this program."
+        return Section("Answers", [*blocks, Table(every, "Every check", folded=True, remark=remark)])
 
 
 def read(folder: Path | None, file: str, bundled: str) -> pd.DataFrame:

@@ -10,6 +10,7 @@ import pandas as pd
 import modelsel as ms
 from modelsel.assignments.checks import Ledger, read
 from modelsel.report import BLUE, CHOSEN, TUNING, Chart, Paragraph, Section, Table, section_of
+from modelsel.report.blocks import Block
 
 TITLE = "Ridge regression on the longley data"
 FILES = ["longley.csv"]
@@ -60,42 +61,19 @@ def reproduce(ledger: Ledger, folder: Path | None) -> list[Section]:
         "Ridge minimises RSS + λ‖w‖² on predictors that are centred on the training fold and not scaled. The score "
         "is the sum of squared errors over ten folds, drawn by R 3.5's sampler after set.seed(-56789)."
     )
+    about = f"Employed is predicted from the other {data.shape[1] - 1} columns of {len(data)} yearly rows."
+    pairs = Chart(partial(_scatter_matrix, data), "Every pair of columns.", "A scatter matrix of the data.", (9, 8))
+    seven = {"λ": list(SCORES), "Behind the published plot": list(SCORES.values()), "By the same recipe": computed}
+    dips = f"A curve with dips at λ = {best_at} and λ = {local_at}."
+    curves: list[Block] = [
+        Paragraph(recipe),
+        Chart(partial(_lab_curve, lab), "The lab's seven values of λ.", f"The score is least at λ = {best}."),
+        Chart(partial(_whole_curve, wide, local, overall), "The same score over nine decades of λ.", dips),
+        Table(pd.DataFrame(seven), "The seven scores", marked_row=int(lab.argmin()), mark="least"),
+    ]
     return [
-        Section(
-            "The data",
-            [
-                Paragraph(
-                    f"Employed is predicted from the other {data.shape[1] - 1} columns of {len(data)} yearly rows."
-                ),
-                Chart(
-                    partial(_scatter_matrix, data), "Every pair of columns.", "A scatter matrix of the data.", (9, 8)
-                ),
-            ],
-        ),
-        Section(
-            "The score against λ",
-            [
-                Paragraph(recipe),
-                Chart(partial(_lab_curve, lab), "The lab's seven values of λ.", f"The score is least at λ = {best}."),
-                Chart(
-                    partial(_whole_curve, wide, local, overall),
-                    "The same score over nine decades of λ.",
-                    f"A curve with dips at λ = {best_at} and λ = {local_at}.",
-                ),
-                Table(
-                    pd.DataFrame(
-                        {
-                            "λ": list(SCORES),
-                            "Behind the published plot": list(SCORES.values()),
-                            "By the same recipe": computed,
-                        }
-                    ),
-                    "The seven scores",
-                    marked_row=int(lab.argmin()),
-                    mark="least",
-                ),
-            ],
-        ),
+        Section("The data", [Paragraph(about), pairs]),
+        Section("The score against λ", curves),
         section_of(automatic, "The same ridge on the automatic grid", assess=False),
     ]
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 import modelsel as ms
-from modelsel.assignments import polynomial_plots as plots
 from modelsel.assignments.checks import NO_DATA, NOT_REDONE, Ledger, read
 from modelsel.errors import InputError
-from modelsel.report import Note, Paragraph, Section, Table
+from modelsel.report import CHOSEN, GREY, SERIES, TEST, TRAIN, TUNING, Chart, Note, Paragraph, Section, Table
+from modelsel.report.blocks import Block
 
 TITLE = "Polynomial regression and ridge"
 COURSE_FILES = ["xtr.dat", "ytr.dat", "xte.dat", "yte.dat"]
@@ -47,7 +47,7 @@ def reproduce(ledger: Ledger, folder: Path | None) -> list[Section]:
         train, test = whole[0][1:].assign(fold=train["fold"].to_numpy()), whole[1][1:]
     shown = ms.load_dataset("polynomial-test") if test is None else test
     remarks = [Note("Only the six test rows that the write-up prints are drawn. So few rows choose nothing here.")]
-    data = Section("The data", [*remarks * (test is None), *plots.scatters(train, shown)])
+    data = Section("The data", [*remarks * (test is None), *_scatters(train, shown)])
     return [data, _degrees(ledger, train, test, shown, whole), _ridge(ledger, train, test, shown)]
 
 
@@ -96,15 +96,13 @@ def _degrees(ledger: Ledger, train: pd.DataFrame, test: Any, shown: pd.DataFrame
     best = ledger.check("Best degree on the test rows", "3", None if test is None else sweep.degree)
     why = "The write-up reads each file's first value as a header, and so loses a row of each set."
     ledger.answer("Best degree", "3", best, right, why)
-    return Section(
-        "Degrees 1 to 4",
-        [
-            Paragraph(sweep.headline),
-            *plots.degree_charts(sweep, train, shown),
-            Table(table.iloc[:, :5], "Errors on the rows that the write-up reads", marked_row=sweep.chosen),
-            Table(table.iloc[:, [0, 5, 6, 7, 8]], "Errors on all rows", marked_row=sweep.chosen),
-        ],
-    )
+    blocks: list[Block] = [
+        Paragraph(sweep.headline),
+        *_degree_charts(sweep, train, shown),
+        Table(table.iloc[:, :5], "Errors on the rows that the write-up reads", marked_row=sweep.chosen),
+        Table(table.iloc[:, [0, 5, 6, 7, 8]], "Errors on all rows", marked_row=sweep.chosen),
+    ]
+    return Section("Degrees 1 to 4", blocks)
 
 
 def flawed_error(least_squares: Any, rows: pd.DataFrame) -> pd.Series:
@@ -133,22 +131,98 @@ def _ridge(ledger: Ledger, train: pd.DataFrame, test: Any, shown: pd.DataFrame) 
         ledger.answer(f"Best λ on the {label} rows", "0.01", recomputed, answer, why)
     chosen = ledger.check("Best λ by five-fold cross-validation", "0.01", best(errors["cv_mse"]))
     ledger.answer("Best λ by cross-validation", "0.01", NOT_REDONE, chosen, "Its cross-validation has the same flaws.")
-    return Section(
-        "Ridge on the powers of degree 4",
-        [
-            Paragraph("Ridge minimises RSS + λ‖w‖² on the raw powers, with the bias free and nothing standardised."),
-            Note(
-                "The published errors are ½(Σ|residual|)² + (λ/2)·Σw² at the least-squares weights. Nothing is "
-                "refitted; R's norm() defaults to the 1-norm; and the weight left out of the sum is x⁴'s, not the bias."
-            ),
-            Table(table.iloc[:, :5], "The write-up's errors, and the same formula recomputed"),
-            Table(
-                table[["λ", *RIDGE_COLUMNS[2:]]],
-                "The right errors, with ridge refitted at each λ",
-                marked_row=int(errors["cv_mse"].argmin()),
-            ),
-            *plots.ridge_charts(result, errors, None if test is None else ridge(test), shown),
-            Table(result.path.sort_index().reset_index().rename(columns={"lambda": "λ"}), "The weights at each λ"),
-        ],
-        [result],
+    right_errors, least = table[["λ", *RIDGE_COLUMNS[2:]]], int(errors["cv_mse"].argmin())
+    blocks: list[Block] = [
+        Paragraph("Ridge minimises RSS + λ‖w‖² on the raw powers, with the bias free and nothing standardised."),
+        Note(
+            "The published errors are ½(Σ|residual|)² + (λ/2)·Σw² at the least-squares weights. Nothing is "
+            "refitted; R's norm() defaults to the 1-norm; and the weight left out of the sum is x⁴'s, not the bias."
+        ),
+        Table(table.iloc[:, :5], "The write-up's errors, and the same formula recomputed"),
+        Table(right_errors, "The right errors, with ridge refitted at each λ", marked_row=least),
+        *_ridge_charts(result, errors, None if test is None else ridge(test), shown),
+        Table(result.path.sort_index().reset_index().rename(columns={"lambda": "λ"}), "The weights at each λ"),
+    ]
+    return Section("Ridge on the powers of degree 4", blocks, [result])
+
+
+def _points(sets: dict[str, pd.DataFrame], figure: Any, curve: pd.Series | None = None) -> None:
+    ax = figure.subplots()
+    for label, rows in sets.items():
+        marker, colour = ("o", TRAIN) if label == "training" else ("^", TEST)
+        ax.plot(rows["x"], rows["y"], marker, markersize=4.5, color=colour, label=label)
+    ax.set(xlabel="x", ylabel="y")
+    if curve is not None:
+        ax.plot(curve.index, curve, color=CHOSEN, label="fit")
+        ax.legend()
+
+
+def _span(*sets: pd.DataFrame) -> Any:
+    x = pd.concat(sets)["x"]
+    return np.linspace(x.min(), x.max(), 200)
+
+
+def _scatters(train: pd.DataFrame, test: pd.DataFrame) -> list[Chart]:
+    return [
+        Chart(partial(_points, {label: rows}), f"The {len(rows)} {label} rows.", f"y against x in the {label} rows.")
+        for label, rows in (("training", train), ("test", test))
+    ]
+
+
+def _errors(errors: pd.DataFrame, label: str, figure: Any) -> None:
+    ax = figure.subplots()
+    lines = {"train_mse": ("training", TRAIN), "test_mse": ("test", TEST), "cv_mse": ("cross-validated", TUNING)}
+    for column, values in errors.dropna(axis=1).items():
+        name, colour = lines[str(column)]
+        ax.plot(values.index, values, "o-", markersize=4, color=colour, label=name)
+        ax.plot(values.idxmin(), values.min(), "o", markersize=11, markerfacecolor="none", color=colour)
+    ax.set(xlabel=label, ylabel="Mean squared error", **({"xticks": errors.index} if label == "Degree" else {}))
+    ax.legend()
+
+
+def _degree_charts(sweep: Any, train: pd.DataFrame, test: pd.DataFrame) -> list[Chart]:
+    both = {"training": train, "test": test}
+    charts = [
+        Chart(partial(_points, both, curve=curve), f"Degree {degree} over both sets.", f"The fit of degree {degree}.")
+        for degree, curve in sweep.curves(_span(train, test)).items()
+    ]
+    errors = sweep.table.set_index("degree").rename(columns={"validation_mse": "test_mse"})
+    draw = partial(_errors, errors[["train_mse", "test_mse", "cv_mse"]], "Degree")
+    return [*charts, Chart(draw, "Error against degree; each least value is ringed.", "Errors by degree.")]
+
+
+def _weights(path: pd.DataFrame, figure: Any) -> None:
+    ax = figure.subplots()
+    for (name, values), colour, marker in zip(path.items(), SERIES, "os^Dx", strict=False):
+        ax.plot(np.log10(path.index), values, marker=marker, markersize=4.5, color=colour, label=name)
+    ax.set(xlabel="log10 λ", ylabel="Weight")
+    ax.legend(ncols=2)
+
+
+def _folds(fold_errors: pd.DataFrame, average: pd.Series, figure: Any) -> None:
+    ax = figure.subplots()
+    x = np.log10(average.index)
+    ax.plot(x, fold_errors, "-", linewidth=1, color=GREY)[0].set_label("each fold")
+    ax.plot(x, average, "o-", color=TUNING, label="average")
+    ax.plot(np.log10(average.idxmin()), average.min(), "o", markersize=9, color=CHOSEN, label="chosen")
+    ax.set(xlabel="log10 λ", ylabel="Mean squared error", yscale="log")
+    ax.legend()
+
+
+def _ridge_charts(result: Any, errors: pd.DataFrame, on_test: Any, test: pd.DataFrame) -> list[Chart]:
+    by_log = errors.filter(["train_mse", "test_mse"]).set_axis(np.log10(errors.index))
+    x = _span(test)
+    curve = result.predict(pd.DataFrame({"x": x})).set_axis(x)
+    fits = {"training": result} | ({} if on_test is None else {"test": on_test})
+    folds = partial(_folds, result.fold_errors.sort_index(), errors["cv_mse"])
+    chosen = f"The chosen curve, λ = {result.lambda_:g}, over the test rows."
+    weights = (
+        Chart(partial(_weights, fit.path), f"Every weight, fitted on the {label} rows.", "Five weights against λ.")
+        for label, fit in fits.items()
     )
+    return [
+        Chart(partial(_errors, by_log, "log10 λ"), "Error against λ; each least value is ringed.", "Errors by λ."),
+        *weights,
+        Chart(folds, "Five-fold cross-validation.", "Each fold's error, and the average."),
+        Chart(partial(_points, {"test": test}, curve=curve), chosen, "The ridge fit over the test rows."),
+    ]

@@ -56,13 +56,11 @@ def _degrees(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
         f"over all {lab.n} rows, and σ² = {sigma2} is RSS/n of the straight line."
     )
     scatter = Chart(partial(_scatter, data), "Moisture against Protein.", "A scatter plot of Moisture against Protein.")
+    by_degree = Table(pd.DataFrame(table), "AIC by degree", marked_row=int(aic.argmin()))
     return [
         Section("Moisture and Protein", [scatter]),
         section_of(lab, "Degrees 1 to 6 on the lab's split", assess=False),
-        Section(
-            "AIC with a fixed σ²",
-            [Paragraph(recipe), Table(pd.DataFrame(table), "AIC by degree", marked_row=int(aic.argmin()))],
-        ),
+        Section("AIC with a fixed σ²", [Paragraph(recipe), by_degree]),
     ]
 
 
@@ -109,10 +107,7 @@ def _penalised(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
     ledger.check("λ by today's glmnet", "0.000842", glmnet.lambda_min, reference=True)
     ledger.check("Channels by today's glmnet", "22", len(glmnet.selected), reference=True)
 
-    there, exact = (
-        ms.lasso(scaled, "scaled Fat", folds=folds, lambdas=point["lambda"]),
-        ms.lasso(scaled, "scaled Fat", folds=folds),
-    )
+    there, exact = (ms.lasso(scaled, "scaled Fat", folds=folds, lambdas=given) for given in (point["lambda"], None))
     names = ", ".join(name.removeprefix("Channel") for name in there.selected)
     ledger.check("Channels of the exact solution at that λ", "18, 41, 51, 99", names, reference=True)
     spread = float(columns["Fat"].std())
@@ -161,9 +156,8 @@ def _penalised(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
 
 def _prediction(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
     comparison = ms.compare(data, "Fat", predictors="Channel*", methods="stepwise,ridge,lasso,spectral")
-    ledger.check(
-        "Rows that are copies of others", "22", data.filter(regex="^(Channel|Fat)").duplicated().sum(), reference=True
-    )
+    copies = data.filter(regex="^(Channel|Fat)").duplicated().sum()
+    ledger.check("Rows that are copies of others", "22", copies, reference=True)
     rmse = comparison.table.set_index("method")["rmse"]
     ledger.check("Prediction RMSE of stepwise search", "3", rmse["stepwise"], reference=True)
     ledger.answer(
@@ -189,11 +183,8 @@ def _scatter(data: pd.DataFrame, figure: Any) -> None:
 
 def _curves(cut: pd.DataFrame, glmnet: pd.DataFrame, exact: pd.DataFrame, spread: float, figure: Any) -> None:
     ax = figure.subplots()
-    for table, label, colour, style in (
-        (exact, "exact", CHOSEN, "-"),
-        (glmnet, "glmnet today", GREY, "-"),
-        (cut, "glmnet in 2015", TUNING, "--"),
-    ):
+    lines = (exact, "exact", CHOSEN, "-"), (glmnet, "glmnet today", GREY, "-"), (cut, "glmnet in 2015", TUNING, "--")
+    for table, label, colour, style in lines:
         rmse = np.sqrt(table["cv_mse"]) * spread
         ax.plot(table["lambda"], rmse, style, color=colour, label=label)
         ax.plot(table["lambda"][rmse.idxmin()], rmse.min(), "o", color=colour)

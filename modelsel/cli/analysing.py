@@ -10,10 +10,10 @@ from typing import Any
 import modelsel as ms
 from modelsel import progress
 from modelsel.catalogue import Entry
-from modelsel.cli.flags import Invocation, Reading, flag_of, given, number_or_text, value_of
-from modelsel.cli.paths import check_ending, check_outputs
+from modelsel.cli.flags import Invocation, Reading, flag_of, number_or_text, value_of
 from modelsel.cli.terminal import say, say_json, say_table, showing_progress, warn
 from modelsel.errors import InputError
+from modelsel.files import check_ending, check_outputs
 from modelsel.phrases import counted
 
 # These change where the answer goes, or how fast it comes, and not the answer.
@@ -23,7 +23,7 @@ _PATHS = {"data", "test", "templates"}
 
 
 def reading_options(reading: Reading) -> dict[str, Any]:
-    options = given(reading)
+    options = {name: value for name, value in vars(reading).items() if value not in _ABSENT}
     if reading.header is not None:
         options["header"] = 0 if reading.header.lower() in ("none", "no", "false") else number_or_text(reading.header)
         if not isinstance(options["header"], int):

@@ -1,16 +1,24 @@
 """The commands: one for each analysis in the catalogue, and three that choose no model."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Container, Sequence
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import modelsel as ms
 from modelsel.catalogue import CATALOGUE
-from modelsel.cli import utilities
-from modelsel.cli.analysing import command_of
-from modelsel.cli.flags import AsJson, Data, Reading, with_grouped_flags
+from modelsel.cli.analysing import command_of, reading_options
+from modelsel.cli.flags import AsJson, Data, Reading, number_or_text, with_grouped_flags
+from modelsel.cli.terminal import inert, say, say_json, say_table, showing_progress, warn
+from modelsel.errors import InputError
+from modelsel.files import check_ending, check_outputs, write_atomically
+from modelsel.phrases import counted
+
+_written_to = partial(typer.Option, "-o", "--output")
 
 
 def application(arguments: Sequence[str]) -> typer.Typer:
@@ -44,7 +52,20 @@ def overview(
 
 def inspect(data: Data, reading: Reading, as_json: AsJson = False) -> None:
     """How a file was read, and what each column is."""
-    utilities.inspect(data, reading, as_json)
+    from modelsel.plain_data import plain
+    from modelsel.tables import describe_columns, origin
+
+    with showing_progress():
+        table = ms.read_table(data, **reading_options(reading))
+        source, columns = origin(table), describe_columns(table)
+    if as_json:
+        say_json(plain({"rows": len(table), "columns": columns, "format": source.format, "notes": source.notes}))
+        return
+    say(f"{source.name}: {source.format}; {counted(len(table), 'row')}, {counted(table.shape[1], 'column')}.")
+    for note in source.notes:
+        say(note)
+    say()
+    say_table(columns, digits=6)
 
 
 def predict(
@@ -52,12 +73,49 @@ def predict(
     data: Data,
     reading: Reading,
     interval: Annotated[str, typer.Option(help="The share of new responses to cover.", metavar="LEVEL|none")] = "0.95",
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", help="Default: standard output.", metavar="OUT.csv")
-    ] = None,
+    output: Annotated[Path | None, _written_to(help="Default: standard output.", metavar="OUT.csv")] = None,
 ) -> None:
     """Write the input's columns, then a saved model's prediction, its interval and a note on doubtful rows."""
-    utilities.predict(model, data, reading, interval, output)
+    import numpy as np
+
+    from modelsel.report.spreadsheet import csv_safe
+    from modelsel.tables import origin, read_cells
+
+    level = None if interval.lower() == "none" else number_or_text(interval)
+    if level is not None and not (isinstance(level, float) and 0 < level < 1):
+        raise InputError(f"--interval must lie between 0 and 1, as 0.95 does, or be none; not {interval!r}.")
+    check_outputs([output], [model, *data])
+    check_ending(output, ".csv")
+    with showing_progress():
+        saved = ms.load_model(model)
+        table, cells = read_cells(data, saved.plan, **reading_options(reading))
+        added = saved.predict_interval(table, level)
+        protect = inert if output is None and sys.stdout.isatty() else str
+        written = cells.set_axis([_unlike(name, added, cells) for name in cells.columns], axis=1)
+        written = written.assign(**{name: values.to_numpy() for name, values in added.items()})
+        for place in np.flatnonzero(written.dtypes != np.float64):
+            texts = written.iloc[:, place].map(lambda cell: protect(csv_safe(cell)) if isinstance(cell, str) else cell)
+            written.isetitem(place, texts)
+        names = [protect(csv_safe(name)) for name in written.columns]
+        content = written.to_csv(index=False, header=names, lineterminator="\n").encode()
+    for note in origin(table).notes:
+        warn(f"Note: {note}")
+    if "(" in saved.response and saved.response not in saved.layouts[-1]:
+        original = "" if saved.back is None else f"; the column original is in the units of {saved.back.column}"
+        warn(f"Note: The predictions are of {saved.response}, on that scale{original}.")
+    if output is None:
+        sys.stdout.buffer.write(content)
+    else:
+        write_atomically(output, content)
+        say(f"Predictions of {saved.response} for {counted(len(table), 'row')}: {output}")
+
+
+def _unlike(name: str, added: Container[str], cells: Container[str]) -> str:
+    """An input column's name, prefixed where one of our columns has it."""
+    if name in added:
+        while name in added or name in cells:
+            name = f"input_{name}"
+    return name
 
 
 def reproduce(
@@ -67,9 +125,37 @@ def reproduce(
     data: Annotated[
         Path | None, typer.Option(help="A folder of data files to use in place of ours.", metavar="DIR")
     ] = None,
-    output: Annotated[Path | None, typer.Option("-o", "--output", help="Default: reports.", metavar="DIR")] = None,
+    output: Annotated[Path | None, _written_to(help="Default: reports.", metavar="DIR")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Recompute the three course assignments, and check every published figure."""
-    if not utilities.reproduce(assignment, data, output, as_json):
+    from modelsel.assignments import names_from, run_assignment
+
+    folder = output or (None if as_json else Path("reports"))
+    pages = {name: folder and folder / f"{name}.html" for name in names_from(assignment, data)}
+    check_outputs(list(pages.values()), [])
+    checks = {}
+    with showing_progress():
+        for name, page in pages.items():
+            checks[name], report = run_assignment(name, data)
+            if page is not None:
+                report.write(page)
+    every = [check for found in checks.values() for check in found]
+    if as_json:
+        say_json({"checks": [asdict(check) for check in every]})
+    else:
+        _say_checks(checks, pages)
+    if any(check.status == "differs" for check in every):
         raise typer.Exit(1)
+
+
+def _say_checks(checks: dict[str, list[Any]], pages: dict[str, Path | None]) -> None:
+    for name, found in checks.items():
+        statuses = [check.status for check in found]
+        counts = ", ".join(f"{statuses.count(status)} {status}" for status in dict.fromkeys(statuses))
+        say(f"{name}: {counts}. Report: {pages[name]}")
+        for check in found:
+            if check.status == "differs":
+                say(f"  differs: {check.figure}: published {check.published}, computed {check.computed}")
+    if any(check.status == "needs-data" for found in checks.values() for check in found):
+        say("The figures that need data come from the course's four files: modelsel reproduce polynomial --data DIR")

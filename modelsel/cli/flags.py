@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import Field, dataclass, fields, is_dataclass
+from dataclasses import Field, dataclass, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -11,10 +11,7 @@ import typer
 
 
 def _flag(panel: str) -> Callable[..., Any]:
-    def option(*names: str, help: str, metavar: str | None = None) -> Any:
-        return typer.Option(*names, help=help, metavar=metavar, rich_help_panel=panel, show_default=False)
-
-    return option
+    return functools.partial(typer.Option, rich_help_panel=panel, show_default=False)
 
 
 _reading, _model, _resampling, _output = map(_flag, ("Reading the file", "Model", "Resampling", "Output"))
@@ -77,10 +74,8 @@ def flag_of(option: Field[Any]) -> inspect.Parameter:
         if option.default:
             names, help = [f"--no-{name[2:]}"], f"Do not {help[0].lower()}{help[1:]}"
     shown = _flag(flag.panel)(*names, help=help, metavar=flag.metavar or "|".join(flag.choices) or None)
-    default = False if kind is bool else None
-    return inspect.Parameter(
-        option.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, shown]
-    )
+    default, annotation = False if kind is bool else None, Annotated[kind, shown]
+    return inspect.Parameter(option.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
 def value_of(option: Field[Any], typed: Any) -> Any:
@@ -99,22 +94,21 @@ def number_or_text(text: str) -> Any:
     return text.strip()
 
 
+def _is_group(parameter: inspect.Parameter) -> bool:
+    return isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation)
+
+
 def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
     found = []
     for parameter in inspect.signature(function).parameters.values():
-        grouped = isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation)
-        found += _parameters(parameter.annotation) if grouped else [parameter.replace(kind=parameter.KEYWORD_ONLY)]
+        own = parameter.replace(kind=parameter.KEYWORD_ONLY)
+        found += _parameters(parameter.annotation) if _is_group(parameter) else [own]
     return found
 
 
 def _call(function: Callable[..., Any], values: dict[str, Any]) -> Any:
-    arguments = {
-        name: _call(p.annotation, values)
-        if isinstance(p.annotation, type) and is_dataclass(p.annotation)
-        else values[name]
-        for name, p in inspect.signature(function).parameters.items()
-    }
-    return function(**arguments)
+    parameters = inspect.signature(function).parameters.values()
+    return function(**{p.name: _call(p.annotation, values) if _is_group(p) else values[p.name] for p in parameters})
 
 
 def with_grouped_flags(command: Callable[..., None]) -> Callable[..., None]:
@@ -128,9 +122,3 @@ def with_grouped_flags(command: Callable[..., None]) -> Callable[..., None]:
     flat.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     flat.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return flat
-
-
-def given(group: Any) -> dict[str, Any]:
-    """The flags of a group that the user set."""
-    values = {field.name: getattr(group, field.name) for field in fields(group)}
-    return {name: value for name, value in values.items() if value is not None and value is not False and value != []}

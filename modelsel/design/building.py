@@ -18,7 +18,7 @@ from modelsel.design.steps.filling import Fill
 from modelsel.design.variables import Variable
 from modelsel.design.vectors import as_vector
 from modelsel.errors import InputError
-from modelsel.families.family import Family
+from modelsel.families import Family
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.phrases import counted, listed
@@ -26,9 +26,8 @@ from modelsel.phrases import counted, listed
 
 def learn_response(source: Source, rows: CompleteRows) -> Variable:
     label, written = source.specification.response
-    return Variable(
-        label, expressions.fit(written, rows.response), written=written if expressions.learns(written) else None
-    )
+    fitted = expressions.fit(written, rows.response)
+    return Variable(label, fitted, written=written if expressions.learns(written) else None)
 
 
 def build_design(source: Source, rows: CompleteRows, family: Family, keep: Sequence[str], notes: list[Note]) -> Design:
@@ -79,9 +78,8 @@ def constant_terms_note(encoder: Encoder, varying: Mask, empty: Sequence[str] = 
     """`empty` columns are constant only because they were filled."""
     terms = [encoder.term_names[t] for t in np.flatnonzero(~varying)]
     reasons = {"constant": [term for term in terms if term not in empty], "empty in the rows used": empty}
-    return Note(
-        "left-out-columns", " ".join(f"Left out as {why}: {listed(names)}." for why, names in reasons.items() if names)
-    )
+    text = " ".join(f"Left out as {why}: {listed(names)}." for why, names in reasons.items() if names)
+    return Note("left-out-columns", text)
 
 
 def _varying_terms(encoder: Encoder, x: Floats) -> Mask:

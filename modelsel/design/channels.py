@@ -51,14 +51,8 @@ class Channels:
 
 def find_channels(encoder: Encoder) -> Channels | None:
     """The largest set of numeric terms whose names differ in one number; failing that, all of them as they come."""
-    variables = {
-        place: encoder.variables[term.variables[0]]
-        for place, term in enumerate(encoder.terms)
-        if len(term.variables) == 1
-    }
-    names = {
-        place: v.expression["column"] for place, v in variables.items() if not v.levels and "column" in v.expression
-    }
+    lone = {place: encoder.variables[t.variables[0]] for place, t in enumerate(encoder.terms) if len(t.variables) == 1}
+    names = {place: v.expression["column"] for place, v in lone.items() if not v.levels and "column" in v.expression}
     if len(names) < FEWEST_CHANNELS:
         return None
     alike: dict[tuple[str, str], dict[int, float]] = defaultdict(dict)

@@ -15,17 +15,8 @@ from modelsel.design.steps.filling import with_level
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
 from modelsel.numerics.arrays import Floats, Mask
-from modelsel.tables import (
-    GAP_LEVEL,
-    Plan,
-    learn_plan,
-    match_column,
-    origin,
-    read_new_rows,
-    read_table,
-    renamed,
-    usable_column,
-)
+from modelsel.tables import GAP_LEVEL, Plan, learn_plan, match_column, origin, read_new_rows, read_table, usable_column
+from modelsel.tables.columns.plan import renamed
 from modelsel.tables.formats.dictionaries import from_arrow, from_dask, with_sorted_levels
 from modelsel.tables.partitioned import TableSource, is_dask_frame
 from modelsel.tables.provenance import pending_na

@@ -11,12 +11,11 @@ from modelsel.design import expressions
 from modelsel.design.encoder import Encoder
 from modelsel.design.variables import Variable
 from modelsel.errors import InputError
-from modelsel.families.family import Family
-from modelsel.families.gaussian import Gaussian
+from modelsel.families import Family, Gaussian
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.glm.likelihoods import Outcomes
 from modelsel.numerics.linear.summary import RowSummary, merge, summarise
-from modelsel.numerics.subsets.terms import TermStructure
+from modelsel.numerics.subsets import TermStructure
 from modelsel.phrases import listed
 from modelsel.tables import Plan, row_phrase
 
@@ -78,11 +77,8 @@ class Design:
     def weights_of(self, rows: Indices | slice) -> Floats | None:
         return None if self.weights is None else self.weights[rows]
 
-    def offset_of(self, rows: Indices | slice) -> Floats | None:
-        return None if self.offset is None else self.offset[rows]
-
     def outcomes(self, rows: Indices | slice = slice(None)) -> Outcomes:
-        return Outcomes.of(self.y[rows], self.weights_of(rows), self.offset_of(rows))
+        return Outcomes.of(self.y[rows], self.weights_of(rows), None if self.offset is None else self.offset[rows])
 
     def mean_loss(self, predicted: Floats, rows: Indices | slice = slice(None)) -> float:
         return float(np.average(self.family.metric.losses(self.y[rows], predicted), weights=self.weights_of(rows)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from modelsel.families.bounds import UNBOUNDED, Bounds
+from modelsel.families import UNBOUNDED, Bounds
 from modelsel.numerics.arrays import Floats, Mask
 
 # The share of ordinary new rows that the joint check may flag.

@@ -18,7 +18,7 @@ from modelsel.design.steps.step import Step
 from modelsel.design.variables import Variable, columns_of_variable, learn_variable, numbers_of
 from modelsel.limits import require_memory
 from modelsel.numerics.arrays import Floats, Indices, Mask
-from modelsel.numerics.subsets.terms import TermStructure
+from modelsel.numerics.subsets import TermStructure
 
 INTERCEPT = "Intercept"
 

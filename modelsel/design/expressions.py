@@ -12,7 +12,7 @@ import pandas as pd
 
 from modelsel.design.functions import FUNCTIONS
 from modelsel.errors import InputError
-from modelsel.tables.levels import as_factor
+from modelsel.tables.values.distinct import as_factor
 
 Expression = dict[str, Any]
 

@@ -4,20 +4,25 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
 
+import numpy as np
 import pandas as pd
 
+from modelsel.design import expressions
+from modelsel.design.cleaning import clean
 from modelsel.design.expressions import Expression, call, columns_of, parts
 from modelsel.design.functions import FUNCTIONS
 from modelsel.design.grammar import COMPARISONS, Parser, spelt
-from modelsel.design.raw_powers import centred_if_aliased
 from modelsel.errors import InputError
 from modelsel.limits import MAX_TERMS
 from modelsel.notes import Note
+from modelsel.numerics.arrays import Floats
+from modelsel.numerics.linear.summary import ALIAS_TOLERANCE
 from modelsel.tables import match_column
 
 MAX_LENGTH = 200_000
 MAX_DEPTH = 200
 Terms = dict[frozenset[int], None]  # a set that keeps its order
+ROWS_PROBED = 2000
 
 
 @dataclass(frozen=True)
@@ -103,9 +108,8 @@ class _Expansion:
             case {"call": "^", "arguments": [base, {"value": int(power)}]} if power >= 1:
                 terms = members = self.terms(base, adding)
                 if len(terms) == 1 and power > 1 and "column" in base:
-                    self.notes.append(
-                        Note("formula", f"As in R, {spelt(tree)} is only {spelt(base)}. The power is I({spelt(tree)}).")
-                    )
+                    text = f"As in R, {spelt(tree)} is only {spelt(base)}. The power is I({spelt(tree)})."
+                    self.notes.append(Note("formula", text))
                 for size in range(2, min(power, len(members)) + 1):
                     self._count(len(members) * len(terms) // size)
                     terms = dict.fromkeys(a | b for a in members for b in terms)
@@ -149,9 +153,8 @@ def _expression(tree: Expression, depth: int = 0) -> Expression:
     if "call" not in tree:
         return {"value": float(tree["value"])} if type(tree.get("value")) is int else tree
     name, arguments = tree["call"], [_expression(argument, depth + 1) for argument in tree["arguments"]]
-    keywords = {
-        k.lower().replace(".", "_"): _expression(v, depth + 1).get("value") for k, v in tree["keywords"].items()
-    }
+    constants = {key: _expression(value, depth + 1).get("value") for key, value in tree["keywords"].items()}
+    keywords = {key.lower().replace(".", "_"): value for key, value in constants.items()}
     values = [argument.get("value") for argument in arguments]
     if name == "c" and not keywords and {type(value) for value in values} in ({float}, {str}):
         return {"value": values}
@@ -168,3 +171,34 @@ def _truth_as_factor(expression: Expression) -> Expression:
     """In R a comparison that is a whole variable is a factor, which matters in interactions."""
     inner = expression["arguments"][0] if expression.get("call") == "I" and expression["arguments"] else expression
     return call("truth", expression) if inner.get("call") in ("&", "|", *COMPARISONS) else expression
+
+
+def centred_if_aliased(tree: Expression, poly: Expression, table: pd.DataFrame, notes: list[Note]) -> Expression:
+    """The `tree` of a call to poly or, where a raw power would be lost, the same polynomial about a round centre.
+    Raw powers of numbers far from zero, such as years, differ only in digits that a float does not hold."""
+    if expressions.learns(poly):
+        return tree
+    columns = clean(table, expressions.columns_of(poly))
+    poly = expressions.fit(poly, columns)
+    x, degree = expressions.evaluate(poly["arguments"][0], columns), poly["keywords"]["degree"]
+    x = x[np.isfinite(x)]
+    x = x[:: max(len(x) // ROWS_PROBED, 1)]
+    # Ten times the tolerance, so that no training fold loses a power either.
+    if len(np.unique(x)) <= degree or _least_new_share(x, degree) > 10 * ALIAS_TOLERANCE:
+        return tree
+    centre = round(float(x.min() + x.max()) / 2, 1 - int(np.floor(np.log10(np.ptp(x)))))
+    if not centre:
+        return tree
+    size = int(abs(centre)) if centre.is_integer() else abs(centre)
+    shifted = call("-" if centre > 0 else "+", tree["arguments"][0], {"value": size})
+    centred = {**tree, "arguments": [shifted, *tree["arguments"][1:]]}
+    text = f"{spelt(tree)} is fitted as {spelt(centred)}: the same curve, in powers that rounding cannot confuse."
+    notes.append(Note("formula", text))
+    return centred
+
+
+def _least_new_share(x: Floats, degree: int) -> float:
+    """The least share of a centred power's norm that the lower powers leave."""
+    powers = (x[:, None] / np.abs(x).max()) ** np.arange(1, degree + 1)
+    powers -= powers.mean(axis=0)
+    return float(np.min(np.abs(np.diag(np.linalg.qr(powers, mode="r"))) / np.linalg.norm(powers, axis=0)))

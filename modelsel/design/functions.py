@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import piecewise
-from modelsel.design.smooth import smooth
+from modelsel.design.piecewise import smooth
 from modelsel.limits import MAX_DEGREE
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.linear.polynomials import PolynomialBasis
-from modelsel.tables.levels import as_factor
+from modelsel.tables.values.distinct import as_factor
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
-from modelsel.families.bounds import UNBOUNDED, Bounds
+from modelsel.families import UNBOUNDED, Bounds
 from modelsel.numerics.arrays import Floats
-from modelsel.tables.levels import as_factor
+from modelsel.tables.values.distinct import as_factor
 
 # Quantiles are kept at these normal scores, so that any level can be asked for later.
 SCORES = np.linspace(-4, 4, 65)

@@ -1,4 +1,4 @@
-"""R's piecewise functions of one column: the splines bs and ns, and the steps of cut."""
+"""Piecewise functions of one column: R's splines bs and ns, the steps of its cut, and the additive model's basis."""
 
 import sys
 from typing import Any
@@ -8,6 +8,7 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.limits import MAX_DEGREE, MAX_LEVELS, MAX_SPLINE_COLUMNS, require_memory
+from modelsel.numerics.additive.splines import Spline
 from modelsel.numerics.arrays import Floats
 
 
@@ -92,10 +93,9 @@ def learn_cut(
     else:
         count = whole("The number of intervals in cut()", np.ravel(breaks)[0], 2, MAX_LEVELS)
         margin = (np.ptp(x) or abs(x[0]) or 1.0) / 1000
-        shown = (
-            np.linspace(x.min(), x.max(), count + 1) if np.ptp(x) else x[0] + np.linspace(-margin, margin, count + 1)
-        )
-        shown[[0, -1]] = x.min() - margin, x.max() + margin
+        low, high = x.min(), x.max()
+        shown = np.linspace(low, high, count + 1) if low < high else low + np.linspace(-margin, margin, count + 1)
+        shown[[0, -1]] = low - margin, high + margin
         # The outer intervals are open, so that a new value beyond the training range has a level.
         edges = np.array([-sys.float_info.max, *shown[1:-1], sys.float_info.max])
     if labels is None:
@@ -133,3 +133,10 @@ def cut(x: Floats, breaks: Any, labels: Any, include_lowest: bool, right: bool) 
         return np.array([np.nan, *range(1, len(breaks)), np.nan])[numbers]
     codes, levels = pd.factorize(np.array(labels, dtype=object))
     return pd.Categorical.from_codes(np.array([-1, *codes, -1])[numbers], list(levels))
+
+
+def smooth(x: Floats, knots: list[float], degree: int, held: bool) -> Floats:
+    """Every B-spline on `knots`. Beyond the first and last they go on straight or, if `held`, stay level."""
+    if degree not in (1, 2, 3) or not 2 <= len(knots) <= MAX_SPLINE_COLUMNS or not (np.diff(knots) > 0).all():
+        raise ValueError("not a spline")
+    return Spline(tuple(knots), degree, held)(x)

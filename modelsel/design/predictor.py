@@ -1,6 +1,7 @@
 """A chosen model on its own: it predicts, with intervals and notes, and needs no training rows."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,19 +10,19 @@ import pandas as pd
 
 from modelsel.design.cleaning import aligned, has_names, new_rows
 from modelsel.design.domain import Domain
-from modelsel.design.doubts import find_doubts
 from modelsel.design.encoder import INTERCEPT, Encoder
 from modelsel.design.intervals import Intervals
 from modelsel.design.response import BackTransform
 from modelsel.errors import InputError
-from modelsel.families.bounds import UNBOUNDED, Bounds
-from modelsel.families.family import Family
-from modelsel.families.gaussian import Gaussian
-from modelsel.numerics.arrays import Floats
+from modelsel.families import UNBOUNDED, Bounds, Family, Gaussian
+from modelsel.numerics.arrays import Floats, Mask
+from modelsel.numerics.checks.fences import is_outside
+from modelsel.phrases import counted, listed
 from modelsel.tables import Plan
 
 DEFAULT_LEVEL = 0.95
 _LOG = logging.getLogger("modelsel")
+MOST_NAMES = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,8 +80,7 @@ class Predictor:
         table = self.inputs_of(data)
         values = self._predictions(self.fitted(table))
         if np.isnan(values).any():
-            for count in find_doubts(self.encoder, None, table, values).counts:
-                _LOG.warning(count)
+            find_doubts(self.encoder, None, table, values)
         return pd.Series(values, table.index, name="prediction")
 
     def predict_interval(self, data: Any, level: float | None = DEFAULT_LEVEL) -> pd.DataFrame:
@@ -92,17 +92,14 @@ class Predictor:
         fitted, x = self._fitted(table)
         predictions = self._predictions(fitted)
         original = np.where(np.isnan(predictions), np.nan, self.in_own_units(fitted))
-        doubts = find_doubts(self.encoder, self.domain, table, original)
-        for count in doubts.counts:
-            _LOG.warning(count)
-        columns: dict[str, Any] = {"prediction": predictions}
-        columns |= self.family.further_columns(fitted)
-        ends = (
-            self._interval(fitted, x, self.encoder.fenced(table), level) if level and self.family.interval_scale else {}
-        )
+        notes = find_doubts(self.encoder, self.domain, table, original)
+        columns = {"prediction": predictions} | self.family.further_columns(fitted)
+        ends = {}
+        if level and self.family.interval_scale:
+            ends = self._interval(fitted, x, self.encoder.fenced(table), level)
         has_original = self.back is not None and not self.predicts_back
         columns |= ends if has_original else self._ends_in_own_units(ends)
-        columns["note"] = doubts.notes
+        columns["note"] = notes
         if has_original:
             columns["original"] = original
             columns |= {f"original_{side}": values for side, values in self._ends_in_own_units(ends).items()}
@@ -143,3 +140,52 @@ class Predictor:
     def _ends_in_own_units(self, ends: dict[str, Floats]) -> dict[str, Floats]:
         undone = self.back.span(*ends.values()) if self.back and ends else ends.values()
         return {side: np.clip(values, *self.bounds) for side, values in zip(ends, undone, strict=True)}
+
+
+def find_doubts(encoder: Encoder, domain: Domain | None, table: pd.DataFrame, predictions: Floats) -> list[str]:
+    """Why the model should not be trusted on each row, which for most is empty. A warning counts each kind of doubt.
+    The `predictions` are in the response's own units."""
+    notes = [""] * len(table)
+    for summary, found in _kinds(encoder, domain, table, predictions):
+        if found:
+            _LOG.warning(summary.format(rows=counted(len(found), "row")))
+        for row, note in found.items():
+            notes[row] = f"{notes[row]}; {note}" if notes[row] else note
+    return notes
+
+
+def _kinds(
+    encoder: Encoder, domain: Domain | None, table: pd.DataFrame, predictions: Floats
+) -> Iterator[tuple[str, dict[int, str]]]:
+    empty = np.isnan(predictions)
+    unseen = {
+        int(row): f"unseen level of {variable.label}: {level}"
+        for variable, rows, levels in encoder.unseen_levels(table)
+        for row, level in zip(rows, levels, strict=True)
+        if empty[row]
+    }
+    yield "The prediction is empty in {rows}, for a level that the model never saw.", unseen
+    is_needed = table.columns.isin(encoder.inputs) & ~table.columns.isin(encoder.helpers)
+    gaps, unexplained = encoder.fenced(table).isna().to_numpy(dtype=bool) & is_needed, empty.copy()
+    unexplained[list(unseen)] = False
+    missing = _by_row("missing", gaps & unexplained[:, None], table.columns.tolist())
+    yield "The prediction is empty in {rows}, for a missing value.", missing
+    unexplained[list(missing)] = False
+    undefined = dict.fromkeys(np.flatnonzero(unexplained).tolist(), "a transform has no finite value")
+    yield "The prediction is empty in {rows}, where a transform has no finite value.", undefined
+    yield "Missing values were filled in {rows}.", _by_row("filled", gaps & ~empty[:, None], table.columns.tolist())
+    if domain is not None:
+        cells, far = domain.outside(table)
+        jointly = dict.fromkeys(np.flatnonzero(far).tolist(), "outside the training data: an unusual combination")
+        outside = jointly | _by_row("outside the training range", cells, domain.columns)
+        yield "Outside the training data, where predictions and intervals may be far off: {rows}.", outside
+        beyond = np.flatnonzero(is_outside(predictions, domain.usual_responses)).tolist()
+        note = "the prediction is beyond every training response"
+        yield "The prediction is beyond every training response in {rows}.", dict.fromkeys(beyond, note)
+
+
+def _by_row(what: str, cells: Mask, names: list[str]) -> dict[int, str]:
+    return {
+        row: f"{what}: {listed([names[column] for column in np.flatnonzero(cells[row])], MOST_NAMES)}"
+        for row in np.flatnonzero(cells.any(axis=1)).tolist()
+    }

@@ -74,9 +74,8 @@ class BackTransform:
         residuals = y - fitted
         if base := _LOG_BASES.get(expression.get("call", "")):
             # Duan's smearing, which for a logarithm is one factor.
-            rate = np.log(
-                expression["keywords"].get("base", (expression["arguments"][1:] or [{}])[0].get("value", base))
-            )
+            second = (expression["arguments"][1:] or [{}])[0]
+            rate = np.log(expression["keywords"].get("base", second.get("value", base)))
             top = residuals.max()
             shift = top + np.log(np.average(np.exp((residuals - top) * rate), weights=weights)) / rate
             return BackTransform(expression, [float(shift)])

@@ -147,9 +147,8 @@ def settle_roles(
     # An array, a lone predictor and those that the user spelt out may give the response exactly, and still be meant.
     is_meant = set(chosen if len(chosen) == 1 or not has_names(data) else named) - {vector.name}
     if own := source_columns(vector, table, {*chosen} - is_meant, name):
-        notes.append(
-            Note("left-out-columns", f"Left out, as the response was computed from it: {listed(own)}.", columns=own)
-        )
+        text = f"Left out, as the response was computed from it: {listed(own)}."
+        notes.append(Note("left-out-columns", text, columns=own))
         chosen = [column for column in chosen if column not in own]
     if vector.name in table.columns:  # or test rows would give that column as the response
         vector = vector.rename(f"transformed {name}" if name == vector.name else "response")
@@ -187,13 +186,11 @@ def complete_rows(source: Source) -> CompleteRows:
 
 def _role_values(role: str, source: Source) -> pd.Series:
     given, is_label = source.roles[role], role in ("group", "folds")
-    holder, name, plan = (
-        (source.table, given, source.plan) if isinstance(given, str) else (given.to_frame(), given.name, None)
-    )
+    holder, name = (source.table, given) if isinstance(given, str) else (given.to_frame(), given.name)
     # Labels need only differ, so they are read only where blocks of rows must agree on them.
     if is_label and source.inherited is None and holder[name].ndim == 1:
         return holder[name]
-    column = clean(holder, [name], plan)[name]
+    column = clean(holder, [name], source.plan if isinstance(given, str) else None)[name]
     if isinstance(column.dtype, pd.CategoricalDtype) and not is_label:
         raise InputError(f"--{role} needs {'numbers or dates' if role == 'time' else 'numbers'}, and {name!r} is text.")
     if role == "weights" and len(negative := np.flatnonzero(column < 0)):
@@ -206,14 +203,8 @@ def row_notes(used: int, incomplete: int, weightless: int, missing: pd.Series) -
     if incomplete:
         costly = missing[missing > 0].sort_values(ascending=False, kind="stable")
         blame = listed([f"{name} ({int(count):,})" for name, count in costly.items()], most=5)
-        notes.append(
-            Note(
-                "left-out-rows",
-                f"Left out {counted(incomplete, 'row')} with missing values, in {blame}.",
-                count=incomplete,
-                used=used,
-            )
-        )
+        text = f"Left out {counted(incomplete, 'row')} with missing values, in {blame}."
+        notes.append(Note("left-out-rows", text, count=incomplete, used=used))
     if weightless:
         notes.append(Note("weightless", f"Left out {counted(weightless, 'row')} with a weight of zero."))
     if used < MIN_ROWS:

@@ -12,7 +12,7 @@ from modelsel.design.expressions import Expression
 from modelsel.errors import InputError
 from modelsel.limits import MAX_LEVELS
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.tables.levels import as_factor, level_name
+from modelsel.tables.values.distinct import as_factor, level_name
 
 
 @dataclass(slots=True)

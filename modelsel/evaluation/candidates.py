@@ -15,17 +15,13 @@ from modelsel.methods.external import External
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import listed
-from modelsel.results.result import Result
-from modelsel.study.candidate import LOG_SUFFIX, Candidate
-from modelsel.study.selector import Selector
-from modelsel.study.study import Study
+from modelsel.results import Result
+from modelsel.study import LOG_SUFFIX, Candidate, Selector, Study
 
 Methods = str | Sequence[Any] | Mapping[str, Any] | None
 
 _DECLARED = [entry.load() for entry in CATALOGUE if entry.home.startswith("methods.")]
-METHODS: dict[str, Selector] = {
-    kind.name: kind() for kind in (Mean, FullModel, *_DECLARED) if issubclass(kind, Selector)
-}
+METHODS = {kind.name: kind() for kind in (Mean, FullModel, *_DECLARED) if issubclass(kind, Selector)}
 BASELINES = [Candidate(METHODS["mean"]), Candidate(METHODS["ols"])]
 # That of a log-normal response whose errors are about a sixth of its size.
 SKEWED = 0.5

@@ -1,8 +1,9 @@
 """Which candidate predicts best on new rows, and which is the simplest that cannot be told from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import log
 from typing import Any
 
 import numpy as np
@@ -11,20 +12,17 @@ import pandas as pd
 from modelsel.errors import InputError
 from modelsel.evaluation.candidates import BASELINES, Methods, resolve, suitable, told_apart
 from modelsel.evaluation.formulas import Models, stated, with_own_terms, with_their_family
-from modelsel.evaluation.recommendation import recommend
 from modelsel.evaluation.stated import StatedModels
 from modelsel.notes import Note
-from modelsel.options.declaring import option
-from modelsel.options.shared import Options
+from modelsel.options import Options, option
 from modelsel.phrases import counted, figure
-from modelsel.results import provenance
-from modelsel.results.result import Excerpt, Result
+from modelsel.results import Excerpt, Result, provenance
 from modelsel.scoring.assessment import Assessment
 from modelsel.scoring.nested import nested
-from modelsel.study.candidate import Candidate
-from modelsel.study.choice import Choice
-from modelsel.study.selector import Analysis
-from modelsel.study.study import Study
+from modelsel.study import Analysis, Candidate, Choice, Study
+
+# The share of the best score that a simpler model may give up.
+PRICE_OF_SIMPLICITY = 0.03
 
 
 def _of_the_chosen(member: str) -> Any:
@@ -129,9 +127,8 @@ class Comparison(Result[Choice]):
             for name, found in self.assessments.items()
             if found.failures
         ]
-        return list(
-            dict.fromkeys([*self.remarks, *failures, *self._doubts, *self.stated.notes, *self.chosen.own_notes])
-        )
+        notes = [*self.remarks, *failures, *self._doubts, *self.stated.notes, *self.chosen.own_notes]
+        return list(dict.fromkeys(notes))
 
     @property
     def _doubts(self) -> list[Note]:
@@ -141,13 +138,11 @@ class Comparison(Result[Choice]):
         always_wins = len(ours.losses) >= 10 and (ours.losses < mean.losses).mean() >= 0.9
         if self.recommended == "mean" or always_wins or not low <= 0:
             return []
-        return [
-            Note(
-                "doubtful-gain",
-                f"These rows do not show beyond doubt that the model beats the mean alone: it lowers the "
-                f"{ours.metric.label} by {figure(gain)}, with a 95% interval of {figure(low)} to {figure(high)}.",
-            )
-        ]
+        text = (
+            f"These rows do not show beyond doubt that the model beats the mean alone: it lowers the "
+            f"{ours.metric.label} by {figure(gain)}, with a 95% interval of {figure(low)} to {figure(high)}."
+        )
+        return [Note("doubtful-gain", text)]
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -179,25 +174,19 @@ class Comparison(Result[Choice]):
 
     def excerpts(self) -> list[str | Excerpt]:
         best = self.assessments[self.best]
-        table = self.table.filter(
-            ["method", *best.scores(), "size", f"tuning_{best.metric.name}", f"test_{best.metric.name}"]
-        )
+        name = best.metric.name
+        table = self.table.filter(["method", *best.scores(), "size", f"tuning_{name}", f"test_{name}"])
         marked = table.index[table["method"] == self.recommended].tolist()
-        return [
-            *filter(None, [self.form_gain]),
-            Excerpt(table, 3, marked),
-            *self.stated.excerpts(),
-            *self.chosen.excerpts(),
-        ]
+        gain = filter(None, [self.form_gain])
+        return [*gain, Excerpt(table, 3, marked), *self.stated.excerpts(), *self.chosen.excerpts()]
 
     @property
     def call(self) -> str:
         return provenance.python_call("compare", self.study, self.asked)
 
     def details(self) -> dict[str, Any]:
-        return {"recommended": self.recommended, "best": self.best} | (
-            {"tests": self.tests} if self.stated.fits else {}
-        )
+        tests = {"tests": self.tests} if self.stated.fits else {}
+        return {"recommended": self.recommended, "best": self.best, **tests}
 
 
 def compare_on(study: Study, given: Sequence[Candidate], remarks: Sequence[Note], asked: dict[str, Any]) -> Comparison:
@@ -217,10 +206,8 @@ def compare_on(study: Study, given: Sequence[Candidate], remarks: Sequence[Note]
         raise InputError(f"No method could be compared ({assessments['mean'].failures[0].rstrip('.')}).")
     best = min(scored, key=lambda name: scored[name].score)
     chosen = candidates[recommend(candidates, scored, best, study.rows.width)]
-    choice = chosen.run(study).choice
-    return Comparison(
-        study, chosen.selector, choice, candidates, assessments, best, tuple(remarks), asked, candidate=chosen
-    )
+    choice, notes = chosen.run(study).choice, tuple(remarks)
+    return Comparison(study, chosen.selector, choice, candidates, assessments, best, notes, asked, candidate=chosen)
 
 
 @dataclass(frozen=True, eq=False)
@@ -268,3 +255,30 @@ class Compare(Analysis):
         is_default = self.methods is None and self.models is None
         candidates, remarks = suitable(study) if is_default else (self._named(), [])
         return compare_on(study, candidates, remarks, provenance.changed_fields(self))
+
+
+def chance_gain(columns: int) -> float:
+    """Rows times the best out-of-fold R², as pure noise reaches it about one time in ten. Among more columns chance
+    finds a better one, as in the risk inflation criterion's 2·log p, up to a point, as the folds redo the search."""
+    return min(max(2 * log(columns), 2.0), 6.0)
+
+
+def recommend(candidates: Mapping[str, Candidate], scored: Mapping[str, Assessment], best: str, columns: int) -> str:
+    """The simplest that costs next to nothing.
+    A straight line before another form, then fewest terms, then least error; ties go to the earlier candidate."""
+    leader = scored[best]
+    if "mean" in scored and (len(scored) == 1 or not len(leader.observed) * leader.r2 > chance_gain(columns)):
+        return "mean"
+    rounding = 1e-9 * leader.baseline or 1e-300
+    # Where the signal is weak, a small share of the error can be all that the best has gained.
+    price = min(PRICE_OF_SIMPLICITY * leader.score, abs(leader.baseline - leader.score) / 2)
+
+    def is_alike(found: Assessment) -> bool:
+        close = found.difference_from(leader)[1] <= 0 and found.score <= leader.score + price
+        return close or found.score <= leader.score + rounding
+
+    def complexity(name: str) -> tuple[bool, float, int]:
+        found = scored[name]
+        return not candidates[name].is_straight, found.size, round((found.score - leader.score) / rounding)
+
+    return min((name for name, found in scored.items() if name != "mean" and is_alike(found)), key=complexity)

@@ -7,16 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from modelsel.design import expressions
-from modelsel.design.encoder import Encoder
-from modelsel.design.variables import Variable
+from modelsel.design import Encoder, Variable, expressions
 from modelsel.errors import InputError
 from modelsel.methods.stated.fit import Fit
-from modelsel.options.shared import Options
-from modelsel.results.result import Result
-from modelsel.study.candidate import Candidate
-from modelsel.study.rare_levels import with_sound_baselines
-from modelsel.study.study import Study
+from modelsel.options import Options
+from modelsel.results import Result
+from modelsel.study import Candidate, Study, with_sound_baselines
 
 Models = str | Sequence[Any] | Mapping[str, Any] | None
 # The statsmodels classes, and GLM families with their links, that are models of ours.

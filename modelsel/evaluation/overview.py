@@ -5,9 +5,9 @@ from typing import Any
 
 from modelsel.evaluation.compare import Compare
 from modelsel.evaluation.stability import stability_of
-from modelsel.resampling.parallel import run_each
-from modelsel.results.result import Result
-from modelsel.study.study import Study
+from modelsel.resampling import run_each
+from modelsel.results import Result
+from modelsel.study import Study
 
 RESAMPLES = 50
 # Among many columns the resamples would take longer than the whole comparison.
@@ -29,9 +29,8 @@ class Overview(Compare):
         if not study.rows.is_sample and study.design.x.size <= SIDE_BY_SIDE_CELLS:
             run_each(comparison.result, shown, study.rows.jobs, "Fitting each method to all the rows")
         results = [comparison, *map(comparison.result, shown)]
-        ranked = [
-            comparison.candidates[n] for n in (comparison.recommended, *comparison.table["method"]) if n in finished
-        ]
+        names = (comparison.recommended, *comparison.table["method"])
+        ranked = [comparison.candidates[name] for name in names if name in finished]
         selecting = [c for c in ranked if c.selector.selects_terms and c.is_straight and c.encoder is None]
         if selecting and not study.rows.is_sample:
             resamples = FEWER_RESAMPLES if study.rows.width > MANY_COLUMNS else RESAMPLES

@@ -11,17 +11,11 @@ from modelsel.errors import InputError
 from modelsel.evaluation.candidates import resolve
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Mask
-from modelsel.options.declaring import option, require_whole
+from modelsel.options import option, require_whole
 from modelsel.phrases import counted, listed
-from modelsel.resampling.parallel import run_each
-from modelsel.resampling.rows import Rows
-from modelsel.results import provenance
-from modelsel.results.result import MOST_EXCERPT_ROWS, Excerpt, Result
-from modelsel.study.candidate import Candidate
-from modelsel.study.choice import Choice
-from modelsel.study.procedure import Procedure
-from modelsel.study.selector import Analysis, Selector
-from modelsel.study.study import Study
+from modelsel.resampling import Rows, run_each
+from modelsel.results import MOST_EXCERPT_ROWS, Excerpt, Result, provenance
+from modelsel.study import Analysis, Candidate, Choice, Procedure, Selector, Study
 
 STABLE_SHARE = 0.8
 
@@ -35,11 +29,7 @@ class Stability(Result[Choice]):
     resampled: Floats
     failures: tuple[str, ...]
 
-    section = "stability"
-
-    @property
-    def method(self) -> str:
-        return "stability"
+    method = section = "stability"
 
     @property
     def title(self) -> str:
@@ -66,9 +56,8 @@ class Stability(Result[Choice]):
     def own_notes(self) -> list[Note]:
         if not self.failures:
             return super().own_notes
-        return [
-            Note("failed", f"{counted(len(self.failures), 'resample')} failed and are not counted: {self.failures[0]}")
-        ]
+        text = f"{counted(len(self.failures), 'resample')} failed and are not counted: {self.failures[0]}"
+        return [Note("failed", text)]
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -91,11 +80,8 @@ class Stability(Result[Choice]):
 
     @property
     def call(self) -> str:
-        method = (
-            Candidate(self.selector).run(self.study)
-            if provenance.changed_fields(self.selector)
-            else self.candidate.name
-        )
+        has_settings = provenance.changed_fields(self.selector)
+        method = Candidate(self.selector).run(self.study) if has_settings else self.candidate.name
         keywords = {"method": method, "resamples": len(self.models) + len(self.failures)}
         return provenance.python_call("stability", self.study, keywords)
 
@@ -121,7 +107,7 @@ def stability_of(result: Result[Any], resamples: int) -> Stability:
     finished = [outcome for outcome in outcomes if not isinstance(outcome, str)]
     if not finished:
         raise InputError(f"Every resample failed: {outcomes[0]}")
-    models = np.array([np.isin(np.arange(len(study.design.structure)), terms) for terms, _ in finished])
+    models = np.array([study.design.structure.marking(terms) for terms, _ in finished])
     failures = tuple(outcome for outcome in outcomes if isinstance(outcome, str))
     slopes = np.array([slopes for _, slopes in finished])
     return Stability(study, selector, result.choice, models, slopes, failures, candidate=result.candidate)

@@ -13,9 +13,8 @@ from modelsel.errors import InputError
 from modelsel.methods.stated.fit import Fit, FitResult
 from modelsel.methods.stated.hypotheses import nested_test
 from modelsel.notes import Note
-from modelsel.results.result import Excerpt
-from modelsel.study.candidate import Candidate
-from modelsel.study.study import Study
+from modelsel.results import Excerpt
+from modelsel.study import Candidate, Study
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,14 +61,9 @@ class StatedModels:
     @property
     def notes(self) -> list[Note]:
         caveats = [note for fit in self.fits.values() for note in fit.standard_errors.caveats]
-        return caveats + [
-            Note(
-                "likelihood",
-                f"{name} has no likelihood on the response's own scale, where its transform is flat or infinitely "
-                "steep.",
-            )
-            for name in self.criteria["method"][self.criteria["loglik"].isna()]
-        ]
+        why = "has no likelihood on the response's own scale, where its transform is flat or infinitely steep"
+        lacking = self.criteria["method"][self.criteria["loglik"].isna()]
+        return caveats + [Note("likelihood", f"{name} {why}.") for name in lacking]
 
 
 def _log_jacobian(fit: FitResult) -> float:

@@ -10,8 +10,7 @@ from math import comb
 import numpy as np
 import pandas as pd
 
-from modelsel.design import expressions
-from modelsel.design.predictor import Predictor
+from modelsel.design import Predictor, expressions
 from modelsel.export.nodes import Node, apply, column
 from modelsel.export.terms import Terms
 from modelsel.numerics.arrays import Floats
@@ -59,11 +58,8 @@ def _multiplied_out(node: Node, spans: dict[Node, Floats]) -> list[Monomial]:
         first, second = (_multiplied_out(argument, spans) for argument in node.arguments)
         return [(a[0] * b[0], a[1] + b[1], a[2] * b[2]) for b, a in product(second, first)]
     if node.operation == "sum":
-        return [
-            (c, [x], np.abs(spans.get(x, 1.0)).max())
-            for x, c in zip(node.arguments, node.constants[1], strict=True)
-            if c
-        ]
+        weighted = zip(node.arguments, node.constants[1], strict=True)
+        return [(c, [x], np.abs(spans.get(x, 1.0)).max()) for x, c in weighted if c]
     [x] = node.arguments
     if node.operation == "lookup":
         return [(value, [_has_value(x, key)], 1.0) for key, value in zip(*node.constants[:2], strict=True) if value]

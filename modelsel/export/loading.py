@@ -8,19 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design import expressions
-from modelsel.design.domain import Cloud, Domain
-from modelsel.design.encoder import Encoder, Term
-from modelsel.design.functions import FUNCTIONS
+from modelsel.design import FUNCTIONS, BackTransform, Cloud, Domain, Encoder, Term, Variable, expressions, inverse_of
 from modelsel.design.intervals import Calibration, Intervals, NormalTheory, Spread
-from modelsel.design.response import BackTransform, inverse_of
 from modelsel.design.steps import STEPS
-from modelsel.design.variables import Variable
 from modelsel.errors import InputError
 from modelsel.export.model import FORMAT, VERSION, Document, Model
-from modelsel.families import kind_named
-from modelsel.families.bounds import Bounds
-from modelsel.families.family import Family
+from modelsel.families import Bounds, Family, kind_named
 from modelsel.limits import MAX_LEVELS
 from modelsel.tables import Column, Plan
 

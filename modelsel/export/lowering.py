@@ -7,14 +7,10 @@ from typing import cast
 
 import numpy as np
 
-from modelsel.design.expressions import Expression
-from modelsel.design.intervals import Calibration, Spread
-from modelsel.design.predictor import Predictor
-from modelsel.design.response import Maths, inverse_of
-from modelsel.design.steps.filling import Fill, indicator_of
+from modelsel.design import Calibration, Expression, Fill, Maths, Predictor, Spread, indicator_of, inverse_of
 from modelsel.export.nodes import NOTHING, Node, apply, clip, column, interpolated, least, lookup, most, total
 from modelsel.export.terms import Terms
-from modelsel.families.bounds import UNBOUNDED
+from modelsel.families import UNBOUNDED
 from modelsel.numerics.glm.likelihoods import LARGEST_LOG_MEAN
 from modelsel.tables.columns.plan import GAP_LEVEL
 
@@ -111,16 +107,13 @@ class Lowered:
         if found.piles == UNBOUNDED:
             return lower, upper
         at_floor, at_ceiling = lower <= max(found.piles[0], -1e300), upper >= min(found.piles[1], 1e300)
-        return apply("if", at_ceiling > at_floor, only_lower, lower), apply(
-            "if", at_floor > at_ceiling, only_upper, upper
-        )
+        lower = apply("if", at_ceiling > at_floor, only_lower, lower)
+        return lower, apply("if", at_floor > at_ceiling, only_upper, upper)
 
     def _spread(self, spread: Spread) -> Node:
         x = self.known[spread.column]
-        factor = (
-            lookup(x, spread.levels, spread.factors) if spread.levels else interpolated(x, spread.knots, spread.factors)
-        )
-        return _or_else(factor, spread.otherwise)
+        curve, places = (lookup, spread.levels) if spread.levels else (interpolated, spread.knots)
+        return _or_else(curve(x, places, spread.factors), spread.otherwise)
 
 
 def _or_else(x: Node, otherwise: object) -> Node:
@@ -128,11 +121,8 @@ def _or_else(x: Node, otherwise: object) -> Node:
 
 
 def _undone(expression: Expression, value: Node) -> Node:
-    return cast(Node, inverse_of(expression, value, Maths(partial(apply, "exp"), partial(apply, "ln"), _not_negative)))
-
-
-def _not_negative(x: Node) -> Node:
-    return clip(x, 0, None)
+    maths = Maths(partial(apply, "exp"), partial(apply, "ln"), lambda x: clip(x, 0, None))
+    return cast(Node, inverse_of(expression, value, maths))
 
 
 def _span(expression: Expression, lower: Node, upper: Node) -> dict[str, Node]:

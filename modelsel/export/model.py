@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from modelsel.design.predictor import Predictor
+from modelsel.design import Predictor
 from modelsel.files import write_atomically
 from modelsel.plain_data import plain
 

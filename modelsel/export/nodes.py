@@ -69,9 +69,8 @@ def most(first: Node, second: Node) -> Node:
 
 
 def total(nodes: Sequence[Node], weights: Iterable[float] | None = None, start: float = 0.0) -> Node:
-    return Node(
-        "sum", tuple(nodes), (float(start), [1.0] * len(nodes) if weights is None else list(map(float, weights)))
-    )
+    shares = [1.0] * len(nodes) if weights is None else list(map(float, weights))
+    return Node("sum", tuple(nodes), (float(start), shares))
 
 
 def lookup(x: Node, keys: Iterable[Any], values: Iterable[float], otherwise: float | None = None) -> Node:
@@ -80,9 +79,8 @@ def lookup(x: Node, keys: Iterable[Any], values: Iterable[float], otherwise: flo
 
 def pieces(x: Node, breaks: Any, origins: Any, coefficients: Any) -> Node:
     """A value on a break belongs to the interval above it."""
-    return Node(
-        "pieces", (x,), tuple(np.asarray(part, dtype=float).tolist() for part in (breaks, origins, coefficients))
-    )
+    constants = tuple(np.asarray(part, dtype=float).tolist() for part in (breaks, origins, coefficients))
+    return Node("pieces", (x,), constants)
 
 
 def interpolated(x: Node, knots: Any, values: Any) -> Node:

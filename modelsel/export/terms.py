@@ -8,14 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from modelsel.design.encoder import Encoder
-from modelsel.design.expressions import Expression
-from modelsel.design.functions import FUNCTIONS
-from modelsel.design.variables import Variable
+from modelsel.design import FUNCTIONS, Encoder, Expression, Variable
 from modelsel.export.nodes import NOTHING, Node, apply, constant, lookup, pieces, total
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.linear.polynomials import PolynomialBasis
-from modelsel.tables.levels import level_name
+from modelsel.tables.values.distinct import level_name
 
 # From a coefficient for each of a variable's columns, their weighted sum.
 Combine = Callable[[Floats], Node]
@@ -50,9 +47,8 @@ class Terms:
     def matrix(self) -> list[Node]:
         """Each column of the model matrix. The first variable's change fastest."""
         members = (zip(term.variables, term.every_level, strict=True) for term in self.encoder.terms)
-        return [
-            reduce(mul, factors) for each in members for factors in product(*[self._columns(*m) for m in each][::-1])
-        ]
+        products = (product(*[self._columns(*member) for member in each][::-1]) for each in members)
+        return [reduce(mul, factors) for each in products for factors in each]
 
     def _variable(self, variable: Variable, every_level: bool) -> Combine:
         expression, name = variable.expression, variable.expression.get("call")

@@ -7,6 +7,7 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.families.binomial import Binomial
+from modelsel.families.bounds import UNBOUNDED, Bounds, is_pile  # noqa: F401
 from modelsel.families.family import Asked, Family
 from modelsel.families.gaussian import Gaussian
 from modelsel.families.negbin import NegativeBinomial
@@ -26,10 +27,7 @@ def settle_family(asked: Asked, values: Any, label: str) -> Family:
     """The family that was asked for or, for "auto", that the response's values call for."""
     is_binary = isinstance(values, pd.Categorical) or asked.event is not None or bool(np.isin(values, (0, 1)).all())
     kind = asked_kind(asked) or (Binomial if is_binary else Gaussian)
-    for option, (owners, purpose) in {
-        "exposure": (Poisson, "counts"),
-        "event": (Binomial, "a yes/no response"),
-    }.items():
+    for option, owners, purpose in (("exposure", Poisson, "counts"), ("event", Binomial, "a yes/no response")):
         if getattr(asked, option) is not None and not issubclass(kind, owners):
             raise InputError(f"--{option} is for {purpose}, so it cannot be combined with --family {kind.name}.")
     return kind.settled(asked, values, label)

@@ -15,7 +15,7 @@ from modelsel.notes import Note
 from modelsel.numerics.arrays import EPSILON, Floats
 from modelsel.numerics.glm.likelihoods import Outcomes
 from modelsel.phrases import figure, listed
-from modelsel.tables.levels import as_factor, level_name
+from modelsel.tables.values.distinct import as_factor, level_name
 
 
 def _log_losses(y: Floats, chance: Floats) -> Floats:
@@ -70,14 +70,8 @@ class Binomial(GlmFamily):
             raise InputError(f"The response {label!r} is {levels[0]} in every row, so there is nothing to predict.")
         if len(levels) > 2:
             is_text = isinstance(values, pd.Categorical)
-            raise InputError(
-                f"The response {label!r} has {len(levels):,} values ({listed(levels, 4)}), and "
-                + (
-                    "a response needs to be numbers or to have two classes."
-                    if is_text
-                    else "binomial needs two classes."
-                )
-            )
+            need = "a response needs to be numbers or to have two classes" if is_text else "binomial needs two classes"
+            raise InputError(f"The response {label!r} has {len(levels):,} values ({listed(levels, 4)}), and {need}.")
         if event is not None and level_name(event) not in levels:
             raise InputError(f"--event {event!r} is not a value of {label!r}, which holds {listed(levels)}.")
         return cls(tuple(sorted(levels, key=lambda level: event is not None and level == level_name(event))))

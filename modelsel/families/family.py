@@ -17,10 +17,7 @@ from modelsel.numerics.glm.fitting import Estimate
 from modelsel.numerics.glm.likelihoods import Likelihood, Outcomes
 from modelsel.numerics.linear.summary import Coefficients
 from modelsel.numerics.part import Part
-from modelsel.numerics.subsets.criteria import Criterion
-from modelsel.numerics.subsets.incumbents import Budget, Subsets
-from modelsel.numerics.subsets.stepwise import Walk
-from modelsel.numerics.subsets.terms import TermStructure
+from modelsel.numerics.subsets import Budget, Criterion, Subsets, TermStructure, Walk
 
 
 class Asked(Protocol):

@@ -14,10 +14,7 @@ from modelsel.numerics.glm.fitting import Estimate
 from modelsel.numerics.linear.least_squares import least_squares
 from modelsel.numerics.linear.summary import Coefficients
 from modelsel.numerics.part import Part
-from modelsel.numerics.subsets.criteria import Criterion
-from modelsel.numerics.subsets.incumbents import Budget, Subsets
-from modelsel.numerics.subsets.stepwise import Walk
-from modelsel.numerics.subsets.terms import TermStructure
+from modelsel.numerics.subsets import Budget, Criterion, Subsets, TermStructure, Walk
 
 
 def _squared_errors(y: Floats, mean: Floats) -> Floats:

@@ -15,12 +15,9 @@ from modelsel.numerics.glm.likelihoods import Outcomes
 from modelsel.numerics.glm.loss import deviances
 from modelsel.numerics.linear.summary import Coefficients
 from modelsel.numerics.part import Part
-from modelsel.numerics.subsets.criteria import Criterion, GlmCriterion
+from modelsel.numerics.subsets import Budget, Criterion, GlmCriterion, Subsets, TermStructure, Walk
 from modelsel.numerics.subsets.glm_moves import GlmWalk
 from modelsel.numerics.subsets.glm_subsets import best_glm_subsets
-from modelsel.numerics.subsets.incumbents import Budget, Subsets
-from modelsel.numerics.subsets.stepwise import Walk
-from modelsel.numerics.subsets.terms import TermStructure
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,11 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.families.family import Family
-from modelsel.numerics.subsets.criteria import Criterion
-from modelsel.numerics.subsets.stepwise import supports_full_start
-from modelsel.resampling.rows import Rows
-from modelsel.results.result import Result
-from modelsel.study.choice import Choice, estimate_fields, null_model
-from modelsel.study.selector import Selector
+from modelsel.families import Family
+from modelsel.numerics.subsets import Criterion, supports_full_start
+from modelsel.resampling import Rows
+from modelsel.results import Result
+from modelsel.study import Choice, Selector, estimate_fields, null_model
 
 
 class MeanResult(Result[Choice]):

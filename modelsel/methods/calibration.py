@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import betaincinv, chdtri
 
 from modelsel.numerics.arrays import Floats, Mask
-from modelsel.results.result import Result
+from modelsel.results import Result
 
 LEVEL = 0.99
 

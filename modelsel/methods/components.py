@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.families.gaussian import Gaussian
+from modelsel.families import Gaussian
 from modelsel.methods.calibration import Distances, figures_of_merit
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices
@@ -16,13 +16,15 @@ from modelsel.numerics.linear.pls import partial_least_squares
 from modelsel.numerics.linear.spectral import Spectrum
 from modelsel.numerics.linear.standardised import Standardised
 from modelsel.numerics.linear.summary import Coefficients
-from modelsel.options.declaring import option, require_whole
+from modelsel.options import option
 from modelsel.phrases import counted
-from modelsel.resampling.rows import Fold, Rows
-from modelsel.results.result import Result, from_choice, terms_phrase
-from modelsel.study.choice import Choice, path_fields
-from modelsel.study.curve import Curve, mean_deviances, path_errors, pick_option
-from modelsel.study.selector import Selector
+from modelsel.resampling import Fold, Rows
+from modelsel.results import Result, from_choice, terms_phrase
+from modelsel.study import Choice, Curve, Selector, mean_deviances, path_errors, path_fields, pick_option
+
+PATH_END_NOTE = Note(
+    "path-end", "Cross-validation prefers every component allowed, so reducing the dimension does not help here."
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,11 +38,8 @@ class ComponentsChoice(Choice):
 
 class ComponentsResult(Result[ComponentsChoice]):
     section = "components"
-    curve, models = from_choice("curve", "models")
-
-    @property
-    def components(self) -> int:
-        return self.choice.chosen
+    curve, models, components = from_choice("curve", "models", "chosen")
+    checks = property(figures_of_merit)
 
     @property
     def headline(self) -> str:
@@ -57,10 +56,6 @@ class ComponentsResult(Result[ComponentsChoice]):
     @property
     def path_errors(self) -> dict[str, Floats]:
         return path_errors(self.study, self.family, self.models)
-
-    @property
-    def checks(self) -> pd.Series:
-        return figures_of_merit(self)
 
     @property
     def _steps(self) -> Floats:
@@ -107,18 +102,13 @@ class PartialLeastSquaresResult(ComponentsResult):
 
 @dataclass(frozen=True)
 class Components(Selector):
-    max_components: int | None = option(None, "Try no more components than this.", "K")
+    max_components: int | None = option(None, "Try no more components than this.", "K", whole=(1, 10**6))
     pick: str = pick_option()
     standardize: bool = option(True, "Divide each predictor by its standard deviation.")
 
     result_type = ComponentsResult
     selects_terms = False
     first_reach = 40
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.max_components is not None:
-            require_whole("max-components", self.max_components, 1, 10**6)
 
     @abstractmethod
     def path(self, problem: Standardised, most: int) -> Coefficients: ...
@@ -136,14 +126,7 @@ class Components(Selector):
                 break
             most = min(2 * most, possible)
         models, chosen = self.path(Standardised(summary, self.standardize, kept), most), curve.pick(self.pick)
-        notes: tuple[Note, ...] = ()
-        if 0 < curve.lowest == most:
-            notes = (
-                Note(
-                    "path-end",
-                    "Cross-validation prefers every component allowed, so reducing the dimension does not help here.",
-                ),
-            )
+        notes = (PATH_END_NOTE,) if 0 < curve.lowest == most else ()
         fields = path_fields(rows, models, chosen, curve.errors[chosen], rows.design.family)
         return ComponentsChoice(**fields, notes=notes, models=models, curve=curve, chosen=chosen)
 

@@ -8,17 +8,15 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from modelsel.design.cleaning import aligned
-from modelsel.design.design import Design
+from modelsel.design import Design, aligned
 from modelsel.errors import InputError
 from modelsel.export.model import Model
+from modelsel.families import Gaussian
 from modelsel.families.binomial import Binomial
-from modelsel.families.gaussian import Gaussian
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.resampling.rows import Rows
-from modelsel.results.result import Result, terms_phrase
-from modelsel.study.choice import Choice
-from modelsel.study.selector import Selector
+from modelsel.resampling import Rows
+from modelsel.results import Result, terms_phrase
+from modelsel.study import Choice, Selector
 
 
 @contextmanager
@@ -115,12 +113,11 @@ class External(Selector):
         if rows.is_sample:
             raise InputError("A scikit-learn regressor needs the rows in memory.")
         design, regressor = rows.design, clone(self.regressor)
-        unseeded = [
-            key for key, value in regressor.get_params().items() if key.endswith("random_state") and value is None
-        ]
+        settings = regressor.get_params()
+        unseeded = [key for key, value in settings.items() if key.endswith("random_state") and value is None]
         regressor.set_params(**dict.fromkeys(unseeded, rows.seed % 2**32))
         x, y = design.x[rows.index], design.y[rows.index]
-        weights = None if design.weights is None else design.weights[rows.index]
+        weights = design.weights_of(rows.index)
         keywords = {} if weights is None else {_weights_keyword(regressor): weights}
         with _as_input_error():
             regressor.fit(x, y, **keywords)

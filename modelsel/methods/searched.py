@@ -7,17 +7,15 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from modelsel.design.encoder import INTERCEPT
+from modelsel.design import INTERCEPT
 from modelsel.errors import InputError
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.subsets.criteria import Criterion
-from modelsel.numerics.subsets.stepwise import Visit
-from modelsel.options.declaring import is_number, option
-from modelsel.resampling.rows import Rows
-from modelsel.results.result import Result, from_choice
-from modelsel.study.choice import Choice
-from modelsel.study.study import Study
+from modelsel.numerics.subsets import Criterion, Visit
+from modelsel.options import is_number, option
+from modelsel.resampling import Rows
+from modelsel.results import Result
+from modelsel.study import Choice, Study
 
 SATURATION_NOTE = Note(
     "saturated",
@@ -39,11 +37,6 @@ def _criterion(value: Any) -> str | float:
     if value not in ("aic", "aicc", "bic") and not (is_number(value) and float(value) >= 0):
         raise InputError(f"--criterion must be aic, aicc, bic or a penalty of 0 or more; not {value!r}.")
     return value
-
-
-def criterion_name(value: str | float) -> str:
-    names = {"aic": "AIC", "aicc": "AICc", "bic": "BIC"}
-    return names[value] if isinstance(value, str) else f"the criterion with penalty {value:.4g}"
 
 
 def slow_beyond(study: Study, limit: float, glm_fits: float) -> str | None:
@@ -75,22 +68,25 @@ def criterion_for(rows: Rows, rule: str | float) -> Criterion:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SearchChoice(Choice):
     criterion: Criterion
-    criterion_name: str
 
 
 SearchChoiceType = TypeVar("SearchChoiceType", bound=SearchChoice, covariant=True)
 
 
 class SearchResult(Result[SearchChoiceType]):
-    (criterion_name,) = from_choice("criterion_name")
+    selector: Any  # with a `criterion_option`
+
+    @property
+    def criterion_name(self) -> str:
+        rule, names = self.selector.criterion, {"aic": "AIC", "aicc": "AICc", "bic": "BIC"}
+        return names[rule] if isinstance(rule, str) else f"the criterion with penalty {rule:.4g}"
 
     @property
     def visit(self) -> Visit:
         """The chosen model, as the search saw it."""
-        model, fit = np.isin(np.arange(len(self.design.structure)), self.choice.terms), self.estimate
-        return Visit(
-            None, model, self.choice.criterion.misfit(fit.deviance, fit.log_likelihood), fit.rank, fit.deviance
-        )
+        model, fit = self.design.structure.marking(self.choice.terms), self.estimate
+        misfit = self.choice.criterion.misfit(fit.deviance, fit.log_likelihood)
+        return Visit(None, model, misfit, fit.rank, fit.deviance)
 
     def misfits(self, visits: Sequence[Visit]) -> dict[str, list[float]]:
         """A table's column for how closely each model fits, under the family's name for it."""
@@ -101,10 +97,8 @@ class SearchResult(Result[SearchChoiceType]):
 
     def coefficients_at(self, visit: Visit) -> pd.Series:
         """Of any model that the search met."""
-        encoder, fit = (
-            self.design.encoder,
-            self.family.estimate(self.choice.rows.whole, self.design.structure.columns_in(visit.model)),
-        )
+        encoder = self.design.encoder
+        fit = self.family.estimate(self.choice.rows.whole, self.design.structure.columns_in(visit.model))
         names = [INTERCEPT, *(encoder.column_names[column] for column in fit.basis)]
         values = pd.Series(np.append(fit.intercept, fit.slopes[fit.basis]), names, name="coefficient")
         return values.iloc[int(not encoder.intercept) :]

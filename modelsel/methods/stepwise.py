@@ -7,24 +7,15 @@ import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.families.family import Family
-from modelsel.methods.searched import (
-    SearchChoice,
-    SearchResult,
-    criterion_for,
-    criterion_name,
-    criterion_option,
-    slow_beyond,
-)
+from modelsel.families import Family
+from modelsel.methods.searched import SearchChoice, SearchResult, criterion_for, criterion_option, slow_beyond
 from modelsel.notes import Note
-from modelsel.numerics.subsets.stepwise import Visit, step, supports_full_start
-from modelsel.options.declaring import option
+from modelsel.numerics.subsets import Visit, step, supports_full_start
+from modelsel.options import option
 from modelsel.phrases import counted
-from modelsel.resampling.rows import Rows
-from modelsel.results.result import from_choice, terms_phrase
-from modelsel.study.choice import estimate_fields
-from modelsel.study.selector import Selector
-from modelsel.study.study import Study
+from modelsel.resampling import Rows
+from modelsel.results import from_choice, terms_phrase
+from modelsel.study import Selector, Study, estimate_fields
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,9 +32,8 @@ class StepwiseResult(SearchResult[StepwiseChoice]):
     def headline(self) -> str:
         choice = self.choice
         return (
-            f"Stepwise search by {choice.criterion_name} chooses {terms_phrase(self)}, after "
-            f"{counted(len(choice.trace) - 1, 'step')} from the {choice.start} model; "
-            f"{self.score_phrase}."
+            f"Stepwise search by {self.criterion_name} chooses {terms_phrase(self)}, after "
+            f"{counted(len(choice.trace) - 1, 'step')} from the {choice.start} model; {self.score_phrase}."
         )
 
     @property
@@ -102,9 +92,8 @@ class Stepwise(Selector):
         start = self.start or ("empty" if self.direction == "forward" else "full")
         notes = []
         if start == "full" and not supports_full_start(summary, criterion):
-            reason = (
-                f"{counted(summary.count, 'row')} cannot support the full model's {counted(summary.width, 'column')}"
-            )
+            columns = counted(summary.width, "column")
+            reason = f"{counted(summary.count, 'row')} cannot support the full model's {columns}"
             if self.start or self.direction == "backward":
                 raise InputError(f"{reason}. Use --start empty, with --direction both or forward.")
             start = "empty"
@@ -112,14 +101,8 @@ class Stepwise(Selector):
         first = np.ones(len(structure), dtype=bool) if start == "full" else structure.kept
         walk = rows.design.family.walk(rows.whole, structure, first)
         trace = step(walk, criterion, self.direction != "backward", self.direction != "forward")
-        return StepwiseChoice(
-            **estimate_fields(rows, _in_order_of_entry(trace, rows)),
-            notes=tuple(notes),
-            criterion=criterion,
-            criterion_name=criterion_name(self.criterion),
-            trace=trace,
-            start=start,
-        )
+        fields = estimate_fields(rows, _in_order_of_entry(trace, rows))
+        return StepwiseChoice(**fields, notes=tuple(notes), criterion=criterion, trace=trace, start=start)
 
 
 def _in_order_of_entry(trace: list[Visit], rows: Rows) -> list[int]:

@@ -8,25 +8,15 @@ import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.families.family import Family
-from modelsel.methods.searched import (
-    SearchChoice,
-    SearchResult,
-    criterion_for,
-    criterion_name,
-    criterion_option,
-    slow_beyond,
-)
+from modelsel.families import Family
+from modelsel.methods.searched import SearchChoice, SearchResult, criterion_for, criterion_option, slow_beyond
 from modelsel.numerics.linear.least_squares import least_squares
-from modelsel.numerics.subsets.incumbents import Budget
-from modelsel.numerics.subsets.stepwise import Visit
-from modelsel.options.declaring import is_number, option, require_whole
-from modelsel.resampling.rows import Rows
-from modelsel.results.result import from_choice, terms_phrase
+from modelsel.numerics.subsets import Budget, Visit
+from modelsel.options import is_number, option
+from modelsel.resampling import Rows
+from modelsel.results import from_choice, terms_phrase
 from modelsel.scoring.nested import losses_by_size
-from modelsel.study.choice import Choice, estimate_fields
-from modelsel.study.selector import Selector
-from modelsel.study.study import Study
+from modelsel.study import Choice, Selector, Study, estimate_fields
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,17 +30,12 @@ class SubsetChoice(SearchChoice):
 
 class SubsetResult(SearchResult[SubsetChoice]):
     section = "subset"
-    (by_size,) = from_choice("by_size")
-
-    @property
-    def proven(self) -> bool:
-        return self.choice.proven
+    by_size, proven = from_choice("by_size", "proven")
 
     @property
     def headline(self) -> str:
         standing = "Branch and bound proves it the best" if self.proven else "A local search found it, with no proof"
-        name = self.choice.criterion_name
-        return f"The best subset by {name} has {terms_phrase(self)}; {self.score_phrase}. {standing}."
+        return f"The best subset by {self.criterion_name} has {terms_phrase(self)}; {self.score_phrase}. {standing}."
 
     @property
     def table(self) -> pd.DataFrame:
@@ -104,7 +89,7 @@ class BestSubset(Selector):
     """
 
     criterion: str | float = criterion_option()
-    max_size: int | None = option(None, "The most terms in a model.", "K")
+    max_size: int | None = option(None, "The most terms in a model.", "K", whole=(0, 10**6))
     effort: float = option(1.0, "Multiply the search's work budget.", "X")
 
     name = "subset"
@@ -119,8 +104,6 @@ class BestSubset(Selector):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.max_size is not None:
-            require_whole("max-size", self.max_size, 0, 10**6)
         if not is_number(self.effort) or not 0 < self.effort <= 1e6:
             raise InputError(f"--effort must be above 0 and at most 1e6, not {self.effort!r}.")
 
@@ -132,10 +115,5 @@ class BestSubset(Selector):
         criterion = criterion_for(rows, self.criterion)
         budget = Budget(largest, self.effort, rows.seed % 2**64)
         found = rows.design.family.best_subsets(rows.whole, structure, criterion, budget)
-        return SubsetChoice(
-            **estimate_fields(rows, np.flatnonzero(found.best.model).tolist()),
-            criterion=criterion,
-            criterion_name=criterion_name(self.criterion),
-            by_size=found.by_size,
-            proven=found.proven,
-        )
+        fields = estimate_fields(rows, np.flatnonzero(found.best.model).tolist())
+        return SubsetChoice(**fields, criterion=criterion, by_size=found.by_size, proven=found.proven)

@@ -21,6 +21,7 @@ class Flag:
     repeats: bool = False
     names: Sequence[str] = ()
     panel: str = "Method"
+    whole: tuple[int, int] | None = None  # the least and the most, of an option that is a count
 
 
 def option(default: Any, help: str, metavar: str | None = None, **details: Any) -> Any:
@@ -37,6 +38,8 @@ def settle_options(declared: Any) -> None:
             continue
         if flag.choices:
             require_choice(own.name.replace("_", "-"), value, flag.choices)
+        if flag.whole:
+            require_whole(own.name.replace("_", "-"), value, *flag.whole)
         if flag.parse is not None:
             object.__setattr__(declared, own.name, flag.parse(value))
 

@@ -8,12 +8,10 @@ from typing import Any
 import numpy as np
 
 from modelsel.errors import InputError
-from modelsel.families import FAMILIES, asked_kind
-from modelsel.families.gaussian import Gaussian
+from modelsel.families import FAMILIES, Gaussian, asked_kind
 from modelsel.numerics.treatments import TREATMENTS
 from modelsel.options.declaring import is_number, option, require_whole, settle_options
-from modelsel.resampling.folds import PositionPairs, splitter_if_pairs
-from modelsel.resampling.samplers import GENERATORS
+from modelsel.resampling import GENERATORS, PositionPairs, splitter_if_pairs
 
 DEFAULT_SEED = 1
 

@@ -47,7 +47,7 @@ class Panel:
         for axis in (ax.xaxis, ax.yaxis):
             _few_ticks(axis)
         self.draw(ax)
-        if ax.get_legend() is not None and self.legend_rows:
+        if self.legend_rows:
             handles, labels = ax.get_legend_handles_labels()
             ax.legend(
                 handles,
@@ -71,7 +71,7 @@ class Panel:
         return Chart(self, caption, alt, (PANEL[0], height), title=title, stops=list(stops))
 
 
-def tick_text(value: float, _: Any = None) -> str:
+def tick_text(value: float) -> str:
     text = f"{value:,.10g}" if 1e-3 <= abs(value) < 1e6 or value == 0 else f"{value:.4e}"
     if "e" in text:
         mantissa, exponent = text.split("e")
@@ -200,11 +200,12 @@ def boxes(ax: Axes, x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, 
         ax.add_artist(PathPatch(Path.make_compound_path_from_polys(corners), facecolor=colour, linewidth=0, **style))
 
 
-def across(ax: Axes) -> None:
-    """Grid lines for a plot that is read from left to right."""
+def across(ax: Axes, names: Sequence[str], marked: int | None = None, most: int = LONGEST_LABEL) -> None:
+    """Named rows and grid lines, for a plot that is read from left to right."""
     ax.grid(False, axis="y")
     ax.grid(True, axis="x")
     ax.spines["left"].set_visible(False)
+    name_rows(ax, names, marked, most)
 
 
 def mark_chosen(ax: Axes, x: float, y: float | None = None, label: str | None = None) -> None:
@@ -240,13 +241,11 @@ def apart(heights: Floats, gap: float) -> Floats:
     return placed
 
 
-def label_ends(
-    ax: Axes, values: Floats, labels: Sequence[str], colours: Sequence[str], most: int = LONGEST_END_LABEL
-) -> None:
+def label_ends(ax: Axes, values: Floats, labels: Sequence[str], colours: Sequence[str]) -> None:
     """Name curves in the right margin, beside where they end. The limits must be set."""
     low, high = ax.get_ylim()
     heights = apart((np.asarray(values) - low) / (high - low), 0.072)
-    for height, label, colour in zip(heights, told_apart(labels, most), colours, strict=True):
+    for height, label, colour in zip(heights, told_apart(labels, LONGEST_END_LABEL), colours, strict=True):
         ax.text(1.015, height, label, transform=ax.transAxes, color=colour, va="center", fontsize=9.5)
 
 

@@ -17,15 +17,17 @@ PANEL = (5.0, 3.5)
 
 
 class Block:
-    kind: ClassVar[str]  # the macro in blocks.html that writes it
+    kind: ClassVar[str]  # the macro in blocks.html that writes it, which is named after the class
+
+    def __init_subclass__(cls) -> None:
+        if cls.__module__ == __name__:  # a user's subclass is written as its base is
+            cls.kind = cls.__name__.lower()
 
 
 @dataclass(frozen=True)
 class Paragraph(Block):
     text: str
     lead: bool = False
-
-    kind = "paragraph"
 
 
 @dataclass(frozen=True)
@@ -34,21 +36,15 @@ class Note(Block):
 
     text: str
 
-    kind = "note"
-
 
 @dataclass(frozen=True)
 class Heading(Block):
     text: str
 
-    kind = "heading"
-
 
 @dataclass(frozen=True)
 class Code(Block):
     text: str
-
-    kind = "code"
 
 
 @dataclass(frozen=True)
@@ -60,16 +56,12 @@ class Equation(Block):
     opening: str = ""
     closing: str = ""
 
-    kind = "equation"
-
 
 @dataclass(frozen=True)
 class Facts(Block):
     """Key figures, each as (label, value, remark)."""
 
     entries: Sequence[tuple[str, str, str]]
-
-    kind = "facts"
 
 
 @dataclass(frozen=True)
@@ -78,13 +70,9 @@ class Listing(Block):
 
     entries: Sequence[tuple[str, str]]
 
-    kind = "listing"
-
 
 class Points(Listing):
     """A list whose entries each open with their subject in bold."""
-
-    kind = "points"
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,8 +90,6 @@ class Table(Block):
     warning: str = ""
     remark: str = ""
 
-    kind = "table"
-
 
 @dataclass(frozen=True, eq=False)
 class Chart(Block):
@@ -119,8 +105,6 @@ class Chart(Block):
     _: KW_ONLY
     title: str = ""
     stops: Sequence[float] = ()
-
-    kind = "chart"
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,8 +122,6 @@ class Explorer(Block):
     chosen: int
     remark: str = ""
 
-    kind = "explorer"
-
 
 @dataclass(frozen=True, eq=False)
 class Folded(Block):
@@ -148,16 +130,12 @@ class Folded(Block):
     summary: str
     blocks: Sequence[Block]
 
-    kind = "folded"
-
 
 @dataclass(frozen=True, eq=False)
 class Beside(Block):
     """Text, with the chart that ends `blocks` at its side."""
 
     blocks: Sequence[Block]
-
-    kind = "beside"
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,8 +145,6 @@ class Trial(Block):
     label: str
     original: str
     setup: dict[str, Any]
-
-    kind = "trial"
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from modelsel.design.channels import Channels
+from modelsel.design import Channels
 from modelsel.numerics.arrays import Floats
-from modelsel.study.study import Study
+from modelsel.study import Study
 
 
 def channels_of(study: Study) -> Channels | None:

@@ -10,8 +10,8 @@ from modelsel.files import write_atomically
 from modelsel.report.blocks import Section, paragraphs
 from modelsel.report.outline import Item, default_title, outline, plot, subtitle
 from modelsel.report.page import Templates, write_page
-from modelsel.resampling.parallel import one_blas_thread
-from modelsel.results.result import Result
+from modelsel.resampling import one_blas_thread
+from modelsel.results import Result
 
 
 class Report:

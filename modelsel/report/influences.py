@@ -8,8 +8,7 @@ from math import ceil, floor, log10
 import numpy as np
 import pandas as pd
 
-from modelsel.design import expressions
-from modelsel.design.encoder import Encoder
+from modelsel.design import Encoder, expressions
 from modelsel.export.model import Model
 from modelsel.numerics.arrays import Floats
 from modelsel.report.axes import spaced

@@ -10,8 +10,8 @@ from modelsel.report.axes import Axes, Panel
 from modelsel.report.blocks import Block, Chart, Heading, Note, Paragraph, Section
 from modelsel.report.responses import unseen_rows
 from modelsel.report.sections import data, diagnostics, model, presenter_of, provenance, summary
-from modelsel.resampling.parallel import one_blas_thread
-from modelsel.results.result import Result
+from modelsel.resampling import one_blas_thread
+from modelsel.results import Result
 
 Item = Result[Any] | Section
 # Drawing takes most of a report's time, and few readers open a folded section.
@@ -36,6 +36,8 @@ def plot(result: Result[Any], ax: "Axes | None" = None) -> "Axes":
         if ax is None:
             return panel(LoneFigure(figsize=(1.3 * chart.size[0], 1.2 * chart.size[1])))
         panel.draw(ax)
+        if panel.legend_rows:
+            ax.legend()
         for label in (ax.xaxis.label, ax.yaxis.label):  # made before our settings held
             label.set_parse_math(False)
         return ax

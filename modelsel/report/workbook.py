@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from io import BytesIO
 from itertools import count
@@ -22,8 +21,9 @@ from openpyxl.writer.excel import ExcelWriter
 from modelsel import progress
 from modelsel.report.blocks import Note, Paragraph, Section, Table, flattened
 from modelsel.report.cells import with_index
+from modelsel.report.outline import Item
 from modelsel.report.sections import provenance
-from modelsel.results.result import Result
+from modelsel.results import Result
 
 # Excel's own limits.
 MOST_COLUMNS = 16_384
@@ -40,60 +40,45 @@ _NOT_IN_NAMES = re.compile(r"[\[\]:*?/\\\s]+")
 _BOLD, _SHADED = Font(bold=True), PatternFill("solid", fgColor="E3E7EC")
 
 
-@dataclass(frozen=True, eq=False)
-class _Sheet:
-    name: str
-    about: str
-    frame: pd.DataFrame
-
-
 def workbook_bytes(
-    title: str,
-    text: str | None,
-    items: Sequence[Result[Any] | Section],
-    results: Sequence[Result[Any]],
-    command: str | None,
+    title: str, text: str | None, items: Sequence[Item], results: Sequence[Result[Any]], command: str | None
 ) -> bytes:
+    own = [section for section in items if isinstance(section, Section) and not section.results]
     taken = {"notes", "history"}  # Excel keeps the second for itself
     sheets = [
-        _Sheet(_unique_name(name, taken), about, part)
-        for name, about, frame in _tables(items, results)
+        (_unique_name(name, taken), about, part)
+        for name, about, frame in _tables(own, results)
         for part in _within_limits(with_index(frame))
     ]
-    notes = [("Title", title), ("Introduction", text or ""), *_notes(items, results), *provenance.entries(results)]
+    notes = [("Title", title), ("Introduction", text or ""), *_notes(own, results), *provenance.entries(results)]
     notes += [("Command", command)] if command else [("Python call", call) for call in provenance.calls(results)]
-    notes += [(f"Sheet: {sheet.name}", sheet.about) for sheet in sheets]
+    notes += [(f"Sheet: {name}", about) for name, about, _ in sheets]
     book = Workbook(write_only=True)
     _write_notes(book.create_sheet("Notes"), [note for note in notes if note[1]])
-    for done, sheet in enumerate(sheets):
+    for done, (name, _, frame) in enumerate(sheets):
         progress.announce("Writing the workbook", done, len(sheets))
-        _write_table(book.create_sheet(sheet.name), sheet.frame)
+        _write_table(book.create_sheet(name), frame)
     return _saved(book)
 
 
-def _tables(
-    items: Sequence[Result[Any] | Section], results: Sequence[Result[Any]]
-) -> Iterator[tuple[str, str, pd.DataFrame]]:
+def _tables(sections: Sequence[Section], results: Sequence[Result[Any]]) -> Iterator[tuple[str, str, pd.DataFrame]]:
     for result in results:
         for name, frame in result.tables().items():
             is_main = name == result.method
             label = name if is_main or len(results) == 1 else f"{result.method} {name}"
             yield label, result.title if is_main else f"{result.title}: {name}", frame
-    for section in items:
-        if isinstance(section, Section) and not section.results:
-            for block in flattened(section.blocks):
-                if isinstance(block, Table):
-                    yield block.caption, f"{section.title}: {block.caption}", block.frame
+    for section in sections:
+        for block in flattened(section.blocks):
+            if isinstance(block, Table):
+                yield block.caption, f"{section.title}: {block.caption}", block.frame
 
 
-def _notes(items: Sequence[Result[Any] | Section], results: Sequence[Result[Any]]) -> list[tuple[str, str]]:
+def _notes(sections: Sequence[Section], results: Sequence[Result[Any]]) -> list[tuple[str, str]]:
     notes = []
     for result in results:
         notes += [(result.title, result.headline), *(("Note", note) for note in result.notes)]
-    for section in items:
-        if isinstance(section, Section) and not section.results:
-            blocks = flattened(section.blocks)
-            notes += [(section.title, block.text) for block in blocks if isinstance(block, Paragraph | Note)]
+    for section in sections:
+        notes += [(section.title, b.text) for b in flattened(section.blocks) if isinstance(b, Paragraph | Note)]
     return list(dict.fromkeys(notes))
 
 
@@ -140,10 +125,7 @@ def _cell(sheet: Any, value: Any, number_format: str | None) -> Any:
 
 
 def _number_format(values: np.ndarray) -> str | None:
-    if values.dtype.kind != "f":
-        return None
-    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
-    if not len(sizes):
+    if values.dtype.kind != "f" or not len(sizes := np.abs(values[np.isfinite(values) & (values != 0)])):
         return None
     return "#,##0.0000" if sizes.min() >= 0.01 and sizes.max() < 1e7 else "0.0000E+00"
 

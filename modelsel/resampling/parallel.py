@@ -20,11 +20,7 @@ _inside_task: ContextVar[bool] = ContextVar("inside_task", default=False)
 _cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
 _blas_lock = threading.Lock()
 _blas_users: list[Any] = []
-
-
-@cache
-def _controller() -> ThreadpoolController:
-    return ThreadpoolController()
+_controller = cache(ThreadpoolController)
 
 
 @contextmanager

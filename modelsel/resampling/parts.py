@@ -6,7 +6,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from modelsel.design.design import Design
+from modelsel.design import Design
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.glm.likelihoods import Likelihood, Outcomes
 from modelsel.numerics.glm.loss import deviances
@@ -49,9 +49,8 @@ class DesignPart:
 
     def total(self, visit: Callable[[Floats, Outcomes], Floats]) -> Floats:
         task: Task = lambda _, x, outcomes: [visit(x, outcomes)]  # noqa: E731
-        return (
-            self.sweep(task) if self.sweep else sum_over(task, 0, self.design.x, self.design.outcomes(), self.index)
-        )[0]
+        sums = self.sweep(task) if self.sweep else sum_over(task, 0, self.design.x, self.design.outcomes(), self.index)
+        return sums[0]
 
 
 def fold_deviances(

@@ -8,9 +8,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
-from modelsel.design.design import Design
-from modelsel.design.encoder import Encoder
-from modelsel.design.variables import Variable
+from modelsel.design import Design, Encoder, Variable
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.linear.summary import RowSummary, merge, without
 from modelsel.numerics.treatments import Treatments
@@ -77,10 +75,8 @@ class Rows:
     def whole(self) -> DesignPart:
         """All these rows. A wide summary is only a centred copy of the data, and too large to keep."""
         cells = len(self.index) * self.width if self.is_wide else 0
-        summarise = self.blocks and partial(merge, self.blocks[0])
-        return self._keep(
-            "whole", 0, cells <= CACHED_CELLS, lambda: self.part(self.design, self.index, summarise or None)
-        )
+        summarise = partial(merge, self.blocks[0]) if self.blocks else None
+        return self._keep("whole", 0, cells <= CACHED_CELLS, lambda: self.part(self.design, self.index, summarise))
 
     @property
     def totals(self) -> RowSummary:
@@ -103,9 +99,8 @@ class Rows:
     def fold(self, number: int) -> Fold:
         """A split, prepared once for every method if the memory allows. Steps are learnt again nowhere else."""
         cells = min(len(self.index), self.width) * self.width + self.design.learns * len(self.design) * self.width
-        return self._keep(
-            "fold", number, cells * len(self.folds.splits) <= CACHED_FOLD_CELLS, lambda: self._fold(number)
-        )
+        fits = cells * len(self.folds.splits) <= CACHED_FOLD_CELLS
+        return self._keep("fold", number, fits, lambda: self._fold(number))
 
     def _fold(self, number: int) -> Fold:
         (repeat, fold), train, test = self.folds.splits[number], self.train_index(number), self.test_index(number)
@@ -151,9 +146,8 @@ class Rows:
         def one(fold: int) -> list[Floats]:
             return sum_over(task, fold, x, outcomes, self.index[labels == fold])
 
-        return run_each(
-            one, range(self.folds.blocks), self.jobs if x.size > PIECE_CELLS else 1, "Passing over the rows"
-        )
+        jobs = self.jobs if x.size > PIECE_CELLS else 1
+        return run_each(one, range(self.folds.blocks), jobs, "Passing over the rows")
 
     def train_index(self, number: int) -> Indices:
         return self.index[self.folds.train(*self.folds.splits[number])]

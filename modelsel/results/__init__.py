@@ -1,1 +1,6 @@
 """What an analysis returns: the result, its diagnostics and standard errors, and the bridge to statsmodels."""
+
+# ruff: noqa: F401
+from modelsel.results.fitted import from_choice
+from modelsel.results.result import MOST_EXCERPT_ROWS, Excerpt, Result, terms_phrase, with_ratios
+from modelsel.results.standard_errors import KINDS, LEVEL, StandardErrors

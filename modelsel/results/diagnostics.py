@@ -9,7 +9,7 @@ from scipy.special import chdtrc, ndtri, stdtr
 from modelsel.families.glm import GlmFamily
 from modelsel.numerics.arrays import EPSILON, Floats
 from modelsel.numerics.linear.least_squares import least_squares
-from modelsel.study.choice import Choice
+from modelsel.study import Choice
 
 FEWEST_TO_TEST = 10
 

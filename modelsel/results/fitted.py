@@ -1,33 +1,35 @@
 """What any chosen model can do, whichever method chose it: be scored, checked, saved and used to predict."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from modelsel.design.design import Design
-from modelsel.design.predictor import DEFAULT_LEVEL
+from modelsel.design import DEFAULT_LEVEL, Design
 from modelsel.export.model import Model
-from modelsel.families.family import Family
+from modelsel.families import Family
 from modelsel.numerics.arrays import Floats
-from modelsel.resampling.parallel import one_blas_thread
+from modelsel.resampling import one_blas_thread
 from modelsel.results.diagnostics import Diagnostics, diagnose
 from modelsel.results.predictor import bare_model, finished_model
 from modelsel.results.standard_errors import StandardErrors
 from modelsel.scoring.assessment import Assessment
 from modelsel.scoring.intervals import calibration
 from modelsel.scoring.nested import nested, on_holdout
-from modelsel.study.candidate import Candidate
-from modelsel.study.choice import Choice
-from modelsel.study.preprocessing import treatment_of
-from modelsel.study.procedure import Procedure
-from modelsel.study.study import Study
+from modelsel.study import Candidate, Choice, Procedure, Study, treatment_of
 
 ChoiceType = TypeVar("ChoiceType", bound=Choice, covariant=True)
+
+
+def from_choice(*names: str) -> Iterator[Any]:
+    """A result's members for those fields of its choice."""
+    return (property(attrgetter(f"choice.{name}")) for name in names)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,6 +40,9 @@ class Fitted(Generic[ChoiceType]):
     selector: Procedure
     choice: ChoiceType
     candidate: Candidate = field(kw_only=True)
+
+    # The fit, if it has no penalty; the family, with any theta; and by what factor the rows vary more than it allows.
+    estimate, distribution, overdispersion = from_choice("estimate", "distribution", "overdispersion")
 
     @property
     def response(self) -> str:
@@ -73,20 +78,6 @@ class Fitted(Generic[ChoiceType]):
         """False for an outside regressor, which can only be asked for predictions."""
         return self.choice.has_coefficients
 
-    @property
-    def estimate(self) -> Any:
-        """The fit, if it has no penalty."""
-        return self.choice.estimate
-
-    @property
-    def distribution(self) -> Any:
-        """The family, with any theta."""
-        return self.choice.distribution
-
-    @property
-    def overdispersion(self) -> float | None:
-        return self.choice.overdispersion
-
     @cached_property
     def fitted(self) -> Floats:
         """The mean of each training row, on the scale of `design`."""
@@ -96,12 +87,9 @@ class Fitted(Generic[ChoiceType]):
     def rss(self) -> float:
         choice, design = self.choice, self.design
         if self.family.is_quadratic and choice.has_coefficients:
-            # A fit's own QR cannot be blurred by a huge intercept.
-            return float(
-                choice.estimate.deviance
-                if choice.estimate
-                else choice.rows.totals.squared_errors(choice.linear.models)[0]
-            )
+            if choice.estimate:  # a fit's own QR cannot be blurred by a huge intercept
+                return float(choice.estimate.deviance)
+            return float(choice.rows.totals.squared_errors(choice.linear.models)[0])
         errors = design.y - choice.predict(design)
         return float(np.average(errors**2, weights=design.weights) * choice.rows.totals.weight)
 
@@ -120,9 +108,8 @@ class Fitted(Generic[ChoiceType]):
         """In sample, on the scale of the prediction error."""
         if self.family.is_quadratic and not self.candidate.transforms_response:
             return self.train_rmse
-        return self.family.metric.score(
-            self.study.original.design.mean_loss(self.candidate.predict(self.choice, self.design))
-        )
+        loss = self.study.original.design.mean_loss(self.candidate.predict(self.choice, self.design))
+        return self.family.metric.score(loss)
 
     @property
     def train_rmse(self) -> float:

@@ -2,24 +2,17 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from modelsel.design import expressions
-from modelsel.design.domain import Domain
-from modelsel.design.encoder import Encoder
-from modelsel.design.intervals import Intervals
+from modelsel.design import Domain, Encoder, Intervals, expressions
 from modelsel.export.model import Model
-from modelsel.families.bounds import UNBOUNDED
-from modelsel.study.candidate import Candidate, back_transform
-from modelsel.study.choice import Choice
-from modelsel.study.study import Study
-from modelsel.tables.levels import as_factor
+from modelsel.families import UNBOUNDED
+from modelsel.study import Candidate, Choice, Study, back_transform
+from modelsel.tables.values.distinct import as_factor
 
 
 def bare_model(study: Study, candidate: Candidate, choice: Choice) -> Model:
     """It needs only the columns that it uses, and has no intervals yet."""
     design = choice.rows.design
-    chosen = np.isin(np.arange(len(design.structure)), choice.terms)
+    chosen = design.structure.marking(choice.terms)
     encoder = design.encoder.restricted_to(chosen)
     encoder = replace(encoder, intercept=encoder.intercept or bool(choice.intercept))
     back = back_transform(choice)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.options.declaring import keywords_of
-from modelsel.study.study import Study
+from modelsel.options import keywords_of
+from modelsel.study import Study
 from modelsel.tables import origin
 from modelsel.tables.partitioned import TableSource
 

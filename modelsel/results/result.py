@@ -1,10 +1,9 @@
 """What every analysis returns."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -13,7 +12,7 @@ import pandas as pd
 
 import modelsel
 from modelsel.catalogue import BY_COMMAND
-from modelsel.design.encoder import INTERCEPT
+from modelsel.design import INTERCEPT
 from modelsel.notes import Note
 from modelsel.numerics.glm.likelihoods import LARGEST_LOG_MEAN
 from modelsel.phrases import counted, figure, listed
@@ -22,8 +21,7 @@ from modelsel.results import provenance
 from modelsel.results.fitted import ChoiceType, Fitted
 from modelsel.scoring.nested import nested
 from modelsel.structure.leaks import without_columns
-from modelsel.study.missing import idle_indicators
-from modelsel.study.preprocessing import treatment_notes
+from modelsel.study import idle_indicators, treatment_notes
 
 MOST_EXCERPT_ROWS = 15
 
@@ -64,9 +62,8 @@ class Result(Fitted[ChoiceType]):
         if self.study.options.preprocess and not self.selector.tunes_treatments:
             notes += treatment_notes(self.preprocess, self.study.options.preprocess)
         if self.is_perfect:
-            notes.append(
-                Note("perfect", "The fit is perfect: its residuals are only rounding, so its criteria mean little.")
-            )
+            text = "The fit is perfect: its residuals are only rounding, so its criteria mean little."
+            notes.append(Note("perfect", text))
         return notes
 
     @property
@@ -107,9 +104,8 @@ class Result(Fitted[ChoiceType]):
     def table(self) -> pd.DataFrame:
         """A row for each model that the method weighed."""
         metric = self.family.metric
-        name, loss = (
-            ("mse", self.train_rmse**2) if metric.power < 1 else (metric.name, self.choice.mean_loss(self.design))
-        )
+        name = "mse" if metric.power < 1 else metric.name
+        loss = self.train_rmse**2 if metric.power < 1 else self.choice.mean_loss(self.design)
         return pd.DataFrame({"size": [self.choice.size], f"train_{name}": [loss]})
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -140,12 +136,8 @@ class Result(Fitted[ChoiceType]):
 
     @property
     def notes(self) -> list[Note]:
-        return [
-            *(Note("reading", text) for text in self.study.origin.notes),
-            *self.study.notes,
-            *self.leak_notes,
-            *self.own_notes,
-        ]
+        reading = (Note("reading", text) for text in self.study.origin.notes)
+        return [*reading, *self.study.notes, *self.leak_notes, *self.own_notes]
 
     @property
     def leaks(self) -> list[str]:
@@ -162,15 +154,11 @@ class Result(Fitted[ChoiceType]):
         [found] = nested(study, [fair or self.candidate])
         score = found.score if fair else found.baseline
         error = f" Without {they}, the {found.metric.label} is {figure(score)}." if np.isfinite(score) else ""
-        return [
-            Note(
-                "leak",
-                f"{listed(leaks)} {verb} {study.design.response.label}, which makes any model look better than it is."
-                f"{error} Unless you will know {they} before the response, leave {they} out with --exclude.",
-                columns=leaks,
-                score=score,
-            )
-        ]
+        text = (
+            f"{listed(leaks)} {verb} {study.design.response.label}, which makes any model look better than it is."
+            f"{error} Unless you will know {they} before the response, leave {they} out with --exclude."
+        )
+        return [Note("leak", text, columns=leaks, score=score)]
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data that is strict JSON: None stands where there is no number."""
@@ -234,8 +222,3 @@ def terms_phrase(result: Result[Any]) -> str:
     if chosen == total:
         return f"all {total:,} terms" if total > 1 else f"the one term, {result.selected[0]}"
     return f"{chosen:,} of {counted(total, 'term')}" + (f" ({listed(result.selected)})" if chosen <= 6 else "")
-
-
-def from_choice(*names: str) -> Iterator[Any]:
-    """A result's members for those fields of its choice."""
-    return (property(attrgetter(f"choice.{name}")) for name in names)

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from modelsel.design.encoder import INTERCEPT
+from modelsel.design import INTERCEPT
 from modelsel.errors import InputError
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices, chunks
 from modelsel.numerics.linear.covariance import Covariance, Linearised
 from modelsel.phrases import counted
-from modelsel.study.choice import Choice
+from modelsel.study import Choice
 
 KINDS = ("classic", "robust", "cluster", "hac")
 LEVEL = 0.95
@@ -55,10 +55,8 @@ class StandardErrors:
 
     @cached_property
     def root_weights(self) -> Floats:
-        design = self.choice.rows.design
-        return np.sqrt(
-            design.outcomes().weights * self.choice.distribution.working_weights(self.choice.predict(design))
-        )
+        design, family = self.choice.rows.design, self.choice.distribution
+        return np.sqrt(design.outcomes().weights * family.working_weights(self.choice.predict(design)))
 
     def weighted_columns(self, roots: Floats) -> Floats:
         x, first = self.choice.rows.design.x, int(self.has_intercept)
@@ -102,7 +100,7 @@ class StandardErrors:
         figures = {"estimate": estimates, "se": self.covariance.errors, "low": estimates - margins}
         figures |= {"high": estimates + margins, "p": self.covariance.p_values(estimates)}
         first, structure = np.full(int(self.has_intercept), -1), design.structure
-        listed = np.append(first, structure.columns_in(np.isin(np.arange(len(structure)), self.choice.terms)))
+        listed = np.append(first, structure.columns_in(structure.marking(self.choice.terms)))
         table = pd.DataFrame(figures, np.append(first, self.basis)).reindex(listed).reset_index(drop=True)
         table.insert(0, "term", np.array([*design.encoder.column_names, INTERCEPT], dtype=object)[listed])
         return table
@@ -148,15 +146,14 @@ class StandardErrors:
         """Where the intervals are missing, or likely to be too narrow."""
         suited, times = StandardErrors.of(self.choice, independent=self.kind).kind, self.choice.rows.dependence.count
         if self.obstacle:
-            return [Note("errors", self.obstacle)]
-        notes = []
-        if suited != self.kind:
+            text = self.obstacle
+        elif suited != self.kind:
             why = {"hac": "the rows' order in time", "cluster": "the groups", "robust": "the overdispersion"}[suited]
-            notes.append(Note("errors", f"These {self.kind} standard errors ignore {why}, so they may be too small."))
+            text = f"These {self.kind} standard errors ignore {why}, so they may be too small."
         elif self.kind == "cluster" and self._groups < ENOUGH_GROUPS:
-            notes.append(
-                Note("errors", f"With only {self._groups} groups, clustered intervals tend to be somewhat too narrow.")
-            )
+            text = f"With only {self._groups} groups, clustered intervals tend to be somewhat too narrow."
         elif self.kind == "hac" and times < ENOUGH_TIMES:
-            notes.append(Note("errors", f"With only {times} times, HAC intervals tend to be too narrow."))
-        return notes
+            text = f"With only {times} times, HAC intervals tend to be too narrow."
+        else:
+            return []
+        return [Note("errors", text)]

@@ -9,16 +9,9 @@ from statsmodels.base.elastic_net import RegularizedResults, RegularizedResultsW
 from statsmodels.genmod import families
 from statsmodels.genmod.generalized_linear_model import GLM, GLMResults, GLMResultsWrapper
 from statsmodels.iolib.summary2 import Summary
-from statsmodels.regression.linear_model import (
-    OLS,
-    WLS,
-    OLSResults,
-    PredictionResults,
-    RegressionResults,
-    RegressionResultsWrapper,
-)
+from statsmodels.regression import linear_model
 
-from modelsel.design.cleaning import as_pandas
+from modelsel.design import as_pandas
 from modelsel.errors import InputError
 from modelsel.families.glm import GlmFamily
 from modelsel.numerics.arrays import Floats
@@ -26,9 +19,7 @@ from modelsel.numerics.linear.covariance import Covariance, Linearised
 from modelsel.results.predictor import bare_model
 from modelsel.results.standard_errors import NO_ERRORS, StandardErrors
 from modelsel.results.statsmodels_terms import Exog, described
-from modelsel.study.candidate import Candidate
-from modelsel.study.choice import Choice
-from modelsel.study.study import Study
+from modelsel.study import Candidate, Choice, Study
 
 _COVARIANCE_TYPES = {"robust": "HC3", "cluster": "cluster", "hac": "HAC"}
 
@@ -39,7 +30,7 @@ def statsmodels_fit(study: Study, candidate: Candidate, errors: StandardErrors) 
     design, structure = choice.rows.design, choice.rows.design.structure
     terms = list(range(len(structure))) if choice.estimate is None else choice.terms
     columns = np.arange(design.x.shape[1]) if choice.estimate is None else choice.estimate.basis
-    held = structure.columns_in(np.isin(np.arange(len(structure)), terms))
+    held = structure.columns_in(structure.marking(terms))
     exog = Exog(bare_model(study, candidate, replace(choice, terms=terms)), np.searchsorted(held, columns))
     frame = exog.frame(design.x[:, columns], design.table.index)
     parameters = np.append([choice.intercept] * (frame.shape[1] - len(columns)), choice.slopes[columns])
@@ -52,7 +43,7 @@ def statsmodels_fit(study: Study, candidate: Candidate, errors: StandardErrors) 
     results = (_glm_results if isinstance(model, GLM) else _least_squares_results)(model, parameters, errors.linear)
     if errors.kind != "classic":
         _set_covariance(results, _COVARIANCE_TYPES[errors.kind], errors.covariance)
-    return (GLMResultsWrapper if isinstance(model, GLM) else RegressionResultsWrapper)(results)
+    return (GLMResultsWrapper if isinstance(model, GLM) else linear_model.RegressionResultsWrapper)(results)
 
 
 def _model(choice: Choice, exog: pd.DataFrame, has_intercept: bool) -> Any:
@@ -62,8 +53,8 @@ def _model(choice: Choice, exog: pd.DataFrame, has_intercept: bool) -> Any:
         return GLM(endog, exog, family, design.offset, var_weights=design.weights, hasconst=has_intercept)
     endog = pd.Series(design.target, exog.index, name=label if design.offset is None else f"{label} - offset")
     if design.weights is None:
-        return OLS(endog, exog, hasconst=has_intercept)
-    return WLS(endog, exog, design.weights, hasconst=has_intercept)
+        return linear_model.OLS(endog, exog, hasconst=has_intercept)
+    return linear_model.WLS(endog, exog, design.weights, hasconst=has_intercept)
 
 
 def _glm_results(model: Any, parameters: Floats, linear: Linearised) -> Any:
@@ -82,7 +73,7 @@ def _least_squares_results(model: Any, parameters: Floats, linear: Linearised) -
     inverse = linear.inverse
     model.pinv_wexog, model.normalized_cov_params = inverse @ linear.directions.T, inverse @ inverse.T
     model.rank, model.wexog_singular_values = len(inverse), np.linalg.svd(linear.triangle, compute_uv=False)
-    kind = OLSResults if isinstance(model, OLS) else RegressionResults
+    kind = linear_model.OLSResults if isinstance(model, linear_model.OLS) else linear_model.RegressionResults
     results = kind(model, parameters, normalized_cov_params=model.normalized_cov_params)
     results.effects = model.wendog @ linear.directions  # without these, anova_lm ignores the weights
     return results
@@ -164,12 +155,14 @@ class ShrunkenResults(RegularizedResults):
         page.add_text(NO_ERRORS)
         return page
 
-    def get_prediction(self, exog: Any = None, transform: bool = True, **keywords: Any) -> PredictionResults:
+    def get_prediction(
+        self, exog: Any = None, transform: bool = True, **keywords: Any
+    ) -> linear_model.PredictionResults:
         """The means alone. The modelsel result's `predict_interval` has bounds that hold after shrinkage."""
-        means = pd.Series(
-            self.predict(exog, transform, **keywords), self.model.data.row_labels if exog is None else None
-        )
-        return PredictionResults(means.to_numpy(), np.full(len(means), np.nan), np.nan, row_labels=means.index)
+        labels = self.model.data.row_labels if exog is None else None
+        means = pd.Series(self.predict(exog, transform, **keywords), labels)
+        variances = np.full(len(means), np.nan)
+        return linear_model.PredictionResults(means.to_numpy(), variances, np.nan, row_labels=means.index)
 
     def cov_params(self) -> NoReturn:
         raise InputError(NO_ERRORS)

@@ -9,7 +9,7 @@ import pandas as pd
 import patsy
 from statsmodels.base.data import PandasData
 
-from modelsel.design.encoder import INTERCEPT
+from modelsel.design import INTERCEPT
 from modelsel.errors import InputError
 from modelsel.export.model import Model
 from modelsel.numerics.arrays import Floats, Indices

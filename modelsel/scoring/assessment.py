@@ -79,9 +79,8 @@ class Assessment:
     def influence(self) -> Floats:
         """How far each loss moves the score, by the delta method."""
         loss = self.shares @ self.losses
-        return (
-            len(self.losses) * self.shares * ((self.losses - loss) / (loss or np.inf)) * self.metric.power * self.score
-        )
+        excess = (self.losses - loss) / (loss or np.inf)
+        return len(self.losses) * self.shares * excess * self.metric.power * self.score
 
     def standard_error(self, influence: Floats) -> float:
         return float(np.sqrt(np.var(influence, ddof=1) * self.inflation)) if len(influence) > 1 else float("nan")

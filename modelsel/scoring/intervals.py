@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri, stdtrit
 
-from modelsel.design.intervals import SCORES, Calibration
+from modelsel.design import SCORES, Calibration
 from modelsel.export.model import Model
-from modelsel.families.bounds import UNBOUNDED, Bounds, is_pile
+from modelsel.families import UNBOUNDED, Bounds, is_pile
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.scoring.nested import out_of_fold
 from modelsel.scoring.spreads import learn_shifts, learn_spreads
-from modelsel.study.candidate import Candidate
-from modelsel.study.study import Study
+from modelsel.study import Candidate, Study
 
 MOST_ROWS = 20_000
 MOST_BLANKED_ROWS = 1_000

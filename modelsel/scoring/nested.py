@@ -8,16 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design.design import Design
+from modelsel.design import Design
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import counted
-from modelsel.resampling.parallel import run_each
-from modelsel.resampling.rows import Rows
+from modelsel.resampling import Rows, run_each
 from modelsel.scoring.assessment import Assessment
-from modelsel.study.candidate import Candidate
-from modelsel.study.choice import Choice, null_model
-from modelsel.study.study import Study, describe_folds
+from modelsel.study import Candidate, Choice, Study, describe_folds, null_model
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +74,7 @@ def _rerun(study: Study, candidates: Sequence[Candidate]) -> list[tuple[Assessme
         rows = study.rows.for_assessment()
         splits = _splits(rows, pending)
         for place, procedure in enumerate(pending):
-            study.memory["nested", procedure] = *_pooled(study, rows, splits, place), _by_size(splits, place)
+            study.memory["nested", procedure] = *_pooled(rows, splits, place), _by_size(splits, place)
     return [study.memory["nested", procedure] for procedure in procedures]
 
 
@@ -104,9 +101,8 @@ def _score_split(rows: Rows, candidates: Sequence[Candidate], number: int) -> _S
             if not np.isfinite(loss := loss_of(choice.predictor, own, predicted, design)):
                 raise InputError("Its predictions are not finite numbers.")
             pairs = np.column_stack([design.y[index], predicted, own.y[index], fitted, index])
-            by_size = {
-                each.size: loss_of(each.predictor, own, each.predict(own, index), own) for each in choice.of_each_size()
-            }
+            sizes = choice.of_each_size()
+            by_size = {each.size: loss_of(each.predictor, own, each.predict(own, index), own) for each in sizes}
             scores.append(_Score(loss, pairs, choice.size, _tuning_loss(candidate, choice), by_size))
         except InputError as error:
             scores.append(_failed(number, index, error))
@@ -123,13 +119,14 @@ def _failed(number: int, index: Indices, error: InputError) -> _Score:
     return _Score(np.nan, np.full((len(index), 5), np.nan), failure=f"fold {number + 1}: {error.args[0]}")
 
 
-def _pooled(study: Study, rows: Rows, splits: list[_Split], place: int) -> tuple[Assessment, Floats]:
+def _pooled(rows: Rows, splits: list[_Split], place: int) -> tuple[Assessment, Floats]:
     """With the columns of `out_of_fold`."""
     folds, family, scores = rows.folds, rows.design.family, [split.scores[place] for split in splits]
     shares = np.array([split.weight for split in splits]) / sum(split.weight for split in splits)
     losses, pairs = np.array([score.loss for score in scores]), np.vstack([score.rows for score in scores])
     weights = _weights(rows.design)[np.concatenate([rows.test_index(number) for number in range(len(splits))])]
     errors, once = pairs[:, 0] - pairs[:, 1], sum(len(score.rows) for score in scores[: folds.count])
+    squares = shares @ losses if family.metric.name == "rmse" else np.average(errors**2, weights=weights)
     return Assessment(
         metric=family.metric,
         nested=True,
@@ -139,9 +136,7 @@ def _pooled(study: Study, rows: Rows, splits: list[_Split], place: int) -> tuple
         # Nadeau and Bengio: training sets overlap, so the variance shrinks by 1/J + test/train, not by 1/J.
         inflation=1 / len(scores) + folds.test_to_train,
         baseline=family.metric.score(shares @ [split.baseline for split in splits]),
-        rmse=float(
-            np.sqrt(shares @ losses if family.metric.name == "rmse" else np.average(errors**2, weights=weights))
-        ),
+        rmse=float(np.sqrt(squares)),
         mae=float(np.average(np.abs(errors), weights=weights)),
         size=float(np.mean([score.size for score in scores])),
         tuning_score=family.metric.score(np.mean([score.tuning_loss for score in scores])),

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from modelsel.design.intervals import Spread
+from modelsel.design import Spread
 from modelsel.numerics.arrays import Floats
-from modelsel.tables.levels import as_factor
+from modelsel.tables.values.distinct import as_factor
 
 KNOT_SCORES = np.linspace(-2.5, 2.5, 11)
 # The prior standard deviations of a log factor, among which the evidence chooses.

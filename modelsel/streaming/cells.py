@@ -9,15 +9,12 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from modelsel.design.design import finite_matrix, finite_offset, response_values
-from modelsel.design.encoder import Encoder
-from modelsel.design.source import CompleteRows
-from modelsel.design.variables import Variable
-from modelsel.families.family import Family
+from modelsel.design import CompleteRows, Encoder, Variable, finite_matrix, finite_offset, response_values
+from modelsel.families import Family
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.glm.likelihoods import Outcomes
 from modelsel.numerics.linear.summary import RowSummary, merge, summarise
-from modelsel.resampling.parts import Task, added, sum_over
+from modelsel.resampling import Task, added, sum_over
 from modelsel.streaming.dealing import Assigner, scrambled
 from modelsel.streaming.passes import Stream, stacked
 

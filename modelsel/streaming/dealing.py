@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design.source import CompleteRows
+from modelsel.design import CompleteRows
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.structure.copies import Hashes
 from modelsel.structure.near_copies import Anchors
-from modelsel.tables.levels import level_name
+from modelsel.tables.values.distinct import level_name
 
 Assigner = Callable[[CompleteRows], Indices]
 # A key for each row, the same for rows that belong together.
@@ -55,7 +55,7 @@ def by_response(common: Hashes, rows: CompleteRows) -> Hashes:
     return np.where(np.isin(keys, common), by_content(rows), keys)
 
 
-def at_random(keys: Keys, count: int, seed: int, rows: CompleteRows) -> Indices:
+def at_random(count: int, seed: int, keys: Keys, rows: CompleteRows) -> Indices:
     return (scrambled(keys(rows), seed) % count).astype(np.intp)
 
 

@@ -7,13 +7,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from modelsel.design.design import Design
-from modelsel.design.source import CompleteRows
+from modelsel.design import CompleteRows, Design
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Indices
-from modelsel.options.shared import Options
-from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds, numbered
-from modelsel.resampling.samplers import NumpySampler
+from modelsel.options import Options
+from modelsel.resampling import DEFAULT_FOLDS, Dependence, Folds, NumpySampler, numbered
 from modelsel.streaming import dealing
 from modelsel.streaming.dealing import Assigner, InTimeOrder, Keys
 from modelsel.streaming.passes import Reader
@@ -63,11 +61,11 @@ def settle_deal(
     escapes both leaves so many independent rows that it cannot flatter a model.
     """
     roles = reader.source.roles
-    at_random = partial(_at_random, options)
+    at_random = partial(dealing.at_random, options.folds or DEFAULT_FOLDS, options.seed)
     if "folds" in roles:
         return Deal(partial(dealing.as_labelled, sorted(scan.fold_labels, key=lambda label: (len(label), label))))
     if "group" in roles:
-        return Deal(at_random(dealing.by_group), roles["group"], dealing.by_group)
+        return Deal(partial(at_random, dealing.by_group), roles["group"], dealing.by_group)
     ties_copies = scan.predictors_identify_rows and not options.is_off("group")
     keys: Keys = dealing.by_content if ties_copies else dealing.by_position
     said: list[Note] = []
@@ -88,11 +86,7 @@ def settle_deal(
     if "time" in roles or clock:
         assign = _in_time_order(clock.role if clock else "time", sample(), ties_copies, options)
         return Deal(assign, clock.name if clock else roles["time"], clock=clock)
-    return Deal(at_random(keys), groups=groups)
-
-
-def _at_random(options: Options, keys: Keys) -> Assigner:
-    return partial(dealing.at_random, keys, options.folds or DEFAULT_FOLDS, options.seed)
+    return Deal(partial(at_random, keys), groups=groups)
 
 
 def _near_keys(

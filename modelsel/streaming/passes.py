@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from modelsel import progress
-from modelsel.design.source import CompleteRows, Source, complete_rows
+from modelsel.design import CompleteRows, Source, complete_rows
 from modelsel.errors import InputError
-from modelsel.resampling.parallel import active_client, one_blas_thread
+from modelsel.resampling import active_client, one_blas_thread
 from modelsel.structure.clocks import Clock
 from modelsel.tables import GAP_LEVEL, english_order, origin
 from modelsel.tables.partitioned import Chunks, Partitions

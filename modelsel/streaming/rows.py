@@ -6,16 +6,11 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from modelsel.design.design import Design
-from modelsel.design.encoder import Encoder
-from modelsel.design.variables import Variable
+from modelsel.design import Design, Encoder, Variable
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.linear.summary import RowSummary, merge
-from modelsel.resampling.folds import Dependence, numbered
-from modelsel.resampling.parts import DesignPart, Task
-from modelsel.resampling.rows import Fold, Rows
-from modelsel.resampling.samplers import NumpySampler
+from modelsel.resampling import Dependence, DesignPart, Fold, NumpySampler, Rows, Task, numbered
 from modelsel.streaming.cells import CellStore
 
 

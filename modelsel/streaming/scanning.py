@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design import expressions
-from modelsel.design.source import CompleteRows, Source
+from modelsel.design import CompleteRows, Source, expressions
 from modelsel.errors import InputError
 from modelsel.limits import MAX_LEVELS
 from modelsel.streaming.dealing import content_hashes
 from modelsel.streaming.passes import Stream, stacked
 from modelsel.structure.copies import Hashes, tells_rows_apart
 from modelsel.tables import origin
-from modelsel.tables.levels import level_name
+from modelsel.tables.values.distinct import level_name
 
 SKETCH_ROWS = 2_000
 MOST_FOLDS = 100

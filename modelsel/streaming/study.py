@@ -8,19 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design import expressions
+from modelsel.design import CompleteRows, Encoder, Source, Variable, expressions, match_terms, row_notes
 from modelsel.design.building import constant_terms_note, unlearnt_fill
-from modelsel.design.choosing import match_terms
 from modelsel.design.design import Design, finite_matrix, response_values
-from modelsel.design.encoder import Encoder
-from modelsel.design.source import CompleteRows, Source, row_notes
-from modelsel.design.variables import Variable
 from modelsel.errors import InputError
-from modelsel.families.family import Family
+from modelsel.families import Family
 from modelsel.notes import Note
 from modelsel.numerics.linear.summary import RowSummary
-from modelsel.options.declaring import as_list
-from modelsel.options.shared import Options
+from modelsel.options import Options, as_list
 from modelsel.phrases import counted, listed
 from modelsel.streaming.cells import CellStore, draw_sample
 from modelsel.streaming.folds import settle_deal
@@ -28,10 +23,7 @@ from modelsel.streaming.passes import Reader, Stream
 from modelsel.streaming.rows import StreamedRows
 from modelsel.streaming.scanning import Scan, scan_rows
 from modelsel.structure.frequencies import counts_cases
-from modelsel.study.building import family_of, finished, settled
-from modelsel.study.missing import fill_note, indicated
-from modelsel.study.rare_levels import with_sound_baselines
-from modelsel.study.study import Study
+from modelsel.study import Study, family_of, fill_note, finished, indicated, settled, with_sound_baselines
 from modelsel.tables.partitioned import HEAD_ROWS, open_partitions
 
 _SAMPLED_SCORES = {"rmse": "MAE", "log_loss": "the AUC and Brier score", "deviance": "RMSE"}
@@ -75,13 +67,11 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
     if not rows.totals.total_squares:
         raise InputError(f"The response {target.label!r} is constant, so there is nothing to predict.")
     notes += family.notes(options, design.response.label, design.y, float(rows.totals.mean[-1]))
-    notes.append(
-        Note(
-            "streamed",
-            f"The rows were streamed. Fits and errors cover all {used:,}; plots, diagnostics and "
-            f"{_SAMPLED_SCORES[family.metric.name]} use a sample of {counted(len(design), 'row')}.",
-        )
+    text = (
+        f"The rows were streamed. Fits and errors cover all {used:,}; plots, diagnostics and "
+        f"{_SAMPLED_SCORES[family.metric.name]} use a sample of {counted(len(design), 'row')}."
     )
+    notes.append(Note("streamed", text))
     sound = with_sound_baselines(rows, not options.predicts, notes)
     return finished(source, sound, None, options, response, partitions.origin, sum(scan.lengths), notes)
 

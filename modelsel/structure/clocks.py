@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from modelsel.design.cleaning import clean
-from modelsel.design.source import Source
+from modelsel.design import Source, clean
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats
 from modelsel.tables import Plan, column_kinds, learn_plan

@@ -7,15 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from modelsel.design.choosing import spelt_out
-from modelsel.design.design import Design
-from modelsel.design.source import CompleteRows, Source
+from modelsel.design import CompleteRows, Design, Source, spelt_out
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.options.declaring import as_list
-from modelsel.options.shared import Options
+from modelsel.options import Options, as_list
 from modelsel.phrases import counted
-from modelsel.resampling.folds import Dependence, numbered
+from modelsel.resampling import Dependence, numbered
 from modelsel.structure.clocks import MOST_UNDATED, Clock
 from modelsel.structure.copies import find_copies, joined
 from modelsel.structure.near_copies import NearCopies, find_near_copies
@@ -89,9 +86,8 @@ def find_dependence(
         codes = numbered(roles["group"] if "group" in roles else source.table[source.repeated_id].iloc[rows.positions])
         groups = numbered(np.where(codes < 0, -1 - np.arange(len(codes)), codes))  # a row with no id is alone
         units = groups if units is not copies else numbered(joined(groups, units))
-        return Finding(
-            Dependence(units, groups=groups, column=source.repeated_id or _name(source.roles["group"], "group"))
-        )
+        column = source.repeated_id or _name(source.roles["group"], "group")
+        return Finding(Dependence(units, groups=groups, column=column))
     near = find_near_copies(design.table, design.y, firsts(units)) if options.looks_for("group") else None
     if near is not None:
         units = near.units[units]
@@ -111,14 +107,9 @@ def find_dependence(
 
 def _copies_note(count: int, stay: bool) -> Note:
     what = f"{counted(count, 'row')} {'is an exact copy of another' if count == 1 else 'are exact copies of others'}."
-    if stay:
-        return Note(
-            "copies",
-            f"{what} Copies stay in one fold, so that no row is predicted from its twin; --group none lets them part.",
-        )
-    return Note(
-        "copies", f"{what} These folds are used as they are and may part copies, which flatters cross-validated errors."
-    )
+    kept = "Copies stay in one fold, so that no row is predicted from its twin; --group none lets them part."
+    parted = "These folds are used as they are and may part copies, which flatters cross-validated errors."
+    return Note("copies", f"{what} {kept if stay else parted}")
 
 
 def _name(given: object, role: str) -> str:

@@ -7,17 +7,14 @@ from functools import partial, reduce
 import numpy as np
 import pandas as pd
 
-from modelsel.design import expressions
+from modelsel.design import CompleteRows, Source, Specification, expressions, float_columns
 from modelsel.design.building import learn_response
-from modelsel.design.cleaning import float_columns
-from modelsel.design.formula import Specification
-from modelsel.design.source import CompleteRows, Source
 from modelsel.errors import InputError
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.numerics.checks import fences
 from modelsel.numerics.checks.fences import OPEN, Fences
-from modelsel.options.shared import Options
+from modelsel.options import Options
 from modelsel.phrases import counted, listed
 from modelsel.tables import origin, row_phrase
 
@@ -51,12 +48,8 @@ def settle_far_values(source: Source, rows: CompleteRows, options: Options, whol
         advice = "These results take the rows as they are, as R would; --wild missing counts such a value as missing."
         return replace(source, notes=[*source.notes, Note("wild", f"{note} {advice}", cells=note, is_mended=False)])
     advice = "So that it decides nothing, such a value counts as missing; if it is real, give --wild keep."
-    return replace(
-        source,
-        notes=[*source.notes, Note("wild", f"{note} {advice}", cells=note, is_mended=True)],
-        fences=wild,
-        strays=rows.positions[strays].tolist(),
-    )
+    mended = Note("wild", f"{note} {advice}", cells=note, is_mended=True)
+    return replace(source, notes=[*source.notes, mended], fences=wild, strays=rows.positions[strays].tolist())
 
 
 def _response_of(source: Source, rows: CompleteRows) -> Floats | None:
@@ -97,9 +90,8 @@ def _with_terms_for(source: Source, name: str, codes: list[float], typical: floa
     terms read them as `typical`, or a fold that had none would extrapolate to them."""
     column = {"column": name}
     tests = {f"{name} == {code:.15g}": expressions.call("==", column, {"value": code}) for code in codes}
-    tamed = expressions.call(
-        "ifelse", reduce(partial(expressions.call, "|"), tests.values()), {"value": typical}, column
-    )
+    is_code = reduce(partial(expressions.call, "|"), tests.values())
+    tamed = expressions.call("ifelse", is_code, {"value": typical}, column)
 
     def extended(own: Specification) -> Specification:
         reads = [column in expressions.parts(expression) for _, expression in own.variables]

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from modelsel.design.choosing import other_columns
-from modelsel.design.source import CompleteRows, Source
+from modelsel.design import CompleteRows, Source, other_columns
 from modelsel.notes import Note
 from modelsel.phrases import counted
 
@@ -38,13 +37,8 @@ def one_row_for_each_case(rows: CompleteRows, notes: list[Note]) -> CompleteRows
     roles = {role: values[taken] for role, values in (rows.roles | {"weights": counts / pieces}).items()}
     if np.array_equal(pieces, counts):
         del roles["weights"]
-    notes.append(
-        Note(
-            "frequencies",
-            f"The weights are whole numbers, so each counts its row's cases: {counted(int(counts.sum()), 'case')} "
-            "in all, "
-            f"taken as {counted(len(taken), 'row')}.",
-        )
-    )
+    cases, height = counted(int(counts.sum()), "case"), counted(len(taken), "row")
+    text = f"The weights are whole numbers, so each counts its row's cases: {cases} in all, taken as {height}."
+    notes.append(Note("frequencies", text))
     predictors, response = rows.predictors.iloc[taken], rows.response.iloc[taken]
     return replace(rows, predictors=predictors, response=response, roles=roles, positions=rows.positions[taken])

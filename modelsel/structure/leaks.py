@@ -6,11 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from modelsel.design import expressions
-from modelsel.design.cleaning import float_columns
-from modelsel.design.design import Design
-from modelsel.design.encoder import Encoder
-from modelsel.design.steps.filling import Fill, indicator_of
+from modelsel.design import Design, Encoder, Fill, expressions, float_columns, indicator_of
 from modelsel.numerics.checks import restating
 
 PROBED_ROWS = 1000
@@ -24,9 +20,8 @@ def find_leaks(design: Design) -> list[str]:
     numbers, gaps = table.loc[:, float_columns(table)], table.isna()
     x = numbers.to_numpy(dtype=np.float64)
     found = {name for name in gaps.columns[gaps.any()] if restating.by_gaps(gaps[name].to_numpy(), y)}
-    found |= {
-        name for name in numbers.columns[restating.never_turn(x, y)] if restating.by_order(numbers[name].values, y)
-    }
+    monotone = numbers.columns[restating.never_turn(x, y)]
+    found |= {name for name in monotone if restating.by_order(numbers[name].values, y)}
     for name, factor in table.loc[:, ~float_columns(table)].items():
         means = pd.Series(y, factor.index).groupby(factor.array, observed=True).transform("mean").to_numpy()
         if factor.nunique() * ROWS_PER_LEVEL <= len(y) and restating.by_order(means, y):

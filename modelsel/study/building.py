@@ -6,20 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from modelsel.design import expressions
+from modelsel.design import CompleteRows, Design, Source, complete_rows, expressions, row_notes, settle_roles
 from modelsel.design.building import build_design, build_test_design, learn_response
-from modelsel.design.design import Design
 from modelsel.design.rivals import with_rivals
-from modelsel.design.source import CompleteRows, Source, complete_rows, row_notes, settle_roles
 from modelsel.errors import InputError
-from modelsel.families import settle_family
-from modelsel.families.family import Family
+from modelsel.families import Family, settle_family
 from modelsel.notes import Note
 from modelsel.numerics.linear.least_squares import least_squares
-from modelsel.options.declaring import as_list
-from modelsel.options.shared import Options
+from modelsel.options import Options, as_list
 from modelsel.phrases import listed
-from modelsel.resampling.rows import Rows
+from modelsel.resampling import Rows
 from modelsel.structure.clocks import Clock, clocks_of
 from modelsel.structure.dependence import find_dependence, with_repeated_id
 from modelsel.structure.far_values import settle_far_values
@@ -62,9 +58,8 @@ def source_of(data: Any, response: Any, options: Options) -> Source:
         for s in source.specifications
     )
     is_named = bool(predictors) or options.pooled or (isinstance(response, str) and "~" in response)
-    return replace(
-        source, specification=own, rivals=dict(zip(source.rivals, rivals, strict=True)), names_predictors=is_named
-    )
+    by_formula = dict(zip(source.rivals, rivals, strict=True))
+    return replace(source, specification=own, rivals=by_formula, names_predictors=is_named)
 
 
 def family_of(source: Source, rows: CompleteRows, options: Options) -> Family:
@@ -130,9 +125,5 @@ def aliased_columns(rows: Rows) -> list[Note]:
     encoder, idle = rows.design.encoder, idle_indicators(rows.design.encoder)
     if not (names := listed([name for column in aliased if (name := encoder.column_names[column]) not in idle])):
         return []
-    return [
-        Note(
-            "aliased",
-            f"Aliased, that is, determined by earlier columns: {names}. Degrees of freedom are counted by rank.",
-        )
-    ]
+    text = f"Aliased, that is, determined by earlier columns: {names}. Degrees of freedom are counted by rank."
+    return [Note("aliased", text)]

@@ -6,19 +6,12 @@ from typing import Any
 import numpy as np
 
 from modelsel import progress
-from modelsel.design import expressions
-from modelsel.design.design import Design
-from modelsel.design.encoder import Encoder
-from modelsel.design.response import BackTransform
-from modelsel.design.variables import Variable
+from modelsel.design import BackTransform, Design, Encoder, Variable, expressions
 from modelsel.errors import InputError
-from modelsel.families import FAMILIES
-from modelsel.families.bounds import UNBOUNDED, Bounds
-from modelsel.families.gaussian import Gaussian
+from modelsel.families import FAMILIES, UNBOUNDED, Bounds, Gaussian
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import listed
-from modelsel.resampling.parallel import one_blas_thread
-from modelsel.resampling.rows import Rows
+from modelsel.resampling import Rows, one_blas_thread
 from modelsel.study.choice import Choice
 from modelsel.study.preprocessing import best_treated
 from modelsel.study.procedure import Procedure
@@ -112,9 +105,8 @@ class Candidate:
         design = choice.rows.design
         if not self.selector.holds_to_range or design.observed.dtypes.tolist() != [np.float64]:
             return UNBOUNDED
-        return design.family.possible_range(
-            design.observed.to_numpy()[choice.rows.index, 0], choice.rows.dependence.ordered
-        )
+        y = design.observed.to_numpy()[choice.rows.index, 0]
+        return design.family.possible_range(y, choice.rows.dependence.ordered)
 
     def run(self, study: Study) -> Any:
         """The selector's result on all training rows."""

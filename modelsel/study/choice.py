@@ -7,15 +7,14 @@ from typing import Any, Protocol, cast
 
 import numpy as np
 
-from modelsel.design.design import Design
+from modelsel.design import Design
 from modelsel.errors import InputError
-from modelsel.families.bounds import UNBOUNDED, Bounds
-from modelsel.families.family import Family
+from modelsel.families import UNBOUNDED, Bounds, Family
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.glm.fitting import Estimate
 from modelsel.numerics.linear.summary import Coefficients
-from modelsel.resampling.rows import Rows
+from modelsel.resampling import Rows
 
 
 class Predicts(Protocol):
@@ -116,7 +115,7 @@ def null_model(rows: Rows) -> Linear:
 def estimate_fields(rows: Rows, terms: list[int], estimate: Estimate | None = None) -> dict[str, Any]:
     """The fields of the `Choice` that fits `terms` with no penalty."""
     family, structure = rows.design.family, rows.design.structure
-    estimate = estimate or family.estimate(rows.whole, structure.columns_in(np.isin(np.arange(len(structure)), terms)))
+    estimate = estimate or family.estimate(rows.whole, structure.columns_in(structure.marking(terms)))
     linear = Linear(cast(Family, estimate.likelihood), estimate.intercept, estimate.slopes)
     loss = family.loss_of(rows.whole, estimate)
     return {"rows": rows, "predictor": linear, "terms": terms, "tuning_loss": loss, "estimate": estimate}

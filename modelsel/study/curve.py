@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from modelsel.families.family import Family
+from modelsel.families import Family
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.linear.summary import Coefficients, RowSummary
 from modelsel.numerics.part import Part
-from modelsel.options.declaring import option
-from modelsel.resampling.parts import whole_of
+from modelsel.options import option
+from modelsel.resampling import whole_of
 from modelsel.study.study import Study
 
 
@@ -36,12 +36,10 @@ class Curve:
         se = unit * np.sqrt(variance / max(folds - 1, 1))
         return Curve(fold_errors, errors, se, 1e3 * summary.rss_floor / summary.weight)
 
-    def first(self, count: int) -> "Curve":
-        return Curve(self.fold_errors[:, :count], self.errors[:count], self.se[:count], self.floor)
-
     @property
     def lowest(self) -> int:
-        return first_lowest(self.errors, self.floor)
+        """The simplest candidate whose error is the least, rounding aside."""
+        return int(np.argmax(self.errors <= max(self.errors.min() * (1 + 1e-11), self.floor)))
 
     @property
     def within_one_se(self) -> int:
@@ -49,11 +47,6 @@ class Curve:
 
     def pick(self, rule: str) -> int:
         return self.lowest if rule == "min" else self.within_one_se
-
-
-def first_lowest(errors: Floats, floor: float) -> int:
-    """The simplest candidate whose error is the least, rounding aside."""
-    return int(np.argmax(errors <= max(errors.min() * (1 + 1e-11), floor)))
 
 
 def mean_deviances(family: Family, part: Part, models: Coefficients) -> Floats:

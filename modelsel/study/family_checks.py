@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from modelsel.design.design import Design
+from modelsel.design import Design
 from modelsel.errors import InputError
 from modelsel.phrases import counted
 from modelsel.tables import row_phrase

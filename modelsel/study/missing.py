@@ -5,16 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from modelsel.design.design import Design
-from modelsel.design.encoder import Encoder, Term
-from modelsel.design.source import CompleteRows, Source
-from modelsel.design.steps.filling import Fill, indicator_of
-from modelsel.design.variables import Variable
+from modelsel.design import CompleteRows, Design, Encoder, Fill, Source, Term, Variable, indicator_of
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Indices
 from modelsel.numerics.checks.imputing import FEWEST_GAPS
 from modelsel.phrases import counted, listed
-from modelsel.resampling.rows import Rows
+from modelsel.resampling import Rows
 from modelsel.tables import GAP_LEVEL
 
 PROBED_ROWS = 50_000

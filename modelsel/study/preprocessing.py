@@ -5,12 +5,10 @@ from dataclasses import replace
 from functools import partial
 from math import isclose
 
-from modelsel.design.channels import FEWEST_CHANNELS, Channels, find_channels
-from modelsel.design.encoder import Encoder
-from modelsel.design.steps.spectra import Treat
+from modelsel.design import FEWEST_CHANNELS, Channels, Encoder, Treat, find_channels
 from modelsel.notes import Note
 from modelsel.numerics.treatments import Treatments, default_window
-from modelsel.resampling.rows import Rows
+from modelsel.resampling import Rows
 from modelsel.study.choice import Choice
 
 # Normalising last keeps the baseline out of the scale that is divided out.
@@ -80,10 +78,6 @@ def described(treatments: Sequence[str]) -> str:
 def treatment_notes(treatments: Sequence[str], asked: str) -> list[Note]:
     tuned = "Tuning chose to take" if asked == "auto" else "The model takes"
     if treatments:
-        return [
-            Note(
-                "preprocess",
-                f"{tuned} {described(treatments)} of each spectrum. Coefficients refer to the treated channels.",
-            )
-        ]
+        text = f"{tuned} {described(treatments)} of each spectrum. Coefficients refer to the treated channels."
+        return [Note("preprocess", text)]
     return [Note("preprocess", "Tuning chose to leave the spectra as they are.")] if asked == "auto" else []

@@ -3,9 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Self
 
-from modelsel.families.family import Family
-from modelsel.families.gaussian import Gaussian
-from modelsel.resampling.rows import Rows
+from modelsel.families import Family, Gaussian
+from modelsel.resampling import Rows
 from modelsel.study.choice import Choice
 from modelsel.study.study import Study
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from modelsel.design.variables import Variable
+from modelsel.design import Variable
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Indices, Mask
 from modelsel.phrases import listed
-from modelsel.resampling.rows import Rows
+from modelsel.resampling import Rows
 
 FEWEST_ROWS = 5
 
@@ -37,20 +37,16 @@ def with_sound_baselines(rows: Rows, keeps_r_coding: bool, notes: list[Note]) ->
         common = _first_common(codes, counts, fragile)
         if rare[0] and not keeps_r_coding and _has_free_baseline(variable):
             variables[place] = replace(variable, levels=(levels[common], *levels[:common], *levels[common + 1 :]))
-            notes.append(
-                Note("baseline", f"The baseline of {variable.label} is {levels[common]}, since {levels[0]} is rare.")
-            )
+            text = f"The baseline of {variable.label} is {levels[common]}, since {levels[0]} is rare."
+            notes.append(Note("baseline", text))
         elif is_whole and ((fragile[0] and common) or (fragile.any() and not encoder.intercept)):
             variables[place] = replace(variable, stand_in=common)
     if lacking and is_whole:
-        notes.append(
-            Note(
-                "absent-levels",
-                f"Some levels are absent from a training fold: {listed(lacking)}. There a level gets no effect of "
-                "its own, "
-                "so its rows are predicted as a common level's, and every method is scored on them.",
-            )
+        text = (
+            f"Some levels are absent from a training fold: {listed(lacking)}. There a level gets no effect of its own, "
+            "so its rows are predicted as a common level's, and every method is scored on them."
         )
+        notes.append(Note("absent-levels", text))
     changed = any(new is not old for new, old in zip(variables, encoder.variables, strict=True))
     return rows.encoded_by(replace(encoder, variables=variables)) if changed else rows
 

@@ -4,8 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from modelsel.options.declaring import settle_options
-from modelsel.options.shared import Options
+from modelsel.options import Options, settle_options
 from modelsel.study.candidate import Candidate
 from modelsel.study.procedure import Procedure
 from modelsel.study.study import Study

@@ -5,17 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from modelsel.design.design import Design
-from modelsel.design.source import MIN_ROWS, CompleteRows
+from modelsel.design import MIN_ROWS, CompleteRows, Design
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Indices
-from modelsel.options.shared import Options
+from modelsel.options import Options
 from modelsel.phrases import counted
+from modelsel.resampling import Rows, Sampler, make_sampler
 from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds, ListedFolds, PositionPairs, numbered
-from modelsel.resampling.rows import Rows
-from modelsel.resampling.samplers import Sampler, make_sampler
 from modelsel.structure.copies import predictors_identify_rows, row_hashes
 from modelsel.study.family_checks import folds_for_classes
 
@@ -88,10 +86,5 @@ def copied_test_rows(design: Design, holdout: Design) -> list[Note]:
     if not copied or not predictors_identify_rows(design.x, design.y):
         return []
     verb = "is a copy of a training row" if copied == 1 else "are copies of training rows"
-    return [
-        Note(
-            "copied-test-rows",
-            f"{copied:,} of the {counted(len(holdout), 'held-out row')} {verb}, which flatters the error on them.",
-            count=copied,
-        )
-    ]
+    text = f"{copied:,} of the {counted(len(holdout), 'held-out row')} {verb}, which flatters the error on them."
+    return [Note("copied-test-rows", text, count=copied)]

@@ -8,13 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from modelsel.design.channels import Channels
-from modelsel.design.design import Design
-from modelsel.design.formula import Specification
+from modelsel.design import Channels, Design, Specification
 from modelsel.notes import Note
 from modelsel.numerics.linear.summary import RowSummary
-from modelsel.options.shared import Options
-from modelsel.resampling.rows import Rows
+from modelsel.options import Options
+from modelsel.resampling import Rows
 from modelsel.structure.leaks import find_leaks
 from modelsel.study.preprocessing import ordered_channels
 from modelsel.tables import Origin

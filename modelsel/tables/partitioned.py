@@ -17,8 +17,7 @@ from modelsel.limits import usable_memory
 from modelsel.tables.blocks import Block, RowGroup, row_groups, text_blocks
 from modelsel.tables.columns.plan import Plan
 from modelsel.tables.columns.reading import missing_numbers
-from modelsel.tables.columns.sentinels import find_sentinels
-from modelsel.tables.columns.settling import settle
+from modelsel.tables.columns.settling import find_sentinels, settle
 from modelsel.tables.formats.bundled import DATASETS
 from modelsel.tables.formats.sources import refuse_versioned_table
 from modelsel.tables.options import ReadOptions, checked_options

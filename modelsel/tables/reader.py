@@ -18,10 +18,9 @@ from modelsel.tables.columns.plan import FRACTION, Column, Plan, record_plan
 from modelsel.tables.columns.settling import settle
 from modelsel.tables.formats.archives import unpacked
 from modelsel.tables.formats.bundled import DATASETS, bundled_file, credits_by_checksum
-from modelsel.tables.formats.delimited import TextGrid
+from modelsel.tables.formats.delimited import TextGrid, transposed
 from modelsel.tables.formats.grid import NoTableError
 from modelsel.tables.formats.sources import fetch, file_type
-from modelsel.tables.formats.transposing import transposed
 from modelsel.tables.formats.typed import READERS, read_typed
 from modelsel.tables.formats.workbook import Workbook
 from modelsel.tables.formats.workbook_limits import damaged
@@ -117,14 +116,11 @@ def as_frame(
 ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     """The files' tables side by side, with a record of how they were written; and their cells, if they were kept."""
     frame, written, fractions = assemble(names, tables)
+    notes = [(name, note) for name, table in zip(names, tables, strict=True) for note in table.notes]
     found = replace(
         found,
         format=" and ".join(dict.fromkeys(table.format for table in tables)),
-        notes=tuple(
-            f"{name}: {note}" if names[1:] else note
-            for name, table in zip(names, tables, strict=True)
-            for note in table.notes
-        ),
+        notes=tuple(f"{name}: {note}" if names[1:] else note for name, note in notes),
         has_header=all(table.names is not None for table in tables),
         options=options.given(),
     )
@@ -172,9 +168,8 @@ def _sheet_table(name: str, book: Workbook, options: ReadOptions) -> Table:
     failure = f"{name} has no sheet with a table."
     for title, grid in book.grids(options.sheet, options.na):
         try:
-            table = (
-                text_table(transposed(grid, options), options) if options.transpose else extract_table(grid, options)
-            )
+            turned = transposed(grid, options) if options.transpose else None
+            table = extract_table(grid, options) if turned is None else text_table(turned, options)
         except NoTableError as error:
             is_only = options.sheet is not None or len(book.titles) == 1
             failure = str(error).replace("sheet", "Sheet", 1) if is_only else failure

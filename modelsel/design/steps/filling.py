@@ -62,9 +62,8 @@ class Fill(Step):
             names[j]: {"donors": [names[k] for k in donors], "coefficients": fit}
             for j, donors, fit in donor_regressions(x)
         }
-        limits = {
-            name: np.nan_to_num([low[j], high[j]]).tolist() for j, name in enumerate(names) if name in self.limits
-        }
+        ends = np.nan_to_num([low, high]).T.tolist()
+        limits = {name: ends[j] for j, name in enumerate(names) if name in self.limits}
         modes = {name: _commonest(table[name], before) for name, before in self.modes.items()}
         centres = dict(zip(names, means.tolist(), strict=True))
         learnt = replace(self, means=centres, modes=modes, limits=limits, regressions=regressions)

@@ -90,9 +90,7 @@ class Project(Step):
         return replace(self, centre=axes.centre, loadings=loadings.copy(), low=low, high=high, units=units)
 
     def apply(self, table: pd.DataFrame) -> pd.DataFrame:
-        centre, loadings, low, high = (
-            np.asarray(values, dtype=np.float64) for values in (self.centre, self.loadings, self.low, self.high)
-        )
+        centre, loadings, low, high = (np.asarray(v, float) for v in (self.centre, self.loadings, self.low, self.high))
         scores = (_spectra(table, self.channels) - centre) @ loadings
         if self.units is not None:
             scores /= np.maximum(np.sum((scores / self.units) ** 2, axis=1, keepdims=True), 1.0)

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from modelsel.design.smooth import smooth
+from modelsel.design.piecewise import smooth
 from modelsel.methods.additive.terms import columns_of, kind_of
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted, listed
-from modelsel.results.result import MOST_EXCERPT_ROWS, Excerpt, Result, from_choice
-from modelsel.study.choice import Choice
+from modelsel.results import MOST_EXCERPT_ROWS, Excerpt, Result, from_choice
+from modelsel.study import Choice
 
 CURVE_POINTS = 100
 MAP_POINTS = 44
@@ -102,11 +102,8 @@ class AdditiveResult(Result[AdditiveChoice]):
     @property
     def level(self) -> float:
         """The linear predictor of an average row."""
-        return float(
-            self.choice.intercept
-            + self.choice.rows.totals.mean[:-1] @ self.slopes
-            + self.design.outcomes().offset.mean()
-        )
+        means, offset = self.choice.rows.totals.mean[:-1], self.design.outcomes().offset.mean()
+        return float(self.choice.intercept + means @ self.slopes + offset)
 
     @property
     def edf(self) -> float:
@@ -125,9 +122,8 @@ class AdditiveResult(Result[AdditiveChoice]):
         records = [(self._name(e), self._form(e), e.edf, self._importance(e)) for e in self._ranked]
         alone = {effect.members for effect in self.choice.effects}
         idle = [k for k in range(self.choice.offered) if (k,) not in alone]
-        records += [
-            (self._names[k], "in pairs" if any(k in both for both in alone) else "none", 0.0, 0.0) for k in idle
-        ]
+        paired = set().union(*alone)
+        records += [(self._names[k], "in pairs" if k in paired else "none", 0.0, 0.0) for k in idle]
         return pd.DataFrame(records, columns=["term", "form", "edf", "importance"])
 
     @cached_property
@@ -151,11 +147,8 @@ class AdditiveResult(Result[AdditiveChoice]):
         return super().tables() | {"shapes": self.shapes}
 
     def details(self) -> dict[str, Any]:
-        return (
-            super().details()
-            | {"pairs": self.pairs, "edf": self.edf, "shapes": self.shapes}
-            | self.choice.distribution.shape
-        )
+        own = {"pairs": self.pairs, "edf": self.edf, "shapes": self.shapes}
+        return super().details() | own | self.choice.distribution.shape
 
     def excerpts(self) -> list[str | Excerpt]:
         used = self.table.query("form != 'none'")

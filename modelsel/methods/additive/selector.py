@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from modelsel.errors import InputError
-from modelsel.families.family import Family
+from modelsel.families import Family
 from modelsel.methods.additive.result import AdditiveChoice, AdditiveResult, Effect
 from modelsel.methods.additive.streamed import on_all_rows
 from modelsel.methods.additive.terms import columns_of, predictors_of, with_blocks
@@ -15,12 +15,9 @@ from modelsel.numerics.additive.fitting import AdditiveFit, fit_additive
 from modelsel.numerics.additive.pieces import Table
 from modelsel.numerics.additive.working import Working
 from modelsel.numerics.arrays import Indices
-from modelsel.options.declaring import option, require_whole
-from modelsel.resampling.folds import Dependence
-from modelsel.resampling.rows import Rows
-from modelsel.study.choice import Linear
-from modelsel.study.selector import Selector
-from modelsel.study.study import Study
+from modelsel.options import option, require_whole
+from modelsel.resampling import Dependence, Rows
+from modelsel.study import Linear, Selector, Study
 
 MOST_ASKED_PAIRS = 50
 MOST_TERMS, MOST_COLUMNS = 300, 2500

@@ -11,8 +11,7 @@ from modelsel.numerics.additive.pieces import Table
 from modelsel.numerics.additive.working import Moments, Working
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.glm.likelihoods import Likelihood, Outcomes
-from modelsel.resampling.parts import added
-from modelsel.resampling.rows import Rows
+from modelsel.resampling import Rows, added
 
 MOST_PASSES = 8
 # A smoother fit may have this much more deviance. One with still more has overshot.

@@ -5,10 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from modelsel.design.design import Design
-from modelsel.design.encoder import Encoder, Term
-from modelsel.design.expressions import call
-from modelsel.design.variables import Variable
+from modelsel.design import Design, Encoder, Term, Variable, call
 from modelsel.numerics.additive.blocks import Block, Kind, Margin, Predictor
 from modelsel.numerics.arrays import Indices
 

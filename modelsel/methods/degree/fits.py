@@ -5,18 +5,15 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from modelsel.design.design import Design
-from modelsel.design.encoder import Encoder, Term
-from modelsel.design.expressions import call
-from modelsel.design.variables import Variable
-from modelsel.families.family import Family
+from modelsel.design import Design, Encoder, Term, Variable, call
+from modelsel.families import Family
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.glm.fitting import Estimate
 from modelsel.numerics.linear.least_squares import least_squares
 from modelsel.numerics.linear.polynomials import PolynomialBasis
 from modelsel.numerics.linear.summary import Coefficients
 from modelsel.numerics.part import Part
-from modelsel.resampling.rows import Rows
+from modelsel.resampling import Rows
 
 
 def polynomial_encoder(encoder: Encoder, degree: int) -> Encoder:
@@ -49,13 +46,8 @@ def row_errors(design: Design, models: Coefficients) -> Floats:
 def leave_one_out(rows: Rows, fits: list[Estimate], models: Coefficients) -> tuple[Floats, Floats] | None:
     """Each fold's squared error and weight from residual/(1 − leverage), if every fold is one row or its copies."""
     design, labels, summary, folds = rows.design, rows.folds.labels[0], rows.summary, rows.folds
-    if (
-        not design.family.is_quadratic
-        or rows.is_sample
-        or folds.ordered
-        or folds.repeats > 1
-        or 4 * folds.count < len(labels)
-    ):
+    are_single = not folds.ordered and folds.repeats <= 1 and 4 * folds.count >= len(labels)
+    if not design.family.is_quadratic or rows.is_sample or not are_single:
         return None
     x, y = design.x[rows.index], design.target[rows.index]
     first = np.unique(labels, return_index=True)[1]
@@ -68,6 +60,5 @@ def leave_one_out(rows: Rows, fits: list[Estimate], models: Coefficients) -> tup
     leverage = weights[:, None] * np.cumsum(spread, axis=1)[:, [len(each.basis) for each in fits]]
     if leverage.max() > 1 - 1e-6:  # the formula is 0/0 there, so those folds are refitted
         return None
-    return ((y[first, None] - models.intercepts - x[first] @ models.slopes.T) / (1 - leverage)) ** 2, weights.astype(
-        np.float64
-    )
+    residuals = y[first, None] - models.intercepts - x[first] @ models.slopes.T
+    return (residuals / (1 - leverage)) ** 2, weights.astype(np.float64)

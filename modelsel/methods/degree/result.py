@@ -7,18 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design.design import Design
-from modelsel.design.encoder import INTERCEPT
+from modelsel.design import INTERCEPT, Design
 from modelsel.methods.degree.fits import basis_of, nested_fits
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.glm.fitting import Estimate
 from modelsel.numerics.linear.summary import Coefficients, RowSummary, merge
-from modelsel.numerics.subsets.criteria import fixed_variance_aic
+from modelsel.numerics.subsets import fixed_variance_aic
 from modelsel.phrases import counted, listed
-from modelsel.resampling.parts import whole_of
-from modelsel.results.result import Excerpt, Result, from_choice
-from modelsel.study.choice import Choice
-from modelsel.study.curve import Curve, mean_deviances
+from modelsel.resampling import whole_of
+from modelsel.results import Excerpt, Result, from_choice
+from modelsel.study import Choice, Curve, mean_deviances
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -6,24 +6,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from modelsel.design.design import Design
+from modelsel.design import Design
 from modelsel.errors import InputError
-from modelsel.families.family import Family
-from modelsel.families.gaussian import Gaussian
+from modelsel.families import Family, Gaussian
 from modelsel.limits import MAX_DEGREE
 from modelsel.methods.degree.fits import leave_one_out, nested_fits, polynomial_encoder, row_errors
 from modelsel.methods.degree.result import DegreeChoice, DegreeResult
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats
-from modelsel.options.declaring import as_list, is_number, option, require_whole
-from modelsel.options.shared import Options
+from modelsel.options import Options, as_list, is_number, option, require_whole
 from modelsel.phrases import listed
-from modelsel.resampling.rows import Fold, Rows
-from modelsel.study.candidate import Candidate
-from modelsel.study.choice import estimate_fields
-from modelsel.study.curve import Curve, mean_deviances, pick_option
-from modelsel.study.selector import Selector
-from modelsel.study.study import Study
+from modelsel.resampling import Fold, Rows
+from modelsel.study import Candidate, Curve, Selector, Study, estimate_fields, mean_deviances, pick_option
 
 DEFAULT_HIGHEST = 8
 
@@ -78,9 +72,8 @@ class DegreeSweep(Selector):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.sigma2 not in (None, "linear", "largest") and not (
-            is_number(self.sigma2) and float(self.sigma2 or 0) > 0
-        ):
+        is_positive = is_number(self.sigma2) and float(self.sigma2 or 0) > 0
+        if self.sigma2 not in (None, "linear", "largest") and not is_positive:
             raise InputError(f"--sigma2 must be a positive number, linear or largest; not {self.sigma2!r}.")
 
     def settle(self, response: Any, options: Options) -> tuple[Any, Options]:
@@ -123,20 +116,17 @@ class DegreeSweep(Selector):
             own = nested_fits(family, fold.train, degrees, most)[1]
             return mean_deviances(family.scoring, fold.test, own), fold.test.weight
 
-        errors, weights = leave_one_out(rows, fits, models) or map(
-            np.array, zip(*rows.across_folds(score), strict=True)
-        )
+        shortcut = leave_one_out(rows, fits, models)
+        errors, weights = shortcut or map(np.array, zip(*rows.across_folds(score), strict=True))
         deciding = curve = Curve.of(errors, weights, rows.folds.count, rows.summary)
         held = None if self.validation is None else self.validation.encoded_by(rows.design.encoder)
         if held is not None:
-            shares = np.ones(len(held)) if held.weights is None else held.weights
-            deciding = Curve.of(row_errors(held, models), shares, len(held), rows.summary)
+            deciding = Curve.of(row_errors(held, models), held.outcomes().weights, len(held), rows.summary)
         scores, chosen = deciding.errors, deciding.pick(self._rule)
         notes = []
         if degrees[chosen] == degrees[-1] > 1 and len(degrees) > 1 and scores[chosen] > curve.floor:
-            notes.append(
-                Note("path-end", f"Degree {degrees[-1]} is the highest that was tried, so a higher one may do better.")
-            )
+            text = f"Degree {degrees[-1]} is the highest that was tried, so a higher one may do better."
+            notes.append(Note("path-end", text))
         fields = estimate_fields(rows, list(range(len(rows.design.structure) - (degrees[chosen] == 0))), fits[chosen])
         fields["tuning_loss"] = float(scores[chosen]) / family.deviance_per_loss
         return DegreeChoice(

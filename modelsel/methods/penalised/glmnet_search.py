@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from modelsel.errors import InputError
-from modelsel.families.gaussian import Gaussian
+from modelsel.families import Gaussian
 from modelsel.methods.penalised.lambda_search import LambdaSearch
 from modelsel.methods.penalised.least_squares_paths import scaled_problem
 from modelsel.methods.penalised.penalty import Penalty, Stretch
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.linear.summary import Coefficients, RowSummary
 from modelsel.numerics.paths.glmnet import GlmnetPath, glmnet_path
-from modelsel.resampling.rows import Fold, Rows
-from modelsel.study.curve import Curve, mean_deviances
+from modelsel.resampling import Fold, Rows
+from modelsel.study import Curve, mean_deviances
 
 
 def search_as_glmnet(rows: Rows, penalty: Penalty, given: Floats | None) -> tuple[LambdaSearch, int, Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 from modelsel.errors import InputError
 from modelsel.methods.penalised.penalty import POINTS_PER_DECADE, WHOLE_PATH_COLUMNS, Paths, Stretch
 from modelsel.numerics.arrays import Floats
-from modelsel.study.curve import Curve
+from modelsel.study import Curve
 
 # A minimum counts as inside the grid when this many points lie below it.
 MARGIN = 12
@@ -76,9 +76,8 @@ class _Progress:
         if self.end is not None or self.paths.limit[1] in ("interpolation", "separation"):
             return False
         sizes = np.count_nonzero(Stretch.join(self.parts).models.slopes, axis=1)
-        *scores, bound = self.paths.expected_errors(
-            np.append(self.deviances, self.paths.limit[0]), np.append(sizes, sizes[-1])
-        )
+        deviances = np.append(self.deviances, self.paths.limit[0])
+        *scores, bound = self.paths.expected_errors(deviances, np.append(sizes, sizes[-1]))
         return bool(bound < min(scores) or np.argmin(scores) >= len(scores) - MARGIN)
 
     def cross_validate(self) -> LambdaSearch:
@@ -92,7 +91,7 @@ class _Progress:
             self.floor = float(np.average([fold.floor for fold in folds], weights=self.weights))
         if not self.scored:
             raise _out_of_reach(self.grid[0])
-        rows, count, freedom = self.paths.rows, self.scored, self.paths.degrees_of_freedom()
+        rows, count, freedom = self.paths.rows, self.scored, self.paths.degrees_of_freedom
         summary = rows.summary
         return LambdaSearch(
             self.grid[:count],

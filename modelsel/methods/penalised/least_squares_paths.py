@@ -21,8 +21,8 @@ from modelsel.numerics.linear.spectral import Spectrum
 from modelsel.numerics.linear.standardised import Standardised, largest_correlation
 from modelsel.numerics.linear.summary import RowSummary
 from modelsel.numerics.paths.ridge import RidgePath
+from modelsel.resampling import Fold, Rows
 from modelsel.resampling.folds import MOST_NESTED_FOLDS
-from modelsel.resampling.rows import Fold, Rows
 
 # Stretches that are already solved, by their λs, each with the scaled slopes to go on from.
 Solved = dict[bytes, tuple[Stretch, Floats | None]]
@@ -71,9 +71,8 @@ class _Path:
         nothing, parts = problem.in_data_units(np.empty((0, 0)), np.empty(0, dtype=np.intp)), []
         for piece in exact_path(problem, lambdas * l1, lambdas * l2, self.start):
             self.start = piece.last(problem.width)
-            parts.append(
-                Stretch(*(problem.in_data_units(s.copy(), piece.columns) for s in (piece.slopes, piece.solved)))
-            )
+            models, refits = (problem.in_data_units(s.copy(), piece.columns) for s in (piece.slopes, piece.solved))
+            parts.append(Stretch(models, refits))
         return Stretch.join(parts or [Stretch(nothing, nothing)])
 
 
@@ -86,7 +85,6 @@ class LeastSquaresPaths(Paths):
             shared = _LASSO_PATHS.setdefault(rows, {})
             solved = shared.setdefault((penalty.scale, penalty.standardize), [{} for _ in range(count)])
         self._whole, *self._folds = (_Path(penalty, each) for each in solved)
-        self._freedom: Floats | None = None
 
     @cached_property
     def gives_floors(self) -> bool:
@@ -122,7 +120,7 @@ class LeastSquaresPaths(Paths):
         else:
             summary = self._ridge.problem.summary
             stretch = self._whole.solve(summary, lambdas, self._ridge)
-            self._freedom = self._ridge.degrees_of_freedom(lambdas * self.penalty.units(summary.weight)[1])
+            self.degrees_of_freedom = self._ridge.degrees_of_freedom(lambdas * self.penalty.units(summary.weight)[1])
             del self._ridge
         return stretch, summary.squared_errors(stretch.models) / summary.weight
 
@@ -130,9 +128,7 @@ class LeastSquaresPaths(Paths):
         def score(number: int, fold: Fold) -> FoldErrors:
             train, test = fold.train.summary, fold.test.totals
             stretch = self._folds[number].solve(train, lambdas)
-            errors = np.array(
-                [test.squared_errors(stretch.blend(gamma)) / test.weight for gamma in self.penalty.gammas]
-            )
+            errors = np.array([test.squared_errors(stretch.blend(g)) for g in self.penalty.gammas]) / test.weight
             bounded = self.gives_floors and train.well_conditioned and len(stretch)
             floor = least_test_error(train, test, stretch.models.last()) if bounded else 0.0
             return FoldErrors(errors, errors, test.weight, floor)
@@ -153,6 +149,3 @@ class LeastSquaresPaths(Paths):
         """By generalised cross-validation."""
         summary = self.rows.summary
         return np.asarray(deviances / (summary.count - summary.has_intercept - sizes) ** 2)
-
-    def degrees_of_freedom(self) -> Floats | None:
-        return self._freedom

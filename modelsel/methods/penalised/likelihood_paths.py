@@ -6,16 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from modelsel.errors import InputError
-from modelsel.families.family import Family
+from modelsel.families import Family
 from modelsel.methods.penalised.penalty import WHOLE_PATH_COLUMNS, FoldErrors, Paths, Penalty, Stretch
 from modelsel.methods.penalised.training_sets import HeldSet, SweptSets, TrainingSet, TrainingSets
 from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.numerics.linear.summary import Coefficients
 from modelsel.numerics.paths.following import Stage
 from modelsel.numerics.paths.glm_path import Fits, Maxima
+from modelsel.resampling import Rows, run_each
 from modelsel.resampling.folds import MOST_NESTED_FOLDS
-from modelsel.resampling.parallel import run_each
-from modelsel.resampling.rows import Rows
 
 # With this many rows for each column, passes that serve all the folds at once beat a copy of each fold's rows.
 SWEPT_ROWS_PER_COLUMN = 300
@@ -72,9 +71,8 @@ class LikelihoodPaths(Paths):
         # Each thread holds a copy of its fold, and a wide fold's path is about as large again.
         cells = len(rows.index) * rows.width
         jobs = rows.jobs if cells < LARGE_CELLS else 1 if rows.is_wide else min(rows.jobs or 2, 2)
-        return run_each(
-            score, range(len(rows.folds.splits)), jobs if cells >= THREADED_CELLS else 1, "Cross-validating"
-        )
+        jobs = jobs if cells >= THREADED_CELLS else 1
+        return run_each(score, range(len(rows.folds.splits)), jobs, "Cross-validating")
 
     @cached_property
     def limit(self) -> tuple[float, str]:
@@ -122,12 +120,10 @@ class LikelihoodPaths(Paths):
         """What a unit of each coefficient counts for in the penalty."""
         members = sets.members
         if members[0].number not in self._costs:
-            costs = [
-                np.append(1, (m.spreads if self.penalty.standardize else 1) / sets.scaling.spread) for m in members
-            ]
-            costs = [
-                np.where(self._live(m), own * ~self._free(m), own.max()) for m, own in zip(members, costs, strict=True)
-            ]
+            costs = []
+            for member in members:
+                own = np.append(1, (member.spreads if self.penalty.standardize else 1) / sets.scaling.spread)
+                costs.append(np.where(self._live(member), own * ~self._free(member), own.max()))
             if self.penalty.adaptive:
                 costs = self._adapted(sets, costs)
             self._costs |= {member.number: own for member, own in zip(members, costs, strict=True)}
@@ -151,9 +147,7 @@ class LikelihoodPaths(Paths):
         ]
         fits = sets.paths(stages, [self._starts.get(member.number, sets.flat) for member in members], guesses)
         paths = [found.coefficients for found in fits]
-        self._starts |= {
-            member.number: path[-1].copy() for member, path in zip(members, paths, strict=True) if len(path)
-        }
+        self._starts |= {m.number: path[-1].copy() for m, path in zip(members, paths, strict=True) if len(path)}
         relaxed = len(self.penalty.gammas) > 1 and all(map(len, paths))
         stretches = []
         for path, refits in zip(paths, self._refits(sets, paths) if relaxed else paths, strict=True):
@@ -166,9 +160,8 @@ class LikelihoodPaths(Paths):
         """The unpenalised fit to each point's columns or, where separation leaves none, the point itself."""
         supports = [(path != 0) | self._free(member) for member, path in zip(sets.members, paths, strict=True)]
         changes = [np.append(True, (support[1:] != support[:-1]).any(axis=1)) for support in supports]
-        maxima = sets.maxima(
-            *([each[new] for each, new in zip(all_, changes, strict=True)] for all_ in (supports, paths))
-        )
+        distinct = ([each[new] for each, new in zip(all_, changes, strict=True)] for all_ in (supports, paths))
+        maxima = sets.maxima(*distinct)
         places = [np.cumsum(new) - 1 for new in changes]
         return [
             np.where(best.found[place, None], best.coefficients[place], path)

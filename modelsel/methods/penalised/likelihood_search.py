@@ -5,13 +5,13 @@ from typing import cast
 import numpy as np
 
 from modelsel.errors import InputError
-from modelsel.families.family import Family
+from modelsel.families import Family
 from modelsel.methods.penalised.lambda_search import LambdaSearch, search_lambdas
 from modelsel.methods.penalised.likelihood_paths import LikelihoodPaths
 from modelsel.methods.penalised.penalty import POINTS_PER_DECADE, Penalty
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats
-from modelsel.resampling.rows import Rows
+from modelsel.resampling import Rows
 
 # θ comes from the full model if that has this many rows for each column.
 ROWS_PER_COLUMN_FOR_THETA = 5

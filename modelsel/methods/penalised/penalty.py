@@ -8,7 +8,7 @@ import numpy as np
 
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.linear.summary import Coefficients
-from modelsel.resampling.rows import Rows
+from modelsel.resampling import Rows
 
 POINTS_PER_DECADE = 25
 MOST_DECADES = 20
@@ -83,6 +83,8 @@ class Paths(ABC):
 
     def __init__(self, rows: Rows, penalty: Penalty) -> None:
         self.rows, self.penalty = rows, penalty
+        # Of the models on all rows, where that is not their number of non-zero slopes.
+        self.degrees_of_freedom: Floats | None = None
 
     @property
     def spans_whole_path(self) -> bool:
@@ -117,7 +119,3 @@ class Paths(ABC):
     @abstractmethod
     def expected_errors(self, deviances: Floats, sizes: Indices) -> Floats:
         """A cheap stand-in for cross-validation, from models' mean deviances and their numbers of non-zero slopes."""
-
-    def degrees_of_freedom(self) -> Floats | None:
-        """Of the models on all rows, where that is not their number of non-zero slopes."""
-        return None

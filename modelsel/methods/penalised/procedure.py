@@ -8,22 +8,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from modelsel.design.encoder import INTERCEPT
+from modelsel.design import INTERCEPT
 from modelsel.errors import InputError
-from modelsel.families.family import Family
+from modelsel.families import Family
 from modelsel.methods.penalised.lambda_search import LambdaSearch, search_lambdas
 from modelsel.methods.penalised.least_squares_paths import LeastSquaresPaths
 from modelsel.methods.penalised.penalty import Penalty
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.linear.summary import Coefficients
-from modelsel.options.declaring import option
+from modelsel.options import option
 from modelsel.phrases import figure
-from modelsel.resampling.rows import Rows
-from modelsel.results.result import Excerpt, Result, from_choice, terms_phrase
-from modelsel.study.choice import Choice, path_fields
-from modelsel.study.curve import Curve, path_errors, pick_option
-from modelsel.study.selector import Selector
+from modelsel.resampling import Rows
+from modelsel.results import Excerpt, Result, from_choice, terms_phrase
+from modelsel.study import Choice, Curve, Selector, path_errors, path_fields, pick_option
 
 MOST_LAMBDAS = 10_000
 LIMIT_NOTES = {
@@ -59,13 +57,8 @@ class PenalisedChoice(Choice):
 class PenalisedResult(Result[PenalisedChoice]):
     selector: "Penalised"
     section = "penalised"
-    curve, models, chosen, gamma, freedom = from_choice(
-        "curve", "models", "chosen", "gamma", "search.degrees_of_freedom"
-    )
-
-    @property
-    def lambdas(self) -> Floats:
-        return self.choice.search.lambdas
+    curve, models, chosen, gamma = from_choice("curve", "models", "chosen", "gamma")
+    lambdas, freedom = from_choice("search.lambdas", "search.degrees_of_freedom")
 
     @property
     def lambda_(self) -> float:
@@ -89,8 +82,7 @@ class PenalisedResult(Result[PenalisedChoice]):
     @property
     def table(self) -> pd.DataFrame:
         """By falling λ. `nonzero` leaves the intercept out; `df` is ridge's effective degrees of freedom."""
-        choice = self.choice
-        freedom = choice.search.degrees_of_freedom
+        choice, freedom = self.choice, self.freedom
         return pd.DataFrame(
             {"lambda": self.lambdas, "nonzero": np.count_nonzero(choice.models.slopes, axis=1)}
             | ({} if freedom is None else {"df": freedom})
@@ -121,9 +113,8 @@ class PenalisedResult(Result[PenalisedChoice]):
     def fold_errors(self) -> pd.DataFrame:
         """Each fold's mean squared error, or mean deviance: a row for each λ."""
         errors = self.choice.curve.fold_errors.T
-        return pd.DataFrame(
-            errors, pd.Index(self.lambdas, name="lambda"), [f"fold {k + 1}" for k in range(errors.shape[1])]
-        )
+        names = [f"fold {k + 1}" for k in range(errors.shape[1])]
+        return pd.DataFrame(errors, pd.Index(self.lambdas, name="lambda"), names)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         path, folds = (table.reset_index(allow_duplicates=True) for table in (self.path, self.fold_errors))

@@ -15,8 +15,7 @@ from modelsel.numerics.linear.summary import Coefficients, RowSummary
 from modelsel.numerics.paths.following import Stage
 from modelsel.numerics.paths.glm_path import Fits, HeldRows, Maxima
 from modelsel.numerics.paths.glm_sweeps import SweptRows, measure
-from modelsel.resampling.parts import fold_deviances
-from modelsel.resampling.rows import Rows
+from modelsel.resampling import Rows, fold_deviances
 
 # Passes start from the path of about this many rows.
 GUIDE_ROWS = 5_000
@@ -86,10 +85,9 @@ class HeldSet(TrainingSets):
         spreads = _varying(np.sqrt(np.einsum("ji,ji,i->j", scaled, scaled, outcomes.weights) / weight), origin + shift)
         self.scaling = Scaling(origin + shift, np.where(spreads > 0, spreads, np.inf), intercept)
         scaled /= self.scaling.spread[:, None]
-        self.members, self.flat = (
-            [TrainingSet(number, len(index), weight, spreads)],
-            _flat(likelihood, outcomes, self.scaling),
-        )
+        self.members = [TrainingSet(number, len(index), weight, spreads)]
+        level = flat_start(likelihood, outcomes)[0] - outcomes.offset[0]
+        self.flat = np.append(level * intercept, np.zeros(x.shape[1]))
         self.solver = _held(columns, likelihood, outcomes)
 
     def paths(self, stages: Sequence[Stage], starts: Sequence[Floats], guesses: Floats | None) -> list[Fits]:
@@ -113,9 +111,9 @@ class SweptSets(TrainingSets):
         spreads = _spreads(whole)
         self.scaling = Scaling(whole.mean[:-1], np.where(spreads > 0, spreads, np.inf), whole.has_intercept)
         self.members, self.shares = [], np.zeros((1 if repeat is None else folds.count, folds.blocks))
-        for place, number in enumerate(
-            [None] if repeat is None else range(repeat * folds.count, (repeat + 1) * folds.count)
-        ):
+        first = self.repeat * folds.count
+        numbers: Sequence[int | None] = [None] if repeat is None else range(first, first + folds.count)
+        for place, number in enumerate(numbers):
             summary = whole if number is None else rows.fold(number).train.summary
             self.members.append(TrainingSet(number, summary.count, summary.weight, _spreads(summary)))
             self.shares[place] = 1 / summary.weight
@@ -164,11 +162,6 @@ def _held(columns: Floats, likelihood: Likelihood, outcomes: Outcomes) -> HeldRo
     shares, y = outcomes.weights / outcomes.weights.sum(), outcomes.y
     loss = Loss.of(likelihood, outcomes, outcomes.weights.sum())
     return HeldRows(columns, loss, float(np.sqrt(shares @ y**2)) or 1.0, float(shares @ y) or 1.0)
-
-
-def _flat(likelihood: Likelihood, outcomes: Outcomes, scaling: Scaling) -> Floats:
-    level = flat_start(likelihood, outcomes)[0] - outcomes.offset[0]
-    return np.append(level * scaling.intercept, np.zeros(len(scaling.centre)))
 
 
 def _spreads(summary: RowSummary) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from modelsel.errors import InputError
 from modelsel.methods.penalised.procedure import Penalised
-from modelsel.options.declaring import is_number, option
+from modelsel.options import is_number, option
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,7 @@ class Ridge(InGlmnet):
     title = "Ridge regression"
     subject = "Ridge"
     selects_terms = False
-
-    @property
-    def l1_share(self) -> float:
-        return 0.0
+    l1_share = 0.0
 
 
 @dataclass(frozen=True)

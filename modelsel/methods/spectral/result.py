@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design.channels import Channels
+from modelsel.design import Channels
 from modelsel.methods.calibration import Distances, figures_of_merit
 from modelsel.methods.spectral.search import Trial
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.linear.shrinkage import PrincipalAxes
 from modelsel.phrases import counted
-from modelsel.results.result import Excerpt, Result, from_choice
-from modelsel.study.choice import Choice
-from modelsel.study.preprocessing import described, treatment_of
+from modelsel.results import Excerpt, Result, from_choice
+from modelsel.study import Choice, described, treatment_of
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,11 +37,8 @@ class SpectralChoice(Choice):
 
 class SpectralResult(Result[SpectralChoice]):
     section = "spectral"
-    channels, by_folds = from_choice("channels", "by_folds")
-
-    @property
-    def components(self) -> int:
-        return self.choice.best.components
+    channels, by_folds, components = from_choice("channels", "by_folds", "best.components")
+    checks = property(figures_of_merit)
 
     @property
     def quadratic(self) -> bool:
@@ -92,10 +88,6 @@ class SpectralResult(Result[SpectralChoice]):
     def importance(self) -> pd.Series:
         """How far the prediction moves with one standard deviation of each treated channel, at the mean spectrum."""
         return (self.spectra.std() * self.choice.channel_slopes).rename("importance")
-
-    @property
-    def checks(self) -> pd.Series:
-        return figures_of_merit(self)
 
     @cached_property
     def distances(self) -> Distances | None:

@@ -1,27 +1,22 @@
 """The `spectral` method: from rows to the search's arrays, and from its best form to terms and steps."""
 
 from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement
 
 import numpy as np
 
-from modelsel.design import expressions
-from modelsel.design.channels import Channels, find_channels
-from modelsel.design.encoder import Encoder, Term
-from modelsel.design.steps.spectra import Project
-from modelsel.design.variables import Variable
+from modelsel.design import Channels, Encoder, Project, Term, Variable, expressions, find_channels
 from modelsel.errors import InputError
 from modelsel.methods.spectral.result import SpectralChoice, SpectralResult
 from modelsel.methods.spectral.search import COMPONENTS, FormSearch, Trial
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Indices, Mask
 from modelsel.numerics.treatments import default_window
-from modelsel.options.declaring import option, require_whole
-from modelsel.resampling.rows import Rows
+from modelsel.options import option
+from modelsel.resampling import Rows
 from modelsel.structure.copies import row_hashes
-from modelsel.study.choice import Linear
+from modelsel.study import Linear, Selector, Study
 from modelsel.study.preprocessing import NEEDS_CHANNELS, USUAL, ordered_channels, with_treatments
-from modelsel.study.selector import Selector
-from modelsel.study.study import Study
 
 FEWEST_ROWS = 10
 # Folds err a little more than leaving out one row, since they train on fewer. Beyond this, neighbours were helping.
@@ -35,7 +30,7 @@ class Spectral(Selector):
     A straight line is ridge regression on the treated channels. A curve adds the components' squares and products.
     """
 
-    max_components: int | None = option(None, "Try no more components than this.", "K")
+    max_components: int | None = option(None, "Try no more components than this.", "K", whole=(1, 10**6))
     quadratic: bool = option(True, "Try the components' squares and products.")
 
     name = "spectral"
@@ -44,11 +39,6 @@ class Spectral(Selector):
     selects_terms = False
     is_straight = False
     tunes_treatments = True
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.max_components is not None:
-            require_whole("max-components", self.max_components, 1, 10**6)
 
     def left_out(self, study: Study) -> str | None:
         return "" if ordered_channels(study.rows) is None else _obstacle(study.rows)
@@ -84,7 +74,7 @@ class Spectral(Selector):
         encoder, intercept = with_treatments(rows.design.encoder, best.form.treatments), best.fixed[0]
         on_channels = slopes[channels.columns] + gradient
         if best.form.curvature:
-            staying = structure.kept | ~np.isin(np.arange(len(structure)), channels.terms)
+            staying = structure.kept | ~structure.marking(channels.terms)
             encoder = _curved(encoder, staying, channels, best.components)
             slopes = np.concatenate([slopes[structure.columns_in(staying)], best.linear, best.products])
         else:
@@ -111,7 +101,7 @@ def _obstacle(rows: Rows) -> str | None:
     encoder, structure = rows.design.encoder, rows.design.structure
     channels = find_channels(encoder)
     assert channels is not None
-    others = encoder.restricted_to(~np.isin(np.arange(len(structure)), channels.terms))
+    others = encoder.restricted_to(~structure.marking(channels.terms))
     if rows.is_sample:
         return "as it needs the rows in memory"
     if len(rows.index) - len(structure.columns_in(structure.kept)) < FEWEST_ROWS:
@@ -156,11 +146,8 @@ def _curved(encoder: Encoder, staying: Mask, channels: Channels, count: int) -> 
     names, first = [f"{prefix}{number + 1}" for number in range(count)], len(encoder.variables)
     terms = [term for term, stays in zip(encoder.terms, staying, strict=True) if stays]
     terms += [Term(name, (first + place,)) for place, name in enumerate(names)]
-    terms += [
-        Term(f"{names[i]}:{names[j]}", (first + i, first + j), (False, False))
-        for i in range(count)
-        for j in range(i, count)
-    ]
+    pairs = combinations_with_replacement(range(count), 2)
+    terms += [Term(f"{names[i]}:{names[j]}", (first + i, first + j), (False, False)) for i, j in pairs]
     variables = [*encoder.variables, *(Variable(name, {"column": name}) for name in names)]
     whole = replace(encoder, variables=variables, terms=terms, steps=[*encoder.steps, Project(channels.names, names)])
     return whole.restricted_to(np.ones(len(terms), dtype=bool))

@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc
 
-from modelsel.design.encoder import Encoder
-from modelsel.design.expressions import call
+from modelsel.design import Encoder, Variable, call
 from modelsel.design.piecewise import ns
-from modelsel.design.variables import Variable
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.linear.covariance import group_sums
-from modelsel.resampling.rows import Rows
+from modelsel.resampling import Rows
 
 LEVEL = 0.05
 FEWEST_PIECES, MOST_PIECES = 3, 10

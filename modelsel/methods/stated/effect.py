@@ -7,27 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design import expressions
-from modelsel.design.choosing import match_terms
-from modelsel.design.design import Design
+from modelsel.design import Design, expressions, match_terms
 from modelsel.errors import InputError
-from modelsel.families.family import Family
+from modelsel.families import Family
 from modelsel.methods.stated.curves import with_worst_bend
 from modelsel.methods.stated.fit import for_inference
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.linear.least_squares import least_squares
 from modelsel.numerics.linear.summary import RowSummary
-from modelsel.options.declaring import as_list, option
-from modelsel.options.shared import Options
+from modelsel.options import Options, as_list, option
 from modelsel.phrases import counted, figure, listed
-from modelsel.resampling.rows import Rows
-from modelsel.results import provenance
-from modelsel.results.result import Excerpt, Result
-from modelsel.results.standard_errors import KINDS, StandardErrors
-from modelsel.study.choice import Choice, estimate_fields
-from modelsel.study.selector import Analysis, Selector
-from modelsel.study.study import Study
+from modelsel.resampling import Rows
+from modelsel.results import KINDS, Excerpt, Result, StandardErrors, provenance
+from modelsel.study import Analysis, Choice, Selector, Study, estimate_fields
 
 # The controls determine the treatment when they leave less than this share of its spread, as rounding in a file would.
 DETERMINED = 1e-4
@@ -131,10 +124,8 @@ class EffectResult(Result[EffectChoice]):
     def own_notes(self) -> list[Note]:
         curved = listed([self.study.design.encoder.term_names[term] for term in self.choice.curved])
         each = "each" if len(self.choice.curved) > 1 else "it"
-        bends = Note(
-            "curved-controls", f"The treatment or the response curves with {curved}, so a spline holds {each} fixed."
-        )
-        return [*super().own_notes, *([bends] if curved else []), *self.standard_errors.caveats]
+        text = f"The treatment or the response curves with {curved}, so a spline holds {each} fixed."
+        return [*super().own_notes, *([Note("curved-controls", text)] if curved else []), *self.standard_errors.caveats]
 
     @property
     def call(self) -> str:
@@ -178,7 +169,7 @@ class DoubleSelection(Selector):
         design, index, structure = rows.design, rows.index, rows.design.structure
         term = _place_of(str(self.asked.of), design)
         others = np.flatnonzero(structure.term_of_column != term)
-        forced = structure.kept | np.isin(np.arange(len(structure)), curved)
+        forced = structure.kept | structure.marking(curved)
         x, kept = design.x[np.ix_(index, others)], np.flatnonzero(forced[structure.term_of_column[others]])
         groups = rows.dependence.units if rows.dependence.ordered else rows.dependence.groups
 
@@ -187,12 +178,12 @@ class DoubleSelection(Selector):
             return np.flatnonzero(structure.owning(others[support]) & ~forced).tolist()
 
         def fitted(*picks: list[int]) -> dict[str, Any]:
-            model = np.isin(np.arange(len(structure)), [term, *(each for terms in picks for each in terms)])
+            model = structure.marking([term, *(each for terms in picks for each in terms)])
             model = structure.completed(model | forced)
             _require_variation(rows, term, structure.columns_in(model))
             return estimate_fields(rows, np.flatnonzero(model).tolist())
 
-        weights = np.ones(len(design)) if design.weights is None else design.weights
+        weights = design.outcomes().weights
         exposures = np.exp(design.offset) if design.family.link_name == "log" and design.offset is not None else 1.0
         for_outcome = picked(design.target / exposures, weights * exposures, lasso.OUTCOME_SLACK)
         if not design.family.is_quadratic:
@@ -207,8 +198,7 @@ def _pulls(choice: EffectChoice) -> tuple[list[Floats], Floats]:
     """The weighted residuals of the response, and of the treatment on the chosen controls; and the weights' roots."""
     design, index, summary = choice.rows.design, choice.rows.index, choice.rows.summary
     assert choice.estimate is not None
-    own, weights = design.encoder.starts[choice.term], design.weights_of(index)
-    roots = np.ones(len(index)) if weights is None else np.sqrt(weights)
+    own, roots = design.encoder.starts[choice.term], np.sqrt(design.outcomes(index).weights)
     slopes = _on_controls(summary, own, choice.estimate.basis).slopes()
     slopes[own] = -1.0
     treatment = summary.mean[:-1] @ slopes - design.times(slopes, choice.rows.picker)
@@ -238,16 +228,13 @@ def _place_of(of: str, design: Design) -> int:
     reads = [set(expressions.columns_of(variable.expression)) for variable in encoder.variables]
     own = set().union(*(reads[member] for member in encoder.terms[term].variables))
     # A term for one value, such as 999, only sets its rows aside.
-    reads = [
-        set() if v.expression.get("call") == "==" else read for v, read in zip(encoder.variables, reads, strict=True)
-    ]
+    reads = [set() if v.expression.get("call") == "==" else r for v, r in zip(encoder.variables, reads, strict=True)]
     if design.table.filter(own).isna().any(axis=None):
         raise InputError(
             f"{names[0]} has missing values, and a made-up treatment would bias its effect. Give --missing drop."
         )
-    sharing = [
-        t.name for t in encoder.terms if t.name != names[0] and own <= set().union(*(reads[m] for m in t.variables))
-    ]
+    others = (other for other in encoder.terms if other.name != names[0])
+    sharing = [other.name for other in others if own <= set().union(*(reads[m] for m in other.variables))]
     if sharing:
         raise InputError(
             f"{listed(sharing)} cannot be held fixed while {names[0]} changes. Leave that out, or use fit."

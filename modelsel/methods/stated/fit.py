@@ -7,18 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design.intervals import NormalTheory
+from modelsel.design import NormalTheory
 from modelsel.errors import InputError
 from modelsel.methods.baselines import FullModel
 from modelsel.methods.stated.hypotheses import name_of_test, term_tests, variance_inflation
 from modelsel.notes import Note
-from modelsel.options.declaring import option
-from modelsel.options.shared import Options
+from modelsel.options import Options, option
 from modelsel.phrases import counted, figure, listed
-from modelsel.results.result import Excerpt, Result
-from modelsel.results.standard_errors import KINDS, LEVEL, StandardErrors
-from modelsel.study.choice import Choice
-from modelsel.study.study import Study
+from modelsel.results import KINDS, LEVEL, Excerpt, Result, StandardErrors, from_choice
+from modelsel.study import Choice, Study
 
 MOST_PRINTED_ROWS = 60
 
@@ -32,6 +29,7 @@ def for_inference(options: Options, name: str) -> Options:
 class FitResult(Result[Choice]):
     selector: "Fit"
     section = "fit"
+    df, loglik = from_choice("estimate.parameters", "estimate.log_likelihood")
 
     @cached_property
     def standard_errors(self) -> StandardErrors:
@@ -61,14 +59,6 @@ class FitResult(Result[Choice]):
     @property
     def table(self) -> pd.DataFrame:
         return self.inference
-
-    @property
-    def df(self) -> int:
-        return self.estimate.parameters
-
-    @property
-    def loglik(self) -> float:
-        return self.estimate.log_likelihood
 
     @property
     def aic(self) -> float:
@@ -110,24 +100,14 @@ class FitResult(Result[Choice]):
     def own_notes(self) -> list[Note]:
         errors, notes = self.standard_errors, [*super().own_notes, *self.standard_errors.caveats]
         crowded = self.anova["term"][self.anova["df"] >= errors.covariance.df].tolist()
+        doubts = []
         if errors.kind == "cluster" and crowded:
-            notes.append(
-                Note(
-                    "errors",
-                    f"With a coefficient for every group, the clustered errors of {listed(crowded)} mean nothing.",
-                )
-            )
+            doubts = [f"With a coefficient for every group, the clustered errors of {listed(crowded)} mean nothing."]
         elif lone := listed(errors.resting_on_one_group):
-            notes.append(
-                Note(
-                    "errors", f"One group nearly decides the estimate for {lone}, so its clustered error is too small."
-                )
-            )
+            doubts = [f"One group nearly decides the estimate for {lone}, so its clustered error is too small."]
         if self.study.design.table.isna().any(axis=None):
-            notes.append(
-                Note("errors", "Filled values count as measured ones here, so the standard errors are too small.")
-            )
-        return notes
+            doubts.append("Filled values count as measured ones here, so the standard errors are too small.")
+        return notes + [Note("errors", text) for text in doubts]
 
     def intervals(self) -> Any:
         """With classic errors, those of R's predict.lm for a row of the mean weight. They cannot allow for filling."""

@@ -7,10 +7,10 @@ import pandas as pd
 from scipy.linalg import null_space
 
 from modelsel.families.glm import GlmFamily
-from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.arrays import Indices
 from modelsel.numerics.glm.fitting import Estimate
 from modelsel.numerics.linear.covariance import Covariance
-from modelsel.results.standard_errors import StandardErrors
+from modelsel.results import StandardErrors
 
 # A column lies in a model's span when less than this share of it is left over.
 INSIDE = 1e-6
@@ -61,9 +61,8 @@ def variance_inflation(errors: StandardErrors) -> pd.DataFrame:
     places = _places_of_terms(errors)
     names, counts = errors.choice.rows.design.encoder.term_names, np.array([len(own) for own in places], dtype=int)
     factors = errors.linear.inflation(places, errors.has_intercept)
-    return pd.DataFrame(
-        {"term": names, "df": counts, "vif": factors, "se_factor": factors ** (0.5 / np.maximum(counts, 1))}
-    )
+    widening = factors ** (0.5 / np.maximum(counts, 1))
+    return pd.DataFrame({"term": names, "df": counts, "vif": factors, "se_factor": widening})
 
 
 def nested_test(smaller: StandardErrors, larger: StandardErrors) -> dict[str, float | str] | None:
@@ -73,7 +72,7 @@ def nested_test(smaller: StandardErrors, larger: StandardErrors) -> dict[str, fl
         return None
     directions, roots = larger.linear.directions, larger.root_weights
     own = np.linalg.qr(smaller.weighted_columns(roots))[0]
-    shift = (_offset(larger) - _offset(smaller)) * roots
+    shift = (large.rows.design.outcomes().offset - small.rows.design.outcomes().offset) * roots
     needed = np.column_stack([own, shift / (np.linalg.norm(shift) or 1.0)])
     if np.linalg.norm(needed - directions @ (directions.T @ needed), axis=0).max() > INSIDE:
         return None
@@ -85,8 +84,3 @@ def nested_test(smaller: StandardErrors, larger: StandardErrors) -> dict[str, fl
         chi_squared = Covariance(beyond @ triangle @ larger.covariance.root, 0, "").wald(departure, np.arange(extra))
     statistic, p = larger.covariance.test(chi_squared, extra)
     return {"df": extra, "statistic": statistic, "p": p, "test": name_of_test(larger)}
-
-
-def _offset(errors: StandardErrors) -> Floats:
-    design = errors.choice.rows.design
-    return np.zeros(len(design)) if design.offset is None else design.offset

@@ -115,9 +115,8 @@ def curve(predictor: Predictor, x: Floats, intervals: int) -> Margin | None:
     sites, ranks = _sites(spline)
     steps, spans = sites[2:] - sites[:-2], ranks[2:] - ranks[:-2]
     products, mean, spread = spline.mean_products(x), x.mean(), x.std()
-    bends = np.abs(sites[:, None] - sites[1:-1]) * np.sqrt(
-        steps * (spans / steps) ** _tail_stiffness((x - mean) / spread)
-    )
+    stiffness = _tail_stiffness((x - mean) / spread)
+    bends = np.abs(sites[:, None] - sites[1:-1]) * np.sqrt(steps * (spans / steps) ** stiffness)
     # The tamed line differs from the true one only at wild values, which it frees from the others' slope.
     prior = np.column_stack([bends, sites * np.linalg.norm(bends.std(axis=0)) / sites.std()])
     line = (spline.sites() - mean) / spread

@@ -92,9 +92,8 @@ class Posterior:
         self.evidence = float(-np.log(np.diag(self.lower)).sum() - problem.misfit(self.residual))
 
     def whitened(self, products: Floats) -> Floats:
-        return np.asarray(
-            solve_triangular(self.lower, self.spreads[:, None] * products, lower=True, check_finite=False)
-        )
+        scaled = self.spreads[:, None] * products
+        return np.asarray(solve_triangular(self.lower, scaled, lower=True, check_finite=False))
 
     @cached_property
     def inverse(self) -> Floats:

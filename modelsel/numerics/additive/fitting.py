@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from modelsel.numerics.additive.blocks import Block, Predictor, as_it_is, curve, side
+from modelsel.numerics.additive.blocks import Block, Margin, Predictor, as_it_is, curve, side
 from modelsel.numerics.additive.evidence import Posterior, Problem, maximise, select
-from modelsel.numerics.additive.pairs import ranked_pairs
 from modelsel.numerics.additive.working import Moments, Working
 from modelsel.numerics.arrays import Floats
 
@@ -26,6 +25,7 @@ LINK_VARIANCE = 400.0
 MOST_HALVINGS = 20
 # With dependent rows the steps solve estimating equations, which may give up this share of the penalised deviance.
 CLUSTER_SLACK = 0.2
+WIDEST_PAIR = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,3 +185,33 @@ class BlockSearch:
         free = np.array([block.is_free for block in self.blocks], bool)
         ceiling = LINK_VARIANCE / scale if self.has_link and scale else np.inf
         return Problem(moments.gram, moments.count, starts, self.costs, free, scale, ceiling)
+
+
+def ranked_pairs(sides: Sequence[Margin], working: Working) -> list[tuple[Block, float]]:
+    """Pairs of `sides`, by the evidence that they would add if their columns were orthogonal to all others.
+
+    With each comes how much larger than usual the squared residuals are on the rows that would decide it, and at
+    least 1. Chance gives it that many times the evidence, so outliers and uneven noise must not buy it a place.
+    """
+    if len(sides) < 2:
+        return []
+    widths = np.array([margin.width for margin in sides])
+    starts, squares = np.cumsum(widths) - widths, working.residuals**2 + 1e-300
+    pulls, information = np.zeros((2, widths.sum(), widths.sum()))
+    noise, reach = np.zeros((2, len(sides), len(sides)))
+    for piece in working.table.pieces():
+        values, roots = np.vstack([piece.values(margin) for margin in sides]), working.roots[piece.rows]
+        pulls += (values * (roots * working.residuals[piece.rows])) @ values.T
+        values *= values * roots
+        information += values @ values.T
+        sizes = np.add.reduceat(values, starts)
+        noise += (sizes * squares[piece.rows]) @ sizes.T
+        reach += sizes @ sizes.T
+    scores, gains = pulls**2 / (working.dispersion + 1e-300), np.full(reach.shape, -np.inf)
+    for variance in np.geomspace(4, 4096, 6) / np.sum(working.roots**2):
+        each = variance * scores / (1 + variance * information) - np.log1p(variance * information)
+        gains = np.maximum(gains, np.add.reduceat(np.add.reduceat(each, starts), starts, axis=1))
+    ratios = np.maximum(noise / (reach + 1e-300) / squares.mean(), 1.0)
+    allowed = np.triu(np.outer(widths, widths) <= WIDEST_PAIR, 1)
+    ranked = np.argwhere(allowed)[np.argsort(-gains[allowed], kind="stable")]
+    return [(Block((sides[a], sides[b])), ratios[a, b]) for a, b in ranked.tolist()]

@@ -95,9 +95,8 @@ class Working:
         """σ², or None if the restricted likelihood is to find it. Weights count as shares of the rows, so their
         units do not matter, and Poisson counts that vary too much are smoothed more."""
         dispersion = self.dispersion + 1e-11 * float(np.var(self.roots * self.target)) + 1e-200
-        return (
-            None if self.is_exact else self.likelihood.smoothing_scale(dispersion, float(self.outcomes.weights.mean()))
-        )
+        unit = float(self.outcomes.weights.mean())
+        return None if self.is_exact else self.likelihood.smoothing_scale(dispersion, unit)
 
     def scale_among(self, count: int) -> float | None:
         """`scale` for all `count` rows of which these are a sample, when their clusters' sums are not to be had."""

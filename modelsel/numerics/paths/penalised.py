@@ -6,8 +6,6 @@ from modelsel.numerics.arrays import EPSILON, Floats, Indices, Mask
 from modelsel.numerics.linear.standardised import Standardised, allowed_violations
 from modelsel.numerics.linear.summary import MAX_GRAM_CONDITION
 from modelsel.numerics.paths.active_set import solve_path
-from modelsel.numerics.paths.dense_net import solve_dense_path
-from modelsel.numerics.paths.dual_newton import solve_dual_path
 from modelsel.numerics.paths.following import UNSCREENED, Piece, Stage, follow, is_screened, leading, violations
 
 GRAM_PAYS = 50
@@ -77,3 +75,78 @@ def _solve(problem: Standardised, columns: Indices, l1s: Floats, l2s: Floats, st
     vectors = np.ascontiguousarray(matrix.T)
     more = solve_path(vectors, problem.target, False, l1s[rest], l2s[rest], start, noise, 0, np.inf)
     return np.vstack([slopes, more[0]]), np.vstack([refits, more[1]])
+
+
+def solve_dense_path(matrix: Floats, target: Floats, l1s: Floats, l2s: Floats, start: Floats) -> Floats:
+    """Solve ½‖t − A·b‖² + l1·‖b‖₁ + ½·l2·‖b‖² at each pair of penalties, from one SVD: once few slopes are zero, that
+    is ridge's decomposition, corrected for those few.
+
+    With H = AᵀA + l2·I, the slopes are H⁻¹(Aᵀt − l1·z), where z minimises ‖Aᵀt − l1·z‖ in the norm of H⁻¹ and lies
+    between −1 and 1. It is a slope's sign, so only the entries for zero slopes are unknown.
+    """
+    height, width = matrix.shape
+    left, values, right = np.linalg.svd(matrix, full_matrices=width > height)
+    squares, products = (np.pad(part, (0, width - len(values))) for part in (values**2, values * (target @ left)))
+    solutions, signs, zero = np.zeros((len(l1s), width)), np.sign(start), start == 0
+
+    def step(rest: Floats, scales: Floats) -> tuple[Floats, Floats]:
+        """The change in l1·z at the zero slopes, and in the other slopes, that answers a gradient in V's basis."""
+        rest, move = scales * rest, np.empty(0)
+        if zero.any():
+            directions = right[:, zero] * scales[:, None]
+            move = np.linalg.lstsq(directions, rest)[0]
+            rest -= directions @ move
+        return move, np.where(zero, 0.0, (scales * rest) @ right)
+
+    for point, (l1, l2) in enumerate(zip(l1s, l2s, strict=True)):
+        scales = 1 / np.sqrt(squares + l2)
+        for _ in range(4 * width):
+            move, slopes = step(products - l1 * (right @ signs), scales)
+            shares = (1 - np.sign(move) * signs[zero]) * l1 / (np.abs(move) + 1e-200)
+            signs[zero] += shares.min(initial=1.0) * move / l1
+            if shares.min(initial=1.0) < 1:
+                entering = np.flatnonzero(zero)[shares.argmin()]
+                signs[entering], zero[entering] = np.sign(signs[entering]), False
+            elif (slopes * signs).min() < 0:
+                zero[(slopes * signs).argmin()] = True
+            else:
+                break
+        # One more step removes the SVD's own rounding.
+        solutions[point] = (
+            slopes + step(right @ ((target - matrix @ slopes) @ matrix - l2 * slopes - l1 * signs), scales)[1]
+        )
+    return solutions
+
+
+def solve_dual_path(matrix: Floats, target: Floats, l1s: Floats, l2s: Floats, start: Floats) -> Floats:
+    """Solve ½‖t − A·b‖² + l1·‖b‖₁ + ½·l2·‖b‖² at each pair of penalties, with no system larger than the rows,
+    since a wide design's support can be far larger than their number.
+
+    The residual r determines the slopes, b = soft(Aᵀr, l1)/l2, and minimises ½‖r‖² − tᵀr + ½·l2·‖b‖². That is
+    quadratic for each sign pattern, so Newton's method ends exactly when a whole step keeps the pattern.
+    """
+    solutions = np.empty((len(l1s), matrix.shape[1]))
+    residual = target - matrix @ start
+
+    def evaluate(residual: Floats, l1: float, l2: float) -> tuple[Floats, float]:
+        pull = residual @ matrix
+        slopes = (pull - np.clip(pull, -l1, l1)) / l2
+        return slopes, float(residual @ (residual / 2 - target) + l2 * (slopes @ slopes) / 2)
+
+    for point, (l1, l2) in enumerate(zip(l1s, l2s, strict=True)):
+        slopes, value = evaluate(residual, l1, l2)
+        for _ in range(500):
+            support = matrix[:, slopes != 0]
+            gradient = residual - target + matrix @ slopes
+            move = -np.linalg.solve(np.eye(len(target)) + support @ support.T / l2, gradient)
+            length, signs = 1.0, np.sign(slopes)
+            slopes, reached = evaluate(residual + move, l1, l2)
+            settled = np.array_equal(np.sign(slopes), signs)
+            while not settled and reached > value + 1e-4 * length * (gradient @ move) and length > 1e-10:
+                length /= 2
+                slopes, reached = evaluate(residual + length * move, l1, l2)
+            residual, value = residual + length * move, reached
+            if settled or length <= 1e-10:
+                break
+        solutions[point] = slopes
+    return solutions

@@ -1,1 +1,7 @@
 """Searches over terms: greedy, exhaustive and local."""
+
+# ruff: noqa: F401
+from modelsel.numerics.subsets.criteria import Criterion, GlmCriterion, fixed_variance_aic
+from modelsel.numerics.subsets.incumbents import Budget, Subsets
+from modelsel.numerics.subsets.stepwise import Visit, Walk, step, supports_full_start
+from modelsel.numerics.subsets.terms import TermStructure

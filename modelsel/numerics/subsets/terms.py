@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from modelsel.numerics.arrays import Indices, Mask
 
@@ -33,6 +34,9 @@ class TermStructure:
 
     def columns_in(self, model: Mask) -> Indices:
         return np.flatnonzero(model[self.term_of_column])
+
+    def marking(self, terms: ArrayLike) -> Mask:
+        return np.isin(np.arange(len(self)), terms)
 
     def owning(self, columns: Indices) -> Mask:
         model = np.zeros(len(self), dtype=bool)

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any, Protocol, cast
 
 from modelsel.report.blocks import Block, Chart
-from modelsel.results.result import Result
+from modelsel.results import Result
 
 
 class Response(Protocol):

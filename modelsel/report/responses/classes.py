@@ -11,7 +11,7 @@ from modelsel.report.blocks import Block, Chart, Facts, Table
 from modelsel.report.cells import fixed, number, percent
 from modelsel.report.palette import BLUE, CHOSEN, GREY, MUTED
 from modelsel.report.sections.agreement import HEIGHT, sample_remark
-from modelsel.results.result import Result
+from modelsel.results import Result
 
 ROWS_IN_A_BIN = 25
 MOST_BINS = 10
@@ -57,7 +57,6 @@ def picture(result: Result[Any]) -> Chart:
         ax.set_xticks([0, count - 1], ["Lowest", "Highest"])
         ax.set(xlim=(-0.6, count - 0.4), ylim=(0, min(1.1 * max(*predicted, *observed), 100)))
         ax.set(xlabel="Rows, by their predicted chance", ylabel=f"% that are {short(event, 18)}")
-        ax.legend()
 
     caption = (
         f"Rows that the model had not seen, in {count} equal groups. The steeper the climb, the better it sorts them; "

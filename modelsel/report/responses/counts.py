@@ -11,7 +11,7 @@ from modelsel.report.cells import number
 from modelsel.report.palette import CHOSEN, INK, SKY
 from modelsel.report.responses import numbers
 from modelsel.report.sections.agreement import HEIGHT, sample_remark
-from modelsel.results.result import Result
+from modelsel.results import Result
 
 MOST_BARS = 40
 # Expected frequencies are averaged over at most this many of the fitted means, evenly spaced by size.
@@ -59,7 +59,6 @@ def _rootogram(result: Result[Any]) -> Chart:
         whole_ticks(ax.xaxis)
         ax.set(xlim=(x[0] - width, x[-1] + width), ylim=padded(min(bottoms.min(), 0), tops.max()))
         ax.set(xlabel=short(result.response, 40), ylabel="√(number of rows)")
-        ax.legend()
 
     caption = (
         "Each bar hangs from the frequency that the model expects. One that passes below zero is a count that occurs "

@@ -7,7 +7,7 @@ import numpy as np
 from modelsel.report.blocks import Block, Chart, Facts, Paragraph
 from modelsel.report.cells import number
 from modelsel.report.sections.agreement import agreement_chart, in_own_units, is_turned_back, own_name
-from modelsel.results.result import Result
+from modelsel.results import Result
 
 
 def sentence(result: Result[Any]) -> str:
@@ -28,9 +28,8 @@ def figures(result: Result[Any]) -> list[Block]:
 
 def picture(result: Result[Any]) -> Chart:
     rows = "a row" if result.assessment.nested else "a held-out row"
-    return agreement_chart(
-        result, *in_own_units(result), "Predicted", f"Each dot is {rows}, predicted by a model that had not seen it."
-    )
+    caption = f"Each dot is {rows}, predicted by a model that had not seen it."
+    return agreement_chart(result, *in_own_units(result), "Predicted", caption)
 
 
 def checks(result: Result[Any]) -> list[Block]:

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from modelsel.report.blocks import Block, Chart
-from modelsel.results.result import Result
+from modelsel.results import Result
 
 
 @dataclass(frozen=True)

@@ -71,16 +71,16 @@ def coefficients(result: AdditiveResult) -> list[Block]:
 
 def _account(result: AdditiveResult) -> str:
     unused = [name for name in result.study.design.encoder.term_names if name not in result.selected]
-    sentences = [
+    text = (
         f"The model adds up an effect for each term, and spends {number(result.edf)} degrees of freedom in all. "
         "Restricted likelihood (REML) chose how far each effect may bend."
-    ]
+    )
     if unused:
-        sentences.append(f"It found no use for {listed(unused)}.")
+        text += f" It found no use for {listed(unused)}."
     if (correlation := result.correlation) is not None:
         rows = "close in time" if result.study.is_ordered else "of one group"
-        sentences.append(f"Rows {rows} have errors correlated by {correlation:.2f}, and the smoothing allows for that.")
-    return " ".join(sentences)
+        text += f" Rows {rows} have errors correlated by {correlation:.2f}, and the smoothing allows for that."
+    return text
 
 
 def _reading(units: Units) -> str:
@@ -107,8 +107,7 @@ def main_chart(result: AdditiveResult) -> Chart:
         places, is_pair = np.arange(len(names)), (table["form"] == "pair").to_numpy()
         for chosen, colour in ((~is_pair, BLUE), (is_pair, ORANGE)):
             axes.boxes(ax, 0, places[chosen] - 0.32, sizes[chosen], places[chosen] + 0.32, colour)
-        axes.across(ax)
-        axes.name_rows(ax, names)
+        axes.across(ax, names)
         ax.set(xlim=(0, 1.05 * sizes.max() or 1), xlabel=f"Importance, in {unit}")
 
     title = "The terms, ranked" if len(table) == len(result.table) else f"The {MOST_BARS} most important terms"
@@ -132,8 +131,7 @@ def _effect_chart(result: AdditiveResult, shape: Shape, units: Units) -> Chart:
         ax.axvline(0, color=MUTED, linewidth=0.8)
         axes.strokes(ax, low[shown], places, high[shown], places, color=BLUE, linewidth=5, alpha=0.3)
         axes.dots(ax, effect[shown], places, alpha=1)
-        axes.across(ax)
-        axes.name_rows(ax, names)
+        axes.across(ax, names)
         ax.set(xlim=axes.padded(min(low[shown].min(), 0), max(high[shown].max(), 0)), xlabel=units.label)
 
     def along(ax: Axes) -> None:
@@ -226,7 +224,6 @@ def _curve_for_each_level(first: Axis, second: Axis, change: Floats, units: Unit
             marker = "o" if first.is_discrete else None
             ax.plot(first.grid[within], curve[within], color=colour, label=f" {label}", marker=marker)
         ax.set(xlabel=axes.short(first.name, 40), ylabel=units.label)
-        ax.legend()
 
     caption = f"A curve for each value of {second.name}, as far as its rows reach."
     panel = axes.Panel(draw, legend_rows=1 + (len(labels) > 3))

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from modelsel.design.response import BackTransform
+from modelsel.design import BackTransform
 from modelsel.numerics.arrays import Floats
 from modelsel.report.axes import MOST_POINTS, Axes, Panel, dots, padded, short, some_rows
 from modelsel.report.blocks import Chart
 from modelsel.report.palette import MUTED
-from modelsel.results.result import Result
-from modelsel.study.study import Study
+from modelsel.results import Result
+from modelsel.study import Study
 
 HEIGHT = 3.2
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from modelsel.design.channels import Channels
+from modelsel.design import Channels
 from modelsel.methods.calibration import LEVEL, Distances
 from modelsel.methods.components import ComponentsResult
 from modelsel.methods.spectral.result import SpectralResult
@@ -35,7 +35,6 @@ def spectra_chart(
             axes.curves(ax, x, spectra[np.ix_(third, columns)], colour, alpha=0.8, linewidths=0.8, label=label)
         ax.autoscale_view()
         ax.set(xlim=x[[0, -1]], xlabel=axes.short(channels.label, 40), ylabel="Value")
-        ax.legend()
 
     which = f"{len(rows)} rows, spread evenly over the response's ranks," if len(rows) < len(y) else "The rows,"
     caption = f"{which} coloured by their third of {y.name}.{remark}"

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.evaluation.compare import Comparison
-from modelsel.evaluation.recommendation import PRICE_OF_SIMPLICITY
+from modelsel.evaluation.compare import PRICE_OF_SIMPLICITY, Comparison
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import listed
 from modelsel.report import axes
@@ -16,7 +15,7 @@ from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.cells import number
 from modelsel.report.palette import BLUE, CHOSEN, MUTED, PAPER, TEST
 from modelsel.report.sections import stated
-from modelsel.results.result import Result
+from modelsel.results import Result
 from modelsel.scoring.assessment import Assessment
 
 LONGEST_NAME = 21
@@ -109,16 +108,14 @@ def _intervals(
         ax.plot(middle[rows], places[rows], "o", color=colour, markersize=6, label=name, zorder=3)
     for place in places[middle > right]:
         ax.text(right, place, f"{number(middle[place])} →", ha="right", va="center", color=BLUE, fontsize=9.5)
-    axes.across(ax)
-    axes.name_rows(ax, names, recommended, LONGEST_NAME)
+    axes.across(ax, names, recommended, LONGEST_NAME)
     ax.set_xlim(left, right)
 
 
 def _chart(result: Comparison, draw: "Callable[[Axes], None]", title: str, caption: str, alt: str) -> Chart:
     names = _scored(result)[1]
-    panel = axes.Panel(
-        draw, left=axes.room_for(names, LONGEST_NAME) - 0.12, legend_rows=1 + (result.study.holdout is not None)
-    )
+    legend_rows = 1 + (result.study.holdout is not None)
+    panel = axes.Panel(draw, left=axes.room_for(names, LONGEST_NAME) - 0.12, legend_rows=legend_rows)
     return panel.chart(title, caption, alt, max(1.1 + 0.26 * len(names), 2.3))
 
 
@@ -134,7 +131,6 @@ def _errors(result: Comparison) -> Chart:
         if "test" in table:
             ax.plot(table["test"], places, "x", color=TEST, markersize=6, zorder=4, label="Held-out rows")
         ax.set_xlabel(f"{_capital(result)} of {axes.short(result.response, 24)}")
-        ax.legend()
 
     caption = (
         "Dots are nested prediction errors, with 95% intervals. Diamonds are the scores that the methods gave "
@@ -152,7 +148,6 @@ def main_chart(result: Comparison) -> Chart:
         middle, low, high = (table[f"difference{end}"].to_numpy() for end in ("", "_low", "_high"))
         _intervals(ax, result, middle, low, high, "Difference")
         ax.set_xlabel(f"{_capital(result)} above the best method's")
-        ax.legend()
 
     caption = (
         f"Each method less the best, {best}, on the same folds, with 95% intervals that allow for overlapping training "

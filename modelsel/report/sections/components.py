@@ -1,9 +1,8 @@
 """Partial least squares and principal-component regression."""
 
 import numpy as np
-import pandas as pd
 
-from modelsel.design.channels import Channels
+from modelsel.design import Channels
 from modelsel.methods.components import ComponentsResult, PartialLeastSquaresResult
 from modelsel.phrases import counted
 from modelsel.report.axes import Axes, Panel, mark_chosen, padded, whole_ticks
@@ -16,10 +15,8 @@ from modelsel.report.sections.tuning import TUNING_REMARK, curve_caption, draw_e
 
 def evidence(result: ComponentsResult) -> list[Block]:
     curve = result.curve
-    least = (
-        f"The tuning score is least with {counted(curve.lowest, 'component')} (RMSE "
-        f"{number(curve.errors.min() ** 0.5)})"
-    )
+    rmse = number(curve.errors.min() ** 0.5)
+    least = f"The tuning score is least with {counted(curve.lowest, 'component')} (RMSE {rmse})"
     fewer = f"; {curve.within_one_se} would come within one standard error of that"
     caption = "Error with each number of components"
     channels = result.study.channels
@@ -37,9 +34,7 @@ def evidence(result: ComponentsResult) -> list[Block]:
 def _vip(result: PartialLeastSquaresResult, channels: Channels | None) -> list[Block]:
     meaning = "VIP is a column's importance in the projection. Above 1, it counts for more than the average column."
     ranked = result.vip.sort_values(ascending=False, kind="stable")
-    table = Table(
-        pd.DataFrame({"Column": ranked.index, "VIP": ranked.to_numpy()}), "VIP", 3, folded=True, remark=meaning
-    )
+    table = Table(ranked.rename_axis("Column").reset_index(name="VIP"), "VIP", 3, folded=True, remark=meaning)
     if channels is None:
         return [table]
     values = result.vip.to_numpy()[channels.columns]
@@ -55,7 +50,6 @@ def main_chart(result: ComponentsResult) -> Chart:
         mark_chosen(ax, result.components, float(np.sqrt(curve.errors[result.components])), "Chosen")
         whole_ticks(ax.xaxis)
         ax.set(xlim=padded(0, x[-1], 0.02), xlabel="Components")
-        ax.legend()
 
     alt = f"Tuning and training error against the number of components. The tuning error is least at {curve.lowest}."
     caption = curve_caption(curve, result.study.scheme)

@@ -10,13 +10,37 @@ from modelsel.numerics.arrays import Floats, Mask
 from modelsel.phrases import counted, listed
 from modelsel.report.cells import number
 from modelsel.report.sections import presenter_of
-from modelsel.results.diagnostics import Diagnostics
-from modelsel.results.result import Result
+from modelsel.results import Result
 from modelsel.tables import row_names
 
 # Several checks are made at once, so each is held to a stricter level than the customary 5%.
 LEVEL = 0.01
 LARGE_COOKS_DISTANCE = 1.0
+# By a check's p-value among the diagnostics and the brief name of its failure, the sentence that tells of it.
+_CHECKS = {
+    ("linearity_p", "a curve in the residuals"): (
+        "The residuals curve with the fitted values ({}), so the model misses some of the shape. A transformed "
+        "response or a further term may help."
+    ),
+    ("constant_variance_p", "uneven scatter"): (
+        "The residuals' spread changes with the fitted value (Breusch–Pagan, {}), so one RMSE overstates the "
+        "error for some rows and understates it for others. Weights or a transformed response may help."
+    ),
+    ("normality_p", "residuals that are not normal"): (
+        "The residuals are skewed, or their tails are not a normal distribution's (Jarque–Bera, {}), so limits "
+        "for a single prediction that assume normal errors would mislead."
+    ),
+}
+_GLM_CHECKS = {
+    ("linearity_p", "a curve in the residuals"): (
+        "The residuals curve with the fitted values (link test, {}), so the model misses some of the shape. A "
+        "curve or an interaction may help."
+    ),
+    ("normality_p", "counts that do not follow the model's distribution"): (
+        "The quantile residuals are not normal (Jarque–Bera, {}), so the counts do not follow the model's "
+        "distribution. The rootogram shows where; too many zeros is a common cause."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -39,50 +63,12 @@ def warning(result: Result[Any]) -> list[str]:
 def concerns_about(result: Result[Any]) -> list[Concern]:
     if not result.has_coefficients or result.diagnostics.is_perfect:
         return []
-    found = result.diagnostics
-    checks = (_glm_checks if result.family.scale else _checks)(found)
-    failed = [Concern(brief, text.format(p_text(p))) for p, brief, text in checks if p is not None and p < LEVEL]
+    failed = [
+        Concern(brief, text.format(p_text(p)))
+        for (check, brief), text in (_GLM_CHECKS if result.family.scale else _CHECKS).items()
+        if (p := getattr(result.diagnostics, check)) is not None and p < LEVEL
+    ]
     return failed + _about_rows(result)
-
-
-def _glm_checks(found: Diagnostics) -> list[tuple[float | None, str, str]]:
-    return [
-        (
-            found.linearity_p,
-            "a curve in the residuals",
-            "The residuals curve with the fitted values (link test, {}), so the model misses some of the shape. A "
-            "curve or an interaction may help.",
-        ),
-        (
-            found.normality_p,
-            "counts that do not follow the model's distribution",
-            "The quantile residuals are not normal (Jarque–Bera, {}), so the counts do not follow the model's "
-            "distribution. The rootogram shows where; too many zeros is a common cause.",
-        ),
-    ]
-
-
-def _checks(found: Diagnostics) -> list[tuple[float | None, str, str]]:
-    return [
-        (
-            found.linearity_p,
-            "a curve in the residuals",
-            "The residuals curve with the fitted values ({}), so the model misses some of the shape. A transformed "
-            "response or a further term may help.",
-        ),
-        (
-            found.constant_variance_p,
-            "uneven scatter",
-            "The residuals' spread changes with the fitted value (Breusch–Pagan, {}), so one RMSE overstates the "
-            "error for some rows and understates it for others. Weights or a transformed response may help.",
-        ),
-        (
-            found.normality_p,
-            "residuals that are not normal",
-            "The residuals are skewed, or their tails are not a normal distribution's (Jarque–Bera, {}), so limits "
-            "for a single prediction that assume normal errors would mislead.",
-        ),
-    ]
 
 
 def _about_rows(result: Result[Any]) -> list[Concern]:

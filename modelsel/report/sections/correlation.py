@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modelsel.design.channels import Channels
+from modelsel.design import Channels
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import counted
 from modelsel.report import axes
@@ -12,8 +12,7 @@ from modelsel.report.axes import Axes
 from modelsel.report.blocks import Chart
 from modelsel.report.cells import fixed, number
 from modelsel.report.palette import BLUE, GOLD, INK, MUTED
-from modelsel.study.missing import idle_indicators
-from modelsel.study.study import Study
+from modelsel.study import Study, idle_indicators
 
 HEIGHT = 3.2
 MOST_NAMED = 11
@@ -89,9 +88,7 @@ def charts(study: Study, channels: Channels | None, conditioning: Conditioning) 
     if conditioning.width == 1:
         return []
     spectrum = [_singular_values(conditioning)] if conditioning.width > MOST_NAMED and len(conditioning.values) else []
-    if channels:
-        return [_along_channels(study, channels), *spectrum]
-    return [_matrix(study), *spectrum]
+    return [_along_channels(study, channels) if channels else _matrix(study), *spectrum]
 
 
 def _along_channels(study: Study, channels: Channels) -> Chart:
@@ -128,9 +125,9 @@ def _matrix(study: Study) -> Chart:
         ax.grid(False)
         ax.spines[:].set_visible(False)
 
-    which = (
-        "the columns" if width < MOST_NAMED else f"the {MOST_NAMED - 1} of {width:,} columns most correlated with it"
-    )
+    which = "the columns"
+    if width >= MOST_NAMED:
+        which = f"the {MOST_NAMED - 1} of {width:,} columns most correlated with it"
     caption = f"The response and {which}. Blue is positive and gold is negative."
     panel = axes.Panel(draw, left=axes.room_for(names) - 0.2, right=0.02, top=0.02)
     return panel.chart("Correlations", caption, f"Shaded table of correlations among {', '.join(labels)}.", HEIGHT)

@@ -5,8 +5,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 import pandas as pd
 
-from modelsel.design import expressions
-from modelsel.design.channels import Channels
+from modelsel.design import Channels, expressions
 from modelsel.phrases import counted, listed
 from modelsel.report import axes
 from modelsel.report.axes import Axes
@@ -17,21 +16,14 @@ from modelsel.report.palette import BLUE
 from modelsel.report.sections import correlation
 from modelsel.report.sections.agreement import sample_remark
 from modelsel.report.sections.calibration import spectra_chart
-from modelsel.study.preprocessing import described, treatment_of
-from modelsel.study.study import Study
+from modelsel.study import Study, described, treatment_of
 
 
 def identity(study: Study) -> Hashable:
     """Equal for studies that one data section describes truly."""
     design = study.design
     values = study.totals.mean.tobytes(), study.n_train, study.n_test
-    return (
-        study.checksum,
-        design.response.label,
-        tuple(design.encoder.term_names),
-        values,
-        study.notes,
-    )
+    return (study.checksum, design.response.label, tuple(design.encoder.term_names), values, study.notes)
 
 
 def distinct(studies: Sequence[Study]) -> list[Study]:
@@ -68,15 +60,8 @@ def _what_was_used(study: Study) -> list[tuple[str, str]]:
     spread = standard_deviations(study)[-1]
     read = _columns_read(study)
     unused = [str(name) for name in study.layouts[1] if name not in read]
-    roles = {
-        label: value if isinstance(value, str) else "given as a vector"
-        for label, value in (
-            ("Weights", study.options.weights),
-            ("Groups", study.group),
-            ("Time order", study.time),
-        )
-        if value is not None
-    }
+    given = {"Weights": study.options.weights, "Groups": study.group, "Time order": study.time}
+    roles = {role: v if isinstance(v, str) else "given as a vector" for role, v in given.items() if v is not None}
     entries = {
         "Source": f"{source}, with {counted(height, 'row')} and {counted(width, 'column')}",
         "Rows": rows,
@@ -133,15 +118,11 @@ def _spectra(study: Study, channels: Channels) -> Chart:
 
 def _columns_table(study: Study) -> Table:
     design, with_response = study.design, correlation.with_response(study)
-    frame = pd.DataFrame(
-        {
-            "Column": design.encoder.column_names,
-            "Mean": study.totals.mean[:-1],
-            "Standard deviation": spreads(study),
-        }
-        | ({} if study.is_streamed else {"Least": design.x.min(axis=0), "Greatest": design.x.max(axis=0)})
-        | {"Correlation with the response": with_response.round(3)}
-    )
+    frame = pd.DataFrame({"Column": design.encoder.column_names, "Mean": study.totals.mean[:-1]})
+    frame["Standard deviation"] = spreads(study)
+    if not study.is_streamed:
+        frame["Least"], frame["Greatest"] = design.x.min(axis=0), design.x.max(axis=0)
+    frame["Correlation with the response"] = with_response.round(3)
     remark = "Over the training rows" + (", weighted." if design.weights is not None else ".")
     if len(frame) > MOST_ROWS:
         frame = frame.iloc[np.argsort(-np.abs(with_response), kind="stable")[:MOST_ROWS]]

@@ -1,5 +1,7 @@
 """The polynomial degree sweep: the fitted curves, and error and criteria against degree."""
 
+from typing import Any
+
 import numpy as np
 
 from modelsel.methods.degree.result import DegreeResult
@@ -58,23 +60,19 @@ def main_chart(result: DegreeResult) -> Chart:
         grid, limits = _limits(points)
         axes.dots(ax, *points[0], label="Training rows")
         if len(points) > 1:
-            axes.dots(
-                ax, *points[1], TEST, marker="+", markeredgewidth=1.1, markersize=5.5, alpha=0.9, label="Held-out rows"
-            )
+            crosses: dict[str, Any] = {"marker": "+", "markeredgewidth": 1.1, "markersize": 5.5, "alpha": 0.9}
+            axes.dots(ax, *points[1], TEST, **crosses, label="Held-out rows")
         ax.plot(grid, result.curves(grid)[result.degree], color=CHOSEN, linewidth=2.2, label=f"Degree {result.degree}")
         ax.set(ylim=limits, xlabel=axes.short(result.swept, 40), ylabel=axes.short(result.response, 30))
-        ax.legend()
 
     moved = "" if result.family.is_logistic else ", and the points are moved to match"
     adjusted = f" The other predictors are held at their means{moved}." if result.adjusted_for else ""
     if result.family.link_name == "log" and result.study.design.offset is not None:
         adjusted += " Counts are scaled to a typical exposure."
     caption = f"The polynomial of degree {result.degree}, fitted to the training rows."
-    return axes.Panel(draw, legend_rows=1).chart(
-        "The chosen curve",
-        caption + adjusted + rows_remark(result.study, len(result.study.design)),
-        f"Scatter plot of {result.response} against {result.swept}, with the curve of degree {result.degree}.",
-    )
+    caption += adjusted + rows_remark(result.study, len(result.study.design))
+    alt = f"Scatter plot of {result.response} against {result.swept}, with the curve of degree {result.degree}."
+    return axes.Panel(draw, legend_rows=1).chart("The chosen curve", caption, alt)
 
 
 def _every_degree(result: DegreeResult) -> Chart:
@@ -114,7 +112,6 @@ def _every_degree(result: DegreeResult) -> Chart:
 def _degree_axis(ax: Axes, result: DegreeResult) -> None:
     axes.whole_ticks(ax.xaxis)
     ax.set(xlim=(result.degrees[0] - 0.3, result.degrees[-1] + 0.3), xlabel="Degree")
-    ax.legend()
 
 
 def _errors(result: DegreeResult) -> Chart:

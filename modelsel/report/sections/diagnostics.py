@@ -1,5 +1,6 @@
 """Diagnostics of the chosen model."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from modelsel.report.palette import GREY, INK, MUTED, ORANGE
 from modelsel.report.responses import response_of
 from modelsel.report.sections.agreement import HEIGHT, rows_remark, sample_remark
 from modelsel.report.sections.concerns import LEVEL, concerns_about, p_text
-from modelsel.results.result import Result
+from modelsel.results import Result
 from modelsel.tables import row_names
 
 NAMED_ROWS = 3
@@ -32,10 +33,8 @@ def blocks(result: Result[Any], predictions: list[Chart]) -> list[Block]:
         return [opening, *judged, *predictions]
     found = result.diagnostics
     if found.is_perfect:
-        return [
-            Paragraph("The fit is perfect: its residuals are only rounding, so they are not checked."),
-            *predictions,
-        ]
+        perfect = "The fit is perfect: its residuals are only rounding, so they are not checked."
+        return [Paragraph(perfect), *predictions]
     # The intercept-only model has one fitted value, against which nothing can be plotted.
     varies = np.ptp(found.fitted) > 1e-9 * np.ptp(found.residuals)
     has_leverage = varies and found.leverage is not None
@@ -43,9 +42,8 @@ def blocks(result: Result[Any], predictions: list[Chart]) -> list[Block]:
         *predictions,
         *([_residuals(result)] if varies else []),
         *([_scale_location(result)] if varies and not family.scale else []),
-        *(
-            [] if family.is_logistic else [_quantiles(result)]
-        ),  # whatever the model, a yes/no response's are near normal
+        # Whatever the model, a yes/no response's are near normal.
+        *([] if family.is_logistic else [_quantiles(result)]),
         *([_leverage(result)] if has_leverage else []),
     ]
     concerns = [Note(concern.sentence) for concern in concerns_about(result)]
@@ -98,8 +96,11 @@ def _scatter(ax: Axes, result: Result[Any], x: Floats, y: Floats, named: Indices
                 break
 
 
-def _trend(ax: Axes, x: Floats, y: Floats) -> None:
-    """Medians in bins of equal count, which follow the bulk and ignore outliers."""
+def _against_fitted(result: Result[Any], y: Floats, ylabel: str, ax: Axes) -> None:
+    """With medians in bins of equal count, which follow the bulk and ignore outliers."""
+    x, what = result.diagnostics.fitted, "probability" if result.family.is_logistic else short(result.response, 30)
+    _scatter(ax, result, x, y, _largest(np.abs(y)))
+    ax.set(xlabel=f"Fitted {what}", ylabel=ylabel)
     if (bins := min(len(x) // 12, 12)) >= 3:
         groups = np.array_split(np.argsort(x, kind="stable"), bins)
         ax.plot([np.median(x[g]) for g in groups], [np.median(y[g]) for g in groups], color=ORANGE)
@@ -114,28 +115,17 @@ def _trend_remark(result: Result[Any]) -> str:
 
 
 def _residuals(result: Result[Any]) -> Chart:
-    found = result.diagnostics
-
     def draw(ax: Axes) -> None:
         ax.axhline(0, color=MUTED, linewidth=1)
-        _scatter(ax, result, found.fitted, found.residuals, _largest(np.abs(found.residuals)))
-        _trend(ax, found.fitted, found.residuals)
-        what = "probability" if result.family.is_logistic else short(result.response, 30)
-        ax.set(xlabel=f"Fitted {what}", ylabel=_residual_name(result, "Residual"))
+        _against_fitted(result, result.diagnostics.residuals, _residual_name(result, "Residual"), ax)
 
     caption = "A sound model leaves a level band about zero." + _trend_remark(result)
     return _chart(result, Panel(draw), "Residuals", caption, "Scatter plot of residuals against fitted values.")
 
 
 def _scale_location(result: Result[Any]) -> Chart:
-    found = result.diagnostics
-
-    def draw(ax: Axes) -> None:
-        sizes = np.sqrt(np.abs(found.standardised))
-        _scatter(ax, result, found.fitted, sizes, _largest(sizes))
-        _trend(ax, found.fitted, sizes)
-        ax.set(xlabel=f"Fitted {short(result.response, 30)}", ylabel="√|standardised residual|")
-
+    sizes = np.sqrt(np.abs(result.diagnostics.standardised))
+    draw = partial(_against_fitted, result, sizes, "√|standardised residual|")
     caption = "A rise or fall means that the errors' size depends on the fitted value." + _trend_remark(result)
     alt = "Scatter plot of the root of each standardised residual's size against its fitted value."
     return _chart(result, Panel(draw), "Scale and location", caption, alt)

@@ -28,17 +28,13 @@ def first_screen(result: EffectResult) -> list[Block]:
         ("p-value", model.p_value(result.p), "chance alone could give this" if is_null else "unlikely to be chance"),
         ("Controls held fixed", f"{len(result.controls):,}", f"of {counted(candidates, 'candidate')}"),
     ]
+    complete = f"Everything that moves both {cause} and {outcome} is among the candidate controls."
+    simple = f"Few controls matter much, each acts on its own, and {cause} does about the same in every row."
     conditions = [
-        (
-            "Nothing is left out.",
-            f"Everything that moves both {cause} and {outcome} is among the candidate controls. No data can show this.",
-        ),
+        ("Nothing is left out.", f"{complete} No data can show this."),
         ("The controls come first.", f"None of them is itself changed by {cause} or by {outcome}."),
         ("It runs one way.", f"{outcome} does not change {cause}."),
-        (
-            "The form is right.",
-            f"Few controls matter much, each acts on its own, and {cause} does about the same in every row.",
-        ),
+        ("The form is right.", simple),
     ]
     return [
         Paragraph(result.headline, lead=True),
@@ -55,9 +51,8 @@ def _names(result: EffectResult) -> list[str]:
 def main_chart(result: EffectResult) -> Chart:
     table = result.table.dropna(subset="estimate")
     caption = f"The estimate for {result.treatment} and its 95% interval, as controls are added."
-    return fit.interval_chart(
-        _names(result)[: len(table)], table, fit.scale_of(result), "How the controls move it", caption, 1
-    )
+    names = _names(result)[: len(table)]
+    return fit.interval_chart(names, table, fit.scale_of(result), "How the controls move it", caption, 1)
 
 
 def evidence(result: EffectResult) -> list[Block]:

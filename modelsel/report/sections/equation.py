@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from modelsel.design.steps.filling import Fill
+from modelsel.design import Fill
 from modelsel.export import nodes
 from modelsel.export.algebra import NoFormulaError, Summand, summands, written
 from modelsel.export.model import Model
-from modelsel.families.bounds import Bounds
+from modelsel.families import Bounds
 from modelsel.phrases import listed
 from modelsel.report.axes import spaced
 from modelsel.report.blocks import Block, Code, Equation, Folded, Listing, Paragraph
 from modelsel.report.cells import rounded
 from modelsel.report.influences import columns_used
-from modelsel.results.result import Result
-from modelsel.tables.levels import level_name
+from modelsel.results import Result
+from modelsel.tables.values.distinct import level_name
 
 MOST_SUMMANDS = 30
 # What rounding may cost a prediction, as a share of it: well within the fourth digit.
@@ -77,11 +77,8 @@ def _binding(model: Model) -> Bounds:
 
 def _held(bounds: Bounds) -> tuple[str, str]:
     """What stands before and after a value to hold it within the `bounds`."""
-    limits = [
-        f"{name}({written(nodes.constant(end))}, "
-        for name, end in zip(("max", "min"), bounds, strict=True)
-        if isfinite(end)
-    ]
+    ends = {"max": bounds[0], "min": bounds[1]}
+    limits = [f"{name}({written(nodes.constant(end))}, " for name, end in ends.items() if isfinite(end)]
     return "".join(limits), ")" * len(limits)
 
 
@@ -132,10 +129,8 @@ def _fillings(model: Model) -> list[Block]:
     if (fill := model.encoder.fill) is None or not model.filled:
         return []
     text = "Where a column is missing, put this in its place. If that needs another missing one, use modelsel predict."
-    for column, ends in fill.fences.items():
-        sides = [
-            f"{side} {rounded(end, 7)}" for side, end in zip(("below", "above"), ends, strict=True) if end is not None
-        ]
+    for column, (low, high) in fill.fences.items():
+        sides = [f"{side} {rounded(end, 7)}" for side, end in (("below", low), ("above", high)) if end is not None]
         text += f" {column} also counts as missing {' or '.join(sides)}."
     return [Folded("Missing values", [Paragraph(text), Listing([(c, _filling(fill, c)) for c in model.filled])])]
 

@@ -15,7 +15,7 @@ from modelsel.report.cells import number
 from modelsel.report.channels import spreads
 from modelsel.report.palette import BLUE, CHOSEN, MUTED
 from modelsel.report.sections import model
-from modelsel.results.result import Result
+from modelsel.results import Result
 
 MOST_DRAWN = 25
 LONGEST_OPEN_TABLE = 40
@@ -35,8 +35,7 @@ def interval_chart(
             own, y = table[rows], places[rows]
             axes.strokes(ax, own["low"], y, own["high"], y, color=colour, linewidth=1.7)
             ax.plot(own["estimate"], y, "o", color=colour, markersize=6, zorder=3)
-        axes.across(ax)
-        axes.name_rows(ax, names, marked)
+        axes.across(ax, names, marked)
         ax.set(xlim=axes.padded(np.nanmin(ends), np.nanmax(ends)), xlabel=label)
 
     alt = f"Estimates with 95% intervals for {listed(names) or 'no term'}."
@@ -83,16 +82,14 @@ def evidence(result: FitResult) -> list[Block]:
     if not result.selected:
         return [Paragraph(result.criteria_sentence)]
     tests, inflation = result.anova, result.vif
-    frame = pd.DataFrame(
-        {
-            "Term": tests["term"],
-            "df": tests["df"],
-            result.anova_test[0].upper() + result.anova_test[1:]: tests["statistic"],
-            "p-value": tests["p"].map(model.p_value),
-            "Variance inflation": inflation["vif"],
-            "Interval widened by": inflation["se_factor"],
-        }
-    )
+    columns = {
+        "Term": tests["term"],
+        "df": tests["df"],
+        result.anova_test[0].upper() + result.anova_test[1:]: tests["statistic"],
+        "p-value": tests["p"].map(model.p_value),
+        "Variance inflation": inflation["vif"],
+        "Interval widened by": inflation["se_factor"],
+    }
     remark = (
         "Each term is tested whole, after all the others except the interactions that contain it (type II). Variance "
         "inflation is 1 for a term that is unrelated to the others, and the generalised kind for several columns."
@@ -100,7 +97,7 @@ def evidence(result: FitResult) -> list[Block]:
     validity = "The intervals and tests hold if the model was written down before these rows were looked at."
     return [
         Paragraph(f"{validity} {result.criteria_sentence}"),
-        Table(frame, "Tests of whole terms", folded=len(frame) > LONGEST_OPEN_TABLE, remark=remark),
+        Table(pd.DataFrame(columns), "Tests of whole terms", folded=len(tests) > LONGEST_OPEN_TABLE, remark=remark),
         *_overlap(result),
     ]
 

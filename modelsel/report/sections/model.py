@@ -7,14 +7,13 @@ import pandas as pd
 
 from modelsel.design import expressions
 from modelsel.phrases import counted, listed
-from modelsel.report.axes import Axes, Panel, across, boxes, name_rows, padded, room_for, short, strokes
+from modelsel.report.axes import Axes, Panel, across, boxes, padded, room_for, short, strokes
 from modelsel.report.blocks import Block, Chart, Facts, Note, Paragraph, Table
 from modelsel.report.cells import MOST_ROWS, fixed, number
 from modelsel.report.channels import channels_of, spreads
 from modelsel.report.palette import BLUE, MUTED
 from modelsel.report.sections import equation, presenter_of, trial
-from modelsel.results.result import Result, with_ratios
-from modelsel.results.standard_errors import StandardErrors
+from modelsel.results import Result, StandardErrors, with_ratios
 
 LONGEST_OPEN_TABLE = 12
 MOST_BARS = 15
@@ -35,9 +34,8 @@ def written_out(result: Result[Any], prominent: bool, assess: bool) -> list[Bloc
     """A model that is not `prominent` is one of many in the report, and takes less room."""
     presenter = presenter_of(result)
     if not result.has_coefficients:
-        return [
-            Paragraph("This regressor has no coefficients to show. In Python, result.predict gives its predictions.")
-        ]
+        text = "This regressor has no coefficients to show. In Python, result.predict gives its predictions."
+        return [Paragraph(text)]
     blocks = [*equation.blocks(result, prominent), *(trial.blocks(result) if prominent and assess else [])]
     if presenter.coefficients is not None:
         return [*blocks, *presenter.coefficients(result)]
@@ -73,9 +71,8 @@ def key_figures(result: Result[Any]) -> list[Block]:
     of_all = f"of {counted(len(design.structure), 'candidate')}" if _has_the_studys_columns(result) else ""
     blocks: list[Block] = [Facts([*entries, ("Terms in the model", f"{len(result.selected):,}", of_all)])]
     if not result.is_perfect and own < FLATTERING_SHARE * found.score:
-        blocks.append(
-            Note("The model fits its own rows far more closely than it predicts new ones. Quote the prediction error.")
-        )
+        text = "The model fits its own rows far more closely than it predicts new ones. Quote the prediction error."
+        blocks.append(Note(text))
     return blocks
 
 
@@ -95,9 +92,8 @@ def coding(result: Result[Any]) -> str:
         if (levels := variables[member].levels) and not every_level
     }
     family = model.family
-    sentences = [
-        f"Coefficients add to the {family.scale}." if family.scale else "Coefficients are in the data's units."
-    ]
+    units = f"add to the {family.scale}" if family.scale else "are in the data's units"
+    sentences = [f"Coefficients {units}."]
     if family.ratio:
         what = family.subject(model.response).rpartition(" ")[0]
         sentences.append(f"The {family.ratio} is the factor by which one unit more of a column multiplies the {what}.")
@@ -156,8 +152,7 @@ def coefficient_chart(result: Result[Any]) -> Chart:
         places = np.arange(len(largest))
         boxes(ax, 0, places - 0.32, values[largest], places + 0.32, BLUE)
         ax.axvline(0, color=MUTED, linewidth=0.8)
-        across(ax)
-        name_rows(ax, names)
+        across(ax, names)
         ax.set(xlim=padded(min(values.min(), 0), max(values.max(), 0)), xlabel=STANDARDISED)
 
     title = "Coefficients" if len(largest) == len(used) else f"The {MOST_BARS} largest of {len(used):,} coefficients"
@@ -185,9 +180,8 @@ def errors_sentence(errors: StandardErrors) -> str:
 
 
 def _inference(result: Result[Any]) -> list[Block]:
-    if not result.estimate or not 0 < len(result.estimate.basis) < result.study.n_train - 1:
-        return []
-    if result.is_perfect or result.study.is_streamed:
+    has_room = result.estimate and 0 < len(result.estimate.basis) < result.study.n_train - 1
+    if not has_room or result.is_perfect or result.study.is_streamed:
         return []
     table = result.standard_errors.table.dropna(subset="estimate", ignore_index=True)  # such as unused degrees
     frame = pd.DataFrame({"Term": table["term"], **estimate_columns(table, result)})

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from modelsel.design.encoder import INTERCEPT
+from modelsel.design import INTERCEPT
 from modelsel.methods.penalised.procedure import PenalisedResult
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted
@@ -37,9 +37,8 @@ def evidence(result: PenalisedResult) -> list[Block]:
 
 def _two_lambdas(result: PenalisedResult) -> str:
     curve, (name, power) = result.curve, error_scale(result.path_errors)
-    least = (
-        f"The tuning score is least at λ = {number(result.lambda_min)} ({name} {number(curve.errors.min() ** power)})"
-    )
+    score = number(curve.errors.min() ** power)
+    least = f"The tuning score is least at λ = {number(result.lambda_min)} ({name} {score})"
     if curve.within_one_se == curve.lowest:
         return f"{least}, and no larger λ on the grid comes within one standard error of that."
     size = counted(int(np.count_nonzero(result.models.slopes[curve.within_one_se])), "non-zero coefficient")
@@ -108,16 +107,12 @@ def main_chart(result: PenalisedResult) -> Chart:
         _lambda_axis(ax, result, range(len(x)))
         draw_errors(ax, x, result.curve, result.path_errors, result.response, result.chosen)
         _mark_lambdas(ax, result, with_dot=True)
-        ax.legend()
 
     relaxed = f" This is the curve of the best γ, {result.gamma:g}." if len(result.selector.gammas) > 1 else ""
-    return axes.Panel(draw, right=0.25, top=0.46, legend_rows=2).chart(
-        "Error along the path",
-        curve_caption(result.curve, result.study.scheme) + relaxed,
-        f"Tuning and training error against λ. The tuning error is least at λ = {number(result.lambda_min)}.",
-        HEIGHT,
-        x[_stops(result)],
-    )
+    caption = curve_caption(result.curve, result.study.scheme) + relaxed
+    alt = f"Tuning and training error against λ. The tuning error is least at λ = {number(result.lambda_min)}."
+    panel = axes.Panel(draw, right=0.25, top=0.46, legend_rows=2)
+    return panel.chart("Error along the path", caption, alt, HEIGHT, x[_stops(result)])
 
 
 def _standardised(result: PenalisedResult) -> Floats:
@@ -158,7 +153,6 @@ def _path_chart(result: PenalisedResult) -> Chart:
         ax.set(ylim=axes.padded(shown.min(initial=0), shown.max(initial=0)), ylabel=STANDARDISED)
         axes.label_ends(ax, shown[-1, leading], names, LABELLED[: len(names)])
         _mark_lambdas(ax, result, with_dot=False)
-        ax.legend()
 
     caption = "Each curve is one column's coefficient, times that column's standard deviation."
     if len(rest):
@@ -187,14 +181,13 @@ def _explorer(result: PenalisedResult) -> Explorer:
         slopes = result.models.slopes[place]
         size = int(np.count_nonzero(slopes))
         largest = np.argsort(-path[place], kind="stable")[: min(size, MOST_TERMS)]
+        values = (*result.models.intercepts[place : place + first], *slopes[largest])
         stops.append(
             {
                 "at": f"λ = {number(result.lambdas[place])}",
-                "facts": [f"{size:,}", *(number(values[place] ** power) for values in errors.values())],
+                "facts": [f"{size:,}", *(number(each[place] ** power) for each in errors.values())],
                 "terms": [*range(first), *(first + listed.setdefault(column, len(listed)) for column in largest)],
-                "values": [
-                    number(value) for value in (*result.models.intercepts[place : place + first], *slopes[largest])
-                ],
+                "values": list(map(number, values)),
                 "more": size - len(largest),
             }
         )

@@ -4,7 +4,7 @@ from typing import Any
 
 from modelsel.report.blocks import Block, Chart
 from modelsel.report.sections.agreement import agreement_chart
-from modelsel.results.result import Result
+from modelsel.results import Result
 
 
 def main_chart(result: Result[Any]) -> Chart:

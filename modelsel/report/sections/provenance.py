@@ -8,7 +8,7 @@ from typing import Any
 
 from modelsel import __version__
 from modelsel.report.blocks import Block, Code, Folded, Listing, Paragraph, Section
-from modelsel.results.result import Result
+from modelsel.results import Result
 
 LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "matplotlib")
 

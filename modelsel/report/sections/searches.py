@@ -7,7 +7,7 @@ import numpy as np
 
 from modelsel.methods.searched import SearchResult
 from modelsel.numerics.arrays import Floats, Indices, Mask
-from modelsel.numerics.subsets.stepwise import Visit
+from modelsel.numerics.subsets import Visit
 from modelsel.report import axes
 from modelsel.report.axes import Axes
 from modelsel.report.blocks import Chart, Explorer
@@ -75,7 +75,6 @@ def term_map(result: SearchResult[Any], visits: Sequence[Visit], x: Floats, chos
         ax.grid(False)
         axes.whole_ticks(ax.xaxis)
         ax.set(xlim=(edges[0], edges[-1]), ylim=(len(terms) - 0.4, -0.6), xlabel=along)
-        ax.legend()
 
     caption = "Each row is a term, filled where that term is in the model."
     if len(terms) < len(ever_in):

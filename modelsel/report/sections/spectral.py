@@ -13,7 +13,7 @@ from modelsel.report.palette import BLUE, CHOSEN, MUTED, PAPER
 from modelsel.report.sections import calibration
 from modelsel.report.sections.model import coding
 from modelsel.report.sections.tuning import TUNING_REMARK, headed
-from modelsel.study.preprocessing import described, treatment_of
+from modelsel.study import described, treatment_of
 
 
 def evidence(result: SpectralResult) -> list[Block]:
@@ -40,11 +40,9 @@ def evidence(result: SpectralResult) -> list[Block]:
 
 def coefficients(result: SpectralResult) -> list[Block]:
     frame = result.coefficients.rename_axis("Term").reset_index(name="Coefficient")
-    terms = (
-        "The PCs are the treated spectrum's scores on its principal components, each with a variance of 1."
-        if result.quadratic
-        else "A channel's coefficient multiplies its value after any treatment."
-    )
+    terms = "A channel's coefficient multiplies its value after any treatment."
+    if result.quadratic:
+        terms = "The PCs are the treated spectrum's scores on its principal components, each with a variance of 1."
     return [Table(frame, "Coefficients of the chosen model", folded=True, remark=f"{coding(result)} {terms}")]
 
 
@@ -71,10 +69,8 @@ def main_chart(result: SpectralResult) -> Chart:
             label = "With squares and products" if quadratic else "Straight line"
             ax.plot(forms["rmse"], forms["place"], "o", markersize=5.5, label=label, **look)
         ax.plot(table["rmse"][0], table["place"][0], "o", markersize=8, color=CHOSEN, label="Chosen")
-        axes.across(ax)
-        axes.name_rows(ax, names, names.index(table["preprocess"][0]))
+        axes.across(ax, names, names.index(table["preprocess"][0]))
         ax.set(xlim=(0, 1.08 * table["rmse"].max() or 1), xlabel=f"Tuning RMSE of {axes.short(result.response, 18)}")
-        ax.legend()
 
     scheme = "the folds, since the rows depend on one another" if result.by_folds else "leaving out each row"
     caption = f"The tuning error comes from {scheme}. {TUNING_REMARK}"

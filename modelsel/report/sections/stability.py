@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from modelsel.design.channels import Channels
+from modelsel.design import Channels
 from modelsel.evaluation.stability import STABLE_SHARE, Stability
 from modelsel.numerics.arrays import Indices
 from modelsel.report import axes
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 MOST_ROWS = 18
 NEIGHBOURS = 2
 IN_MODEL, OUT_OF_MODEL = "Chosen on all rows", "Not chosen"
+SPREAD = "The range of each standardised coefficient over the resamples, zeros included."
 
 
 def model_of(result: Stability) -> None:
@@ -63,7 +64,6 @@ def _frequency_along(result: Stability, channels: Channels) -> Chart:
         _percentages(ax.yaxis)
         ax.set(xlim=axes.padded(x.min(), x.max(), 0.02), ylim=(0, 1.04), ylabel="Share of resamples")
         ax.set_xlabel(axes.short(channels.label, 40))
-        ax.legend()
 
     caption = (
         f"Bars are single channels. Neighbours stand in for each other, so the line shows how often any channel "
@@ -78,18 +78,14 @@ def _spread_along(result: Stability, channels: Channels) -> Chart:
         x, scales, table = channels.positions, spreads(result.study), result.table
         low, high, whole = (table[key].to_numpy() * scales for key in ("low", "high", "coefficient"))
         moved, used = low < high, np.flatnonzero(whole)
-        width = np.clip(200 / len(x), 0.6, 5)
-        axes.strokes(
-            ax, x[moved], low[moved], x[moved], high[moved], color=BLUE, lw=width, alpha=0.5, label="5% to 95%"
-        )
+        look = {"color": BLUE, "lw": np.clip(200 / len(x), 0.6, 5), "alpha": 0.5, "label": "5% to 95%"}
+        axes.strokes(ax, x[moved], low[moved], x[moved], high[moved], **look)
         used = used[axes.spaced(len(used), 500)]
         axes.dots(ax, x[used], whole[used], CHOSEN, markersize=4, alpha=1, label="On all rows")
         ax.axhline(0, color=MUTED, linewidth=0.8)
         ax.set(xlim=axes.padded(x.min(), x.max(), 0.02), xlabel=axes.short(channels.label, 40), ylabel=STANDARDISED)
-        ax.legend()
 
-    caption = "The range of each standardised coefficient over the resamples, zeros included."
-    return axes.Panel(draw, legend_rows=1).chart("How far the coefficients move", caption, f"{caption} By channel.")
+    return axes.Panel(draw, legend_rows=1).chart("How far the coefficients move", SPREAD, f"{SPREAD} By channel.")
 
 
 def _most_chosen(shares: np.ndarray) -> Indices:
@@ -110,11 +106,9 @@ def _frequency_by_term(result: Stability) -> Chart:
         for rows, colour, label in ((chosen, CHOSEN, IN_MODEL), (~chosen, GREY, OUT_OF_MODEL)):
             axes.boxes(ax, 0, places[rows] - 0.32, shares[terms[rows]], places[rows] + 0.32, colour, label=label)
         ax.axvline(STABLE_SHARE, color=MUTED, linewidth=1, linestyle=":")
-        axes.across(ax)
-        axes.name_rows(ax, names)
+        axes.across(ax, names)
         _percentages(ax.xaxis)
         ax.set(xlim=(0, 1), xlabel="Share of resamples")
-        ax.legend()
 
     caption = f"The dotted line is at {STABLE_SHARE:.0%}."
     if len(terms) < len(shares):
@@ -134,11 +128,8 @@ def _spread_by_term(result: Stability) -> Chart:
         ax.axvline(0, color=MUTED, linewidth=0.8)
         axes.strokes(ax, table["low"] * scales, places, table["high"] * scales, places, color=BLUE, label="5% to 95%")
         ax.plot(table["coefficient"] * scales, places, "o", color=CHOSEN, label="On all rows")
-        axes.across(ax)
-        axes.name_rows(ax, names)
+        axes.across(ax, names)
         ax.set_xlabel(STANDARDISED)
-        ax.legend()
 
-    caption = "The range of each standardised coefficient over the resamples, zeros included."
     panel = axes.Panel(draw, left=axes.room_for(names), right=0.25, legend_rows=1)
-    return panel.chart("How far the coefficients move", caption, f"{caption} By term.", _height(result))
+    return panel.chart("How far the coefficients move", SPREAD, f"{SPREAD} By term.", _height(result))

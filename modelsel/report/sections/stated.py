@@ -16,23 +16,15 @@ def blocks(stated: StatedModels) -> list[Block]:
     if not stated.fits:
         return []
     numbers = {name: f"({place})" for place, name in enumerate(stated.fits, 1)}
-    return [
-        Heading("The formulas"),
-        *_criteria(stated, numbers),
-        *_tests(stated, numbers),
-        _side_by_side(stated, numbers),
-    ]
+    tables = [*_criteria(stated, numbers), *_tests(stated, numbers), _side_by_side(stated, numbers)]
+    return [Heading("The formulas"), *tables]
 
 
 def _criteria(stated: StatedModels, numbers: dict[str, str]) -> list[Block]:
     table = stated.criteria
-    frame = pd.DataFrame(
-        {
-            "Model": [f"{numbers[name]} {name}" for name in table["method"]],
-            **{heading: table[name].round(2) for name, heading in HEADINGS.items()},
-            "Akaike weight": table["weight"].round(3),
-        }
-    )
+    frame = table[list(HEADINGS)].round(2).rename(columns=HEADINGS)
+    frame.insert(0, "Model", [f"{numbers[name]} {name}" for name in table["method"]])
+    frame["Akaike weight"] = table["weight"].round(3)
     remark = (
         "Lower criteria are better. An Akaike weight is a model's share of the support that AIC gives to these "
         "models; it does not show that any of them is good."
@@ -49,16 +41,9 @@ def _tests(stated: StatedModels, numbers: dict[str, str]) -> list[Block]:
     tests = stated.tests
     if tests.empty:
         return [Paragraph("No model is a special case of another, so none is tested.")] if len(numbers) > 1 else []
-    frame = pd.DataFrame(
-        {
-            "Smaller": [f"{numbers[name]} {name}" for name in tests["smaller"]],
-            "Larger": [f"{numbers[name]} {name}" for name in tests["larger"]],
-            "Test": tests["test"],
-            "df": tests["df"],
-            "Statistic": tests["statistic"],
-            "p-value": tests["p"].map(model.p_value),
-        }
-    )
+    pairs = {side.title(): [f"{numbers[name]} {name}" for name in tests[side]] for side in ("smaller", "larger")}
+    figures = {"Test": tests["test"], "df": tests["df"], "Statistic": tests["statistic"]}
+    frame = pd.DataFrame({**pairs, **figures, "p-value": tests["p"].map(model.p_value)})
     remark = "A small p-value says that the larger model fits better than its extra coefficients would by chance."
     return [Table(frame, "Tests of nested models", remark=remark)]
 
@@ -75,10 +60,8 @@ def _side_by_side(stated: StatedModels, numbers: dict[str, str]) -> Table:
         )
     frame = pd.concat([pd.DataFrame(cells), pd.DataFrame(footers)]).fillna("").rename_axis("Term").reset_index()
     sentences = dict.fromkeys(model.errors_sentence(result.standard_errors) for result in stated.fits.values())
-    remark = (
-        f"Estimates, with standard errors in brackets. * p < 0.05, ** p < 0.01, *** p < 0.001. {' '.join(sentences)}"
-    )
-    return Table(frame, "Coefficients side by side", remark=remark)
+    key = "Estimates, with standard errors in brackets. * p < 0.05, ** p < 0.01, *** p < 0.001."
+    return Table(frame, "Coefficients side by side", remark=f"{key} {' '.join(sentences)}")
 
 
 def _cell(estimate: float, se: float, p: float) -> str:

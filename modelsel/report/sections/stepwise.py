@@ -44,10 +44,7 @@ def main_chart(result: StepwiseResult) -> Chart:
         ax.set_xlabel("Step")
 
     label = searches.criterion_label(result)
-    return Panel(draw, top=0.46).chart(
-        f"{label} at each step",
-        "Lower is better. The orange point is the chosen model, where the search stopped.",
-        f"{label} against the step, from {number(scores[0], 5)} at the start to {number(scores[-1], 5)}.",
-        searches.HEIGHT,
-        x[searches.stops_among(len(x), last)],
-    )
+    caption = "Lower is better. The orange point is the chosen model, where the search stopped."
+    alt = f"{label} against the step, from {number(scores[0], 5)} at the start to {number(scores[-1], 5)}."
+    stops = x[searches.stops_among(len(x), last)]
+    return Panel(draw, top=0.46).chart(f"{label} at each step", caption, alt, searches.HEIGHT, stops)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from modelsel.methods.subset import SubsetResult
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.subsets.stepwise import Visit
+from modelsel.numerics.subsets import Visit
 from modelsel.phrases import counted
 from modelsel.report.axes import Axes, Panel, whole_ticks
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
@@ -53,11 +53,8 @@ def evidence(result: SubsetResult) -> list[Block]:
     )
     caption = "The best model of each size" if result.proven else "The best model found at each size"
     term_map = searches.term_map(result, visits, sizes, chosen, "Terms in the model")
-    remark = (
-        "BIC here is on the scale of R's leaps, which starts from the model with no term."
-        if "adj_r2" in criteria and "bic" in criteria
-        else ""
-    )
+    on_leaps = "BIC here is on the scale of R's leaps, which starts from the model with no term."
+    remark = on_leaps if "adj_r2" in criteria and "bic" in criteria else ""
     titles = [counted(int(size), "term") for size in sizes]
     return [
         Paragraph(searches.scales_sentence(result)),
@@ -107,11 +104,8 @@ def main_chart(result: SubsetResult) -> Chart:
             ax.set_ylim(scores[chosen] - 0.06 * (ceiling - scores[chosen]), ceiling)
         ax.set_xlabel("Terms in the model")
 
-    return Panel(draw).chart(
-        f"{label} at each size",
-        "Lower is better. The orange point is the chosen model."
-        + (" The worst sizes run off the top." if ceiling is not None else ""),
-        f"{label} against the number of terms. It is least at {len(result.selected)}.",
-        searches.HEIGHT,
-        sizes[searches.stops_among(len(sizes), chosen)],
-    )
+    caption = "Lower is better. The orange point is the chosen model."
+    caption += " The worst sizes run off the top." if ceiling is not None else ""
+    alt = f"{label} against the number of terms. It is least at {len(result.selected)}."
+    stops = sizes[searches.stops_among(len(sizes), chosen)]
+    return Panel(draw).chart(f"{label} at each size", caption, alt, searches.HEIGHT, stops)

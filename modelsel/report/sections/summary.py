@@ -18,7 +18,7 @@ from modelsel.report.responses import response_of, unseen_rows
 from modelsel.report.sections import data, presenter_of
 from modelsel.report.sections.agreement import back_of, own_name
 from modelsel.report.sections.concerns import warning
-from modelsel.results.result import Result
+from modelsel.results import Result
 
 MOST_TRIED = 16
 MOST_TOLD = 4

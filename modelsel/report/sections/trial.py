@@ -5,8 +5,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from modelsel.design.domain import Domain
-from modelsel.design.predictor import DEFAULT_LEVEL
+from modelsel.design import DEFAULT_LEVEL, Domain
 from modelsel.export.lowering import Lowered
 from modelsel.export.model import Model
 from modelsel.export.nodes import as_program
@@ -14,8 +13,8 @@ from modelsel.plain_data import plain
 from modelsel.report.axes import spaced
 from modelsel.report.blocks import Block, Trial
 from modelsel.report.influences import as_given, columns_used, printed_range
-from modelsel.results.result import Result
-from modelsel.tables.levels import level_name
+from modelsel.results import Result
+from modelsel.tables.values.distinct import level_name
 
 MOST_INPUTS = 12
 # The steps that are lowered. The others are for spectra, which nobody types.
@@ -33,15 +32,11 @@ def blocks(result: Result[Any]) -> list[Block]:
     table = design.table[[*inputs, *optional]]
     fields = [_field(table[c].dropna(), design.plan[c].kind == "date") | {"optional": c in optional} for c in table]
     lowered, domain = Lowered(model), cast(Domain, model.domain)
-    unusual, ends = (
-        lowered.is_unusual(),
-        dict(zip(domain.columns, zip(domain.low, domain.high, strict=True), strict=True)),
-    )
+    ends = dict(zip(domain.columns, zip(domain.low, domain.high, strict=True), strict=True))
+    unusual, fields = lowered.is_unusual(), _made_usual(fields, model, design.table)
     setup = {
         "program": as_program(lowered.outputs(DEFAULT_LEVEL) | ({"unusual": unusual} if unusual else {})),
-        "inputs": plain(
-            [field | {"ends": ends.get(field["name"])} for field in _made_usual(fields, model, design.table)]
-        ),
+        "inputs": plain([field | {"ends": ends.get(field["name"])} for field in fields]),
         "isChance": model.family.is_logistic,
         "responses": plain(domain.usual_responses),
     }

@@ -8,7 +8,7 @@ import pandas as pd
 from modelsel.numerics.arrays import Floats
 from modelsel.report.axes import Axes, curves, padded, plain_log_ticks, short, spaced, strokes
 from modelsel.report.palette import TEST, TRAIN, TUNING
-from modelsel.study.curve import Curve
+from modelsel.study import Curve
 
 MOST_FOLDS = 30
 MOST_POINTS = 300
@@ -32,14 +32,12 @@ HEADINGS = {
     "bic": "BIC",
     "aic_fixed": "AIC, fixed σ²",
 }
-OTHER_ERRORS = {
-    "train_mse": ("Training", TRAIN, "--"),
-    "test_mse": ("Held-out rows", TEST, "-"),
-    "train_deviance": ("Training", TRAIN, "--"),
-    "test_deviance": ("Held-out rows", TEST, "-"),
-    "validation_mse": ("Validation", TEST, "-"),
-    "validation_deviance": ("Validation", TEST, "-"),
+_LOOKS = {
+    "train": ("Training", TRAIN, "--"),
+    "test": ("Held-out rows", TEST, "-"),
+    "validation": ("Validation", TEST, "-"),
 }
+OTHER_ERRORS = {f"{rows}_{misfit}": look for rows, look in _LOOKS.items() for misfit in ("mse", "deviance")}
 TUNING_REMARK = "A score that chose the model flatters it, and is not its prediction error."
 
 
@@ -89,6 +87,5 @@ def draw_errors(ax: Axes, x: Floats, curve: Curve, table: Mapping[str, Floats], 
     else:
         bottom, top = padded(least, top, 0.14)
         ax.set_ylim(max(bottom, 0), top)
-    ax.set_ylabel(
-        f"{name[0].upper()}{name[1:]} of {short(response, 18)}" + (" (log scale)" if ax.get_yscale() == "log" else "")
-    )
+    scale = " (log scale)" if ax.get_yscale() == "log" else ""
+    ax.set_ylabel(f"{name[0].upper()}{name[1:]} of {short(response, 18)}{scale}")

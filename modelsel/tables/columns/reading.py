@@ -153,7 +153,7 @@ class Cells:
         return self._bad_cell(at, f'is not a {thing}. Correct it, or give --na "{text}" if it means missing')
 
     def _bad_cell(self, cell: int, problem: str) -> InputError:
-        return self._bad_row(self.distinct.first_row(cell), self.distinct.cells[cell], problem)
+        return self._bad_row(int((self.distinct.codes == cell).argmax()), self.distinct.cells[cell], problem)
 
     def _bad_row(self, row: int, cell: Any, problem: str) -> InputError:
         return InputError(f'In column "{self.name}", {row_phrase(self.frame, row)}, "{cell_text(cell)}" {problem}.')

@@ -28,6 +28,4 @@ def bundled_file(name: str) -> tuple[str, bytes]:
 @cache
 def credits_by_checksum() -> dict[str, str]:
     """Keyed by SHA-256, so that a copy under another name keeps its credit."""
-    return {
-        hashlib.sha256(bundled_file(name)[1]).hexdigest(): credit for name, (_, credit) in _FILES_AND_CREDITS.items()
-    }
+    return {hashlib.sha256(bundled_file(name)[1]).hexdigest(): _FILES_AND_CREDITS[name][1] for name in DATASETS}

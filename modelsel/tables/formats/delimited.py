@@ -1,9 +1,11 @@
 """Delimited text as a grid."""
 
 import codecs
+import csv
 import io
 import re
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
-from modelsel.tables.formats.grid import Grid, NoTableError
+from modelsel.tables.formats.grid import EMPTY, Grid, NoTableError
 from modelsel.tables.formats.records import OpenQuoteError, Records, on_threads
 from modelsel.tables.formats.separators import ONE_COLUMN, WIDE_GAPS, detect_separator, split_line, with_tabs
 from modelsel.tables.formats.sources import OUT_OF_CORE, not_a_table
@@ -83,9 +85,8 @@ class TextGrid(Grid):
     def quoted_numbers(self, rows: np.ndarray, numeric: Collection[int]) -> list[int]:
         if not (rows[0] and self.starts_with_quote(rows[0] - 1)):  # a writer that quotes all text quotes the names
             return []
-        sample = [
-            _FIELD_IN_QUOTES.sub(_hide_text, self._records[row]).split(self.delimiter) for row in self.sample(rows)
-        ]
+        lines = (_FIELD_IN_QUOTES.sub(_hide_text, self._records[row]) for row in self.sample(rows))
+        sample = [line.split(self.delimiter) for line in lines]
         fields = {at: {row[at].strip() for row in sample if at < len(row)} - MISSING_MARKS for at in numeric}
         quoted = [at for at, own in fields.items() if own == {"'"}]
         has_bare = any(PLAIN_NUMBER.fullmatch(field.replace(",", ".")) for own in fields.values() for field in own)
@@ -215,3 +216,27 @@ def _plain_text(name: str, text: bytes) -> bytes:
         if re.match(rf"\s*(?:{start})".encode(), text, re.IGNORECASE):
             raise not_a_table(name, description)
     return text.replace(b"\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+
+
+def transposed(grid: Grid, options: ReadOptions) -> TextGrid:
+    """A table whose observations are its columns, turned so that they are rows.
+    Lines of one cell above and below the table are titles and notes, and are left behind."""
+    rows = np.flatnonzero(~grid.is_blank)
+    wide = [row for row in rows.tolist() if len(grid.shape(row).replace(EMPTY, "")) > 1 and row not in grid.hash_rows]
+    if not wide:
+        raise NoTableError(f"{grid.name} has no table to transpose.")
+    is_inside = (wide[0] <= rows) & (rows <= wide[-1])
+    cells = [grid.cells(row) for row in rows[is_inside].tolist()]
+    width = len(cells[-1])
+    if len(cells[0]) == width - 1:  # as R's write.table leaves out the corner
+        cells[0].insert(0, "")
+    for row, own in zip(rows[is_inside].tolist(), cells, strict=True):
+        if len(own) != width:
+            raise InputError(f"In {grid.name}, {grid.place([row])} has {len(own)} fields where the last has {width}.")
+    text, sep = io.StringIO(), grid.delimiter
+    csv.writer(text, delimiter=sep).writerows(zip(*cells, strict=True))
+    turned = TextGrid(grid.name, text.getvalue().encode(), replace(options, sep=sep, encoding="utf-8"))
+    turned.row_word = "column"
+    if not is_inside.all():
+        turned.notes.append(f"Skipped {grid.place(rows[~is_inside])}, outside the table.")
+    return turned

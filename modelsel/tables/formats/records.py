@@ -85,9 +85,8 @@ class Records:
         The first byte is that of a value, or 0 if all fields are empty. A padded record ends in two empty fields.
         """
         step = _BYTES_AT_A_TIME * len(self) // len(self._bytes) + 1
-        batches = on_threads(
-            lambda at: _scan(self._bytes, self._starts[at : at + step + 1], delimiter), range(0, len(self), step)
-        )
+        starts = range(0, len(self), step)
+        batches = on_threads(lambda at: _scan(self._bytes, self._starts[at : at + step + 1], delimiter), starts)
         widths, first_bytes, is_padded, is_odd = map(np.concatenate, zip(*batches, strict=True))
         is_first = np.ones(len(self), dtype=bool)
         for row in np.flatnonzero(is_odd).tolist():

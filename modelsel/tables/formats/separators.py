@@ -50,12 +50,11 @@ def detect_separator(lines: Records, first: int, decimal: str | None) -> str:
         trials = [trial for trial in trials if trial.sep != "\t" or trial.is_even]
         # Commas that the header lacks, or whose number varies from row to row, are decimal marks.
         trials = [trial for trial in trials if trial.sep != "," or (trial.splits_header and trial.is_even)]
+    delimited = [trial for trial in trials if trial.sep in _DELIMITERS]
     # Spaces also occur inside text, so they must bring out more numbers than any delimiter does.
-    to_beat = max((trial.number_share for trial in trials if trial.sep in _DELIMITERS and trial.header_fit), default=0)
+    to_beat = max((trial.number_share for trial in delimited if trial.header_fit), default=0)
     # They must also split as many lines alike as a delimiter that splits the header too.
-    to_match = max(
-        (trial.agreement for trial in trials if trial.sep in _DELIMITERS and trial.header_fit == 2), default=0
-    )
+    to_match = max((trial.agreement for trial in delimited if trial.header_fit == 2), default=0)
     trials = [t for t in trials if t.sep in _DELIMITERS or (t.number_share > to_beat and t.agreement >= to_match)]
     if not trials:
         return ONE_COLUMN
@@ -63,13 +62,8 @@ def detect_separator(lines: Records, first: int, decimal: str | None) -> str:
 
     def merit(trial: _Trial) -> tuple[bool, bool, bool, int, bool]:
         splits_decimals = trial.sep == "," and any(other.number_share > trial.number_share for other in trials)
-        return (
-            trial.number_share > 0,
-            trial.header_fit > 0,
-            trial.agreement >= agreeing,
-            trial.header_fit,
-            not splits_decimals,
-        )
+        agrees = trial.agreement >= agreeing
+        return trial.number_share > 0, trial.header_fit > 0, agrees, trial.header_fit, not splits_decimals
 
     return max(trials, key=merit).sep
 

@@ -78,12 +78,9 @@ def _name_year_and_period(table: Table) -> None:
     if table.names is None or table.names[:2] != ["", ""] or {"year", *_PARTS_OF_YEARS} & {*map(folded, table.names)}:
         return
     years, parts = ([tidy_text(cell_text(cell)) for cell in table.frame.iloc[:, at].dropna().unique()] for at in (0, 1))
+    are_years = all(re.fullmatch(r"(?:1[5-9]|2[01])\d\d", year) for year in years)
     for name, form in _PARTS_OF_YEARS.items():
-        if (
-            parts
-            and all(re.fullmatch(r"(?:1[5-9]|2[01])\d\d", year) for year in years)
-            and all(map(form.fullmatch, parts))
-        ):
+        if parts and are_years and all(map(form.fullmatch, parts)):
             table.names[:2] = "year", name
             table.frame.isetitem(0, table.frame.iloc[:, 0].ffill())  # a year may be written in its first row alone
             table.notes.append(f'The first two columns have no names, and were called "year" and "{name}".')

@@ -152,9 +152,7 @@ def _follows_prose(body: Body, above: list[int], row: int) -> bool:
     if not widths[above].max() > widths[row] == body.width or is_units(body, row):
         return False
     below = range(row + 1, min(row + 4, len(widths)))
-    return any(
-        widths[at] == body.width and WORD not in body.in_numeric_columns(at) and body.is_data(at) for at in below
-    )
+    return any(WORD not in body.in_numeric_columns(at) and body.is_data(at) for at in below if widths[at] == body.width)
 
 
 def _has_symbol(text: str) -> bool:

@@ -8,18 +8,8 @@ import numpy as np
 
 from modelsel.errors import InputError
 from modelsel.tables.formats.grid import EMPTY, MISSING, NUMBER, WORD, Grid, NoTableError
-from modelsel.tables.layout.body import Body
-from modelsel.tables.layout.footers import count_data_rows
-from modelsel.tables.layout.headers import (
-    completed_names,
-    count_details,
-    find_top,
-    is_header,
-    is_subheader,
-    is_units,
-    names_in_comment,
-    names_only_the_labels,
-)
+from modelsel.tables.layout import headers
+from modelsel.tables.layout.body import Body, count_data_rows
 from modelsel.tables.values.numerals import SPREADSHEET_ERRORS
 
 _MOST_SUBHEADERS = 3
@@ -50,7 +40,7 @@ def find_layout(grid: Grid, rows: np.ndarray, comments: list[int], header: int |
     names = None
     if header_row is not None:
         names = grid.cells(header_row)
-        names = (header_row in comments and names_in_comment(names, body.width)) or names
+        names = (header_row in comments and headers.names_in_comment(names, body.width)) or names
     elif header is None:
         header_row, names, candidates = _detect_header(body, rows, comments, notes)
     else:
@@ -65,9 +55,10 @@ def find_layout(grid: Grid, rows: np.ndarray, comments: list[int], header: int |
         below, candidates = candidates, _without_more_headers(body, header_row, candidates, notes)
         for neighbour in (header_row - 1, header_row + 1):
             if neighbour in above or (neighbour in below[:1] and neighbour not in candidates[:1]):
-                names = completed_names(body, names, neighbour)
-        is_tall = (len(candidates) < len(below) and not is_units(body, below[0])) or (not names[0] and len(above) > 0)
-        if len(candidates) and (is_tall or 0 in body.numeric) and names_only_the_labels(body, candidates[0]):
+                names = headers.completed_names(body, names, neighbour)
+        has_more_names = len(candidates) < len(below) and not headers.is_units(body, below[0])
+        is_tall = has_more_names or (not names[0] and len(above) > 0)
+        if len(candidates) and (is_tall or 0 in body.numeric) and headers.names_only_the_labels(body, candidates[0]):
             notes.append(f"The first column's name was taken from {grid.place(candidates[:1])}.")
             names, candidates = [grid.cells(candidates[0])[0], *names[1:]], candidates[1:]
     if len(candidates) == 0:
@@ -116,11 +107,11 @@ def _detect_header(
 ) -> tuple[int | None, list[str] | None, np.ndarray]:
     """The header's row and names, if it has any, and the rows that follow."""
     grid = body.grid
-    top = count_details(body, rows) or find_top(body, rows)
+    top = headers.count_details(body, rows) or headers.find_top(body, rows)
     row, below = int(rows[top]), rows[top + 1 :]
     last_comment = next((at for at in reversed(comments) if at < row and "".join(grid.cells(at)).strip("#")), None)
-    commented = None if last_comment is None else names_in_comment(grid.cells(last_comment), body.width)
-    if is_header(body, row, below):
+    commented = None if last_comment is None else headers.names_in_comment(grid.cells(last_comment), body.width)
+    if headers.is_header(body, row, below):
         if not body.is_wordy(row) and NUMBER in grid.shape(row):
             notes.append(f"The numbers on {grid.place([row])} were taken as names. {_NO_HEADER}")
         return row, grid.cells(row), below
@@ -141,16 +132,15 @@ def _first_of_data(body: Body, rows: np.ndarray, top: int) -> int:
 
 def _without_more_headers(body: Body, header_row: int, rows: np.ndarray, notes: list[str]) -> np.ndarray:
     grid, last = body.grid, rows.max(initial=0)
-    if body.is_wordy(header_row) and (
-        repeats := [row for row in grid.copies_of(header_row) if header_row < row <= last]
-    ):
+    copies = grid.copies_of(header_row) if body.is_wordy(header_row) else []
+    if repeats := [row for row in copies if header_row < row <= last]:
         notes.append(f"Skipped {grid.place(repeats)}, where the header is repeated.")
         rows = rows[~np.isin(rows, repeats)]
     for row in rows[:_MOST_SUBHEADERS].tolist():
         is_rule = re.fullmatch(r"[-–=_:+]{2,}", "".join(grid.cells(row))) and body.is_wordy(row)
-        if not (is_rule or is_subheader(body, row)):
+        if not (is_rule or headers.is_subheader(body, row)):
             break
-        what = "only dashes" if is_rule else "units" if is_units(body, row) else "words in place of numbers"
+        what = "only dashes" if is_rule else "units" if headers.is_units(body, row) else "words in place of numbers"
         notes.append(f"Skipped {grid.place([row])}, which holds {what}: {grid.excerpt(row)}.")
         rows = rows[1:]
     return rows

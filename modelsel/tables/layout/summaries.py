@@ -125,9 +125,8 @@ def _agrees(shown: float, exact: float) -> bool:
 def _sums_up(label: str, row: np.ndarray, group: np.ndarray, share: float) -> bool:
     """Whether this share of the row's numbers are the statistic that its label names."""
     if len(group) == 1:
-        return "total" in label.casefold() and bool(
-            ((row == group[0]) | np.isnan(row)).all() and np.isfinite(row).any()
-        )
+        is_same = ((row == group[0]) | np.isnan(row)).all() and np.isfinite(row).any()
+        return "total" in label.casefold() and bool(is_same)
     named = SUMMARY_LABEL.fullmatch(label)
     statistics = _STATISTICS[named.lastgroup or "total"][1] if named else (np.sum,)
     # A constant column equals its own mean, which shows nothing.

@@ -89,9 +89,6 @@ class DistinctCells:
         """Spread one value for each distinct cell over the rows."""
         return np.append(per_cell, missing)[self.codes]
 
-    def first_row(self, cell: int) -> int:
-        return int((self.codes == cell).argmax())
-
     @cached_property
     def kind(self) -> str:
         """One of empty, numeric, mixed, date, duration, label and factor."""
@@ -139,3 +136,23 @@ class DistinctCells:
             if all_bands or (word_rows > 2 and 3 * word_rows >= number_rows >= 2 * len(values)):
                 return False
         return bool(number_rows >= word_rows or len(values) > is_word.sum())
+
+
+def level_name(value: Any) -> str:
+    """One spelling for a level, whether a file held it as 4, 4.0 or "4", or as True or TRUE."""
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, int | float | np.number):
+        return f"{float(value):.15g}"
+    text = str(value)
+    return text.upper() if text.upper() in ("TRUE", "FALSE") else text
+
+
+def as_factor(values: Any, ref: Any = None) -> pd.Categorical:
+    factor = pd.Categorical(values)
+    codes, names = pd.factorize(np.array([level_name(level) for level in factor.categories], dtype=object))
+    factor = pd.Categorical.from_codes(np.append(codes, -1)[factor.codes], list(names))
+    if ref is None or level_name(ref) not in factor.categories:
+        return factor
+    first = level_name(ref)
+    return factor.reorder_categories([first, *(level for level in factor.categories if level != first)])
