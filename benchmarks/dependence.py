@@ -7,6 +7,7 @@ copies, which are facts and not guesses, do not count.
 """
 
 import sys
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -86,7 +87,27 @@ def rounded_spectra(rng):
     return table(x, rng.normal(y, rng.choice([0.02, 0.3])).round(1))
 
 
+def clustered(rng, correlation, kind, count=None, size=None):
+    """Groups that only their structure gives away: a trait beside a code, two traits, or a code with a visit."""
+    count, size = count or rng.choice([20, 40, 150]), size or rng.choice([6, 10, 25])
+    group, x = np.repeat(np.arange(count), size), rng.normal(size=(count * size, 2))
+    traits = rng.normal(size=(count, 2))[group]
+    errors = np.sqrt(correlation) * rng.normal(size=count)[group] + np.sqrt(1 - correlation) * rng.normal(size=len(x))
+    data = table(x, x[:, 0] + 0.5 * traits[:, 0] * (kind != "visit") + errors)
+    more = {
+        "code": {"k": rng.permutation(count)[group] + 1, "a": traits[:, 0]},
+        "traits": {"a": traits[:, 0], "b": traits[:, 1]},
+        "visit": {"k": [f"g{number}" for number in group], "visit": np.tile(np.arange(size), count)},
+    }
+    return data.assign(**more[kind]).sample(frac=1, random_state=0)
+
+
+KINDS = ("code", "traits", "visit")
 INDEPENDENT = {
+    **{
+        f"the structure of groups ({kind}), independent errors": partial(clustered, correlation=0, kind=kind)
+        for kind in KINDS
+    },
     "normal predictors": lambda rng: plain(rng, scattered(rng)),
     "skewed predictors": lambda rng: plain(rng, np.exp(1.5 * scattered(rng))),
     "rounded values": lambda rng: plain(rng, (4 * scattered(rng)).round(), 1),
@@ -101,6 +122,7 @@ INDEPENDENT = {
     "dated, only the predictors drift": lambda rng: dated(rng, of_predictors=0.95),
 }
 DEPENDENT = {
+    **{f"groups ({kind}), errors correlate 0.3": partial(clustered, correlation=0.3, kind=kind) for kind in KINDS},
     "scans, noise 1% of the spread": lambda rng: scans(rng, 0.01),
     "scans, noise 30%": lambda rng: scans(rng, 0.3),
     "scans, response measured again": lambda rng: scans(rng, 0.02, 0.1),
@@ -125,7 +147,7 @@ def main(tables: int) -> None:
     for title, cases in (("Independent rows", INDEPENDENT), ("Dependent rows", DEPENDENT)):
         print(f"\n{title}: the share of {tables} tables that were taken for dependent")
         for label, make in cases.items():
-            print(f"  {label:<36}{share_flagged(make, tables):7.1%}")
+            print(f"  {label:<56}{share_flagged(make, tables):7.1%}")
 
 
 if __name__ == "__main__":

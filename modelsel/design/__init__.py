@@ -10,6 +10,7 @@ from modelsel.design.encoder import INTERCEPT, Encoder, Term
 from modelsel.design.expressions import Expression, call, columns_of
 from modelsel.design.formula import Specification
 from modelsel.design.functions import FUNCTIONS
+from modelsel.design.groups import Groups
 from modelsel.design.intervals import SCORES, Calibration, Intervals, NormalTheory, Spread
 from modelsel.design.predictor import DEFAULT_LEVEL, Predictor
 from modelsel.design.response import BackTransform, Maths, inverse_of

@@ -10,7 +10,7 @@ import pandas as pd
 
 from modelsel.design import expressions
 from modelsel.design.choosing import match_terms
-from modelsel.design.cleaning import as_table, float_columns, has_names, matched, new_rows
+from modelsel.design.cleaning import as_table, clean, float_columns, has_names, matched, new_rows, with_optional
 from modelsel.design.design import Design, finite_matrix, response_values
 from modelsel.design.encoder import Encoder, require_design_memory
 from modelsel.design.source import CompleteRows, Source, complete_rows
@@ -123,4 +123,8 @@ def build_test_design(source: Source, design: Design, test: Any, notes: list[Not
     if left_out := rows.incomplete + rows.weightless:
         notes.append(Note("test-rows", f"Left out {counted(left_out, 'test row')} with missing values or no weight."))
     weights = rows.roles.get("weights")
-    return replace(design, table=rows.predictors, observed=rows.response, matrix=x, y=y, weights=weights)
+    keys = None
+    if source.group_columns:
+        keys = clean(with_optional(table, source.group_columns), source.group_columns, source.plan).iloc[rows.positions]
+    held = replace(design, table=rows.predictors, observed=rows.response, keys=keys, times_by=None)
+    return replace(held, matrix=x, y=y, weights=weights)

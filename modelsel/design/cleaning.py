@@ -20,6 +20,7 @@ from modelsel.tables.columns.plan import renamed
 from modelsel.tables.formats.dictionaries import from_arrow, from_dask, with_sorted_levels
 from modelsel.tables.partitioned import TableSource, is_dask_frame
 from modelsel.tables.provenance import pending_na
+from modelsel.tables.values.distinct import folded
 
 
 def as_pandas(data: Any) -> Any:
@@ -147,6 +148,17 @@ def matched(rows: Any, needed: Sequence[str], layouts: Sequence[Sequence[str]]) 
     )
 
 
-def aligned(data: Any, needed: Sequence[str], layouts: Sequence[Sequence[str]], plan: Plan) -> pd.DataFrame:
-    """The `needed` columns of new rows, read as the training rows were."""
-    return clean(matched(new_rows(data, plan), needed, layouts), needed, plan)
+def with_optional(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """With those columns, under a looser spelling or else empty."""
+    loose = {folded(name): name for name in table.columns.tolist()}
+    absent = {name: loose.get(folded(name)) for name in names if name not in table.columns}
+    table = renamed(table, {given: name for name, given in absent.items() if given})
+    return table.assign(**{name: np.nan for name, given in absent.items() if not given}) if absent else table
+
+
+def aligned(
+    data: Any, needed: Sequence[str], layouts: Sequence[Sequence[str]], plan: Plan, optional: Sequence[str] = ()
+) -> pd.DataFrame:
+    """The `needed` columns of new rows, read as the training rows were. The `optional` ones may be absent."""
+    table = matched(new_rows(data, plan), [name for name in needed if name not in optional], layouts)
+    return clean(with_optional(table, optional), needed, plan)

@@ -28,6 +28,7 @@ class Design:
     with `x`, `y` and `weights`. `plan` says how their cells were read.
 
     `matrix` is `x`, or None where that may be many times the table's size, and is best made a piece at a time.
+    `keys` holds the columns that say which group a row is in, and `times_by` any one that orders the rows.
     """
 
     table: pd.DataFrame
@@ -40,6 +41,8 @@ class Design:
     kept: tuple[str, ...] = ()
     family: Family = field(default_factory=Gaussian)
     plan: Plan = field(default_factory=Plan)
+    keys: pd.DataFrame | None = None
+    times_by: pd.Series | None = None
 
     def __len__(self) -> int:
         return len(self.y)
@@ -106,7 +109,9 @@ class Design:
     def take(self, rows: Indices) -> "Design":
         table, observed = self.table.iloc[rows], self.observed.iloc[rows]
         x = finite_matrix(self.encoder, table) if self.matrix is None else self.matrix[rows]
-        return replace(self, table=table, observed=observed, matrix=x, y=self.y[rows], weights=self.weights_of(rows))
+        keys, times = (None if part is None else part.iloc[rows] for part in (self.keys, self.times_by))
+        taken = replace(self, table=table, observed=observed, keys=keys, times_by=times)
+        return replace(taken, matrix=x, y=self.y[rows], weights=self.weights_of(rows))
 
     def encoded_by(self, encoder: Encoder, rows: Indices | slice | None = None, known: int = 0) -> "Design":
         """With other terms, whose transforms and steps, but the first `known`, learn from any `rows`."""

@@ -41,6 +41,7 @@ class Encoder:
     intercept: bool
     steps: Sequence[Step] = ()
     offsets: Sequence[Expression] = ()
+    random: str | None = None  # the g of a formula's (1 | g)
 
     @staticmethod
     def learn(specification: Specification, table: pd.DataFrame, numeric: set[str]) -> "Encoder":
@@ -66,7 +67,7 @@ class Encoder:
                 present.add(())
             terms.append(Term(":".join(variables[member].label for member in members), members, every_level))
         offsets = [expressions.fit(offset, table) for offset in specification.offsets]
-        return Encoder(variables, terms, specification.intercept, (), offsets)
+        return Encoder(variables, terms, specification.intercept, (), offsets, specification.random)
 
     @cached_property
     def learns(self) -> bool:

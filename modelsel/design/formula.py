@@ -34,6 +34,7 @@ class Specification:
     terms: list[tuple[int, ...]]
     intercept: bool = True
     offsets: list[Expression] = field(default_factory=list)
+    random: str | None = None  # the g of (1 | g)
 
 
 def parse_formula(
@@ -61,6 +62,7 @@ class _Expansion:
     notes: list[Note]
     intercept: bool = True
     made: int = 0
+    random: str | None = None
     trees: dict[int, Expression] = field(default_factory=dict)
     numbers: dict[str, int] = field(default_factory=dict)
 
@@ -86,6 +88,7 @@ class _Expansion:
             sorted((tuple(sorted(place[number] for number in term)) for term in terms), key=len),
             self.intercept,
             [_expression(trees[number]) for number in offsets],
+            self.random,
         )
 
     def terms(self, tree: Expression, adding: bool = True) -> Terms:
@@ -105,6 +108,14 @@ class _Expansion:
             case {"value": 0 | 1 as value}:
                 self.intercept = bool(value) == adding
                 return {}
+            case {"call": "|", "arguments": [{"value": 1}, {"column": name}]} if self.random in (None, name):
+                self.random = name
+                return {}
+            case {"call": "|"}:
+                raise InputError(
+                    f"Cannot fit ({spelt(tree)}). A formula may have one random intercept, written (1 | g) with one "
+                    "column as g. A logical or belongs inside I()."
+                )
             case {"call": "^", "arguments": [base, {"value": int(power)}]} if power >= 1:
                 terms = members = self.terms(base, adding)
                 if len(terms) == 1 and power > 1 and "column" in base:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from modelsel.design import piecewise
+from modelsel.design import calendar, piecewise
 from modelsel.design.piecewise import smooth
 from modelsel.limits import MAX_DEGREE
 from modelsel.numerics.arrays import Floats
@@ -99,6 +100,7 @@ NAMED: dict[str, Function] = {
     "sin": _unary(np.sin),
     "sqrt": _unary(np.sqrt),
     "tan": _unary(np.tan),
+    **{part: Function(partial(calendar.factor_of, part)) for part in calendar.PARTS},
 }
 
 OPERATORS: dict[str, Function] = {

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design.cleaning import aligned, has_names, new_rows
+from modelsel.design.cleaning import aligned
 from modelsel.design.domain import Domain
 from modelsel.design.encoder import INTERCEPT, Encoder
+from modelsel.design.groups import Groups
 from modelsel.design.intervals import Intervals
 from modelsel.design.response import BackTransform
 from modelsel.errors import InputError
@@ -33,7 +34,8 @@ class Predictor:
     `plan` reads new rows as the training rows were read.
     `back` undoes a transformed response. If `predicts_back`, the transform was only a way to fit, and predictions are
     in the column's own units. Whatever is in those units, prediction or interval, stops at the `bounds`. The
-    linear predictor stops at the `limits` before the offset is added.
+    linear predictor stops at the `limits` before the offset, and the intercept of a known one of the `groups`, is
+    added.
     """
 
     method: str
@@ -50,6 +52,7 @@ class Predictor:
     intervals: Intervals | None = None
     domain: Domain | None = None
     limits: Bounds = UNBOUNDED
+    groups: Groups | None = None
 
     @property
     def coefficients(self) -> pd.Series:
@@ -65,15 +68,20 @@ class Predictor:
 
     @property
     def inputs(self) -> list[str]:
-        """The columns that the predictions read, and then those that only the intervals do."""
-        return list(dict.fromkeys([*self.encoder.inputs, *(self.intervals.columns if self.intervals else ())]))
+        """The columns that the terms read, then those that name the group, and then any that only intervals read."""
+        groups = self.groups
+        others = [self.intervals, groups and groups.intervals]
+        read = (name for intervals in others if intervals for name in intervals.columns)
+        return list(dict.fromkeys([*self.encoder.inputs, *(groups.columns if groups else ()), *read]))
 
     def inputs_of(self, data: Any) -> pd.DataFrame:
         """The `inputs` of new rows, as numbers and factors. Those that a prediction can do without may be absent."""
-        data, optional = new_rows(data, self.plan), [*self.encoder.helpers, *self.inputs[len(self.encoder.inputs) :]]
-        if optional and isinstance(data, pd.DataFrame) and has_names(data):
-            data = data.assign(**{name: np.nan for name in optional if name not in data.columns})
-        return aligned(data, self.inputs, self.layouts, self.plan)
+        optional = [*self.encoder.helpers, *self.inputs[len(self.encoder.inputs) :]]
+        return aligned(data, self.inputs, self.layouts, self.plan, optional)
+
+    def is_known(self, table: pd.DataFrame) -> Mask | None:
+        """Whether each row is of a group that the model has seen."""
+        return None if self.groups is None else self.groups.places(table) >= 0
 
     def predict(self, data: Any) -> pd.Series:
         """A prediction for every row, in order; NaN for a level never seen, or a missing value that is not filled."""
@@ -92,7 +100,7 @@ class Predictor:
         fitted, x = self._fitted(table)
         predictions = self._predictions(fitted)
         original = np.where(np.isnan(predictions), np.nan, self.in_own_units(fitted))
-        notes = find_doubts(self.encoder, self.domain, table, original)
+        notes = find_doubts(self.encoder, self.domain, table, original, self.is_known(table))
         columns = {"prediction": predictions} | self.family.further_columns(fitted)
         ends = {}
         if level and self.family.interval_scale:
@@ -122,6 +130,8 @@ class Predictor:
             x, offset = self.encoder.encode(table), self.encoder.offset_at(table)
             linear = self.intercept + x @ self.slopes
             eta = np.where(np.isfinite(linear), linear, np.nan).clip(*self.limits) + (0.0 if offset is None else offset)
+            if self.groups is not None:
+                eta = eta + self.groups.at(self.groups.places(table))
             return np.clip(self.family.mean(np.where(np.isfinite(eta), eta, np.nan)), *self.fitted_bounds), x
 
     def _predictions(self, fitted: Floats) -> Floats:
@@ -135,18 +145,27 @@ class Predictor:
         if caveat := self.intervals.caveat(level):
             _LOG.warning(caveat)
         with np.errstate(all="ignore"):
-            return dict(zip(("lower", "upper"), self.intervals.bounds(fitted, x, table, level), strict=True))
+            ends = np.array(self.intervals.bounds(fitted, x, table, level))
+            if self.groups and self.groups.intervals:
+                ends = np.where(
+                    self.groups.places(table) < 0, ends, self.groups.intervals.bounds(fitted, x, table, level)
+                )
+        return dict(zip(("lower", "upper"), ends, strict=True))
 
     def _ends_in_own_units(self, ends: dict[str, Floats]) -> dict[str, Floats]:
         undone = self.back.span(*ends.values()) if self.back and ends else ends.values()
         return {side: np.clip(values, *self.bounds) for side, values in zip(ends, undone, strict=True)}
 
 
-def find_doubts(encoder: Encoder, domain: Domain | None, table: pd.DataFrame, predictions: Floats) -> list[str]:
+def find_doubts(
+    encoder: Encoder, domain: Domain | None, table: pd.DataFrame, predictions: Floats, is_known: Mask | None = None
+) -> list[str]:
     """Why the model should not be trusted on each row, which for most is empty. A warning counts each kind of doubt.
     The `predictions` are in the response's own units."""
     notes = [""] * len(table)
-    for summary, found in _kinds(encoder, domain, table, predictions):
+    new = {} if is_known is None else dict.fromkeys(np.flatnonzero(~is_known).tolist(), "new group")
+    groups = "Predicted as an average group's, since the model has not seen their group: {rows}.", new
+    for summary, found in (groups, *_kinds(encoder, domain, table, predictions)):
         if found:
             _LOG.warning(summary.format(rows=counted(len(found), "row")))
         for row, note in found.items():

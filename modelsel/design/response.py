@@ -11,7 +11,8 @@ from modelsel.design import expressions
 from modelsel.design.expressions import Expression
 from modelsel.numerics.arrays import Floats
 
-_LOG_BASES = {"log": np.e, "log1p": np.e, "log2": 2.0, "log10": 10.0}
+_E = float(np.exp(1))
+_LOG_BASES = {"log": _E, "log1p": _E, "log2": 2.0, "log10": 10.0}
 
 
 class Maths(NamedTuple):
@@ -26,7 +27,7 @@ ON_ARRAYS = Maths()
 # Each takes `Maths`, the function's value and its other arguments. An operator's first form has the column on the left.
 INVERSES: dict[str, tuple[Callable[..., Any], ...]] = {
     "I": (lambda m, v: v,),
-    "log": (lambda m, v, base=np.e: m.exp(v * np.log(base)),),
+    "log": (lambda m, v, base=_E: m.exp(v * np.log(base)),),
     "log1p": (lambda m, v: m.exp(v) - 1,),
     "log2": (lambda m, v: 2.0**v,),
     "log10": (lambda m, v: 10.0**v,),

@@ -20,7 +20,7 @@ from modelsel.notes import Note
 from modelsel.numerics.arrays import Indices
 from modelsel.numerics.checks.fences import Fences
 from modelsel.phrases import counted, listed
-from modelsel.tables import Plan, learn_plan, match_column, row_phrase, select_columns
+from modelsel.tables import Column, Plan, learn_plan, match_column, row_phrase, select_columns
 
 MIN_ROWS = 4
 
@@ -29,10 +29,11 @@ MIN_ROWS = 4
 class Source:
     """A table with its roles settled. `roles` maps "weights", "group", "time" and "folds" to a column or a vector.
 
-    `missing` is fill, drop, or auto, which fills only if these rows have gaps. `repeated_id` is a column that was taken
-    for the group unasked. The columns of `rivals`, which are by formula, are read too. A predictor beyond its
-    `fences` counts as missing, and so does the response in the rows `strays`. The gaps of the factors `gap_levels`
-    are a level. A column's `codes` have terms of their own.
+    `missing` is fill, drop, or auto, which fills only if these rows have gaps. `found_groups` are the columns that were
+    taken for the group unasked, `dated_by` a date that was given terms, and `readings` settle how some columns are
+    read. The columns of `rivals`, which are by formula, are read too. A predictor beyond its `fences` counts as
+    missing, and so does the response in the rows `strays`. The gaps of the factors `gap_levels` are a level. A column's
+    `codes` have terms of their own.
     """
 
     table: pd.DataFrame
@@ -42,7 +43,9 @@ class Source:
     notes: list[Note] = field(default_factory=list)
     inherited: Plan | None = None
     missing: str = "drop"
-    repeated_id: str | None = None
+    found_groups: tuple[str, ...] = ()
+    dated_by: str | None = None
+    readings: Mapping[str, Column] = field(default_factory=dict)
     names_predictors: bool = False
     rivals: Mapping[str, Specification] = field(default_factory=dict)
     fences: Mapping[str, Fences] = field(default_factory=dict)
@@ -56,9 +59,20 @@ class Source:
         if self.inherited is not None:
             return self.inherited
         named = {role: name for role, name in self.roles.items() if isinstance(name, str)}
-        factors = [name for role, name in named.items() if role in ("group", "folds")]
-        columns = [*self.inputs, *self.response_inputs, *named.values()]
-        return learn_plan(self.table, columns, factors + self.factor_inputs).with_gap_levels(self.gap_levels)
+        labels = [name for name in self.group_columns if name not in self.inputs]
+        factors = [*labels, *(name for role, name in named.items() if role in ("group", "folds"))]
+        columns = [*self.inputs, *self.response_inputs, *named.values(), *labels]
+        plan = learn_plan(
+            self.table, [name for name in columns if name not in self.readings], factors + self.factor_inputs
+        )
+        # A label is never a number, so new rows may spell it in any way.
+        texts = {name: Column("text") for name in labels if plan[name].kind == "number"}
+        return replace(plan, columns={**plan.columns, **texts, **self.readings}).with_gap_levels(self.gap_levels)
+
+    @property
+    def group_columns(self) -> tuple[str, ...]:
+        named = self.roles.get("group")
+        return (named,) if isinstance(named, str) else self.found_groups
 
     def with_rows(self, table: pd.DataFrame) -> "Source":
         """Further rows, to be read as these were."""

@@ -52,7 +52,7 @@ class Variable:
         levels, factor = self.levels or (), as_factor(expressions.evaluate(self.expression, table))
         places = [
             -1 if place < 0 or levels[place] in self.unseen else self.stand_in if place in self.absent else place
-            for place in _places(levels, factor.categories)
+            for place in places_among(levels, factor.categories)
         ]
         return factor, np.array([*places, -1])[factor.codes]
 
@@ -106,9 +106,11 @@ def numbers_of(label: str, expression: Expression, table: pd.DataFrame, width: i
     return np.asarray(values, dtype=np.float64).reshape(len(table), width)
 
 
-def _places(levels: Sequence[str], names: Sequence[str]) -> list[int]:
+def places_among(levels: Sequence[str], names: Sequence[str]) -> list[int]:
     """Each name's level, or −1. A column of only "01" and "02" is read as numbers, and so arrives as "1" and "2"."""
+    exact = {level: place for place, level in enumerate(levels)}
+    if all(name in exact for name in names):
+        return [exact[name] for name in names]
     numbers = pd.to_numeric(pd.Series(levels), errors="coerce").dropna().drop_duplicates(keep=False)
     places = {level_name(number): place for place, number in numbers.items()}
-    places |= {level: place for place, level in enumerate(levels)}
-    return [places.get(name, -1) for name in names]
+    return [exact.get(name, places.get(name.removesuffix(".0"), -1)) for name in names]

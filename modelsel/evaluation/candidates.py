@@ -51,7 +51,8 @@ def _suits_a_log(study: Study) -> bool:
     is_plain = not design.family.scale and "column" in design.response.expression and design.offset is None
     if not is_plain or design.y.min() <= 0:
         return False
-    return _skewness(design.y) > max(SKEWED, abs(_skewness(np.log(design.y))))
+    # A series that grows tends to do so by shares, whatever its skewness.
+    return study.is_ordered or _skewness(design.y) > max(SKEWED, abs(_skewness(np.log(design.y))))
 
 
 def _skewness(values: Floats) -> float:

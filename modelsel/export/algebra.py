@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import Predictor, expressions
-from modelsel.export.nodes import Node, apply, column
+from modelsel.export.nodes import Node, apply, column, in_order
 from modelsel.export.terms import Terms
 from modelsel.numerics.arrays import Floats
 
@@ -84,6 +84,8 @@ def _round_centre(low: float, high: float) -> float:
 
 
 def _has_value(x: Node, key: float | str) -> Node:
+    if isinstance(key, float) and any(node.operation == "floor" for node in in_order([x])):
+        raise NoFormulaError  # a part of a date
     if x.operation in _CONDITIONS:
         return x if key else 1 - x
     if x.operation != "if" or x.arguments[1].operation != "sum":

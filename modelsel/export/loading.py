@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import FUNCTIONS, BackTransform, Cloud, Domain, Encoder, Term, Variable, expressions, inverse_of
+from modelsel.design.groups import Groups
 from modelsel.design.intervals import Calibration, Intervals, NormalTheory, Spread
 from modelsel.design.steps import STEPS
 from modelsel.errors import InputError
@@ -100,7 +101,15 @@ def _model_of(document: Document) -> Model:
         None if intervals is None else _intervals_of(intervals),
         None if domain is None else _domain_of(domain),
         _bounds_of(document["limits"]),
+        document["groups"] and _groups_of(**document["groups"]),
     )
+
+
+def _groups_of(keys: Document, intercepts: Any, intervals: Document | None) -> Groups:
+    if {len(values) for values in keys.values()} != {len(intercepts)}:
+        raise ValueError("its groups do not match their intercepts")
+    names = {name: _texts(values) for name, values in keys.items()}
+    return Groups(names, _numbers(intercepts), None if intervals is None else _calibration_of(intervals))
 
 
 def _family_of(fields: Document) -> Family:
@@ -134,6 +143,10 @@ def _intervals_of(fields: Document) -> Intervals:
         return NormalTheory(**_numeric_fields(fields))
     if kind != Calibration.kind:
         raise ValueError("its intervals are of an unknown kind")
+    return _calibration_of(fields)
+
+
+def _calibration_of(fields: Document) -> Calibration:
     roots, gaps = fields.pop("roots"), {name: float(_numbers(v)) for name, v in fields.pop("gaps").items()}
     spreads = [
         Spread(str(spread.pop("column")), levels=_texts(spread.pop("levels")), **_numeric_fields(spread))
@@ -178,14 +191,16 @@ def _texts(values: Any) -> list[str]:
 def _tried(model: Model) -> Model:
     """Run every part once on made-up rows, so that a damaged file is refused now and not in mid-prediction."""
     names = model.inputs
-    if not model.layouts or not all(set(names) <= set(layout) for layout in model.layouts):
+    if not model.layouts or not all(set(model.encoder.inputs) <= set(layout) for layout in model.layouts):
         raise ValueError("its layouts lack a predictor")
     text = {name for name in names if model.plan[name].kind == "text"}
     columns = {name: pd.Categorical(["1", None]) if name in text else [1.0, np.nan] for name in names}
     table = pd.DataFrame(columns, range(2))
     with np.errstate(all="ignore"):
         x = model.encoder.encode(table)
-        model.encoder.offset_at(table)
+        model.fitted(table)
+        if model.groups and model.groups.intervals:
+            model.groups.intervals.bounds(np.ones(2), x, table, 0.5)
         model.family.further_columns(model.family.mean(np.array([-9.0, 9.0])))
         if model.intervals is not None:
             model.intervals.bounds(x @ model.slopes, x, table, 0.5)

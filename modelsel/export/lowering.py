@@ -6,6 +6,7 @@ from operator import mul
 from typing import cast
 
 import numpy as np
+import pandas as pd
 
 from modelsel.design import Calibration, Expression, Fill, Maths, Predictor, Spread, indicator_of, inverse_of
 from modelsel.export.nodes import NOTHING, Node, apply, clip, column, interpolated, least, lookup, most, total
@@ -54,7 +55,26 @@ class Lowered:
         model = self.model
         linear = clip(self.terms.summed(model.intercept, model.slopes), *model.limits)
         eta = total([linear, *map(self.terms.value, model.encoder.offsets)]) if model.encoder.offsets else linear
+        if model.groups is not None:
+            eta = eta + lookup(self.group, range(len(model.groups.intercepts)), model.groups.intercepts, 0.0)
         return clip(_MEANS[model.family.link_name](eta), *model.fitted_bounds)
+
+    @cached_property
+    def group(self) -> Node:
+        """The place of the row's group, or −1 for a new one. Each column narrows down the places that are left."""
+        groups = self.model.groups
+        assert groups is not None
+        place, known = None, np.zeros(len(groups.intercepts), dtype=np.intp)
+        for name, (codes, values) in zip(groups.keys, groups.coded, strict=True):
+            keys = values if name in self.texts else map(float, values)
+            own = _or_else(lookup(self.given[name], keys, range(len(values)), -1.0), -1)
+            known, pairs = pd.factorize(known * (len(values) + 1) + codes)
+            place = (
+                own
+                if place is None
+                else lookup(place * (len(values) + 1) + own, pairs.tolist(), range(len(pairs)), -1.0)
+            )
+        return cast(Node, place)
 
     def outputs(self, level: float | None) -> dict[str, Node]:
         """Under the names of `predict`'s columns."""
@@ -79,14 +99,21 @@ class Lowered:
         return total([*scores, off], np.append(cloud.spreads, cloud.rest) ** -2) > domain.radius**2
 
     def _interval(self, level: float) -> dict[str, Node]:
+        ends, groups = self._of_a_new_group(level), self.model.groups
+        if groups and groups.intervals:
+            known = self._calibrated(groups.intervals, level)
+            ends = apply("if", self.group < 0, ends[0], known[0]), apply("if", self.group < 0, ends[1], known[1])
+        return dict(zip(("lower", "upper"), ends, strict=True))
+
+    def _of_a_new_group(self, level: float) -> tuple[Node, Node]:
         intervals, fitted = self.model.intervals, self.fitted
         if isinstance(intervals, Calibration):
-            return dict(zip(("lower", "upper"), self._calibrated(intervals, level), strict=True))
+            return self._calibrated(intervals, level)
         assert intervals is not None
         x, factor = self.terms.matrix(), intervals.factor
         parts = [total(x, row[1:], row[0] - row[1:] @ intervals.centre) ** 2 for row in factor if row.any()]
         margin = apply("sqrt", total(parts, start=intervals.sigma**2)) * intervals.multiples(level)[1]
-        return {"lower": fitted - margin, "upper": fitted + margin}
+        return fitted - margin, fitted + margin
 
     def _calibrated(self, found: Calibration, level: float) -> tuple[Node, Node]:
         fitted, roots = self.fitted, found.roots

@@ -40,7 +40,7 @@ class Model(Predictor):
             "predicts_back": self.predicts_back,
             "bounds": self.bounds,
             "limits": self.limits,
-            "groups": None,
+            "groups": self.groups and asdict(self.groups),
             "threshold": 0.5,
             "intervals": self.intervals and {"kind": self.intervals.kind} | asdict(self.intervals),
             "domain": self.domain and asdict(self.domain),

@@ -1,14 +1,14 @@
 """Lower a model's terms. Any combination of one variable's columns is a table of levels or a piecewise polynomial."""
 
 from collections.abc import Callable, Mapping
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from itertools import pairwise, product
 from operator import mul
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from modelsel.design import FUNCTIONS, Encoder, Expression, Variable
+from modelsel.design import FUNCTIONS, Encoder, Expression, Variable, calendar
 from modelsel.export.nodes import NOTHING, Node, apply, constant, lookup, pieces, total
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.linear.polynomials import PolynomialBasis
@@ -68,6 +68,8 @@ class Terms:
         x, labels = self.value(expression), expression.get("keywords", {}).get("labels")
         if expression.get("call") == "truth":
             return x, {float(level == "TRUE"): level for level in levels}
+        if names := calendar.NAMES.get(expression.get("call", "")):
+            return x, {float(place): name for place, name in enumerate(names) if name in levels}
         if labels:
             return x, {float(place): label for place, label in enumerate(labels, 1) if label in levels}
         is_text = expression.get("column") in self.texts
@@ -100,6 +102,8 @@ def _function(name: str, keywords: dict[str, Any], x: Node, *others: Node) -> No
         return x
     if name in ("scale", "center"):
         return (x - keywords["center"]) / keywords["scale"]
+    if name in calendar.PARTS:
+        return cast(Node, calendar.number_of(name, x, partial(apply, "floor")))
     if name == "cut":
         return _interval(x, **keywords)
     if name.startswith("log"):

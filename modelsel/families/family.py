@@ -38,7 +38,6 @@ class Family(Likelihood, ABC):
     name: ClassVar[str]
     title: ClassVar[str] = ""  # where the name is no word
     metric: ClassVar[Metric]
-    link_name: ClassVar[str]
     section: ClassVar[str]  # its file in report/responses
     streams: ClassVar[bool] = True
     interval_scale: ClassVar[str | None] = None  # "response" or "root"; None where a prediction has no interval

@@ -62,7 +62,7 @@ class Options:
     )
     folds: int | Any = _resampling(None, "How many folds. Default: 10.", "K|loo")
     fold_column: str | None = _resampling(None, "Each row's fold.", "COLUMN")
-    group: Any = _resampling(None, "Keep each group in one fold. Default: a repeated id, or copies.", "COLUMN|none")
+    group: Any = _resampling(None, "Rows that belong together. Default: those that the table shows to.", "COLUMN|none")
     time: Any = _resampling(None, "Predict each fold from earlier rows. Default: a series' dates.", "COLUMN|none")
     repeats: int = _resampling(1, "Draw the folds this many times.", "R")
     train_fraction: float | None = _resampling(None, "Hold out the rest of the rows.", "F")
@@ -95,7 +95,6 @@ class Options:
             ("fold-column", "group", given and group),
             ("fold-column", "time", given and time),
             ("folds", "time", self.has_splitter and time),
-            ("group", "time", group and time),
         ]:
             if clash:
                 raise InputError(f"--{first} and --{second} decide the same thing. Give one of them.")
@@ -145,6 +144,7 @@ class Options:
             "--model": bool(self.rivals),
             "a splitter": self.has_splitter,
             "--preprocess": self.preprocess not in (None, "none"),
+            "--group together with --time": self.roles["group"] is not None and self.roles["time"] is not None,
             "--train-fraction": self.train_fraction is not None,
             "--repeats": self.repeats > 1,
             f"the {kind.title or kind.name} family": not kind.streams,

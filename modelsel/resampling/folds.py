@@ -126,14 +126,21 @@ class Dependence:
 
     `events` is a 0/1 response, whose classes are then spread evenly over folds and holdouts that are drawn at random.
     `groups` are those that were named or found, which standard errors cluster by; `units` also join exact copies.
-    `column` names what gave the groups or the times.
+    `group` and `time` name what gave those. `is_found` says that the user did not name the groups.
     """
 
     units: Indices
     ordered: bool = False
     events: Floats | None = None
     groups: Indices | None = None
-    column: str | None = None
+    group: str | None = None
+    time: str | None = None
+    is_found: bool = False
+
+    @property
+    def column(self) -> str | None:
+        """What decides the folds."""
+        return self.time or self.group
 
     def of(self, rows: Indices) -> "Dependence":
         events = None if self.events is None else self.events[rows]

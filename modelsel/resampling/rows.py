@@ -41,6 +41,7 @@ class Rows:
     `given` says that the user chose the folds, which are then also respected inside each training set.
     `treatments` are those of the spectra that `--preprocess` leaves to choose from, if it was given.
     `is_rerun` marks an outer fold or a resample, of whose analysis nothing is read but the chosen model.
+    `shrinks_groups` says that the aim is prediction, so that any groups get intercepts.
     """
 
     design: Design
@@ -52,6 +53,7 @@ class Rows:
     jobs: int | None = None
     treatments: tuple[Treatments, ...] = ()
     is_rerun: bool = False
+    shrinks_groups: bool = False
     # Rows of which these have other terms or another response, and whose learnt steps they share.
     base: "Rows | None" = field(default=None, repr=False)
     _kept: dict[tuple[str, int], Any] = field(default_factory=dict, init=False, repr=False)
@@ -66,6 +68,10 @@ class Rows:
     @property
     def picker(self) -> Indices | slice:
         return self.design.picker(self.index)
+
+    @property
+    def has_group_intercepts(self) -> bool:
+        return self.shrinks_groups and self.design.keys is not None and self.dependence.groups is not None
 
     @property
     def is_wide(self) -> bool:

@@ -15,6 +15,7 @@ from modelsel.design import DEFAULT_LEVEL, Design
 from modelsel.export.model import Model
 from modelsel.families import Family
 from modelsel.numerics.arrays import Floats
+from modelsel.phrases import figure
 from modelsel.resampling import one_blas_thread
 from modelsel.results.diagnostics import Diagnostics, diagnose
 from modelsel.results.predictor import bare_model, finished_model
@@ -139,7 +140,11 @@ class Fitted(Generic[ChoiceType]):
     @property
     def verdict(self) -> str:
         """The prediction error, in a sentence."""
-        return self.assessment.sentence(self.study.original.design.response.label, self.candidate.name != "mean")
+        found = self.assessment
+        sentence = found.sentence(self.study.original.design.response.label, self.candidate.name != "mean")
+        if found.known is None or found.failures or self.study.is_ordered:
+            return sentence
+        return f"{sentence} That is for a new group; for a new row of a known one, it is {figure(found.known.score)}."
 
     @cached_property
     def fit(self) -> Any:
@@ -167,7 +172,9 @@ class Fitted(Generic[ChoiceType]):
     @cached_property
     def model(self) -> Model:
         with one_blas_thread():
-            return finished_model(self.predictor, self.choice, self.intervals())
+            study, bare = self.study.original, self.predictor
+            known = calibration(study, self.candidate, bare, is_known=True) if bare.groups else None
+            return finished_model(bare, self.choice, self.intervals(), known)
 
     def intervals(self) -> Any:
         """What `model` keeps for its prediction intervals."""

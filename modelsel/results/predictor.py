@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from modelsel.design import Domain, Encoder, Intervals, expressions
+from modelsel.design.intervals import Calibration
 from modelsel.export.model import Model
 from modelsel.families import UNBOUNDED
 from modelsel.study import Candidate, Choice, Study, back_transform
@@ -16,6 +17,8 @@ def bare_model(study: Study, candidate: Candidate, choice: Choice) -> Model:
     encoder = design.encoder.restricted_to(chosen)
     encoder = replace(encoder, intercept=encoder.intercept or bool(choice.intercept))
     back = back_transform(choice)
+    # New rows cannot be matched with groups that were given as a vector.
+    groups = choice.groups if isinstance(study.options.group, str | None) else None
     return Model(
         candidate.name,
         study.original.design.response.label,
@@ -23,20 +26,23 @@ def bare_model(study: Study, candidate: Candidate, choice: Choice) -> Model:
         choice.intercept,
         choice.slopes[design.structure.columns_in(chosen)],
         study.layouts,
-        design.plan.restricted_to(encoder.inputs),
+        design.plan.restricted_to([*encoder.inputs, *(groups.columns if groups else ())]),
         choice.linear.family,
         back,
         candidate.transforms_response,
         candidate.bounds(choice) if back or "column" in design.response.expression else UNBOUNDED,
         limits=choice.linear.limits,
+        groups=groups,
     )
 
 
-def finished_model(bare: Model, choice: Choice, intervals: Intervals | None) -> Model:
+def finished_model(bare: Model, choice: Choice, intervals: Intervals | None, known: Calibration | None) -> Model:
     """With its intervals, which may read further columns, and the ranges of the training rows."""
-    model, design = replace(bare, intervals=intervals), choice.rows.design
+    groups, design = bare.groups and replace(bare.groups, intervals=known), choice.rows.design
+    model = replace(bare, intervals=intervals, groups=groups)
+    measured = [*model.encoder.inputs, *(name for name in model.inputs if name in design.table)]
     response = design.observed.to_numpy()[:, 0] if bare.back else design.y
-    domain = Domain.learn(design.table[model.inputs], None if design.family.scale else response)
+    domain = Domain.learn(design.table[list(dict.fromkeys(measured))], None if design.family.scale else response)
     return replace(model, plan=design.plan.restricted_to(model.inputs), domain=domain)
 
 

@@ -170,6 +170,7 @@ class Result(Fitted[ChoiceType]):
             "metric": family.metric.name,
             **family.keys,
             "group": self.study.group,
+            "group_columns": self.study.group_columns,
             "time": self.study.time,
             "n": self.n,
             "n_train": self.study.n_train,

@@ -11,6 +11,7 @@ from modelsel.errors import InputError
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices, chunks
 from modelsel.numerics.linear.covariance import Covariance, Linearised
+from modelsel.numerics.linear.mixed import whitened
 from modelsel.phrases import counted
 from modelsel.study import Choice
 
@@ -35,8 +36,13 @@ class StandardErrors:
     def of(choice: Choice, asked: str | None = None, independent: str = "classic") -> "StandardErrors":
         """Unless a kind is `asked` for, the one that suits the rows."""
         dependence = choice.rows.dependence
-        if asked is None and (dependence.ordered or dependence.groups is not None):
-            asked = "hac" if dependence.ordered else "cluster"
+        if asked is None and choice.variance_ratio is not None:
+            asked = "classic"
+        elif asked is None and dependence.groups is not None:
+            too_few = dependence.is_found and dependence.groups.max() + 1 < FEWEST_GROUPS
+            asked = None if too_few else "cluster"
+        elif asked is None and dependence.ordered:
+            asked = "hac"
         return StandardErrors(choice, asked or ("robust" if choice.overdispersion else independent))
 
     @property
@@ -71,7 +77,11 @@ class StandardErrors:
         design, family = self.choice.rows.design, self.choice.distribution
         means = self.choice.predict(design)
         residuals = (design.y - means) * np.sqrt(design.outcomes().weights / np.maximum(family.variance(means), 1e-300))
-        return Linearised(self.weighted_columns(self.root_weights), residuals, not family.has_dispersion)
+        columns = self.weighted_columns(self.root_weights)
+        if (share := self.choice.variance_ratio) is not None:
+            groups = np.asarray(self.choice.rows.dependence.groups)
+            columns, residuals = (whitened(each, groups, self.root_weights, share) for each in (columns, residuals))
+        return Linearised(columns, residuals, not family.has_dispersion)
 
     @cached_property
     def covariance(self) -> Covariance:
@@ -79,9 +89,13 @@ class StandardErrors:
         dependence, linear = self.choice.rows.dependence, self.linear
         if self.obstacle:
             return replace(linear.classic(), root=linear.inverse * np.nan, description="not available")
+        if self.kind == "classic" and self.choice.variance_ratio is not None:
+            return replace(linear.classic(), df=self._spare_groups, description="those of the mixed model, by REML")
         if self.kind == "classic":
             return linear.classic()
-        if self.kind == "cluster" and dependence.groups is not None:
+        if self.kind == "cluster" and dependence.groups is not None and dependence.ordered:
+            found = linear.in_panel(dependence.groups, dependence.units, self.has_intercept)
+        elif self.kind == "cluster" and dependence.groups is not None:
             found = linear.clustered(dependence.groups)
         elif self.kind == "hac":
             found = linear.autocorrelated(dependence.units, self.has_intercept)
@@ -109,6 +123,14 @@ class StandardErrors:
     def _groups(self) -> int:
         groups = self.choice.rows.dependence.groups
         return 0 if groups is None else int(groups.max()) + 1
+
+    @property
+    def _spare_groups(self) -> float:
+        """The groups, less the coefficients that only they can inform. That is exact for those, and safe for the
+        rest."""
+        groups, x = np.asarray(self.choice.rows.dependence.groups), self.choice.rows.design.x[:, self.basis]
+        between = int((x == x[np.unique(groups, return_index=True)[1][groups]]).all(axis=0).sum())
+        return float(max(self._groups - between - self.has_intercept, 1))
 
     @property
     def resting_on_one_group(self) -> list[str]:
@@ -147,6 +169,12 @@ class StandardErrors:
         suited, times = StandardErrors.of(self.choice, independent=self.kind).kind, self.choice.rows.dependence.count
         if self.obstacle:
             text = self.obstacle
+        elif 0 < self._groups < FEWEST_GROUPS and self.choice.variance_ratio is None:
+            text = (
+                f"The rows form only {counted(self._groups, 'group')}, too few for clustered errors, so these "
+                f"{self.kind} "
+                "ones take the rows as independent. To allow for the groups, make them a term, or add (1 | g)."
+            )
         elif suited != self.kind:
             why = {"hac": "the rows' order in time", "cluster": "the groups", "robust": "the overdispersion"}[suited]
             text = f"These {self.kind} standard errors ignore {why}, so they may be too small."

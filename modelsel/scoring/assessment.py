@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import chdtri, stdtrit
 
 from modelsel.families.metric import Metric
-from modelsel.numerics.arrays import Floats
+from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.checks.classification import area_under_roc
 from modelsel.phrases import figure
 
@@ -41,6 +41,8 @@ class Assessment:
     weights: Floats
     failures: tuple[str, ...] = ()
     fold_starts: tuple[int, ...] = ()  # where each fold after the first begins among those rows
+    index: Indices | None = None  # of those rows in the study's design
+    known: "Assessment | None" = None  # the same for a new row of a group that the model has seen
 
     @property
     def score(self) -> float:
@@ -120,7 +122,9 @@ class Assessment:
     def scores(self) -> dict[str, float]:
         """The columns of a comparison's table."""
         name = self.metric.name
-        return {name: self.score, f"{name}_se": self.score_se} | {k: getattr(self, k) for k in self.metric.companions}
+        known = {} if self.known is None else {"known_group": self.known.score}
+        companions = {key: getattr(self, key) for key in self.metric.companions}
+        return {name: self.score, f"{name}_se": self.score_se} | known | companions
 
     def sentence(self, response: str, against_the_mean: bool) -> str:
         if self.failures:

@@ -10,7 +10,9 @@ from scipy.special import ndtr, ndtri, stdtrit
 from modelsel.design import SCORES, Calibration
 from modelsel.export.model import Model
 from modelsel.families import UNBOUNDED, Bounds, is_pile
-from modelsel.numerics.arrays import Floats, Mask
+from modelsel.numerics.arrays import Floats, Indices, Mask
+from modelsel.resampling import numbered
+from modelsel.scoring.horizon import for_forecasts
 from modelsel.scoring.nested import out_of_fold
 from modelsel.scoring.spreads import learn_shifts, learn_spreads
 from modelsel.study import Candidate, Study
@@ -23,18 +25,30 @@ BLANKING_WORTH = 50
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
-def calibration(study: Study, candidate: Candidate, model: Model) -> Calibration | None:
+def calibration(study: Study, candidate: Candidate, model: Model, is_known: bool = False) -> Calibration | None:
     """None for a family with no intervals, and for a procedure that failed in every fold."""
     if model.family.interval_scale is None:
         return None
-    observed, predicted, index = out_of_fold(study, candidate)
+    observed, predicted, index = out_of_fold(study, candidate, is_known)
     if not len(index):
         return None
     some, counts = slice(None, None, len(index) // MOST_ROWS + 1), model.family.interval_scale == "root"
     table = study.design.table.iloc[index[some]]
     gaps = _blanking_variances(model, table, np.sqrt if counts else np.asarray)
     inputs = table[(candidate.encoder or study.design.encoder).inputs]
-    return calibrate(observed[some], predicted[some], inputs, counts, gaps, model.fitted_bounds)
+    errors = np.sqrt(observed + 0.5) - np.sqrt(predicted) if counts else observed - predicted
+    groups = None if is_known else study.rows.dependence.groups
+    worth = 1.0 if groups is None else _worth(errors[some], numbered(groups[index[some]]))
+    found = calibrate(observed[some], predicted[some], inputs, counts, gaps, model.fitted_bounds, worth)
+    if not study.is_ordered or study.is_streamed:
+        return found
+    return for_forecasts(found, errors, study.rows.dependence.units[index], study.design.times_by)
+
+
+def _worth(errors: Floats, groups: Indices) -> float:
+    """What a row tells of the errors' sizes, as a share of what an independent one would."""
+    sizes = np.abs(errors) - np.abs(errors).mean()
+    return float(min(sizes @ sizes / (np.sum(np.bincount(groups, sizes) ** 2) or np.inf) or 1.0, 1.0))
 
 
 def calibrate(
@@ -44,8 +58,10 @@ def calibrate(
     counts: bool,
     gaps: dict[str, float],
     possible: Bounds = UNBOUNDED,
+    worth: float = 1.0,
 ) -> Calibration:
-    """`gaps` has a first estimate of the variance that filling each column adds."""
+    """`gaps` has a first estimate of the variance that filling each column adds. Dependent rows are each `worth` less
+    than one."""
     floor, ceiling = (end if is_pile(observed == end) else none for end, none in zip(possible, UNBOUNDED, strict=True))
     # A row that was rightly predicted at an end has no error, and says nothing of the others' sizes.
     if is_pile(telling := (observed != predicted) | ~np.isin(observed, possible)):
@@ -53,7 +69,8 @@ def calibrate(
     if counts:
         # With a count spread evenly up to the next, √count − √mean has nearly the same tails at every mean (Molenaar).
         observed, predicted = np.sqrt(observed + np.arange(1, len(observed) + 1) * GOLDEN_RATIO % 1), np.sqrt(predicted)
-    knots, shifts = learn_shifts(observed - predicted, predicted)
+    few = np.sort(np.random.default_rng(0).permutation(len(observed))[: max(round(worth * len(observed)), 3)])
+    knots, shifts = learn_shifts((observed - predicted)[few], predicted[few])
     errors = observed - predicted - np.interp(predicted, knots, shifts)
     missing, blanked = table[list(gaps)].isna().to_numpy(dtype=np.float64), np.array(list(gaps.values()))
     filling = missing @ blanked
@@ -64,12 +81,14 @@ def calibrate(
         surplus = (errors**2 - noise - filling) @ shares / (missing.sum(axis=0) + BLANKING_WORTH)
         variances = np.maximum(blanked + surplus, 0.0)
         own = errors * np.sqrt(noise / (noise + missing @ variances))
-        scales, spreads = learn_spreads(np.abs(own), predicted, table)
+        scales, spreads = learn_spreads(np.abs(own[few]), predicted[few], table.iloc[few])
         found = Calibration(len(errors), knots, shifts, scales, SCORES, (0.0, 0.5) if counts else None, spreads)
         sizes = found.sizes(predicted, table)
         noise = sizes**2 * (np.mean((own / sizes) ** 2) or 1.0)
     lower, upper = -_quantiles(-own / sizes, observed <= floor), _quantiles(own / sizes, observed >= ceiling)
     quantiles = np.maximum.accumulate(np.where(SCORES < 0, lower[::-1], upper))
+    if len(few) < len(errors):
+        quantiles *= stdtrit(len(few) - 1, 0.95) / stdtrit(len(errors) - 1, 0.95)
     gaps = dict(zip(gaps, variances.tolist(), strict=True))
     return replace(found, quantiles=quantiles, gaps=gaps, piles=(floor, ceiling))
 

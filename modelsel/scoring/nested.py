@@ -1,9 +1,9 @@
 """Measure prediction error: whole procedures rerun inside outer folds, or scored on rows that they never saw."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,19 +12,29 @@ from modelsel.design import Design
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import counted
-from modelsel.resampling import Rows, run_each
+from modelsel.resampling import Rows, numbered, run_each
 from modelsel.scoring.assessment import Assessment
 from modelsel.study import Candidate, Choice, Study, describe_folds, null_model
 
 
-@dataclass(frozen=True, eq=False)
-class _Score:
-    """One candidate on one split. `rows` has the columns observed and predicted, in the study's units, and then the
-    same on the scale that the candidate was fitted on, and the row's number. `by_size` has the loss, on that scale, of
-    its best model of each size."""
+class _Forecast(NamedTuple):
+    """Some rows' predictions in the study's units, with their mean loss, and on the scale that was fitted."""
 
     loss: float
-    rows: Floats
+    predicted: Floats
+    fitted: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class _Score:
+    """One candidate on one split. Its rows are predicted as the `fold` allows, as if their groups were `new`, and as if
+    those were `known`. `y` is their response on the scale that was fitted, and `by_size` has the loss, on that scale,
+    of the best model of each size."""
+
+    fold: _Forecast
+    new: _Forecast
+    known: _Forecast
+    y: Floats
     size: float = np.nan
     tuning_loss: float = np.nan
     by_size: dict[int, float] = field(default_factory=dict)
@@ -35,26 +45,34 @@ class _Score:
 class _Split:
     weight: float
     baseline: float
+    observed: Floats
     scores: list[_Score]
+
+
+class _Rerun(NamedTuple):
+    assessment: Assessment
+    scores: list[_Score]  # of one repeat
+    by_size: pd.Series
 
 
 def nested(study: Study, candidates: Sequence[Candidate]) -> list[Assessment]:
     """Rerun each candidate, with its own tuning, inside the same outer folds."""
-    return [assessment for assessment, _, _ in _rerun(study, candidates)]
+    return [found.assessment for found in _rerun(study, candidates)]
 
 
-def out_of_fold(study: Study, candidate: Candidate) -> tuple[Floats, Floats, Indices]:
+def out_of_fold(study: Study, candidate: Candidate, is_known: bool = False) -> tuple[Floats, Floats, Indices]:
     """One repeat's observed and fitted values on the candidate's own scale, and their rows, less any failed folds."""
-    [(_, rows, _)] = _rerun(study, [candidate])
-    observed, fitted, index = rows[np.isfinite(rows).all(axis=1)].T
-    return observed, fitted, index.astype(np.intp)
+    [(found, scores, _)] = _rerun(study, [candidate])
+    fitted = np.concatenate([(score.known if is_known else score.new).fitted for score in scores])
+    finished = np.isfinite(fitted)
+    return np.concatenate([score.y for score in scores])[finished], fitted[finished], np.asarray(found.index)[finished]
 
 
 def losses_by_size(study: Study, candidate: Candidate) -> pd.Series:
     """With the search redone in each of the study's folds, which are usually those of its assessment."""
     rows = study.rows
     if rows.for_assessment() is rows:
-        return _rerun(study, [candidate])[0][2]
+        return _rerun(study, [candidate])[0].by_size
     return _by_size(_splits(rows, [candidate]), 0)
 
 
@@ -68,13 +86,17 @@ def _splits(rows: Rows, candidates: Sequence[Candidate]) -> list[_Split]:
     return run_each(task, numbers, rows.jobs, "Rerunning each method inside the outer folds", not rows.is_sample)
 
 
-def _rerun(study: Study, candidates: Sequence[Candidate]) -> list[tuple[Assessment, Floats, pd.Series]]:
+def _rerun(study: Study, candidates: Sequence[Candidate]) -> list[_Rerun]:
     procedures = [candidate.for_resampling() for candidate in candidates]
     if pending := [p for p in dict.fromkeys(procedures) if ("nested", p) not in study.memory]:
         rows = study.rows.for_assessment()
         splits = _splits(rows, pending)
         for place, procedure in enumerate(pending):
-            study.memory["nested", procedure] = *_pooled(rows, splits, place), _by_size(splits, place)
+            scores = [split.scores[place] for split in splits]
+            found = _pooled(rows, splits, scores, [score.fold for score in scores])
+            if rows.has_group_intercepts or any(score.known is not score.new for score in scores):
+                found = replace(found, known=_pooled(rows, splits, scores, [score.known for score in scores]))
+            study.memory["nested", procedure] = _Rerun(found, scores[: rows.folds.count], _by_size(splits, place))
     return [study.memory["nested", procedure] for procedure in procedures]
 
 
@@ -83,31 +105,48 @@ def _score_split(rows: Rows, candidates: Sequence[Candidate], number: int) -> _S
     try:
         training = rows.training(number)
     except InputError as error:
-        return _Split(1.0, np.nan, [_failed(number, index, error)] * len(candidates))
+        return _Split(1.0, np.nan, rows.design.y[index], [_failed(rows, number, error)] * len(candidates))
     design, scores = training.design, []
-
-    def loss_of(predictor: Any, own: Design, predicted: Floats, scored: Design) -> float:
-        """Streamed rows are scored on all of the fold, and not on its sample."""
-        if rows.is_sample:
-            return float(own.family.mean_losses(rows.part(own, index), predictor.models)[0])
-        return scored.mean_loss(predicted, index)
-
     for candidate in candidates:
         try:
-            choice = candidate.choose(candidate.seen(training))
-            own = choice.rows.design
-            predicted = candidate.predict(choice, own, index)
-            fitted = choice.predict(own, index) if candidate.transforms_response else predicted
-            if not np.isfinite(loss := loss_of(choice.predictor, own, predicted, design)):
-                raise InputError("Its predictions are not finite numbers.")
-            pairs = np.column_stack([design.y[index], predicted, own.y[index], fitted, index])
-            sizes = choice.of_each_size()
-            by_size = {each.size: loss_of(each.predictor, own, each.predict(own, index), own) for each in sizes}
-            scores.append(_Score(loss, pairs, choice.size, _tuning_loss(candidate, choice), by_size))
+            scores.append(_score(rows, number, design, candidate, candidate.choose(candidate.seen(training))))
         except InputError as error:
-            scores.append(_failed(number, index, error))
+            scores.append(_failed(rows, number, error))
     null = null_model(training)
-    return _Split(rows.part(design, index).weight, loss_of(null, design, null.predict(design, index), design), scores)
+    baseline = _loss(rows, index, null, design, null.predict(design, index))
+    return _Split(rows.part(design, index).weight, baseline, design.y[index], scores)
+
+
+def _loss(rows: Rows, index: Indices, predictor: Any, design: Design, predicted: Floats) -> float:
+    """Streamed rows are scored on all of the fold, and not on its sample."""
+    if rows.is_sample:
+        return float(design.family.mean_losses(rows.part(design, index), predictor.models)[0])
+    return design.mean_loss(predicted, index)
+
+
+def _score(rows: Rows, number: int, design: Design, candidate: Candidate, choice: Choice) -> _Score:
+    index, own = rows.test_index(number), choice.rows.design
+
+    def forecast(fitted: Floats) -> _Forecast:
+        predicted = candidate.in_units(choice, fitted)
+        return _Forecast(
+            _loss(rows, index, choice.predictor, own if rows.is_sample else design, predicted), predicted, fitted
+        )
+
+    fold = new = known = forecast(candidate.fitted(choice, own, index))
+    if (shifts := choice.shifts(own, index)) is not None:
+        fold = known = forecast(candidate.fitted(choice, own, index, shifts))
+    elif choice.pooling is not None and rows.dependence.groups is not None:
+        groups = numbered(rows.dependence.groups[rows.folds.test(*rows.folds.splits[number])])
+        shifts, closer = choice.pooling.from_the_others(own.outcomes(index), choice.linear.eta(own, index), groups)
+        fitted, y = candidate.fitted(choice, own, index, shifts), own.y[index]
+        known = forecast(fitted if own.family.scale else y + (fitted - y) * closer)
+    if not np.isfinite(fold.loss):
+        raise InputError("Its predictions are not finite numbers.")
+    by_size = {
+        each.size: _loss(rows, index, each.predictor, own, each.predict(own, index)) for each in choice.of_each_size()
+    }
+    return _Score(fold, new, known, own.y[index], choice.size, _tuning_loss(candidate, choice), by_size)
 
 
 def _tuning_loss(candidate: Candidate, choice: Choice) -> float:
@@ -115,17 +154,24 @@ def _tuning_loss(candidate: Candidate, choice: Choice) -> float:
     return np.nan if candidate.transforms_response else choice.tuning_loss
 
 
-def _failed(number: int, index: Indices, error: InputError) -> _Score:
-    return _Score(np.nan, np.full((len(index), 5), np.nan), failure=f"fold {number + 1}: {error.args[0]}")
+def _failed(rows: Rows, number: int, error: InputError) -> _Score:
+    y = np.full(len(rows.test_index(number)), np.nan)
+    nothing = _Forecast(np.nan, rows.design.family.mean(y), y)
+    return _Score(nothing, nothing, nothing, y, failure=f"fold {number + 1}: {error.args[0]}")
 
 
-def _pooled(rows: Rows, splits: list[_Split], place: int) -> tuple[Assessment, Floats]:
-    """With the columns of `out_of_fold`."""
-    folds, family, scores = rows.folds, rows.design.family, [split.scores[place] for split in splits]
+def _pooled(rows: Rows, splits: list[_Split], scores: list[_Score], forecasts: list[_Forecast]) -> Assessment:
+    folds, family = rows.folds, rows.design.family
     shares = np.array([split.weight for split in splits]) / sum(split.weight for split in splits)
-    losses, pairs = np.array([score.loss for score in scores]), np.vstack([score.rows for score in scores])
-    weights = _weights(rows.design)[np.concatenate([rows.test_index(number) for number in range(len(splits))])]
-    errors, once = pairs[:, 0] - pairs[:, 1], sum(len(score.rows) for score in scores[: folds.count])
+    losses, predicted = (
+        np.array([each.loss for each in forecasts]),
+        np.concatenate([each.predicted for each in forecasts]),
+    )
+    tests = [rows.test_index(number) for number in range(len(splits))]
+    index, once = np.concatenate(tests), sum(map(len, tests[: folds.count]))
+    # A response such as scale(y) is learnt again in each fold.
+    observed = np.concatenate([split.observed for split in splits])
+    weights, errors = _weights(rows.design)[index], observed - predicted
     squares = shares @ losses if family.metric.name == "rmse" else np.average(errors**2, weights=weights)
     return Assessment(
         metric=family.metric,
@@ -140,12 +186,13 @@ def _pooled(rows: Rows, splits: list[_Split], place: int) -> tuple[Assessment, F
         mae=float(np.average(np.abs(errors), weights=weights)),
         size=float(np.mean([score.size for score in scores])),
         tuning_score=family.metric.score(np.mean([score.tuning_loss for score in scores])),
-        observed=pairs[:once, 0],
-        predicted=pairs[:once, 1],
+        observed=observed[:once],
+        predicted=predicted[:once],
         weights=weights[:once],
         failures=tuple(score.failure for score in scores if score.failure),
-        fold_starts=tuple(np.cumsum([len(score.rows) for score in scores[: folds.count - 1]]).tolist()),
-    ), pairs[:once, 2:]
+        fold_starts=tuple(np.cumsum(list(map(len, tests[: folds.count - 1]))).tolist()),
+        index=index[:once],
+    )
 
 
 def on_holdout(study: Study, candidate: Candidate, choice: Choice) -> Assessment:

@@ -45,6 +45,10 @@ def by_group(rows: CompleteRows) -> Any:
     return names[codes]
 
 
+def by_columns(names: list[str], rows: CompleteRows) -> Hashes:
+    return row_keys(rows.predictors[names])
+
+
 def by_anchor(anchors: Anchors, rows: CompleteRows) -> Indices:
     return anchors.nearest(rows.predictors)
 

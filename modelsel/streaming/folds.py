@@ -40,10 +40,10 @@ class Deal:
         cells = numbered(sample.roles["cell"])
         if isinstance(self.assign, InTimeOrder):
             times, early = numbered(self.assign.times(sample)), self.assign.early
-            return Dependence(times, True, column=self.column), Folds(np.maximum(cells - early + 1, 0)[None], True)
+            return Dependence(times, True, time=self.column), Folds(np.maximum(cells - early + 1, 0)[None], True)
         groups = None if self.groups is None else numbered(self.groups(sample))
         units = np.arange(len(cells)) if groups is None else groups
-        return Dependence(units, groups=groups, column=self.column), Folds(cells[None])
+        return Dependence(units, groups=groups, group=self.column), Folds(cells[None])
 
 
 def settle_deal(
@@ -66,6 +66,9 @@ def settle_deal(
         return Deal(partial(dealing.as_labelled, sorted(scan.fold_labels, key=lambda label: (len(label), label))))
     if "group" in roles:
         return Deal(partial(at_random, dealing.by_group), roles["group"], dealing.by_group)
+    if traits := list(reader.source.found_groups):
+        by_traits = partial(dealing.by_columns, traits)
+        return Deal(partial(at_random, by_traits), groups=by_traits)
     ties_copies = scan.predictors_identify_rows and not options.is_off("group")
     keys: Keys = dealing.by_content if ties_copies else dealing.by_position
     said: list[Note] = []

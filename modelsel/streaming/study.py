@@ -35,8 +35,8 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
         raise InputError(f"Out of core, these are not available: {listed(unsupported)}.")
     partitions = open_partitions(data)
     source, _, clocks = settled(partitions.head, response, options, is_whole=False)
-    if source.repeated_id is not None:
-        source = replace(source, roles={**source.roles, "group": source.repeated_id})
+    if labels := [name for name in source.found_groups if name not in source.inputs]:
+        source = replace(source, roles={**source.roles, "group": labels[0]})
     reader = Reader(source.with_rows(pd.DataFrame()), partitions.chunks, clocks)
     head = reader.complete(partitions.head.iloc[:HEAD_ROWS])
     stream = Stream(partitions, reader, options.workers)
@@ -71,6 +71,10 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
         f"The rows were streamed. Fits and errors cover all {used:,}; plots, diagnostics and "
         f"{_SAMPLED_SCORES[family.metric.name]} use a sample of {counted(len(design), 'row')}."
     )
+    if source.group_columns:
+        text += " Groups get no intercepts of their own, so every error is for a new group, and no panel is looked for."
+    if deal.clock or "time" in source.roles:
+        text += " A date gives no terms unless a formula names them, and intervals do not widen with the horizon."
     notes.append(Note("streamed", text))
     sound = with_sound_baselines(rows, not options.predicts, notes)
     return finished(source, sound, None, options, response, partitions.origin, sum(scan.lengths), notes)

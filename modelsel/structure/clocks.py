@@ -14,6 +14,11 @@ from modelsel.tables import Plan, column_kinds, learn_plan
 from modelsel.tables.values.dates import QUARTER
 
 _BIRTH = re.compile(r"birth|born|\bdob\b", re.IGNORECASE)
+TIME_NAME = re.compile(
+    r"t|(?:.*[ _.])?(?:date|time|period|year|yr|quarter|month|week|day|hour|visit|wave|occasion)s?(?:[ _.].*)?",
+    re.IGNORECASE,
+)
+_ROW_NAMES = re.compile(r"\s*|Unnamed: \d+|\.\.\.\d+|row[ _.]?names?", re.IGNORECASE)
 _PERIODS = ("date", "year", "period", "quarter", "month", "week", "day")
 # As in 1959Q1, Q1 1959, 04/1959 and 19590401.
 _YEAR_AND_PART = r"^\D*(?:(\d\d?)\D+)?((?:1[5-9]|2[01])\d\d)\D*(\d{1,4})?\D*$"
@@ -29,6 +34,7 @@ class Clock:
     name: str
     columns: tuple[str, ...] = ()
     plan: Plan | None = None
+    only_counts: bool = False  # whether nothing but its values says that it is a time
 
     @property
     def role(self) -> str:
@@ -63,6 +69,42 @@ def clocks_of(source: Source) -> Iterator[Clock]:
     periods = sorted(set(named) - {*spared, *source.response_inputs}, key=lambda n: (_PERIODS.index(n.lower()), n))
     leading = (Clock(" and ".join(periods[: k + 1]), tuple(periods[: k + 1])) for k in range(len(periods)))
     yield from [clock for clock in leading if _tells_rows_apart(clock, table)][:1]
+    yield from (clock for clock in _counters(table) if clock.name not in {*spared, *source.response_inputs, *periods})
+
+
+def _counters(table: pd.DataFrame) -> Iterator[Clock]:
+    """Columns that number the rows in order, and those that are named as times and tell the rows apart."""
+    numbers = table.iloc[:3].select_dtypes("number")
+    steps = np.diff(numbers.to_numpy(float, na_value=np.nan), axis=0)
+    for name, may_count in zip(numbers.columns.tolist(), (steps == 1).all(axis=0).tolist(), strict=True):
+        clock = Clock(name, (name,), only_counts=not TIME_NAME.fullmatch(name))
+        if (not clock.only_counts and _tells_rows_apart(clock, table)) or (
+            may_count and not _ROW_NAMES.fullmatch(name) and (np.diff(clock.times(table)) == 1).all()
+        ):
+            yield clock
+
+
+def panel_clocks(table: pd.DataFrame) -> Iterator[Clock]:
+    """Whatever could be the time of a panel, in which many rows share each."""
+    yield from dates_of(table)
+    named = [name for name in table.columns.tolist() if TIME_NAME.fullmatch(name) and _holds_periods(table[name])]
+    periods = sorted((name for name in named if name.lower() in _PERIODS), key=lambda n: _PERIODS.index(n.lower()))
+    yield from (Clock(" and ".join(periods[: k + 1]), tuple(periods[: k + 1])) for k in range(len(periods)))
+    yield from (Clock(name, (name,)) for name in named if name not in periods[:1])
+
+
+def dates_of(table: pd.DataFrame) -> list[Clock]:
+    """A clock for each column of dates. Of two ways to read one, that with the evener steps is taken."""
+
+    def unevenness(clock: Clock) -> float:
+        steps = np.diff(np.unique(clock.times(table.iloc[:PROBED_ROWS])))
+        return float(steps.max() / np.median(steps)) if len(steps) and np.isfinite(steps).all() else np.inf
+
+    readings: dict[str, list[Clock]] = {}
+    for clock in _written(table):
+        if clock.plan is not None and not _BIRTH.search(clock.name):
+            readings.setdefault(clock.name, []).append(clock)
+    return [min(each, key=unevenness) if len(each) > 1 else each[0] for each in readings.values()]
 
 
 def _written(table: pd.DataFrame) -> Iterator[Clock]:

@@ -1,66 +1,27 @@
 """Settle which rows depend on one another: those that the user names, and those that the table gives away."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from modelsel.design import CompleteRows, Design, Source, spelt_out
+from modelsel.design import CompleteRows, Design, Source
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.options import Options, as_list
-from modelsel.phrases import counted
+from modelsel.options import Options
+from modelsel.phrases import counted, listed
 from modelsel.resampling import Dependence, numbered
 from modelsel.structure.clocks import MOST_UNDATED, Clock
 from modelsel.structure.copies import find_copies, joined
+from modelsel.structure.groups import Grouping, group_numbers
+from modelsel.structure.leaks import without_columns
 from modelsel.structure.near_copies import NearCopies, find_near_copies
 from modelsel.structure.serial import serial_correlation
 
-_SUBJECT = re.compile(
-    r"(?:id|sample|specimen|subj(?:ect)?|patient|participant|respondent|person|individual|animal)"
-    r"(?:[ _.-]?(?:id|no|nr|num|number|name|code|#))?\.?",
-    re.IGNORECASE,
-)
-_OTHER_ID = re.compile(r"(?i:id[ _.-].*|.*[ _.-]id)|.*[a-z]I[Dd]")
-FEWEST_SUBJECTS, FEWEST_IDS = 5, 10
-
-
-def _repeated_ids(table: pd.DataFrame) -> list[str]:
-    """The columns that are named as ids and have repeats, the likeliest first. With few values, one is a factor."""
-    found = []
-    for name in table.columns.drop_duplicates(keep=False).tolist():
-        if name[-1:].isdigit() or not ((subject := _SUBJECT.fullmatch(name.strip())) or _OTHER_ID.fullmatch(name)):
-            continue
-        values = table[name].dropna().unique()
-        if values.dtype.kind == "f" and np.any(values != np.round(values)):
-            continue
-        # Subjects 1 to 6 are people; Art, Law and Music are not.
-        is_numbered = subject and all(re.search(r"\d", str(value)) for value in values[:FEWEST_IDS])
-        if (FEWEST_SUBJECTS if is_numbered else FEWEST_IDS) <= len(values) < table[name].count():
-            found.append((not subject, len(values), name))
-    return [name for *_, name in sorted(found)]
-
-
-def with_repeated_id(source: Source, settle: Callable[..., Source], options: Options) -> Source:
-    """Take a repeated id for the group, unless the user models it. `settle` gives a table its `roles` anew."""
-    if not options.looks_for("group") or "time" in source.roles:
-        return source
-    named = (column for column in source.roles.values() if isinstance(column, str))
-    spoken_for = {*spelt_out(source.table, as_list(options.keep)), *source.response_inputs, *named}
-    for name in _repeated_ids(source.table):
-        if name in spoken_for or source.inputs == [name]:
-            continue
-        grouped = settle(source.table, roles={**source.roles, "group": name})
-        if name not in grouped.inputs:
-            note = Note(
-                "group",
-                f"{name} looks like an id, and it repeats. Its rows stay in one fold, so that errors are those for a "
-                "new one, and it is not a predictor. To treat the rows as independent, give --group none.",
-            )
-            return replace(grouped, roles=source.roles, notes=[*grouped.notes, note], repeated_id=name)
-    return source
+# A column that only numbers the rows may merely follow the way in which they were sorted.
+COUNTER_CORRELATION = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,12 +43,15 @@ def find_dependence(
         stay = options.draws_own_folds or "time" in roles
         notes.append(_copies_note(len(design) - int(copies.max()) - 1, stay))
         units = copies if stay else units
-    if "group" in roles or source.repeated_id:
-        codes = numbered(roles["group"] if "group" in roles else source.table[source.repeated_id].iloc[rows.positions])
-        groups = numbered(np.where(codes < 0, -1 - np.arange(len(codes)), codes))  # a row with no id is alone
-        units = groups if units is not copies else numbered(joined(groups, units))
-        column = source.repeated_id or _name(source.roles["group"], "group")
-        return Finding(Dependence(units, groups=groups, column=column))
+    if "group" in roles:
+        groups, columns = group_numbers(pd.DataFrame({"group": roles["group"]})), source.group_columns
+        name = _name(source.roles["group"], "group") if "group" in source.roles else None
+        name = columns[0] if len(columns) == 1 else name
+        grouped: dict[str, Any] = {"groups": groups, "group": name, "is_found": bool(source.found_groups)}
+        if "time" in roles or clocks:
+            role, time = (clocks[0].role, clocks[0].name) if clocks else ("time", _name(source.roles["time"], "time"))
+            return Finding(replace(_in_time_order(roles[role], units, time), **grouped), clock=next(iter(clocks), None))
+        return Finding(Dependence(groups if units is not copies else numbered(joined(groups, units)), **grouped))
     near = find_near_copies(design.table, design.y, firsts(units)) if options.looks_for("group") else None
     if near is not None:
         units = near.units[units]
@@ -125,20 +89,46 @@ def _in_time_order(times: Floats, units: Indices, name: str) -> Dependence:
     """A copy takes the time of its earliest twin, so it is never predicted from one. A row with no date only trains."""
     earliest = np.full(units.max() + 1, np.inf)
     np.minimum.at(earliest, units, np.nan_to_num(times, nan=-np.inf))
-    return Dependence(numbered(earliest[units]), ordered=True, column=name)
+    return Dependence(numbered(earliest[units]), ordered=True, time=name)
 
 
 def _strongest_series(
     source: Source, design: Design, rows: Indices, dated: Mapping[Clock, Floats]
 ) -> tuple[float, Clock] | None:
     """The clock by which successive errors among `rows` correlate most, if they do by any."""
-    found = []
+    found, x = [], design.x
+    if source.dated_by:  # its trend and seasons would hide the very order that they follow
+        undated = without_columns(design.encoder, [source.dated_by])
+        x = undated.encode(design.table) if undated.terms else np.zeros((len(x), 1))
     for clock, times in dated.items():
-        is_predictor = any(name in source.inputs for name in clock.columns[:1])
-        correlation = serial_correlation(design.x, design.target, rows, times, is_predictor)
+        is_predictor = any(name in source.inputs and name != source.dated_by for name in clock.columns[:1])
+        correlation = serial_correlation(x, design.target, rows, times, is_predictor)
+        if clock.only_counts and correlation and (correlation < COUNTER_CORRELATION or _is_sorted_by(design)):
+            continue
         if correlation and np.isnan(times).mean() < MOST_UNDATED:
             found.append((correlation, clock))
     return max(found, key=lambda series: series[0], default=None)
+
+
+def _is_sorted_by(design: Design) -> bool:
+    """Whether the rows are in the order of their response."""
+    steps = np.diff(design.y)
+    return bool(max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.95)
+
+
+def group_note(found: Grouping, count: int) -> Note:
+    names = listed(found.columns)
+    what = f"Rows with the same {names} belong together, in {counted(count, 'group')}"
+    what += f", and {names} is no predictor." if found.is_label else "."
+    if found.clock is None:
+        how = "A group stays in one fold, so that errors are those for a new one."
+    else:
+        how = (
+            f"With {found.clock.name} they make a panel, so every fold is predicted from earlier rows of the same "
+            "groups. "
+            "For the error on a new group instead, give --time none."
+        )
+    return Note("group", f"{what} {how} To treat the rows as independent, give --group none.")
 
 
 def _series_note(correlation: float, clock: Clock, options: Options) -> Note:

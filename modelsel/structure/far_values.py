@@ -29,7 +29,7 @@ def settle_far_values(source: Source, rows: CompleteRows, options: Options, whol
     is_measured = float_columns(rows.predictors) & rows.predictors.columns.isin(source.fillable)
     is_measured &= ~rows.predictors.columns.isin(source.factor_inputs)
     table = rows.predictors if is_measured.all() else rows.predictors.loc[:, is_measured]
-    x, y = table.to_numpy(dtype=np.float64), _response_of(source, rows)
+    x, y = table.to_numpy(dtype=np.float64), response_as_numbers(source, rows)
     suspects = fences.suspect_columns(x).tolist()
     source = _doubting_coded_response(source, rows)
     for name, highest in zip(table.columns, np.fmax.reduce(x, axis=0).tolist(), strict=True):
@@ -52,7 +52,7 @@ def settle_far_values(source: Source, rows: CompleteRows, options: Options, whol
     return replace(source, notes=[*source.notes, mended], fences=wild, strays=rows.positions[strays].tolist())
 
 
-def _response_of(source: Source, rows: CompleteRows) -> Floats | None:
+def response_as_numbers(source: Source, rows: CompleteRows) -> Floats | None:
     """As numbers, or None where it is going to be refused."""
     values = expressions.evaluate(learn_response(source, rows).expression, rows.response)
     y = np.asarray(values.codes if isinstance(values, pd.Categorical) else values, dtype=np.float64)

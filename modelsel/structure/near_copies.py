@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.checks.screening import MOST_COLUMNS, rough_residuals, standard_scores
+from modelsel.numerics.checks.alike import shared_error
+from modelsel.numerics.checks.screening import MOST_COLUMNS, standard_scores
 from modelsel.structure.copies import MIN_DISTINCT, linked
+from modelsel.structure.groups import MOST_SETTINGS
 
 PROBED_ROWS = 600
-MOST_SETTINGS = 12  # a column with no more values than this was set, not measured
 FEWEST_MEASURED = 3
 MOST_REPEATS = 32
 
@@ -125,16 +126,16 @@ def _within(scores: Floats, radius: float) -> Indices:
 
 
 def _repeat_measurements(scores: Floats, y: Floats, units: Indices) -> bool:
-    """Whether the clusters lie off any grid of settings, and agree on y far better than a plane predicts it."""
-    _, first, sizes = np.unique(units, return_index=True, return_counts=True)
+    """Whether the clusters lie off any grid of settings, and their rows err alike."""
+    first = np.unique(units, return_index=True)[1]
     if min(len(first), 2 * (len(y) - len(first))) < MIN_DISTINCT:
         return False
-    ranks = pd.DataFrame(np.column_stack([scores, y])).rank().to_numpy()  # or skewed columns would spoil the plane
-    both = np.column_stack([scores, ranks[:, -1]])
-    scatter = np.sqrt(np.sum((both - both[first[units]]) ** 2, axis=0) / (2 * (len(y) - len(first))))
-    on_grid = sum(_is_on_grid(column, own) for column, own in zip(scores[first].T, scatter, strict=False))
-    error = np.sqrt(np.mean(rough_residuals(ranks[first, :-1], ranks[first, -1])[sizes > 1] ** 2))
-    return bool(scores.shape[1] - on_grid >= FEWEST_MEASURED and 2 * scatter[-1] < error)
+    scatter = np.sqrt(np.sum((scores - scores[first[units]]) ** 2, axis=0) / (2 * (len(y) - len(first))))
+    on_grid = sum(_is_on_grid(column, own) for column, own in zip(scores[first].T, scatter, strict=True))
+    # In ranks, or a skewed column's crowded end would seem to agree.
+    ranks = standard_scores(pd.DataFrame(np.column_stack([y, scores[first[units]]])).rank().to_numpy())
+    traits = ranks[:, 1 + np.argsort(-np.abs(ranks[:, 0] @ ranks[:, 1:]), kind="stable")[: len(first) // 4]]
+    return scores.shape[1] - on_grid >= FEWEST_MEASURED and shared_error(traits[:, :0], traits, ranks[:, 0], units) > 0
 
 
 def _is_on_grid(column: Floats, scatter: float) -> bool:

@@ -1,13 +1,17 @@
 """From a table and the options to a study. Streamed rows begin and end their way here too."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from modelsel.design import CompleteRows, Design, Source, complete_rows, expressions, row_notes, settle_roles
+from modelsel.design import MIN_ROWS, CompleteRows, Design, Source, complete_rows, expressions, row_notes, settle_roles
 from modelsel.design.building import build_design, build_test_design, learn_response
+from modelsel.design.choosing import spelt_out
+from modelsel.design.cleaning import clean
 from modelsel.design.rivals import with_rivals
 from modelsel.errors import InputError
 from modelsel.families import Family, settle_family
@@ -17,15 +21,18 @@ from modelsel.options import Options, as_list
 from modelsel.phrases import listed
 from modelsel.resampling import Rows
 from modelsel.structure.clocks import Clock, clocks_of
-from modelsel.structure.dependence import find_dependence, with_repeated_id
-from modelsel.structure.far_values import settle_far_values
+from modelsel.structure.dependence import find_dependence, group_note
+from modelsel.structure.far_values import response_as_numbers, settle_far_values
 from modelsel.structure.frequencies import counts_cases, one_row_for_each_case
+from modelsel.structure.groups import GroupSearch, group_numbers
+from modelsel.structure.probe import Probe
+from modelsel.structure.seasons import with_calendar
 from modelsel.study.family_checks import require_positive_exposure
 from modelsel.study.missing import fill_notes, idle_indicators, with_gap_levels, with_indicators
 from modelsel.study.rare_levels import with_sound_baselines
 from modelsel.study.splitting import copied_test_rows, split_rows
 from modelsel.study.study import Study
-from modelsel.tables import match_column, origin
+from modelsel.tables import match_column, origin, select_columns
 from modelsel.tables.provenance import Origin
 
 
@@ -47,7 +54,11 @@ def source_of(data: Any, response: Any, options: Options) -> Source:
         source = settle_roles(table, response, predictors, exclude + exposure, roles)
         return with_rivals(source, options.rivals, exclude + exposure, options.pooled) if options.rivals else source
 
-    source = with_repeated_id(settle(data, roles=options.roles), settle, options)
+    source = settle(data, options.roles)
+    if random := {own.random for own in source.specifications if own.random}:
+        if len(random | set(source.group_columns)) > 1 or options.is_off("group"):
+            raise InputError("The (1 | g) of every formula, and any --group, must name the same column.")
+        source = settle(source.table, {**source.roles, "group": random.pop()})
     columns = [match_column(source.table, name) for name in exposure]
     for column in columns:
         require_positive_exposure(source.table, column)
@@ -71,13 +82,44 @@ def family_of(source: Source, rows: CompleteRows, options: Options) -> Family:
 def settled(data: Any, response: Any, options: Options, is_whole: bool) -> tuple[Source, CompleteRows, list[Clock]]:
     """The roles of a table, or of a stream's first rows; its usable rows; and the clocks that may order them."""
     source = replace(source_of(data, response, options), missing=options.missing_rule)
-    rows = complete_rows(source)
+    rows, found = complete_rows(source), None
+    if len(rows.response) >= MIN_ROWS and (y := response_as_numbers(source, rows)) is not None and np.ptp(y):
+        probe, before = Probe(rows, y), source
+        if options.looks_for("group") and "group" not in source.roles:
+            tries_time = options.looks_for("time") and is_whole
+            found = GroupSearch(source, probe, _spoken_for(source, response, options), tries_time).found()
+        if found and found.is_label:
+            grouped = source_of(source.table, response, replace(options, group=found.columns[0]))
+            source = replace(grouped, roles=source.roles, missing=source.missing)
+        if is_whole and options.predicts and not source.names_predictors and not options.is_off("time"):
+            excluded = select_columns(source.table, as_list(options.exclude)) if options.exclude else []
+            source = with_calendar(source, probe, {*excluded, *source.group_columns})
+        source = replace(source, found_groups=found.columns) if found else source
+        rows = rows if source is before else complete_rows(source)
     source = with_gap_levels(settle_far_values(source, rows, options, is_whole), rows)
     rows = complete_rows(source) if source.fences or source.strays or source.gap_levels else rows
-    is_grouped = "group" in source.roles or source.repeated_id
-    clocks = list(clocks_of(source)) if options.looks_for("time") and not is_grouped else []
+    clocks = list(clocks_of(source)) if options.looks_for("time") and not (found or "group" in source.roles) else []
+    if found:
+        groups = group_numbers(source.table[list(found.columns)].iloc[rows.positions])
+        source = replace(source, notes=[*source.notes, group_note(found, groups.max() + 1)])
+        rows, clocks = replace(rows, roles=rows.roles | {"group": groups}), [found.clock] if found.clock else []
     times = {clock.role: clock.times(source.table)[rows.positions] for clock in clocks}
     return source, replace(rows, roles=rows.roles | times), clocks
+
+
+def _spoken_for(source: Source, response: Any, options: Options) -> set[str]:
+    """The columns that the user has named for some other part than the group's."""
+    named = spelt_out(source.table, [*as_list(options.keep), *as_list(options.predictors)])
+    formulas = [text for text in (response, options.formula, *options.rivals) if isinstance(text, str) and "~" in text]
+    # Without the columns that only `.` stands for.
+    written = (
+        name
+        for name in source.inputs
+        for text in formulas
+        if re.search(rf"(?<![\w.]){re.escape(name)}(?![\w.])", text, re.I)
+    )
+    roles = (column for column in source.roles.values() if isinstance(column, str))
+    return {*named, *written, *roles, *source.response_inputs, *expressions.columns_of(*source.specification.offsets)}
 
 
 def study_in_memory(data: Any, response: Any, options: Options) -> Study:
@@ -87,11 +129,26 @@ def study_in_memory(data: Any, response: Any, options: Options) -> Study:
     complete = one_row_for_each_case(complete, notes) if family.levels and counts_cases(source, complete) else complete
     design = build_design(source, complete, family, as_list(options.keep), notes)
     notes += family.notes(options, design.response.label, design.y, float(np.average(design.y, weights=design.weights)))
-    dependence = find_dependence(source, complete, design, clocks, options, notes).dependence
-    rows, holdout = split_rows(design, complete, dependence, options)
+    found = find_dependence(source, complete, design, clocks, options, notes)
+    rows, holdout = split_rows(_keyed(design, source, complete, found.clock), complete, found.dependence, options)
     rows = with_indicators(with_sound_baselines(rows, not options.predicts, notes))
     notes += fill_notes(rows.design.encoder, design.table)
     return finished(source, rows, holdout, options, response, origin(source.table), len(source.table), notes)
+
+
+def _keyed(design: Design, source: Source, rows: CompleteRows, clock: Clock | None) -> Design:
+    """With the columns by which new rows can be placed in a group, and in time."""
+    index, plan = design.table.index, design.plan
+    if columns := source.group_columns:
+        design = replace(design, keys=clean(source.table, columns, plan).iloc[rows.positions])
+    elif "group" in source.roles:
+        design = replace(design, keys=pd.DataFrame({"group": rows.roles["group"]}, index))
+    if isinstance(name := source.roles.get("time"), str):
+        return replace(design, times_by=pd.Series(rows.roles["time"], index, name=name))
+    if clock and len(clock.columns) == 1 and (clock.plan or source.table[clock.name].dtype.kind in "iuf"):
+        plan = replace(plan, columns={**(clock.plan.columns if clock.plan else {}), **plan.columns})
+        return replace(design, times_by=pd.Series(rows.roles[clock.role], index, name=clock.name), plan=plan)
+    return design
 
 
 def finished(

@@ -1,7 +1,7 @@
 """What a comparison holds: a selector under a label, with terms and a response transform of its own if it likes."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -89,15 +89,27 @@ class Candidate:
         """The selector's choice on rows that it has `seen`, kept from running away where its form could."""
         choice, selector = self.selector.choose(rows), self.selector
         can_run_away = self.logged or rows.design.family.link_name == "log" or not selector.is_straight
-        return with_limits(choice, self.logged) if can_run_away and selector.holds_to_range else choice
+        choice = with_limits(choice, self.logged) if can_run_away and selector.holds_to_range else choice
+        return _with_groups(choice) if rows.has_group_intercepts and selector.shrinks_groups else choice
+
+    def fitted(self, choice: Choice, design: Design, index: Indices | slice, shifts: Floats | None = None) -> Floats:
+        """On the choice's own scale, with any groups' `shifts`."""
+        if shifts is None:
+            fitted = choice.predict(design, index)
+        else:
+            fitted = choice.linear.family.mean(choice.linear.eta(design, index) + shifts)
+        is_column = "column" in design.response.expression and not self.transforms_response
+        return np.clip(fitted, *self.bounds(choice)) if is_column else fitted
 
     def predict(self, choice: Choice, design: Design, index: Indices | slice = slice(None)) -> Floats:
-        """In the study's units, for a design like the choice's own."""
-        fitted = choice.predict(design, index)
+        """In the study's units, for a design like the choice's own. A known group gets its intercept."""
+        return self.in_units(choice, self.fitted(choice, design, index, choice.shifts(design, index)))
+
+    def in_units(self, choice: Choice, fitted: Floats) -> Floats:
         if not self.transforms_response:
-            return np.clip(fitted, *self.bounds(choice)) if "column" in design.response.expression else fitted
+            return fitted
         if (back := back_transform(choice)) is None:
-            raise InputError(f"{design.response.label} cannot be turned back into its column's own units.")
+            raise InputError(f"{choice.rows.design.response.label} cannot be turned back into its column's own units.")
         return np.clip(back.mean(fitted), *self.bounds(choice))
 
     def bounds(self, choice: Choice) -> Bounds:
@@ -131,11 +143,24 @@ class Candidate:
         return holdout.like(trained)
 
 
-def back_transform(choice: Choice) -> BackTransform | None:
+def _with_groups(choice: Choice) -> Choice:
+    """Undoing a logarithm corrects for all the scatter, of which a known group has only that within it."""
+    choice = choice.with_group_intercepts()
+    design, index, back = choice.rows.design, choice.rows.index, back_transform(choice)
+    if back is None or len(back.shifts) > 1 or choice.groups is None or choice.pooling is None:
+        return choice
+    shifts = choice.shifts(design, index)
+    within = back_transform(choice, 0.0 if shifts is None else shifts)
+    excess = back.shifts[0] - cast(BackTransform, within).shifts[0]
+    groups = replace(choice.groups, intercepts=choice.groups.intercepts - excess)
+    return replace(choice, groups=groups, pooling=replace(choice.pooling, excess=excess))
+
+
+def back_transform(choice: Choice, shifts: Floats | float = 0.0) -> BackTransform | None:
     """None unless the response is an invertible transform of one column."""
     design, index = choice.rows.design, choice.rows.index
     expression = design.response.expression
     if "column" in expression or design.family.scale or design.observed.dtypes.tolist() != [np.float64]:
         return None
-    column, fitted = design.observed.to_numpy()[index, 0], choice.predict(design, index)
+    column, fitted = design.observed.to_numpy()[index, 0], choice.predict(design, index) + shifts
     return BackTransform.learn(expression, column, design.y[index], fitted, design.weights_of(index))

@@ -1,18 +1,20 @@
 """What a procedure returns: a predictor, with its coefficients if it has such."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol, cast
 
 import numpy as np
 
 from modelsel.design import Design
+from modelsel.design.groups import Groups
 from modelsel.errors import InputError
 from modelsel.families import UNBOUNDED, Bounds, Family
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.glm.fitting import Estimate
+from modelsel.numerics.glm.intercepts import Pooling
 from modelsel.numerics.linear.summary import Coefficients
 from modelsel.resampling import Rows
 
@@ -35,9 +37,12 @@ class Linear:
     def models(self) -> Coefficients:
         return Coefficients(np.array([self.intercept]), self.slopes[None], np.arange(len(self.slopes)))
 
-    def predict(self, design: Design, index: Indices | slice = slice(None)) -> Floats:
+    def eta(self, design: Design, index: Indices | slice = slice(None)) -> Floats:
         eta = np.clip(self.intercept + design.times(self.slopes, index), *self.limits)
-        return self.family.mean(eta if design.offset is None else eta + design.offset[index])
+        return eta if design.offset is None else eta + design.offset[index]
+
+    def predict(self, design: Design, index: Indices | slice = slice(None)) -> Floats:
+        return self.family.mean(self.eta(design, index))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,7 +51,8 @@ class Choice:
 
     `terms` are the chosen ones, in the order to show. `tuning_loss` is the mean loss, in the family's metric, by which
     the procedure chose: cross-validated or on validation rows if it has such, else on the rows that it was fitted to.
-    `estimate` is there if the model is a fit with no penalty.
+    `estimate` is there if the model is a fit with no penalty. `predict` is for a new group; known `groups` add their
+    intercepts, which the `pooling` gave.
     """
 
     rows: Rows
@@ -55,6 +61,9 @@ class Choice:
     tuning_loss: float
     estimate: Estimate | None = None
     notes: tuple[Note, ...] = ()
+    groups: Groups | None = None
+    pooling: Pooling | None = None
+    variance_ratio: float | None = None  # of a mixed model: the variance of the groups' intercepts over a row's own
 
     @property
     def size(self) -> int:
@@ -98,6 +107,20 @@ class Choice:
 
     def predict(self, design: Design, index: Indices | slice = slice(None)) -> Floats:
         return self.predictor.predict(design, index)
+
+    def shifts(self, design: Design, index: Indices | slice) -> Floats | None:
+        """The intercepts of these rows' groups, if any is known."""
+        if self.groups is None or design.keys is None:
+            return None
+        places = self.groups.places(design.keys.iloc[index])
+        return self.groups.at(places) if places.max(initial=-1) >= 0 else None
+
+    def with_group_intercepts(self) -> "Choice":
+        design, index, groups = self.rows.design, self.rows.index, np.asarray(self.rows.dependence.groups)
+        assert design.keys is not None
+        linear = self.linear
+        pooling, own = Pooling.learn(linear.family, design.outcomes(index), linear.eta(design, index), groups)
+        return replace(self, groups=Groups.of(design.keys.iloc[index], groups, own), pooling=pooling)
 
     def mean_loss(self, design: Design, index: Indices | slice = slice(None)) -> float:
         return design.mean_loss(self.predict(design, index), index)

@@ -56,7 +56,8 @@ def split_rows(
     elif (folds := Folds(numbered(labels)[None])).count < 2:
         raise InputError("The given folds put every row in one fold; at least two are needed.")
     given = options.has_given_folds and folds.is_partition
-    return Rows(design, np.arange(len(design)), dependence, folds, int(options.seed), given, options.workers), holdout
+    rows = Rows(design, np.arange(len(design)), dependence, folds, int(options.seed), given, options.workers)
+    return replace(rows, shrinks_groups=options.predicts or bool(options.rivals)), holdout
 
 
 def drawn_folds(dependence: Dependence, options: Options, sampler: Sampler, usual: int) -> Folds:

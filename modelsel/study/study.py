@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from modelsel.design import Channels, Design, Specification
 from modelsel.notes import Note
 from modelsel.numerics.linear.summary import RowSummary
 from modelsel.options import Options
-from modelsel.resampling import Rows
+from modelsel.resampling import Dependence, Rows
 from modelsel.structure.leaks import find_leaks
 from modelsel.study.preprocessing import ordered_channels
 from modelsel.tables import Origin
@@ -46,6 +47,10 @@ class Study:
     @property
     def design(self) -> Design:
         return self.rows.design
+
+    @property
+    def dependence(self) -> Dependence:
+        return self.rows.dependence
 
     @property
     def totals(self) -> RowSummary:
@@ -97,13 +102,24 @@ class Study:
 
     @property
     def group(self) -> str | None:
-        """The column whose groups stay in one fold, named or found."""
-        return None if self.rows.dependence.ordered else self.rows.dependence.column
+        """The one column that labels the groups, named or found."""
+        return self.rows.dependence.group
+
+    @property
+    def group_columns(self) -> list[str]:
+        """The columns that tell the groups apart."""
+        return list(filter(None, [self.group])) if self.design.keys is None else self.design.keys.columns.tolist()
 
     @property
     def time(self) -> str | None:
         """The column that orders the folds, named or found."""
-        return self.rows.dependence.column if self.rows.dependence.ordered else None
+        return self.rows.dependence.time
+
+    @property
+    def times(self) -> pd.Series:
+        """Of the training rows: the time's own values where one column holds them, and else their ranks."""
+        ranks = pd.Series(self.rows.dependence.units + 1.0, name="Place in time order")
+        return ranks if self.design.times_by is None else self.design.times_by
 
     @property
     def scheme(self) -> str:

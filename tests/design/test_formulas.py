@@ -51,7 +51,7 @@ def test_a_column_called_intercept_keeps_its_own_coefficient():
         ("mpg ~ wt hp", "Cannot read"),
         ("~ wt", "Cannot read"),
         ("mpg ~ wt %in% cyl", "may not use %in%"),
-        ("mpg ~ wt | cyl", "Cannot read"),
+        ("mpg ~ wt | cyl", "one random intercept"),
         ("mpg ~ hp + 1/wt", "inside I"),
         ("mpg ~ 2", "Cannot read"),
         ("mpg ~ 1", "no predictor"),

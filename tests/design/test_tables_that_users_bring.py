@@ -81,7 +81,7 @@ def test_a_perfect_fit_is_said_plainly(data):
         ({}, {"train_fraction": 0.01}, "at least 4"),
         ({}, {"weights": [1, 2]}, "2 values"),
         ({}, {"folds": 1}, "`folds`"),
-        ({}, {"group": "x1", "time": "x2"}, "one of them"),
+        ({}, {"group": "x1", "fold_column": "x2"}, "one of them"),
         ({}, {"test": pd.DataFrame({"x1": [1.0]})}, "In the test rows"),
     ],
 )

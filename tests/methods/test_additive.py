@@ -173,7 +173,7 @@ def test_dependent_rows_are_not_chased(role):
         errors.append(
             [
                 np.std(fit.predict(fresh) - fresh["y"])
-                for fit in (told, ms.additive(rows.sample(frac=1, random_state=0), "y"))
+                for fit in (told, ms.additive(rows.sample(frac=1, random_state=0), "y", group="none"))
             ]
         )
     aware, unaware = np.mean(errors, axis=0)

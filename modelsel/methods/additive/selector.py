@@ -16,7 +16,7 @@ from modelsel.numerics.additive.pieces import Table
 from modelsel.numerics.additive.working import Working
 from modelsel.numerics.arrays import Indices
 from modelsel.options import option, require_whole
-from modelsel.resampling import Dependence, Rows
+from modelsel.resampling import Rows
 from modelsel.study import Linear, Selector, Study
 
 MOST_ASKED_PAIRS = 50
@@ -76,10 +76,11 @@ class Additive(Selector):
             )
 
     def choose(self, rows: Rows) -> AdditiveChoice:
-        design, index, clusters = rows.design, rows.index, _clusters(rows.dependence)
+        design, index, clusters = rows.design, rows.index, _clusters(rows)
         if clusters is not None:
             index, clusters = index[np.argsort(clusters, kind="stable")], np.sort(clusters)
         working = Working.start(Table(design.x, index), design.outcomes(index), design.family, clusters)
+        working = replace(working, have_intercepts=rows.has_group_intercepts)
         fit, working = fit_additive(predictors_of(design), working, None if isinstance(self.pairs, str) else self.pairs)
         choice = _choice(rows, on_all_rows(rows, fit, working) if rows.is_sample else fit, working)
         own = choice.rows
@@ -88,10 +89,13 @@ class Additive(Selector):
         return replace(choice, tuning_loss=choice.mean_loss(own.design, rows.index))
 
 
-def _clusters(dependence: Dependence) -> Indices | None:
+def _clusters(rows: Rows) -> Indices | None:
     """Groups or, in time order, runs of neighbours, whose length grows with the series as a HAC bandwidth does."""
+    dependence = rows.dependence
     clusters = dependence.units
-    if dependence.ordered:
+    if dependence.ordered and dependence.groups is not None:
+        clusters = dependence.groups
+    elif dependence.ordered:
         clusters = clusters // max(round(np.sqrt(dependence.count) / 2), 1)
     return clusters if np.bincount(clusters)[clusters].mean() > 1 + FEW_COMPANIONS else None
 

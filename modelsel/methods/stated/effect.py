@@ -9,9 +9,11 @@ import pandas as pd
 
 from modelsel.design import Design, expressions, match_terms
 from modelsel.errors import InputError
+from modelsel.export.model import Model
 from modelsel.families import Family
 from modelsel.methods.stated.curves import with_worst_bend
 from modelsel.methods.stated.fit import for_inference
+from modelsel.methods.stated.within import GROUP_MEAN, with_group_held
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.linear.least_squares import least_squares
@@ -56,7 +58,7 @@ class EffectResult(Result[EffectChoice]):
 
     @property
     def treatment(self) -> str:
-        return self.study.design.encoder.term_names[self.choice.term]
+        return self.design.encoder.term_names[self.choice.term]
 
     @property
     def controls(self) -> list[str]:
@@ -71,7 +73,8 @@ class EffectResult(Result[EffectChoice]):
         for name, terms in {"none": [term], "chosen": self.choice.terms, "all": every}.items():
             record = {"controls": name, "size": len(terms) - 1} | dict.fromkeys(FIGURES, np.nan)
             if name != "all" or rows.width + 1 + SPARE_ROWS <= len(rows.index):
-                choice = self.choice if name == "chosen" else Choice(**estimate_fields(rows, terms))
+                own = with_group_held(rows, term, np.arange(rows.width)) if name == "all" else rows
+                choice = self.choice if name == "chosen" else Choice(**estimate_fields(own, terms))
                 record |= StandardErrors(choice, kind).table.set_index("term").loc[column].to_dict()
             records.append(record)
         return pd.DataFrame(records)
@@ -79,7 +82,7 @@ class EffectResult(Result[EffectChoice]):
     @property
     def reasons(self) -> pd.DataFrame:
         """Why each control is in the model."""
-        design, choice = self.study.design, self.choice
+        design, choice = self.design, self.choice
         terms = [term for term in choice.terms if term != self.choice.term]
         return pd.DataFrame(
             {
@@ -131,6 +134,18 @@ class EffectResult(Result[EffectChoice]):
     def call(self) -> str:
         return provenance.python_call("effect", self.study, provenance.changed_fields(self.selector.asked))
 
+    @cached_property
+    def predictor(self) -> Model:
+        if GROUP_MEAN in self.design.table:
+            raise InputError("An effect within groups has no model to predict from. Use fit with (1 | g), or compare.")
+        return super().predictor
+
+    @property
+    def coefficients(self) -> pd.Series:
+        return (
+            self.standard_errors.table.set_index("term")["estimate"].fillna(0).rename_axis(None).rename("coefficient")
+        )
+
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"effect": self.table, "controls": self.reasons}
 
@@ -153,15 +168,22 @@ class DoubleSelection(Selector):
     name = "effect"
     title = "Effect by double selection"
     result_type = EffectResult
+    shrinks_groups = False
     families = (Family,)
 
     def choose(self, rows: Rows) -> EffectChoice:
-        choice = self._selected(rows, [])
+        term = _place_of(str(self.asked.of), rows.design)
+        given, rows = rows, with_group_held(rows, term, np.empty(0, np.intp))
+        choice, held = self._selected(rows, []), range(len(given.design.structure), len(rows.design.structure))
         while choice.estimate and ROWS_PER_COLUMN * (len(choice.estimate.basis) + 3) < len(rows.index):
-            if (bend := with_worst_bend(choice.rows, *_pulls(choice), [choice.term, *choice.curved])) is None:
+            if (bend := with_worst_bend(choice.rows, *_pulls(choice), [choice.term, *choice.curved, *held])) is None:
                 break
             choice = self._selected(rows.encoded_by(bend[1]), [*choice.curved, bend[0]])
-        return choice
+        if rows is given or choice.estimate is None:
+            return choice
+        return replace(
+            choice, **estimate_fields(with_group_held(choice.rows, term, choice.estimate.basis), choice.terms)
+        )
 
     def _selected(self, rows: Rows, curved: list[int]) -> EffectChoice:
         from modelsel.numerics.linear import double_selection as lasso  # Numba is slow to load

@@ -11,9 +11,11 @@ from modelsel.design import NormalTheory
 from modelsel.errors import InputError
 from modelsel.methods.baselines import FullModel
 from modelsel.methods.stated.hypotheses import name_of_test, term_tests, variance_inflation
+from modelsel.methods.stated.mixed import with_random_intercepts
 from modelsel.notes import Note
 from modelsel.options import Options, option
 from modelsel.phrases import counted, figure, listed
+from modelsel.resampling import Rows
 from modelsel.results import KINDS, LEVEL, Excerpt, Result, StandardErrors, from_choice
 from modelsel.study import Choice, Study
 
@@ -29,7 +31,19 @@ def for_inference(options: Options, name: str) -> Options:
 class FitResult(Result[Choice]):
     selector: "Fit"
     section = "fit"
-    df, loglik = from_choice("estimate.parameters", "estimate.log_likelihood")
+    (loglik,) = from_choice("estimate.log_likelihood")
+
+    @property
+    def df(self) -> int:
+        return int(self.estimate.parameters + (self.choice.variance_ratio is not None))
+
+    @property
+    def random(self) -> pd.DataFrame | None:
+        """The standard deviations of a mixed model's intercepts and of its residuals."""
+        if (ratio := self.choice.variance_ratio) is None:
+            return None
+        spreads = np.sqrt(self.standard_errors.linear.variance * np.array([ratio, 1]))
+        return pd.DataFrame({"term": [self.design.encoder.random, "Residual"], "sd": spreads})
 
     @cached_property
     def standard_errors(self) -> StandardErrors:
@@ -78,6 +92,8 @@ class FitResult(Result[Choice]):
         """`sigma`, `r2` and `adj_r2` as R's summary gives them; outside the gaussian family, the deviance."""
         if "rss" not in self.closeness:
             return self.closeness
+        if self.random is not None:
+            return {"sigma": self.random["sd"].iloc[-1]}
         summary = self.choice.rows.summary
         variance, total = self.rss / (summary.count - self.estimate.rank), summary.total_squares or np.nan
         adjusted = 1 - variance * (summary.count - summary.has_intercept) / total
@@ -112,7 +128,7 @@ class FitResult(Result[Choice]):
     def intervals(self) -> Any:
         """With classic errors, those of R's predict.lm for a row of the mean weight. They cannot allow for filling."""
         errors, summary = self.standard_errors, self.choice.rows.summary
-        if not self.family.is_quadratic or errors.kind != "classic" or self.predictor.filled:
+        if not self.family.is_quadratic or errors.kind != "classic" or self.predictor.filled or self.choice.groups:
             return super().intervals()
         sigma, first = errors.linear.variance**0.5, int(errors.has_intercept)
         factor = np.zeros((summary.width + 1, summary.width + 1))
@@ -123,7 +139,8 @@ class FitResult(Result[Choice]):
         return NormalTheory(noise, errors.linear.df, summary.mean[:-1], factor)
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"inference": self.inference, "anova": self.anova, "vif": self.vif}
+        random = {} if self.random is None else {"random": self.random}
+        return {"inference": self.inference, "anova": self.anova, "vif": self.vif, **random}
 
     def details(self) -> dict[str, Any]:
         criteria = {name: getattr(self, name) for name in ("df", "loglik", "aic", "aicc", "bic")}
@@ -145,7 +162,8 @@ class FitResult(Result[Choice]):
             return [*lines, f"The report lists the {counted(len(self.inference), 'coefficient')}."]
         has_wide_terms = (self.anova["df"] > 1).any()
         whole_terms = [Excerpt(self.anova.rename(columns={"statistic": self.anova_test}), 4)] if has_wide_terms else []
-        return [*lines, Excerpt(self.inference, 5), *whole_terms]
+        random = [] if self.random is None else [Excerpt(self.random, 5)]
+        return [*lines, Excerpt(self.inference, 5), *random, *whole_terms]
 
 
 @dataclass(frozen=True)
@@ -164,7 +182,11 @@ class Fit(FullModel):
     result_type = FitResult
     aims_at_prediction = False
     takes_rows_as_given = True
-    holds_to_range = False  # so that it predicts as R does
+    holds_to_range = shrinks_groups = False  # so that it predicts as R does
+
+    def choose(self, rows: Rows) -> Choice:
+        choice = super().choose(rows)
+        return with_random_intercepts(choice) if rows.design.encoder.random else choice
 
     def settle(self, response: Any, options: Options) -> tuple[Any, Options]:
         return response, for_inference(options, self.name)

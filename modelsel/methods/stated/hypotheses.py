@@ -5,6 +5,7 @@ from typing import cast
 import numpy as np
 import pandas as pd
 from scipy.linalg import null_space
+from scipy.special import chdtrc
 
 from modelsel.families.glm import GlmFamily
 from modelsel.numerics.arrays import Indices
@@ -68,6 +69,8 @@ def variance_inflation(errors: StandardErrors) -> pd.DataFrame:
 def nested_test(smaller: StandardErrors, larger: StandardErrors) -> dict[str, float | str] | None:
     """None unless the larger model can fit all that the smaller can, whatever their terms are called."""
     small, large, extra = smaller.choice, larger.choice, len(larger.estimates) - len(smaller.estimates)
+    if small.variance_ratio is not None or large.variance_ratio is not None:
+        return _mixed_test(smaller, larger)
     if extra <= 0 or not np.array_equal(small.rows.design.y, large.rows.design.y):
         return None
     directions, roots = larger.linear.directions, larger.root_weights
@@ -84,3 +87,17 @@ def nested_test(smaller: StandardErrors, larger: StandardErrors) -> dict[str, fl
         chi_squared = Covariance(beyond @ triangle @ larger.covariance.root, 0, "").wald(departure, np.arange(extra))
     statistic, p = larger.covariance.test(chi_squared, extra)
     return {"df": extra, "statistic": statistic, "p": p, "test": name_of_test(larger)}
+
+
+def _mixed_test(smaller: StandardErrors, larger: StandardErrors) -> dict[str, float | str] | None:
+    """By the full likelihood, as lme4's anova does."""
+    small, large = smaller.choice, larger.choice
+    extra = len(larger.estimates) - len(smaller.estimates) + (small.variance_ratio is None)
+    is_alike = np.array_equal(small.rows.design.target, large.rows.design.target)
+    if large.variance_ratio is None or extra <= 0 or not (is_alike and small.estimate and large.estimate):
+        return None
+    own, wider = (np.linalg.qr(each.weighted_columns(larger.root_weights))[0] for each in (smaller, larger))
+    if np.linalg.norm(own - wider @ (wider.T @ own), axis=0).max(initial=0) > INSIDE:
+        return None
+    statistic = max(2 * (large.estimate.log_likelihood - small.estimate.log_likelihood), 0.0)
+    return {"df": extra, "statistic": statistic, "p": float(chdtrc(extra, statistic)), "test": "likelihood-ratio χ²"}

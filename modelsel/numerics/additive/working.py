@@ -14,6 +14,9 @@ from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.glm.fitting import flat_start
 from modelsel.numerics.glm.likelihoods import Likelihood, Outcomes
 
+# Replicates that agree exactly would otherwise get infinite weight.
+MOST_SHARED = 0.9
+
 
 @dataclass(frozen=True, eq=False)
 class Moments:
@@ -46,8 +49,8 @@ class Working:
     """Rows around the linear predictor `eta`, offset included.
 
     Rows that share a number in `clusters` have errors with this `correlation`. The mean of m of them then has
-    1 + (m − 1)·correlation times the variance that it would have, and is given that much less weight. Contrasts within
-    a cluster gain no weight in return, as they would in a mixed model: new rows are predicted without their cluster.
+    1 + (m − 1)·correlation times the variance that it would have, and is given that much less weight. Where the
+    clusters `have_intercepts`, contrasts within one weigh more by the `gain`, as in a mixed model.
     A cluster's rows are next to one another.
     """
 
@@ -58,6 +61,8 @@ class Working:
     eta: Floats
     correlation: float = 0.0
     edf: float = 0.0
+    have_intercepts: bool = False
+    gain: float = 1.0
 
     @staticmethod
     def start(table: Table, outcomes: Outcomes, likelihood: Likelihood, clusters: Indices | None) -> "Working":
@@ -71,15 +76,18 @@ class Working:
         return self.likelihood.is_quadratic and self.clusters is None
 
     @cached_property
+    def _scores(self) -> tuple[Floats, Floats]:
+        return self.likelihood.scores(self.outcomes, self.eta)
+
+    @cached_property
     def roots(self) -> Floats:
         """The square roots of the working weights."""
-        information = self.likelihood.working_weights(self.likelihood.mean(self.eta))
-        return np.sqrt(self.outcomes.weights * np.maximum(information, 1e-10))
+        return np.sqrt(self._scores[1])
 
     @cached_property
     def residuals(self) -> Floats:
         """Pearson's."""
-        return self.outcomes.weights * self.likelihood.derivatives(self.outcomes.y, self.eta)[0] / self.roots
+        return self._scores[0] / self.roots
 
     @cached_property
     def target(self) -> Floats:
@@ -135,14 +143,13 @@ class Working:
                 sums, sizes = np.add.reduceat(part, firsts, axis=1), self._sizes[rows][firsts]
                 sums[:, 0] += unfinished
                 goes_on = rows.stop < len(self.table) and self.clusters[rows.stop] == self.clusters[rows.stop - 1]
-                unfinished, counted = sums[:, -1] * goes_on, sizes > 1
+                unfinished, counted = sums[:, -1] * goes_on, sizes > (self.gain == 1)
                 counted[-1] &= not goes_on
                 sums, sizes = sums[:, counted], sizes[counted]
-                between += sums @ sums.T
-                excess = self.correlation * (sizes - 1)
-                sums *= np.sqrt(excess / (1 + excess) / sizes)
+                between += sums[:, sizes > 1] @ sums[:, sizes > 1].T
+                sums *= np.sqrt((1 - 1 / (1 + self.correlation * (sizes - 1)) / self.gain) / sizes)
                 products -= sums @ sums.T
-        return products, between
+        return products * self.gain, between
 
     def deviance(self, eta: Floats) -> float:
         return self.likelihood.convex_deviance(self.outcomes, eta)
@@ -155,7 +162,10 @@ class Working:
         residuals = moved.residuals
         products = np.sum(np.bincount(self.clusters, residuals) ** 2) - residuals @ residuals + fitted_away
         shared = products / np.sum(self._sizes - 1) / (moved.dispersion + 1e-300)
-        return replace(moved, correlation=float(np.clip(shared, 0.0, 1.0)))
+        correlation = float(np.clip(shared, 0.0, 1.0))
+        return replace(
+            moved, correlation=correlation, gain=1 / (1 - self.have_intercepts * min(correlation, MOST_SHARED))
+        )
 
     def reshaped(self) -> "Working":
         return replace(self, likelihood=self.likelihood.reshaped(self.outcomes, self.likelihood.mean(self.eta)))

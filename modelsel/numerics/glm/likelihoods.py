@@ -10,6 +10,7 @@ from modelsel.numerics.arrays import Floats
 
 # Means stay this far from overflow and from zero, so that their squares and logarithms are finite.
 LARGEST_LOG_MEAN = 300.0
+LEAST_INFORMATION = 1e-10
 
 
 class Likelihood(ABC):
@@ -19,6 +20,7 @@ class Likelihood(ABC):
     is_logistic: ClassVar[bool] = False
     # Whether the variance is known only up to a factor.
     has_dispersion: ClassVar[bool] = False
+    link_name: ClassVar[str]
 
     @abstractmethod
     def link(self, mean: Floats) -> Floats: ...
@@ -47,6 +49,11 @@ class Likelihood(ABC):
         """The log-density's slope in eta, and its curvature with the sign turned, which is always positive."""
         mean = self.mean(eta)
         return y - mean, self.variance(mean)
+
+    def scores(self, outcomes: "Outcomes", eta: Floats) -> tuple[Floats, Floats]:
+        """Each row's slope of the log-likelihood in its eta, and its expected information, both weighted."""
+        information = np.maximum(self.working_weights(self.mean(eta)), LEAST_INFORMATION)
+        return outcomes.weights * self.derivatives(outcomes.y, eta)[0], outcomes.weights * information
 
     @property
     def shape(self) -> dict[str, float]:

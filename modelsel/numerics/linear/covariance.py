@@ -12,6 +12,7 @@ from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.linear.summary import triangular_factor
 
 ROUNDING = 1e-9
+LONG_SERIES = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +99,20 @@ class Linearised:
         factor = count / max(count - 1, 1) * (1 if self.known_variance else (len(groups) - 1) / max(self.spare, 1))
         return Covariance(self._root(sums * np.sqrt(factor)), count - 1.0, f"clustered in {count:,} groups")
 
+    def in_panel(self, groups: Indices, times: Indices, has_intercept: bool) -> Covariance:
+        """Clustered by group, plus whatever the rows of one time, and of times near it, share across the groups.
+        This is Cameron, Gelbach and Miller's sum, with its second part kept from going below zero."""
+        by_group, count = self.clustered(groups), int(times.max()) + 1
+        across = [self.clustered(times)]
+        if count >= max(LONG_SERIES, 2 * len(self.triangle) + 2):
+            across.append(self.autocorrelated(times, has_intercept))
+        root = max(across, key=lambda found: np.nansum(found.errors / self.classic().errors)).root
+        single = np.sum(self.clustered(np.arange(len(groups))).root ** 2, axis=1)
+        shares = np.nan_to_num(np.maximum(1 - single / np.sum(root**2, axis=1), 0))
+        whole = np.hstack([by_group.root, np.nan_to_num(root) * np.sqrt(shares)[:, None]])
+        df = min(by_group.df, count - 1.0) if shares.any() else by_group.df
+        return Covariance(whole, df, f"{by_group.description} and {count:,} times")
+
     def effective_groups(self, groups: Indices) -> Floats:
         """For each coefficient, how many equal groups would inform it as evenly as these do."""
         pulls = self.directions @ self.inverse.T
@@ -139,6 +154,8 @@ class Linearised:
 
 
 def group_sums(values: Floats, groups: Indices, weights: Floats) -> Floats:
+    if values.ndim == 1:
+        return np.bincount(groups, values * weights).astype(np.float64, copy=False)
     return np.asarray(coo_array((weights, (groups, np.arange(len(groups))))) @ values)
 
 

@@ -4,12 +4,17 @@ from importlib import import_module
 from typing import Any, Protocol, cast
 
 from modelsel.report.blocks import Block, Chart
+from modelsel.report.sections.series import against_time
 from modelsel.results import Result
+from modelsel.scoring.assessment import Assessment
 
 
 class Response(Protocol):
     def sentence(self, result: Result[Any]) -> str:
         """How well it predicts, for the first screen."""
+
+    def in_brief(self, result: Result[Any], found: Assessment) -> str:
+        """The same of any assessment, as a clause."""
 
     def figures(self, result: Result[Any]) -> list[Block]:
         """The same in a few figures."""
@@ -28,4 +33,7 @@ def response_of(result: Result[Any]) -> Response:
 def unseen_rows(result: Result[Any]) -> list[Chart]:
     """One picture of how well the model predicts, or none if that could not be measured."""
     found = result.assessment
-    return [] if found.failures or not len(found.observed) else [response_of(result).picture(result)]
+    if found.failures or not len(found.observed):
+        return []
+    is_series = result.study.is_ordered and result.family.interval_scale
+    return [against_time(result) if is_series else response_of(result).picture(result)]

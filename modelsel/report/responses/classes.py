@@ -12,6 +12,7 @@ from modelsel.report.cells import fixed, number, percent
 from modelsel.report.palette import BLUE, CHOSEN, GREY, MUTED
 from modelsel.report.sections.agreement import HEIGHT, sample_remark
 from modelsel.results import Result
+from modelsel.scoring.assessment import Assessment
 
 ROWS_IN_A_BIN = 25
 MOST_BINS = 10
@@ -20,6 +21,10 @@ MOST_BINS = 10
 def sentence(result: Result[Any]) -> str:
     right, guessed = map(percent, _shares_right(result))
     return f"It gets {right} of new rows right, against {guessed} with no model."
+
+
+def in_brief(result: Result[Any], found: Assessment) -> str:
+    return f"it gets {percent(found.average(found.observed == (found.predicted > 0.5)))} right"
 
 
 def figures(result: Result[Any]) -> list[Block]:

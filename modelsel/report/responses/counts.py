@@ -18,7 +18,7 @@ MOST_BARS = 40
 MOST_MEANS = 2000
 
 
-sentence, figures, picture = numbers.sentence, numbers.figures, numbers.picture
+sentence, in_brief, figures, picture = numbers.sentence, numbers.in_brief, numbers.figures, numbers.picture
 
 
 def checks(result: Result[Any]) -> list[Block]:

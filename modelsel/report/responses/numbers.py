@@ -8,10 +8,15 @@ from modelsel.report.blocks import Block, Chart, Facts, Paragraph
 from modelsel.report.cells import number
 from modelsel.report.sections.agreement import agreement_chart, in_own_units, is_turned_back, own_name
 from modelsel.results import Result
+from modelsel.scoring.assessment import Assessment
 
 
 def sentence(result: Result[Any]) -> str:
     return f"It is typically off by about {number(_errors(result)[0])}."
+
+
+def in_brief(result: Result[Any], found: Assessment) -> str:
+    return f"it is typically off by about {number(_errors(result, found)[0])}"
 
 
 def figures(result: Result[Any]) -> list[Block]:
@@ -36,11 +41,11 @@ def checks(result: Result[Any]) -> list[Block]:
     return []
 
 
-def _errors(result: Result[Any]) -> tuple[float, float]:
+def _errors(result: Result[Any], found: Assessment | None = None) -> tuple[float, float]:
     """The root mean squared errors of the model and of the average, in the response's own units."""
-    found = result.assessment
+    found = found or result.assessment
     if found.metric.name == "rmse" and not is_turned_back(result):
         return found.rmse, found.baseline
-    observed, predicted = in_own_units(result)
+    observed, predicted = in_own_units(result, found)
     typical, guessing = (found.average((observed - guess) ** 2) for guess in (predicted, found.average(observed)))
     return typical**0.5, guessing**0.5

@@ -8,6 +8,7 @@ from modelsel.report.axes import MOST_POINTS, Axes, Panel, dots, padded, short, 
 from modelsel.report.blocks import Chart
 from modelsel.report.palette import MUTED
 from modelsel.results import Result
+from modelsel.scoring.assessment import Assessment
 from modelsel.study import Study
 
 HEIGHT = 3.2
@@ -59,9 +60,9 @@ def is_turned_back(result: Result[Any]) -> bool:
     return back_of(result) is not None and not result.candidate.transforms_response
 
 
-def in_own_units(result: Result[Any]) -> tuple[Floats, Floats]:
+def in_own_units(result: Result[Any], found: Assessment | None = None) -> tuple[Floats, Floats]:
     """The unseen rows' observed and predicted values, less any transform that can be undone."""
-    found, back = result.assessment, back_of(result)
+    found, back = found or result.assessment, back_of(result)
     if back is None or not is_turned_back(result):
         return found.observed, found.predicted
     return back.inverse(found.observed), back.mean(found.predicted)

@@ -22,7 +22,14 @@ LONGEST_NAME = 21
 # A method whose error is this many times the best's is set at the edge, so that it does not crush the scale.
 OFF_SCALE = 3.0
 FLATTERY = 1.25
-HEADINGS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²", "auc": "AUC", "brier": "Brier score"}
+HEADINGS = {
+    "known_group": "In a known group",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r2": "R²",
+    "auc": "AUC",
+    "brier": "Brier score",
+}
 
 
 def model_of(result: Comparison) -> Result[Any]:

@@ -60,7 +60,7 @@ def _what_was_used(study: Study) -> list[tuple[str, str]]:
     spread = standard_deviations(study)[-1]
     read = _columns_read(study)
     unused = [str(name) for name in study.layouts[1] if name not in read]
-    given = {"Weights": study.options.weights, "Groups": study.group, "Time order": study.time}
+    given = {"Weights": study.options.weights, "Groups": listed(study.group_columns) or None, "Time order": study.time}
     roles = {role: v if isinstance(v, str) else "given as a vector" for role, v in given.items() if v is not None}
     entries = {
         "Source": f"{source}, with {counted(height, 'row')} and {counted(width, 'column')}",
@@ -80,7 +80,12 @@ def _what_was_used(study: Study) -> list[tuple[str, str]]:
 
 def _columns_read(study: Study) -> set[str]:
     roles = (value for value in study.options.roles.values() if isinstance(value, str))
-    return {*study.design.encoder.inputs, *expressions.columns_of(study.design.response.expression), *roles}
+    return {
+        *study.design.encoder.inputs,
+        *study.group_columns,
+        *expressions.columns_of(study.design.response.expression),
+        *roles,
+    }
 
 
 def _abridged(names: Sequence[str], most: int = 12) -> str:

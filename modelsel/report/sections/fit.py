@@ -98,6 +98,11 @@ def evidence(result: FitResult) -> list[Block]:
     return [
         Paragraph(f"{validity} {result.criteria_sentence}"),
         Table(pd.DataFrame(columns), "Tests of whole terms", folded=len(tests) > LONGEST_OPEN_TABLE, remark=remark),
+        *(
+            []
+            if result.random is None
+            else [Table(result.random.set_axis(["Term", "Standard deviation"], axis=1), "Random effects")]
+        ),
         *_overlap(result),
     ]
 

@@ -56,7 +56,7 @@ def _side_by_side(stated: StatedModels, numbers: dict[str, str]) -> Table:
         footers[numbers[name]] = {"Response": result.response, "Rows": f"{result.study.n_train:,}"} | (
             {"R²": fixed(goodness["r2"], 3), "Adjusted R²": fixed(goodness["adj_r2"], 3)}
             if "r2" in goodness
-            else {"Deviance": number(goodness["deviance"], 5)}
+            else {"Log-likelihood": number(result.loglik, 5)}
         )
     frame = pd.concat([pd.DataFrame(cells), pd.DataFrame(footers)]).fillna("").rename_axis("Term").reset_index()
     sentences = dict.fromkeys(model.errors_sentence(result.standard_errors) for result in stated.fits.values())

@@ -1,7 +1,7 @@
 """The first screen, for a reader with no statistics: what predicts the response, how well, and within what limits."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -60,11 +60,28 @@ def _answer(result: Result[Any], alone: bool) -> Sequence[Block]:
     else:
         sentence, figures = response.sentence(chosen), response.figures(chosen)
     blocks: list[Block] = [Paragraph(f"{account.opening} {sentence}", lead=alone), *figures]
+    blocks += _groups(chosen)
     if alone:
         text = [*account.predictors, Heading("Do not use it for"), Points(account.limits)]
         picture = unseen_rows(chosen)
         blocks += [Beside([*text, *picture])] if picture else text
     return [*blocks, *map(Note, warning(chosen))]
+
+
+def _groups(result: Result[Any]) -> list[Block]:
+    """What a group is, and which error applies when."""
+    study, found = result.study.original, result.assessment
+    if study.dependence.groups is None or found.failures:
+        return []
+    names = listed(study.group_columns)
+    what = f"Rows with the same {names} are one group." if names else "Rows that repeat one another are one group."
+    if study.is_ordered:
+        return [Paragraph(f"{what} These figures are for later rows of the same groups. A new group would fare worse.")]
+    known = result.nested.known
+    if known is None or not found.nested:
+        return [Paragraph(f"{what} These figures are for a new group.")]
+    again = response_of(result).in_brief(result, known)
+    return [Paragraph(f"{what} These figures are for a new group. For a new row of a group that it has seen, {again}.")]
 
 
 @dataclass(frozen=True)
@@ -75,7 +92,7 @@ class _Account:
 
     @cached_property
     def _model(self) -> Model | None:
-        return self.result.predictor if self.result.has_coefficients else None
+        return replace(self.result.predictor, groups=None) if self.result.has_coefficients else None
 
     @cached_property
     def _table(self) -> pd.DataFrame:

@@ -28,9 +28,13 @@ def blocks(result: Result[Any]) -> list[Block]:
         return []
     model = result.model
     # A column that only the interval reads may be left blank.
-    optional = [c for c in (model.intervals.columns if model.intervals else ()) if c not in inputs]
-    table = design.table[[*inputs, *optional]]
+    optional = model.inputs[len(encoder.inputs) :]
+    every = pd.concat([design.table, design.keys, design.times_by], axis=1)
+    table = every.loc[:, ~every.columns.duplicated()][[*inputs, *optional]]
     fields = [_field(table[c].dropna(), design.plan[c].kind == "date") | {"optional": c in optional} for c in table]
+    for field in fields:
+        if field["name"] in result.study.group_columns and field["optional"]:
+            field |= {"value": None, "blank": "(a new one)"}
     lowered, domain = Lowered(model), cast(Domain, model.domain)
     ends = dict(zip(domain.columns, zip(domain.low, domain.high, strict=True), strict=True))
     unusual, fields = lowered.is_unusual(), _made_usual(fields, model, design.table)

@@ -17,8 +17,8 @@ MAX_SHEET_CELLS = 100_000_000
 _BYTES_PER_CELL = 100
 _SAVE_AS_CSV = "Save the table as CSV, which --out-of-core reads at any size with the extra modelsel[dask]."
 _ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFError, KeyError, RuntimeError)
-# Cells that are only formatted close themselves, and take no room.
-_XLSX_CELL = re.compile(rb'c\s[^>]*?\br="([A-Z]+)(\d+)"[^>/]*>')
+# Cells that are only formatted close at once, and take no room.
+_XLSX_CELL = re.compile(rb'c\s[^>]*?\br="([A-Z]+)(\d+)"[^>/]*>(?!</)')
 _XLSX_1904 = re.compile(rb'date1904="(?:1|true)"')
 _XLS_DATE_MODE = re.compile(rb"\x22\0\x02\0([\0\x01])\0")
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])([^>]*)>")

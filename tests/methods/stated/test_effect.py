@@ -49,7 +49,7 @@ def test_units_and_the_size_of_weights_do_not_matter():
 
 def test_groups_cluster_the_interval_and_kept_factors_stay_whole():
     result = ms.effect(data_of("chicks"), "weight", of="Time", predictors="Diet", keep="Diet", group="Chick")
-    assert result.controls == ["Diet"]
+    assert result.controls == ["Diet", "Chick"]
     assert result.se == pytest.approx(0.527007, rel=1e-6)
 
 

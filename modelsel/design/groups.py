@@ -1,0 +1,52 @@
+"""A shrunken intercept for each group that a model has seen."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from modelsel.design.intervals import Calibration
+from modelsel.design.variables import places_among
+from modelsel.numerics.arrays import Floats, Indices
+from modelsel.tables.values.distinct import as_factor
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """`keys` has, for each column that tells groups apart, its value in each group. The `intercepts` add to the linear
+    predictor, and `intervals` are those of a known group's rows."""
+
+    keys: dict[str, list[str]]
+    intercepts: Floats
+    intervals: Calibration | None = None
+
+    @staticmethod
+    def of(keys: pd.DataFrame, numbers: Indices, intercepts: Floats) -> "Groups":
+        """From the keys and the group numbers of some rows."""
+        firsts = keys.iloc[np.unique(numbers, return_index=True)[1]]
+        is_named = firsts.notna().all(axis=1).to_numpy()
+        names = {str(name): list(as_factor(column.array)[is_named]) for name, column in firsts.items()}
+        return Groups(names, intercepts[is_named])
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.keys)
+
+    @cached_property
+    def coded(self) -> list[tuple[Indices, list[str]]]:
+        """For each column, the groups' places among its distinct values, and those values."""
+        found = (pd.factorize(np.array(values, dtype=object)) for values in self.keys.values())
+        return [(codes, values.tolist()) for codes, values in found]
+
+    def places(self, table: pd.DataFrame) -> Indices:
+        """Each row's group, or −1 for a new one."""
+        rows = []
+        for name, (_, values) in zip(self.keys, self.coded, strict=True):
+            factor = as_factor(table[name].array)
+            rows.append(np.array([*places_among(values, factor.categories), -1])[factor.codes])
+        known = pd.MultiIndex.from_arrays([codes for codes, _ in self.coded])
+        return np.asarray(known.get_indexer(pd.MultiIndex.from_arrays(rows)))
+
+    def at(self, places: Indices) -> Floats:
+        return np.concatenate([self.intercepts, np.zeros((1, *self.intercepts.shape[1:]))])[places]
