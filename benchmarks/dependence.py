@@ -136,7 +136,7 @@ DEPENDENT = {
 
 def is_flagged(data: pd.DataFrame) -> bool:
     dependence = prepare(data, "y", Options()).rows.dependence
-    return dependence.ordered or dependence.count < len(data.drop_duplicates())
+    return dependence.ordered or dependence.groups is not None
 
 
 def share_flagged(make, tables: int) -> float:

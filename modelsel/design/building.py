@@ -52,7 +52,7 @@ def build_design(source: Source, rows: CompleteRows, family: Family, keep: Seque
         x = x[:, np.repeat(varying, np.diff(encoder.starts))]
         # The filling stays whole, since a column that holds only ticks and gaps may still tell by its gaps.
         encoder = replace(encoder.restricted_to(varying), steps=encoder.steps)
-    if not encoder.terms:
+    if not (encoder.terms or encoder.random):
         raise InputError(" ".join(["There is no predictor to choose from.", *notes]))
     kept = match_terms(encoder.term_names, keep)
     return Design(table, rows.response, encoder, response, x, y, rows.roles.get("weights"), kept, family, source.plan)

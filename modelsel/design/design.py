@@ -52,6 +52,12 @@ class Design:
         return finite_matrix(self.encoder, self.table) if self.matrix is None else self.matrix
 
     @property
+    def every_column(self) -> pd.DataFrame:
+        """The `table`, with the columns that only name a row's group or time."""
+        every = pd.concat([self.table, self.keys, self.times_by], axis=1)
+        return every.loc[:, ~every.columns.duplicated()]
+
+    @property
     def width(self) -> int:
         return int(self.encoder.starts[-1])
 

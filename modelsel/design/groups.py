@@ -41,6 +41,8 @@ class Groups:
 
     def places(self, table: pd.DataFrame) -> Indices:
         """Each row's group, or −1 for a new one."""
+        if not set(self.keys) <= set(table.columns):
+            return np.full(len(table), -1)
         rows = []
         for name, (_, values) in zip(self.keys, self.coded, strict=True):
             factor = as_factor(table[name].array)

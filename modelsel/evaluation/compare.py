@@ -23,6 +23,8 @@ from modelsel.study import Analysis, Candidate, Choice, Study
 
 # The share of the best score that a simpler model may give up.
 PRICE_OF_SIMPLICITY = 0.03
+# The same for a known group, among models that are alike for a new one.
+PRICE_IN_KNOWN_GROUPS = 0.1
 
 
 def _of_the_chosen(member: str) -> Any:
@@ -281,4 +283,8 @@ def recommend(candidates: Mapping[str, Candidate], scored: Mapping[str, Assessme
         found = scored[name]
         return not candidates[name].is_straight, found.size, round((found.score - leader.score) / rounding)
 
-    return min((name for name, found in scored.items() if name != "mean" and is_alike(found)), key=complexity)
+    alike = [name for name, found in scored.items() if name != "mean" and is_alike(found)]
+    known = {name: (scored[name].known or leader).score for name in alike}
+    return min(
+        (name for name in alike if known[name] <= min(known.values()) * (1 + PRICE_IN_KNOWN_GROUPS)), key=complexity
+    )

@@ -142,6 +142,9 @@ class Fitted(Generic[ChoiceType]):
         """The prediction error, in a sentence."""
         found = self.assessment
         sentence = found.sentence(self.study.original.design.response.label, self.candidate.name != "mean")
+        holdout = self.study.original.holdout
+        if holdout is not None and self.choice.shifts(holdout, slice(None)) is not None:
+            return f"{sentence} Rows of known groups had their group's intercept, which the mean alone has not."
         if found.known is None or found.failures or self.study.is_ordered:
             return sentence
         return f"{sentence} That is for a new group; for a new row of a known one, it is {figure(found.known.score)}."

@@ -175,7 +175,7 @@ class StandardErrors:
                 f"{self.kind} "
                 "ones take the rows as independent. To allow for the groups, make them a term, or add (1 | g)."
             )
-        elif suited != self.kind:
+        elif suited != self.kind and self.choice.variance_ratio is None:
             why = {"hac": "the rows' order in time", "cluster": "the groups", "robust": "the overdispersion"}[suited]
             text = f"These {self.kind} standard errors ignore {why}, so they may be too small."
         elif self.kind == "cluster" and self._groups < ENOUGH_GROUPS:

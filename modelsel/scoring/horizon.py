@@ -17,8 +17,11 @@ PERSISTENT = 0.3
 HORIZONS = np.append(0, np.geomspace(1e-3, 10, 17))
 
 
-def for_forecasts(found: Calibration, errors: Floats, order: Indices, times: pd.Series | None) -> Calibration:
-    """`errors` come from forward folds, and `order` ranks their times. The rows of one time count by their mean."""
+def for_forecasts(
+    found: Calibration, errors: Floats, last: float, order: Indices, times: pd.Series | None
+) -> Calibration:
+    """`errors` come from forward folds, and `order` ranks their times. The rows of one time count by their mean.
+    `last` is the final model's error at the last time."""
     series, squares = pd.Series(errors).groupby(order).mean().to_numpy(), np.mean(errors**2)
     drift = 0.0
     if (
@@ -27,7 +30,8 @@ def for_forecasts(found: Calibration, errors: Floats, order: Indices, times: pd.
     ):
         # The few independent stretches cannot show a lean or a shape, and the last error is still there.
         freedom = max(len(series) * (1 - persistence**2) / (1 + persistence**2), FEWEST_FREEDOM)
-        squares = max(squares, (persistence * series[-1]) ** 2 + (1 - persistence**2) * squares)
+        # It is a bias and no variance, so half its square is enough to cover it.
+        squares += persistence**2 * (last**2 / 2 - squares)
         flat: dict[str, Any] = {
             "shifts": 0 * found.shifts,
             "scales": np.full(len(found.knots), np.sqrt(squares)),

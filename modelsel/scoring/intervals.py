@@ -36,13 +36,20 @@ def calibration(study: Study, candidate: Candidate, model: Model, is_known: bool
     table = study.design.table.iloc[index[some]]
     gaps = _blanking_variances(model, table, np.sqrt if counts else np.asarray)
     inputs = table[(candidate.encoder or study.design.encoder).inputs]
-    errors = np.sqrt(observed + 0.5) - np.sqrt(predicted) if counts else observed - predicted
+    errors = _errors(observed, predicted, counts)
     groups = None if is_known else study.rows.dependence.groups
     worth = 1.0 if groups is None else _worth(errors[some], numbered(groups[index[some]]))
     found = calibrate(observed[some], predicted[some], inputs, counts, gaps, model.fitted_bounds, worth)
     if not study.is_ordered or study.is_streamed:
         return found
-    return for_forecasts(found, errors, study.rows.dependence.units[index], study.design.times_by)
+    order = study.rows.dependence.units[index]
+    fitted = model.fitted(study.design.take(index[order == order.max()]).every_column)
+    last = float(_errors(observed[order == order.max()], fitted, counts).mean())
+    return for_forecasts(found, errors, last, order, study.design.times_by)
+
+
+def _errors(observed: Floats, predicted: Floats, counts: bool) -> Floats:
+    return np.sqrt(observed + 0.5) - np.sqrt(predicted) if counts else observed - predicted
 
 
 def _worth(errors: Floats, groups: Indices) -> float:

@@ -16,7 +16,7 @@ def row_hashes(x: Floats, y: Floats | None = None) -> Hashes:
     """64 bits for each row, which depend on its values alone."""
     hashes = np.empty(len(x), dtype=np.uint64)
     multipliers = pd.util.hash_array(np.arange(1, x.shape[1] + 1)) | np.uint64(1)
-    step = max(100_000 // x.shape[1], 1)
+    step = max(100_000 // max(x.shape[1], 1), 1)
     for start in range(0, len(x), step):
         block = np.ascontiguousarray(x[start : start + step] + 0.0)  # adding zero turns −0 into 0
         hashes[start : start + step] = pd.util.hash_array(block.ravel()).reshape(block.shape) @ multipliers

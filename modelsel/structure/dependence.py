@@ -116,15 +116,15 @@ def _is_sorted_by(design: Design) -> bool:
     return bool(max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.95)
 
 
-def group_note(found: Grouping, count: int) -> Note:
+def group_note(found: Grouping, count: int, time: str | None) -> Note:
     names = listed(found.columns)
     what = f"Rows with the same {names} belong together, in {counted(count, 'group')}"
     what += f", and {names} is no predictor." if found.is_label else "."
-    if found.clock is None:
+    if time is None:
         how = "A group stays in one fold, so that errors are those for a new one."
     else:
         how = (
-            f"With {found.clock.name} they make a panel, so every fold is predicted from earlier rows of the same "
+            f"With {time} they make a panel, so every fold is predicted from earlier rows of the same "
             "groups. "
             "For the error on a new group instead, give --time none."
         )

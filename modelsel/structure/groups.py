@@ -11,7 +11,7 @@ import pandas as pd
 from modelsel.design import Source, float_columns
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.checks.alike import adds_to_plane, shared_error
-from modelsel.structure.clocks import TIME_NAME, Clock, panel_clocks
+from modelsel.structure.clocks import MOST_UNDATED, TIME_NAME, Clock, panel_clocks
 from modelsel.structure.probe import Probe
 
 _SUBJECT = re.compile(
@@ -26,6 +26,7 @@ FEWEST_NESTED = 20
 MOST_SETTINGS = 12  # a column with no more values than this was set, not measured
 # Fewer times leave none to test on. Visits that are not calendar times need to be many to make a series.
 FEWEST_PERIODS, FEWEST_VISITS = 6, 20
+MOST_REPEATED_KEYS = 0.02
 SEEN_ROWS, TESTED_ROWS, SEEN_COLUMNS = 20_000, 3_000, 150
 
 
@@ -103,15 +104,21 @@ class GroupSearch:
     @cached_property
     def _times(self) -> list[tuple[Clock, Floats]]:
         times = ((clock, clock.times(self._table)) for clock in panel_clocks(self._table))
-        return [(clock, own) for clock, own in times if not np.isnan(own).any()]
+        return [(clock, own) for clock, own in times if np.isnan(own).mean() < MOST_UNDATED]
+
+    def _groups(self, name: str) -> Indices:
+        """A row with no label is alone."""
+        codes, gaps = self._codes[name], self._table[name].isna().to_numpy()
+        return np.asarray(pd.factorize(np.where(gaps, -1 - np.arange(len(codes)), codes))[0])
 
     def _key(self, name: str) -> tuple[Clock, Floats] | None:
         """A time that tells each group's rows apart, and that the groups mostly share."""
-        groups = self._codes[name]
+        groups = self._groups(name)
         for clock, times in self._times:
-            codes = pd.factorize(times)[0]
+            codes = pd.factorize(times, use_na_sentinel=False)[0]
             is_shared = 3 * len(codes) >= (codes.max() + 1) * (groups.max() + 1) or 4 * codes.max() < len(codes)
-            if name not in clock.columns and is_shared and pd.Index(groups * len(codes) + codes).is_unique:
+            is_key = pd.Index(groups * len(codes) + codes).duplicated().mean() <= MOST_REPEATED_KEYS
+            if name not in clock.columns and is_shared and is_key:
                 return clock, times
         return None
 
@@ -119,39 +126,41 @@ class GroupSearch:
         if key is None or not self.tries_time:
             return None
         clock, times = key
-        is_calendar = clock.plan is not None or times.min() >= 1500
+        is_calendar = clock.plan is not None or np.nanmin(times) >= 1500
         return clock if len(np.unique(times)) >= (FEWEST_PERIODS if is_calendar else FEWEST_VISITS) else None
 
     def _labels(self) -> Iterator[tuple[tuple[bool, float], Grouping]]:
         """Each with its rank: whether it looks like a label, and its evidence."""
         dated = {name for clock, _ in self._times for name in clock.columns}
-        for name, groups in self._codes.items():
+        for name in [name for name, codes in self._codes.items() if _repeats(codes)]:
+            groups = self._groups(name)
             is_free = name not in self.spoken_for and name not in dated and self.source.inputs != [name]
-            if not (is_free and _repeats(groups) and _is_discrete(self._table[name])) or TIME_NAME.fullmatch(name):
+            if not (is_free and _is_discrete(self._table[name])) or TIME_NAME.fullmatch(name):
                 continue
             if (key := self._key(name)) is None and (groups.max() + 1 < FEWEST_NESTED or not self._nests(name)):
                 continue
             evidence, clock = self._evidence(groups, [name]), self._panel_clock(key)
             if key and clock and not evidence:  # a panel's rows may share their time's errors and not their group's
-                evidence = self._evidence(pd.factorize(key[1])[0], list(clock.columns), key[1])
+                evidence = self._evidence(pd.factorize(key[1], use_na_sentinel=False)[0], list(clock.columns), key[1])
             if evidence:
                 is_label = self._looks_like_label(name) or name not in self.source.inputs or not self._has_slope(name)
                 yield (self._looks_like_label(name), evidence), Grouping((name,), is_label, clock)
 
     def _looks_like_label(self, name: str) -> bool:
         """Text, or whole numbers that count up or that stand in runs. A measurement does neither."""
-        column, groups = self._table[name], self._codes[name]
+        column = self._table[name].dropna()
+        groups = pd.factorize(self._codes[name][self._table[name].notna()])[0]
         return column.dtype.kind not in "iuf" or _is_in_runs(groups) or np.ptp(column) <= 1.25 * groups.max()
 
     def _has_slope(self, name: str) -> bool:
         groups = self._codes[name]
-        values = self._table[name].to_numpy(float)[np.unique(groups, return_index=True)[1], None]
+        values = self._table[name].to_numpy(float, na_value=np.nan)[np.unique(groups, return_index=True)[1], None]
         means = np.bincount(groups, self.probe.y[:SEEN_ROWS]) / np.bincount(groups)
         return adds_to_plane(values[:, :0], values, means) < 0.01
 
     def _nests(self, name: str) -> bool:
         """Whether some other column is constant within its groups, and is neither its other name nor its bands."""
-        groups, column = self._codes[name], self._table[name]
+        groups, column = self._groups(name), self._table[name]
         firsts = np.unique(groups, return_index=True)[1]
         for other, codes in self._codes.items():
             if other == name or np.any(codes != codes[firsts][groups]) or np.bincount(codes).max() > 0.95 * len(codes):
@@ -201,11 +210,8 @@ def _repeats(groups: Indices) -> bool:
 
 
 def _is_discrete(column: pd.Series) -> bool:
-    """Text with few gaps, or whole numbers with none."""
-    if column.dtype.kind not in "iuf":
-        return bool(column.notna().mean() > 0.9)
-    values = column.to_numpy(float, na_value=np.nan)
-    return bool(np.all(values == np.round(values)))
+    """Text or whole numbers, with few gaps."""
+    return bool(column.notna().mean() > 0.9 and (column.dtype.kind not in "iuf" or not (column.dropna() % 1).any()))
 
 
 def _is_in_runs(codes: Indices) -> bool:

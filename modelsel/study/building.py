@@ -91,7 +91,8 @@ def settled(data: Any, response: Any, options: Options, is_whole: bool) -> tuple
         if found and found.is_label:
             grouped = source_of(source.table, response, replace(options, group=found.columns[0]))
             source = replace(grouped, roles=source.roles, missing=source.missing)
-        if is_whole and options.predicts and not source.names_predictors and not options.is_off("time"):
+        chooses_terms = options.predicts or (bool(options.row_by_row) and not options.as_given)
+        if is_whole and chooses_terms and not source.names_predictors and not options.is_off("time"):
             excluded = select_columns(source.table, as_list(options.exclude)) if options.exclude else []
             source = with_calendar(source, probe, {*excluded, *source.group_columns})
         source = replace(source, found_groups=found.columns) if found else source
@@ -100,8 +101,11 @@ def settled(data: Any, response: Any, options: Options, is_whole: bool) -> tuple
     rows = complete_rows(source) if source.fences or source.strays or source.gap_levels else rows
     clocks = list(clocks_of(source)) if options.looks_for("time") and not (found or "group" in source.roles) else []
     if found:
-        groups = group_numbers(source.table[list(found.columns)].iloc[rows.positions])
-        source = replace(source, notes=[*source.notes, group_note(found, groups.max() + 1)])
+        groups = group_numbers(keys := source.table[list(found.columns)].iloc[rows.positions])
+        count = groups.max() + 1 - int(keys.isna().any(axis=1).sum())
+        time = found.clock.name if found.clock else options.roles["time"]
+        note = group_note(found, count, time if time is None or isinstance(time, str) else "time")
+        source = replace(source, notes=[*source.notes, note])
         rows, clocks = replace(rows, roles=rows.roles | {"group": groups}), [found.clock] if found.clock else []
     times = {clock.role: clock.times(source.table)[rows.positions] for clock in clocks}
     return source, replace(rows, roles=rows.roles | times), clocks

@@ -159,3 +159,31 @@ def test_streamed_groups_stay_whole_and_a_note_says_what_differs(tmp_path):
     result = ms.additive(tmp_path / "a.csv", "y", out_of_core=True)
     assert result.assessment.rmse > 0.9
     assert {"group", "streamed"} <= codes(result)
+
+
+@pytest.mark.parametrize("blanked", ["store_id", "date", "x"])
+def test_a_few_gaps_or_a_repeated_row_change_no_structure(blanked):
+    data = table("store-months").rename(columns={"store_id": "k"})
+    data = pd.concat([data, data[5:6].assign(y=0.0)], ignore_index=True)
+    data.loc[[3, 100, 200], "k" if blanked == "store_id" else blanked] = np.nan
+    result = ms.ridge(data, "y", folds=3)
+    assert (result.study.group_columns, result.study.time) == (["k"], "date")
+    assert result.predict_interval(data)["upper"].notna().all()
+
+
+def test_a_random_intercept_may_stand_alone():
+    result = ms.fit(from_r("lme4", "Dyestuff"), "Yield ~ 1 + (1 | Batch)")
+    assert result.random["sd"].tolist() == pytest.approx([42.0006, 49.5101], rel=1e-5)
+    assert "Random effects" in result.to_html()
+
+
+def test_an_effect_may_hold_the_date_fixed():
+    rng, days = np.random.default_rng(0), np.arange(200)
+    data = pd.DataFrame(
+        {
+            "date": pd.Timestamp("2020") + pd.to_timedelta(days, "D"),
+            "x": rng.normal(days / 20),
+            "y": rng.normal(days / 10),
+        }
+    )
+    assert abs(ms.effect(data, "y", of="x").estimate) < 0.25

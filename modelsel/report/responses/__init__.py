@@ -35,5 +35,5 @@ def unseen_rows(result: Result[Any]) -> list[Chart]:
     found = result.assessment
     if found.failures or not len(found.observed):
         return []
-    is_series = result.study.is_ordered and result.family.interval_scale
+    is_series = result.study.is_ordered and found.nested and result.family.interval_scale
     return [against_time(result) if is_series else response_of(result).picture(result)]

@@ -35,17 +35,20 @@ def subject(study: Study) -> str:
 
 
 def section(study: Study, named: bool) -> Section:
+    title = f"The data ({subject(study)})" if named else "The data"
+    opening = [*([Paragraph(study.origin.credit)] if study.origin.credit else []), Listing(_what_was_used(study))]
+    if not study.design.width:
+        return Section(title, [*opening, _distribution(study)])
     channels, conditioning = channels_of(study), correlation.Conditioning.of(study)
     blocks: list[Block] = [
-        *([Paragraph(study.origin.credit)] if study.origin.credit else []),
-        Listing(_what_was_used(study)),
+        *opening,
         Paragraph(f"{correlation.strongest(study)} {conditioning.sentence}".strip()),
         _distribution(study),
         *([_spectra(study, among)] if (among := study.channels) else []),
         *correlation.charts(study, channels, conditioning),
         _columns_table(study),
     ]
-    return Section(f"The data ({subject(study)})" if named else "The data", blocks)
+    return Section(title, blocks)
 
 
 def _what_was_used(study: Study) -> list[tuple[str, str]]:

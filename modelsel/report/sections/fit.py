@@ -79,8 +79,10 @@ def coefficients(result: FitResult) -> list[Block]:
 
 
 def evidence(result: FitResult) -> list[Block]:
+    spreads = [] if result.random is None else [result.random.set_axis(["Term", "Standard deviation"], axis=1)]
+    random = [Table(frame, "Random effects") for frame in spreads]
     if not result.selected:
-        return [Paragraph(result.criteria_sentence)]
+        return [Paragraph(result.criteria_sentence), *random]
     tests, inflation = result.anova, result.vif
     columns = {
         "Term": tests["term"],
@@ -98,11 +100,7 @@ def evidence(result: FitResult) -> list[Block]:
     return [
         Paragraph(f"{validity} {result.criteria_sentence}"),
         Table(pd.DataFrame(columns), "Tests of whole terms", folded=len(tests) > LONGEST_OPEN_TABLE, remark=remark),
-        *(
-            []
-            if result.random is None
-            else [Table(result.random.set_axis(["Term", "Standard deviation"], axis=1), "Random effects")]
-        ),
+        *random,
         *_overlap(result),
     ]
 

@@ -1,7 +1,7 @@
 """The first screen, for a reader with no statistics: what predicts the response, how well, and within what limits."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -92,7 +92,7 @@ class _Account:
 
     @cached_property
     def _model(self) -> Model | None:
-        return replace(self.result.predictor, groups=None) if self.result.has_coefficients else None
+        return self.result.predictor if self.result.has_coefficients else None
 
     @cached_property
     def _table(self) -> pd.DataFrame:

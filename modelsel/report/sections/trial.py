@@ -29,8 +29,7 @@ def blocks(result: Result[Any]) -> list[Block]:
     model = result.model
     # A column that only the interval reads may be left blank.
     optional = model.inputs[len(encoder.inputs) :]
-    every = pd.concat([design.table, design.keys, design.times_by], axis=1)
-    table = every.loc[:, ~every.columns.duplicated()][[*inputs, *optional]]
+    table = design.every_column[[*inputs, *optional]]
     fields = [_field(table[c].dropna(), design.plan[c].kind == "date") | {"optional": c in optional} for c in table]
     for field in fields:
         if field["name"] in result.study.group_columns and field["optional"]:
