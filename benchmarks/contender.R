@@ -11,6 +11,8 @@ fit <- switch(task,
   stepwise = function() stepAIC(lm(y ~ ., data), direction = "both", trace = 0),
   logistic = function() stepAIC(glm(y ~ ., binomial, data), direction = "both", trace = 0),
   subset = function() regsubsets(x, y, nvmax = ncol(x)),
+  multinomial = function() cv.glmnet(x, factor(y), family = task, foldid = folds),
+  cox = function() cv.glmnet(x, survival::Surv(abs(y), y > 0), family = task, foldid = folds),
   binomial = , poisson = function() cv.glmnet(x, y, family = task, foldid = folds),
   function() cv.glmnet(x, y, alpha = as.numeric(task == "lasso"), foldid = folds))
 times <- c()
@@ -18,6 +20,7 @@ while (length(times) < 7 && sum(times) < 10) times <- c(times, system.time(resul
 
 answer <- switch(task,
   stepwise = , logistic = deviance(result),
+  multinomial = , cox = result$lambda.min,
   subset = sum(summary(result)$rss),
   binomial = , poisson = rbind(result$lambda, as.matrix(result$glmnet.fit$beta), result$glmnet.fit$a0),
   # glmnet divides its ridge penalty by the standard deviation of y.

@@ -22,6 +22,7 @@ from scipy.special import expit
 import modelsel as ms
 
 HERE = Path(__file__).parent
+ANSWERS = {"logistic": "deviance", "multinomial": "lambda", "cox": "lambda"}
 MEANS = {"binomial": expit, "poisson": np.exp}
 
 
@@ -38,6 +39,15 @@ class Case:
 def tecator() -> tuple[np.ndarray, np.ndarray]:
     table = ms.load_dataset("tecator")
     return np.ascontiguousarray(table.filter(like="Channel")), table["Fat"].to_numpy()
+
+
+def joint(family: str) -> tuple[np.ndarray, np.ndarray]:
+    """Three classes, or times that are negative where they are censored."""
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(5_000, 50))
+    etas = x[:, :10] @ rng.normal(0, 0.5, (10, 3))
+    times, ends = rng.exponential(np.exp(-etas[:, 0])), rng.exponential(2, len(x))
+    return x, rng.gumbel(etas).argmax(axis=1) * 1.0 if family == "multinomial" else np.where(times < ends, times, -ends)
 
 
 def shaped(task: str, rows: int, columns: int, rho: float, target: float, *peers: str) -> Case:
@@ -66,6 +76,7 @@ CASES = [
     lasso_in("poisson", 50_000, 100, 0.5, 3),
     lasso_in("binomial", 2_000, 500, 0.9, 1.5),
     lasso_in("binomial", 200, 10_000, 0.5, 1),
+    *(Case(family, "lasso, 5,000 x 50", partial(joint, family), 2) for family in ("multinomial", "cox")),
     *(shaped("ridge", *shape, 2, "sklearn") for shape in SHAPES),
     shaped("subset", 500, 35, 0.5, 1),
 ]
@@ -103,7 +114,7 @@ def race(case: Case, commands: dict[str, list[str]], folder: Path) -> None:
         found, answer = json.loads(figures), np.fromfile(folder / "answer")
         medians[tool], peak = np.median(found["times"]), found.get("peak_mb", process.peak_mb)
         if len(answer) == 1:
-            check = f"{'deviance' if case.task == 'logistic' else 'RSS'} {answer[0]:.8g}"
+            check = f"{ANSWERS.get(case.task, 'RSS')} {answer[0]:.8g}"
         else:
             worst, exact = violation(case.task, x, y, answer.reshape(-1, x.shape[1] + 1 + (case.task in MEANS)))
             check = f"violation {worst:.1e} lambda" + (", exact" if exact else "")

@@ -33,6 +33,7 @@ CATALOGUE = [
     Entry("enet", "elastic_net", "methods.penalised.variants.ElasticNet", "The exact elastic-net path, likewise."),
     Entry("relaxed", "relaxed_lasso", "methods.penalised.variants.RelaxedLasso", "The relaxed LASSO."),
     Entry("adaptive", "adaptive_lasso", "methods.penalised.variants.AdaptiveLasso", "The adaptive LASSO."),
+    Entry("robust", "robust", "methods.robust.Robust", "An MM-estimate, which outliers cannot pull."),
     Entry("pls", "pls", "methods.components.PartialLeastSquares", "Partial least squares."),
     Entry("pcr", "pcr", "methods.components.PrincipalComponents", "Principal-component regression."),
     Entry("additive", "additive", "methods.additive.selector.Additive", "A curve for each predictor, and a few pairs."),

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _WORDS = (
-    "all|auto|binomial|both|classic|cluster|drop|empty|fill|forward|full|gaussian|glmnet|hac|keep|missing|negbin|none|numpy|poisson"
-    r"|robust|sum|utf-[\w-]+|cp\d+"
+    "all|auto|binomial|both|classic|cluster|cox|drop|empty|fill|forward|full|gaussian|glmnet|hac|keep|missing|negbin|none|numpy|poisson"
+    r"|ordinal|robust|sum|tweedie|utf-[\w-]+|cp\d+"
 )
 # Quoted text is the user's own, so it is matched first and left alone.
 _FLAG = re.compile(

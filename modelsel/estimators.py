@@ -58,7 +58,10 @@ class _Selecting(BaseEstimator):
 
     def _means(self, X: Any) -> Floats:
         check_is_fitted(self)
-        return np.array(self.result_.predict(self._table(X, is_training=False)))
+        table = self._table(X, is_training=False)
+        if self.result_.family.eta_shape:
+            return self.result_.predictor.fitted(self.result_.predictor.inputs_of(table))
+        return np.array(self.result_.predict(table))
 
     def _table(self, X: Any, is_training: bool) -> pd.DataFrame:
         """A table keeps its columns' types, and anything else must hold numbers."""
@@ -83,11 +86,12 @@ class _Selecting(BaseEstimator):
         choice = self.result_.choice
         encoder = choice.rows.design.encoder
         owners = np.repeat(_columns_of_terms(encoder), np.diff(encoder.starts))
-        terms = pd.DataFrame({"name": encoder.column_names, "slope": choice.slopes}, owners)
+        terms = pd.DataFrame({"name": encoder.column_names, "place": range(len(owners))}, owners)
         entries = pd.DataFrame(index=names).join(terms)
-        self.intercept_, self.coef_ = choice.intercept, np.nan_to_num(entries["slope"].to_numpy(dtype=float))
+        slopes = np.concatenate([choice.slopes, 0 * choice.slopes[:1]])
+        self.intercept_, self.coef_ = choice.intercept, slopes[entries["place"].fillna(-1).to_numpy(dtype=int)]
         self.coef_names_ = np.where(entries["name"].isna(), entries.index, entries["name"])
-        self.support_ = _support(names, owners[choice.slopes != 0])
+        self.support_ = _support(names, owners[choice.slopes.reshape(len(owners), -1).any(axis=1)])
 
 
 class _SelectingRegressor(RegressorMixin, _Selecting):
@@ -101,36 +105,37 @@ class _SelectingRegressor(RegressorMixin, _Selecting):
 
 
 class _SelectingClassifier(ClassifierMixin, _Selecting):
-    """Logistic regression for two classes. The event is `classes_[1]`."""
+    """Logistic regression. Of two classes the event is `classes_[1]`, and more are multinomial."""
 
     def fit(self, X: Any, y: Any, weights: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
         y = validate_data(self, y=y)
         check_classification_targets(y)
         self.classes_, events, counts = np.unique(y, return_inverse=True, return_counts=True)
-        if len(counts) != 2:
-            raise ms.InputError(
-                f"Only binary classification is supported. y has {counted(len(counts), 'class value')}."
-            )
+        if len(counts) < 2 or (len(counts) > 2 and not self.__sklearn_tags__().classifier_tags.multi_class):
+            limit = "Only binary classification is supported." if len(counts) > 2 else "Two classes are needed."
+            raise ms.InputError(f"{limit} y has {counted(len(counts), 'class value')}.")
         # An outer search may hand over few rows, and the searches have no `folds` to lower.
         few = {"folds": max(int(counts.min()), 2)} if counts.min() < FEWEST_OF_A_CLASS else {}
-        self._select(X, events, family="binomial", weights=weights, group=groups, **few)
+        self._select(
+            X, events, family="binomial" if len(counts) == 2 else "multinomial", weights=weights, group=groups, **few
+        )
         if hasattr(self, "coef_"):  # in the shapes of LogisticRegression's
-            self.coef_, self.intercept_ = self.coef_[None], np.array([self.intercept_])
+            self.coef_, self.intercept_ = np.atleast_2d(self.coef_.T), np.atleast_1d(self.intercept_)
         return self
 
     def predict_proba(self, X: Any) -> Floats:
         probability = self._means(X)
-        return np.column_stack([1 - probability, probability])
+        return probability if probability.ndim > 1 else np.column_stack([1 - probability, probability])
 
     def predict(self, X: Any) -> Any:
-        probability = self._means(X)
-        if unseen := int(np.isnan(probability).sum()):
+        chances = self.predict_proba(X)
+        if unseen := int(np.isnan(chances[:, 0]).sum()):
             raise ms.InputError(f"No class can be given to {counted(unseen, 'row')} with a level never seen.")
-        return self.classes_[(probability > 0.5).astype(np.intp)]
+        return self.classes_[chances.argmax(axis=1)]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
+        tags.classifier_tags.multi_class = self._function != "best_subset"
         return tags
 
 
@@ -225,7 +230,8 @@ class _Additive(_Selecting):
     def _describe(self, names: pd.Index) -> None:
         result, encoder = self.result_, self.result_.study.design.encoder
         columns = dict(zip(encoder.term_names, _columns_of_terms(encoder), strict=True))
-        importances = result.table.set_index("term")["importance"].rename(columns)
+        of_classes = {f"{term} ({level})": name for term, name in columns.items() for level in result.family.levels}
+        importances = result.table.set_index("term")["importance"].rename(of_classes | columns).groupby(level=0).max()
         self.feature_importances_ = importances.reindex(names, fill_value=0.0).to_numpy()
         self.support_ = _support(names, (columns[term] for term in result.selected))
         self.pairs_ = [(columns[first], columns[second]) for first, second in result.pairs]
@@ -236,7 +242,7 @@ class AdditiveRegressor(_Additive, _SelectingRegressor):
 
 
 class AdditiveClassifier(_Additive, _SelectingClassifier):
-    """`modelsel.additive` for two classes."""
+    """`modelsel.additive` for classes."""
 
 
 class StepwiseRegressor(_Stepwise, _SelectingRegressor):
@@ -244,7 +250,7 @@ class StepwiseRegressor(_Stepwise, _SelectingRegressor):
 
 
 class StepwiseClassifier(_Stepwise, _SelectingClassifier):
-    """`modelsel.stepwise` for two classes."""
+    """`modelsel.stepwise` for classes."""
 
 
 class BestSubsetRegressor(_BestSubset, _SelectingRegressor):
@@ -260,7 +266,7 @@ class RidgeRegressor(_Ridge, _SelectingRegressor):
 
 
 class RidgeClassifier(_Ridge, _SelectingClassifier):
-    """`modelsel.ridge` for two classes."""
+    """`modelsel.ridge` for classes."""
 
 
 class LassoRegressor(_Lasso, _SelectingRegressor):
@@ -268,7 +274,7 @@ class LassoRegressor(_Lasso, _SelectingRegressor):
 
 
 class LassoClassifier(_Lasso, _SelectingClassifier):
-    """`modelsel.lasso` for two classes."""
+    """`modelsel.lasso` for classes."""
 
 
 class ElasticNetRegressor(_ElasticNet, _SelectingRegressor):
@@ -276,7 +282,7 @@ class ElasticNetRegressor(_ElasticNet, _SelectingRegressor):
 
 
 class ElasticNetClassifier(_ElasticNet, _SelectingClassifier):
-    """`modelsel.elastic_net` for two classes."""
+    """`modelsel.elastic_net` for classes."""
 
 
 @dataclass(repr=False, eq=False)

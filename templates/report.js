@@ -137,8 +137,11 @@
       const isGap = ({ name, optional }) => !optional && modelselModel.isMissing(row.get(name));
       const blank = inputs.filter(isGap).map(({ name }) => name).join(", ");
       const lines = [];
-      if (Number.isFinite(found.prediction)) {
-        lines.push(answer(form.dataset.label, found.prediction, found.lower, found.upper));
+      const chances = Object.entries(found).filter(([name]) => name.startsWith("p_"));
+      if (Number.isFinite(found.prediction ?? chances[0][1])) {
+        if (chances.length) lines.push(pair("p", form.dataset.label, found.class), ...chances.map(([name, chance]) => answer(`Chance of ${name.slice(2)}`, chance)));
+        else lines.push(answer(form.dataset.label, found.prediction, found.lower, found.upper));
+        if ("median" in found) lines.push(Number.isNaN(found.median) ? pair("p", "Median time", "beyond the data") : answer("Median time", found.median));
         if ("original" in found) lines.push(answer(form.dataset.original, own, found.original_lower, found.original_upper));
         if (blank) lines.push(element("em", `Filled in by the model: ${blank}.`));
         if (outside.length) lines.push(element("em", `Outside the training range, so this may be far off: ${outside.join(", ")}.`));

@@ -47,6 +47,33 @@ def simulate(seed, rows, columns, signals=3, noise=1.0, kind="random"):
     return x, y
 
 
+RESPONSES = {
+    "trials": {"trials": "tried"},
+    "gamma": {"family": "gamma"},
+    "tweedie": {"family": "tweedie"},
+    "multinomial": {},
+    "ordinal": {},
+    "cox": {"status": "ended"},
+}
+
+
+def with_response(kind, rows=200):
+    """Three numbers and a factor, and a `y` of one of the RESPONSES."""
+    rng = np.random.default_rng(0)
+    x, level = rng.normal(size=(rows, 3)), rng.integers(3, size=rows)
+    eta, names = x[:, 0] - 0.5 * x[:, 1] + 0.4 * level, ["low", "mid", "high"]
+    time, ends, tried = rng.exponential(np.exp(-eta)), rng.exponential(2, rows), rng.integers(1, 12, rows)
+    columns = {
+        "trials": {"y": rng.binomial(tried, 1 / (1 + np.exp(-eta))), "tried": tried},
+        "gamma": {"y": rng.gamma(3, np.exp(eta))},
+        "tweedie": {"y": rng.gamma(2 * rng.poisson(0.8 * np.exp(eta / 2)), np.exp(eta / 2))},
+        "multinomial": {"y": np.array(names)[rng.gumbel(np.array([eta, 0 * eta, 1.5 * x[:, 2]])).argmax(axis=0)]},
+        "ordinal": {"y": pd.cut(rng.logistic(1.5 * eta), [-np.inf, -0.5, 1.5, np.inf], labels=names)},
+        "cox": {"y": np.minimum(time, ends).round(2), "ended": (time < ends) * 1},
+    }
+    return frame(x, 0).assign(kind=np.array(list("abc"))[level], **columns[kind])
+
+
 def frame(x, y):
     return pd.DataFrame(x, columns=[f"x{j + 1}" for j in range(x.shape[1])]).assign(y=y)
 

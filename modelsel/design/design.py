@@ -18,6 +18,7 @@ from modelsel.numerics.linear.summary import RowSummary, merge, summarise
 from modelsel.numerics.subsets import TermStructure
 from modelsel.phrases import listed
 from modelsel.tables import Plan, row_phrase
+from modelsel.tables.values.distinct import level_name
 
 PIECE_CELLS = 500_000
 
@@ -145,7 +146,8 @@ class Design:
 
     def like(self, trained: "Design") -> "Design":
         """These rows, under the terms and the response of `trained`."""
-        return self.with_response(trained.response).encoded_by(trained.encoder)
+        like = self.with_response(trained.response).encoded_by(trained.encoder)
+        return like if like.family is trained.family else replace(like, family=trained.family)
 
 
 def finite_matrix(encoder: Encoder, table: pd.DataFrame) -> Floats:
@@ -176,7 +178,12 @@ def response_values(response: Variable, table: pd.DataFrame, family: Family) -> 
     impossible, rule = family.impossible(values)
     if len(bad := np.flatnonzero(impossible)):
         where = row_phrase(table, bad[0])
-        raise InputError(f"The response {response.label!r} is {values[bad[0]]:.12g} at {where}, and {rule}.")
+        held = (
+            listed([level_name(cell) for cell in table.iloc[bad[0]]])
+            if table.shape[1] > 1
+            else f"{values[bad[0]]:.12g}"
+        )
+        raise InputError(f"The response {response.label!r} is {held} at {where}, and {rule}.")
     return values
 
 

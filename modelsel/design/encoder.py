@@ -159,6 +159,10 @@ class Encoder:
                 names.append(":".join(map(str.__add__, labels, reversed(suffixes))))
         return names
 
+    @property
+    def coefficient_names(self) -> list[str]:
+        return [INTERCEPT] * self.intercept + self.column_names
+
     def structure(self, kept: Sequence[str] = ()) -> TermStructure:
         place = {term.variables: index for index, term in enumerate(self.terms)}
         links = [

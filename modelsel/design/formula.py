@@ -68,6 +68,11 @@ class _Expansion:
 
     def specification(self, left: Expression, right: Expression, table: pd.DataFrame) -> Specification:
         response, terms, trees = _expression(left), self.terms(right), self.trees
+        inner = [*trees.values(), *response.get("arguments", ())]
+        if misplaced := [
+            part["call"] for tree in inner for part in parts(tree) if part.get("call") in ("cbind", "Surv")
+        ]:
+            raise InputError(f"{misplaced[0]}() can only be a formula's whole response.")
         offsets = [number for number, tree in trees.items() if tree.get("call") == "offset"]
         for number in offsets:
             if terms.pop(frozenset([number]), True) or any(number in term for term in terms):

@@ -10,6 +10,7 @@ import pandas as pd
 
 from modelsel.design import calendar, piecewise
 from modelsel.design.piecewise import smooth
+from modelsel.families.family import Pair
 from modelsel.limits import MAX_DEGREE
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.linear.polynomials import PolynomialBasis
@@ -81,6 +82,7 @@ NAMED: dict[str, Function] = {
     "as.factor": _FACTOR,
     "bs": Function(piecewise.bs, piecewise.learn_bs, is_fixed=_has_all_knots),
     "C": _FACTOR,
+    "cbind": Function(lambda successes, failures: Pair("cbind", successes, failures)),
     "center": Function(_SCALE.apply, lambda x: _learn_scale(x, scale=False)),
     "cos": _unary(np.cos),
     "cut": Function(piecewise.cut, piecewise.learn_cut, is_fixed=lambda given: np.size(given.get("breaks", 0)) > 1),
@@ -99,6 +101,7 @@ NAMED: dict[str, Function] = {
     "scale": _SCALE,
     "sin": _unary(np.sin),
     "sqrt": _unary(np.sqrt),
+    "Surv": Function(lambda time, event: Pair("Surv", time, event), takes_text=True),
     "tan": _unary(np.tan),
     **{part: Function(partial(calendar.factor_of, part)) for part in calendar.PARTS},
 }

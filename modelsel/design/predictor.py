@@ -10,7 +10,7 @@ import pandas as pd
 
 from modelsel.design.cleaning import aligned
 from modelsel.design.domain import Domain
-from modelsel.design.encoder import INTERCEPT, Encoder
+from modelsel.design.encoder import Encoder
 from modelsel.design.groups import Groups
 from modelsel.design.intervals import Intervals
 from modelsel.design.response import BackTransform
@@ -41,7 +41,7 @@ class Predictor:
     method: str
     response: str
     encoder: Encoder
-    intercept: float
+    intercept: Any
     slopes: Floats
     layouts: list[list[str]]
     plan: Plan
@@ -56,9 +56,7 @@ class Predictor:
 
     @property
     def coefficients(self) -> pd.Series:
-        slopes = pd.Series(self.slopes, self.encoder.column_names, dtype=float)
-        whole = pd.concat([pd.Series({INTERCEPT: self.intercept}), slopes]) if self.encoder.intercept else slopes
-        return whole.rename("coefficient")
+        return self.family.coefficients(self.encoder.coefficient_names, self.intercept, self.slopes)
 
     @property
     def filled(self) -> list[str]:
@@ -84,12 +82,13 @@ class Predictor:
         return None if self.groups is None else self.groups.places(table) >= 0
 
     def predict(self, data: Any) -> pd.Series:
-        """A prediction for every row, in order; NaN for a level never seen, or a missing value that is not filled."""
+        """A prediction for every row, in order; NaN for a level never seen, or a missing value that is not filled.
+        Of three or more classes it is the likeliest."""
         table = self.inputs_of(data)
         values = self._predictions(self.fitted(table))
         if np.isnan(values).any():
-            find_doubts(self.encoder, None, table, values)
-        return pd.Series(values, table.index, name="prediction")
+            find_doubts(self.encoder, None, table, _one_for_each_row(values))
+        return pd.Series(next(iter(self.family.columns(values).values())), table.index, name="prediction")
 
     def predict_interval(self, data: Any, level: float | None = DEFAULT_LEVEL) -> pd.DataFrame:
         """`prediction`, the `lower` and `upper` bounds that hold a new response with probability `level`, and a `note`
@@ -99,9 +98,9 @@ class Predictor:
         table = self.inputs_of(data)
         fitted, x = self._fitted(table)
         predictions = self._predictions(fitted)
-        original = np.where(np.isnan(predictions), np.nan, self.in_own_units(fitted))
+        original = _one_for_each_row(np.where(np.isnan(predictions), np.nan, self.in_own_units(fitted)))
         notes = find_doubts(self.encoder, self.domain, table, original, self.is_known(table))
-        columns = {"prediction": predictions} | self.family.further_columns(fitted)
+        columns = self.family.columns(predictions)
         ends = {}
         if level and self.family.interval_scale:
             ends = self._interval(fitted, x, self.encoder.fenced(table), level)
@@ -155,6 +154,10 @@ class Predictor:
     def _ends_in_own_units(self, ends: dict[str, Floats]) -> dict[str, Floats]:
         undone = self.back.span(*ends.values()) if self.back and ends else ends.values()
         return {side: np.clip(values, *self.bounds) for side, values in zip(ends, undone, strict=True)}
+
+
+def _one_for_each_row(predictions: Floats) -> Floats:
+    return predictions[:, 0] if predictions.ndim > 1 else predictions
 
 
 def find_doubts(

@@ -21,6 +21,11 @@ def with_rivals(source: Source, formulas: Sequence[str], exclude: Sequence[str],
     """If `pooled`, the source's own terms give way to those of all the formulas together."""
     reserved, notes = [name for name in source.roles.values() if isinstance(name, str)], list[Note]()
     rivals = {formula: specify(source.table, formula, [], exclude, reserved, notes) for formula in formulas}
+    if (whole := source.specification.response)[1].get("call") in ("cbind", "Surv"):  # by --trials or --status
+        first = whole[1]["arguments"][0]
+        rivals = {
+            text: replace(own, response=whole) if own.response[1] == first else own for text, own in rivals.items()
+        }
     own, specifications = source.specification, list(rivals.values())
     if pooled:
         own = _pooled(specifications, _shared_response(own.response, specifications[0].response))

@@ -177,6 +177,9 @@ def complete_rows(source: Source) -> CompleteRows:
         response = response.copy()
         response.iloc[list(source.strays)] = np.nan
     roles = {role: _role_values(role, source) for role in source.roles}
+    if (whole := source.specification.response[1]).get("call") == "cbind":
+        trials = np.abs(expressions.evaluate(whole, response)[1:]).sum(axis=0)
+        roles["weights"] = roles.get("weights", pd.Series(1.0, table.index, name=names[0])) * trials
     gaps, others = predictors.isna().to_numpy(dtype=bool), [response, *roles.values()]
     lacking = gaps.any(axis=1) if gaps.any() else np.zeros(len(table), dtype=bool)
     if source.missing != "drop" and lacking.any():

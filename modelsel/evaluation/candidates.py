@@ -10,13 +10,16 @@ import numpy as np
 from modelsel.catalogue import BY_FUNCTION, CATALOGUE
 from modelsel.errors import InputError
 from modelsel.evaluation.formulas import formula_of
+from modelsel.families import is_pile
 from modelsel.methods.baselines import FullModel, Mean
 from modelsel.methods.external import External
+from modelsel.methods.robust import deciding_rows
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import listed
 from modelsel.results import Result
 from modelsel.study import LOG_SUFFIX, Candidate, Selector, Study
+from modelsel.study.candidate import TWEEDIE_SUFFIX
 
 Methods = str | Sequence[Any] | Mapping[str, Any] | None
 
@@ -33,6 +36,8 @@ def suitable(study: Study) -> tuple[list[Candidate], list[Note]]:
     reasons = {selector.name: selector.left_out(study) for selector in in_family}
     candidates = [Candidate(selector) for selector in in_family if reasons[selector.name] is None]
     logged = [replace(c, logged=True) for c in candidates if c.selector.tries_log] if _suits_a_log(study) else []
+    if _suits_tweedie(study):
+        logged = [replace(c, as_tweedie=True) for c in candidates if c.selector.tries_log]
     if study.rows.is_sample:
         why = "as they need the rows in memory, though the response is skewed; a formula for its log can stream"
         reasons |= dict.fromkeys((candidate.name for candidate in logged), why)
@@ -43,7 +48,7 @@ def suitable(study: Study) -> tuple[list[Candidate], list[Note]]:
         for reason in dict.fromkeys(reasons.values())
         if reason
     ]
-    return candidates, notes
+    return candidates, [*notes, *deciding_rows(study)]
 
 
 def _suits_a_log(study: Study) -> bool:
@@ -53,6 +58,12 @@ def _suits_a_log(study: Study) -> bool:
         return False
     # A series that grows tends to do so by shares, whatever its skewness.
     return study.is_ordered or _skewness(design.y) > max(SKEWED, abs(_skewness(np.log(design.y))))
+
+
+def _suits_tweedie(study: Study) -> bool:
+    design = study.design
+    is_plain = not design.family.scale and "column" in design.response.expression and design.offset is None
+    return is_plain and design.y.min() == 0 and is_pile(design.y == 0) and _skewness(design.y) > SKEWED
 
 
 def _skewness(values: Floats) -> float:
@@ -84,17 +95,20 @@ def told_apart(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 def _candidate(label: str | None, method: Any) -> Candidate:
     if isinstance(method, Result):
-        found = Candidate(method.selector.for_resampling(), logged=method.candidate.logged, formula=formula_of(method))
+        found = Candidate(method.selector.for_resampling(), formula=formula_of(method))
+        found = replace(found, logged=method.candidate.logged, as_tweedie=method.candidate.as_tweedie)
     elif hasattr(method, "fit") and hasattr(method, "predict"):
         found, label = Candidate(External(method)), label or type(method).__name__
     else:
-        name = str(method).lower().removesuffix(LOG_SUFFIX)
+        typed = str(method).lower()
+        name = typed.removesuffix(TWEEDIE_SUFFIX if typed.endswith(TWEEDIE_SUFFIX) else LOG_SUFFIX)
         name = BY_FUNCTION[name].command if name in BY_FUNCTION else name
         if name not in METHODS:
             raise InputError(
-                f"There is no method {method!r}. The methods are {', '.join(METHODS)}, and each with {LOG_SUFFIX}."
+                f"There is no method {method!r}. The methods are {', '.join(METHODS)}, and each with {LOG_SUFFIX} or "
+                f"{TWEEDIE_SUFFIX}."
             )
-        found = Candidate(METHODS[name], logged=str(method).lower().endswith(LOG_SUFFIX))
+        found = Candidate(METHODS[name], logged=typed.endswith(LOG_SUFFIX), as_tweedie=typed.endswith(TWEEDIE_SUFFIX))
     if label in METHODS and label != found.name:
         raise InputError(f"The label {label!r} belongs to one of modelsel's own methods. Choose another.")
     return replace(found, label=None if label == found.name else label)

@@ -221,7 +221,7 @@ class Compare(Analysis):
     The intercept-only model always takes part, and so does the full model unless there are `models`.
     """
 
-    methods: Methods = option(None, "Default: all that suit the table. NAME-log fits the log response.", "NAME,...")
+    methods: Methods = option(None, "Default: all that suit the table. Also NAME-log and NAME-tweedie.", "NAME,...")
     models: Models = option(None, "A formula of your own to compare.", "FORMULA", repeats=True, names=("--model",))
 
     name = "compare"
@@ -273,7 +273,9 @@ def recommend(candidates: Mapping[str, Candidate], scored: Mapping[str, Assessme
         return "mean"
     rounding = 1e-9 * leader.baseline or 1e-300
     # Where the signal is weak, a small share of the error can be all that the best has gained.
-    price = min(PRICE_OF_SIMPLICITY * leader.score, abs(leader.baseline - leader.score) / 2)
+    price = min(
+        PRICE_OF_SIMPLICITY * (leader.score if leader.metric.has_origin else 1), abs(leader.baseline - leader.score) / 2
+    )
 
     def is_alike(found: Assessment) -> bool:
         close = found.difference_from(leader)[1] <= 0 and found.score <= leader.score + price

@@ -24,6 +24,7 @@ _FAMILIES = {
     "Binomial Logit": "binomial",
     "Poisson": "poisson",
     "Poisson Log": "poisson",
+    "Gamma Log": "gamma",
     "NegativeBinomial": "negbin",
     "NegativeBinomial Log": "negbin",
 }
@@ -101,7 +102,9 @@ def _settings_of(result: Any) -> tuple[str, bool, bool]:
     if kind == "GLM":
         kind = f"{type(model.family).__name__} {type(model.family.link).__name__}"
     if kind not in _FAMILIES:
-        raise InputError(f"statsmodels' {kind} is not a least-squares, logistic, Poisson or negative binomial model.")
+        raise InputError(
+            f"statsmodels' {kind} is not a least-squares, logistic, gamma, Poisson or negative binomial model."
+        )
     weights = (getattr(model, name, 1) for name in ("var_weights", "freq_weights"))
     weighted = kind == "WLS" or any(pd.Series(values).ne(1).any() for values in weights)
     return _FAMILIES[kind], weighted, any(getattr(model, name, None) is not None for name in ("offset", "exposure"))

@@ -32,7 +32,7 @@ class Overview(Compare):
         names = (comparison.recommended, *comparison.table["method"])
         ranked = [comparison.candidates[name] for name in names if name in finished]
         selecting = [c for c in ranked if c.selector.selects_terms and c.is_straight and c.encoder is None]
-        if selecting and not study.rows.is_sample:
+        if selecting and not study.rows.is_sample and not study.design.family.eta_shape:
             resamples = FEWER_RESAMPLES if study.rows.width > MANY_COLUMNS else RESAMPLES
             results.append(stability_of(selecting[0].run(study), resamples))
         return results

@@ -137,4 +137,8 @@ class Bootstrap(Analysis):
     def run(self, study: Study) -> Stability:
         if study.rows.is_sample:
             raise InputError("Stability resamples rows, so it needs them in memory.")
+        if study.design.family.eta_shape:
+            raise InputError(
+                "Stability is about one coefficient for each column, so it does not suit the multinomial family."
+            )
         return stability_of(resolve([self.method])[0].run(study), self.resamples)

@@ -80,7 +80,13 @@ def load_model(path: str | os.PathLike[str]) -> Model:
 def _model_of(document: Document) -> Model:
     encoder = _encoder_of(document)
     slopes = _numbers([value for term in document["terms"] for value in term["coefficients"]])
-    if slopes.shape != (encoder.starts[-1],) or len(encoder.column_names) != len(slopes):
+    family = _family_of(document["family"])
+    slopes, intercept = slopes.reshape(-1, *family.eta_shape), _numbers(document["intercept"] or 0.0)
+    if (
+        intercept.shape != family.eta_shape
+        or len(slopes) != encoder.starts[-1]
+        or len(encoder.column_names) != len(slopes)
+    ):
         raise ValueError("its coefficients do not match its terms")
     layouts = [_texts(layout) for layout in document["layouts"]]
     back, intervals, domain = document["back"], document["intervals"], document["domain"]
@@ -90,11 +96,11 @@ def _model_of(document: Document) -> Model:
         str(document["method"]),
         str(document["response"]),
         encoder,
-        float(_numbers(document["intercept"] or 0.0)),
+        intercept if family.eta_shape else float(intercept),
         slopes,
         layouts,
         Plan.from_document(document["plan"]),
-        _family_of(document["family"]),
+        family,
         None if back is None else BackTransform(_checked(back["expression"]), _numbers(back["shifts"]).tolist()),
         bool(document["predicts_back"]),
         _bounds_of(document["bounds"]),
@@ -114,7 +120,8 @@ def _groups_of(keys: Document, intercepts: Any, intervals: Document | None) -> G
 
 def _family_of(fields: Document) -> Family:
     kind, levels = kind_named(fields.pop("name")), tuple(_texts(fields.pop("levels")))
-    return kind(levels, **{name: _numbers(value).tolist() for name, value in fields.items()})
+    own = {name: value if isinstance(value, str) else _numbers(value).tolist() for name, value in fields.items()}
+    return kind(levels, **{name: tuple(value) if isinstance(value, list) else value for name, value in own.items()})
 
 
 def _encoder_of(document: Document) -> Encoder:
@@ -201,7 +208,7 @@ def _tried(model: Model) -> Model:
         model.fitted(table)
         if model.groups and model.groups.intervals:
             model.groups.intervals.bounds(np.ones(2), x, table, 0.5)
-        model.family.further_columns(model.family.mean(np.array([-9.0, 9.0])))
+        model.family.columns(model.family.mean(np.full((2, *model.family.eta_shape), 9.0)))
         if model.intervals is not None:
             model.intervals.bounds(x @ model.slopes, x, table, 0.5)
             model.intervals.caveat(0.5)

@@ -1,15 +1,30 @@
 """Lower a model to arithmetic, conditions and piecewise polynomials. Every printer starts from this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial, reduce
+from itertools import pairwise
+from math import prod
 from operator import mul
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from modelsel.design import Calibration, Expression, Fill, Maths, Predictor, Spread, indicator_of, inverse_of
-from modelsel.export.nodes import NOTHING, Node, apply, clip, column, interpolated, least, lookup, most, total
+from modelsel.export.nodes import (
+    NOTHING,
+    Node,
+    apply,
+    clip,
+    column,
+    constant,
+    interpolated,
+    least,
+    lookup,
+    most,
+    pieces,
+    total,
+)
 from modelsel.export.terms import Terms
 from modelsel.families import UNBOUNDED
 from modelsel.numerics.glm.likelihoods import LARGEST_LOG_MEAN
@@ -19,6 +34,40 @@ _MEANS: dict[str, Callable[[Node], Node]] = {
     "identity": lambda eta: eta,
     "log": lambda eta: apply("exp", clip(eta, -LARGEST_LOG_MEAN, LARGEST_LOG_MEAN)),
     "logit": lambda eta: 1 / (1 + apply("exp", 0 - clip(eta, -LARGEST_LOG_MEAN, LARGEST_LOG_MEAN))),
+}
+_MEANS["hazard"] = _MEANS["log"]
+
+
+def _softmax(family: Any, etas: list[Node]) -> list[Node]:
+    top = reduce(most, etas)
+    whole = total(odds := [_MEANS["log"](eta - top) for eta in etas])
+    return [own / whole for own in odds]
+
+
+def _between_cuts(family: Any, etas: list[Node]) -> list[Node]:
+    below = [_MEANS["logit"](cut - etas[0]) for cut in family.cuts]
+    return [below[0], *(upper - lower for lower, upper in pairwise(below)), 1 - below[-1]]
+
+
+def _median(family: Any, risk: Node) -> dict[str, Node]:
+    """Minus the hazard that halves survival, so that a value on a break belongs to that break's time."""
+    times = np.array([0.0, *family.times[::-1]])
+    time = pieces(needed := -np.log(2) / risk, np.negative(family.hazards[::-1]), 0 * times, times[:, None])
+    return {"median": apply("if", needed >= -max(family.hazards, default=0.0), time, NOTHING)}
+
+
+def _with_class(levels: Sequence[str], chances: list[Node]) -> dict[str, Node]:
+    """The first of the likeliest."""
+    top, likeliest = reduce(most, chances), constant(levels[-1])
+    for level, chance in zip(levels[-2::-1], chances[-2::-1], strict=True):
+        likeliest = apply("if", chance >= top, level, likeliest)
+    return {"class": likeliest} | {f"p_{level}": chance for level, chance in zip(levels, chances, strict=True)}
+
+
+_CHANCES = {"softmax": _softmax, "cumulative": _between_cuts}
+_FURTHER: dict[str, Callable[[Any, Node], dict[str, Node]]] = {
+    "logit": lambda family, chance: {"class": apply("if", chance > 0.5, *family.levels[::-1])},
+    "hazard": _median,
 }
 
 
@@ -50,14 +99,22 @@ class Lowered:
         return filled | {indicator_of(n): apply("missing", self.known[n]) * on for n, on in fill.indicators.items()}
 
     @cached_property
+    def etas(self) -> list[Node]:
+        """The linear predictors, of which only a multinomial model has several."""
+        model, etas, count = self.model, [], prod(self.model.family.eta_shape)
+        for output, intercept in enumerate(np.ravel(model.intercept)):
+            parts = [clip(self.terms.summed(intercept, model.slopes.reshape(-1, count)[:, output]), *model.limits)]
+            parts += map(self.terms.value, model.encoder.offsets)
+            if model.groups is not None:
+                own = model.groups.intercepts.reshape(-1, count)[:, output]
+                parts.append(lookup(self.group, range(len(own)), own, 0.0))
+            etas.append(total(parts) if len(parts) > 1 else parts[0])
+        return etas
+
+    @cached_property
     def fitted(self) -> Node:
         """The mean, on the scale that was fitted."""
-        model = self.model
-        linear = clip(self.terms.summed(model.intercept, model.slopes), *model.limits)
-        eta = total([linear, *map(self.terms.value, model.encoder.offsets)]) if model.encoder.offsets else linear
-        if model.groups is not None:
-            eta = eta + lookup(self.group, range(len(model.groups.intercepts)), model.groups.intercepts, 0.0)
-        return clip(_MEANS[model.family.link_name](eta), *model.fitted_bounds)
+        return clip(_MEANS[self.model.family.link_name](self.etas[0]), *self.model.fitted_bounds)
 
     @cached_property
     def group(self) -> Node:
@@ -79,6 +136,10 @@ class Lowered:
     def outputs(self, level: float | None) -> dict[str, Node]:
         """Under the names of `predict`'s columns."""
         model, back = self.model, self.model.back
+        if model.family.link_name in _CHANCES:
+            return _with_class(model.family.levels, _CHANCES[model.family.link_name](model.family, self.etas))
+        if model.family.link_name in _FURTHER:
+            return {"prediction": self.fitted} | _FURTHER[model.family.link_name](model.family, self.fitted)
         own = fitted = {"prediction": self.fitted} | (self._interval(level) if level and model.intervals else {})
         if back is not None:
             means = [_undone(back.expression, self.fitted + shift) for shift in back.shifts]

@@ -2,19 +2,41 @@
 
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from modelsel.errors import InputError
 from modelsel.families.binomial import Binomial
 from modelsel.families.bounds import UNBOUNDED, Bounds, is_pile  # noqa: F401
-from modelsel.families.family import Asked, Family
+from modelsel.families.cox import Cox
+from modelsel.families.family import Asked, Family, Pair
 from modelsel.families.gaussian import Gaussian
+from modelsel.families.multinomial import Multinomial
 from modelsel.families.negbin import NegativeBinomial
+from modelsel.families.ordinal import Ordinal
 from modelsel.families.poisson import Poisson
+from modelsel.families.tweedie import Gamma, Tweedie
 
-_KINDS: tuple[type[Family], ...] = (Gaussian, Binomial, Poisson, NegativeBinomial)
+# Unasked, a response gets the last of these that `suits` it.
+_KINDS: tuple[type[Family], ...] = (
+    Gaussian,
+    Multinomial,
+    Binomial,
+    Poisson,
+    NegativeBinomial,
+    Gamma,
+    Tweedie,
+    Ordinal,
+    Cox,
+)
 FAMILIES = {kind.name: kind for kind in _KINDS}
+_PURPOSES = {
+    "exposure": "--exposure is for counts and amounts",
+    "event": "--event is for a yes/no response or a status",
+    "power": "--power is Tweedie's",
+    "levels": "--levels is for ordered classes",
+    "trials": "--trials is for successes",
+    "status": "--status is for survival times",
+    "cbind": "cbind() is for successes and failures",
+    "Surv": "Surv() is for survival times",
+}
 
 
 def kind_named(name: str) -> type[Family]:
@@ -25,11 +47,12 @@ def kind_named(name: str) -> type[Family]:
 
 def settle_family(asked: Asked, values: Any, label: str) -> Family:
     """The family that was asked for or, for "auto", that the response's values call for."""
-    is_binary = isinstance(values, pd.Categorical) or asked.event is not None or bool(np.isin(values, (0, 1)).all())
-    kind = asked_kind(asked) or (Binomial if is_binary else Gaussian)
-    for option, owners, purpose in (("exposure", Poisson, "counts"), ("event", Binomial, "a yes/no response")):
-        if getattr(asked, option) is not None and not issubclass(kind, owners):
-            raise InputError(f"--{option} is for {purpose}, so it cannot be combined with --family {kind.name}.")
+    suited = (kind for kind in reversed(_KINDS) if kind.suits(asked, values))
+    kind = next(suited) if asked.family == "auto" else kind_named(asked.family)
+    for option, purpose in _PURPOSES.items():
+        is_used = getattr(asked, option, None) is not None or (isinstance(values, Pair) and values.function == option)
+        if is_used and option not in kind.takes:
+            raise InputError(f"{purpose}, so it cannot be combined with --family {kind.name}.")
     return kind.settled(asked, values, label)
 
 

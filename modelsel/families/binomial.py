@@ -1,25 +1,25 @@
 """A yes/no response, by logistic regression. y is 1 for the event, which is the last of the two `levels`."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from modelsel.errors import InputError
-from modelsel.families.family import Asked
-from modelsel.families.glm import GlmFamily
+from modelsel.families.family import Asked, Family, Pair
+from modelsel.families.glm import DiscreteFamily, GlmFamily
 from modelsel.families.metric import Metric
 from modelsel.notes import Note
-from modelsel.numerics.arrays import EPSILON, Floats
+from modelsel.numerics.arrays import EPSILON, Floats, Mask
 from modelsel.numerics.glm.likelihoods import Outcomes
 from modelsel.phrases import figure, listed
 from modelsel.tables.values.distinct import as_factor, level_name
 
 
 def _log_losses(y: Floats, chance: Floats) -> Floats:
-    return -np.log(np.maximum(np.where(y > 0, chance, 1 - chance), EPSILON))
+    return -y * np.log(np.maximum(chance, EPSILON)) - (1 - y) * np.log(np.maximum(1 - chance, EPSILON))
 
 
 def _luck_of_the_events(chance: Floats, shares: Floats) -> float:
@@ -30,10 +30,10 @@ def _luck_of_the_events(chance: Floats, shares: Floats) -> float:
 
 
 @dataclass(frozen=True)
-class Binomial(GlmFamily):
+class Binomial(DiscreteFamily):
     name, link_name, section = "binomial", "logit", "classes"
     metric = Metric("log_loss", "log loss", _log_losses, 1.0, ("auc", "brier"), _luck_of_the_events)
-    is_logistic, deviance_per_loss = True, 2.0
+    is_logistic, deviance_per_loss, takes = True, 2.0, ("event", "trials", "cbind")
     scale, ratio, separation = "log odds", "odds ratio", "tell some rows' class"
 
     def link(self, mean: Floats) -> Floats:
@@ -49,7 +49,7 @@ class Binomial(GlmFamily):
         return 2 * _log_losses(y, mean)
 
     def convex_deviance(self, outcomes: Outcomes, eta: Floats) -> float:
-        return -2 * outcomes.log_likelihood(self, eta)
+        return -2 * outcomes.height(self, eta)
 
     def log_density(self, y: Floats, eta: Floats) -> Floats:
         return y * eta - np.maximum(eta, 0) - np.log1p(np.exp(-np.abs(eta)))
@@ -64,13 +64,21 @@ class Binomial(GlmFamily):
         return families.Binomial()
 
     @classmethod
-    def settled(cls, asked: Asked, values: Any, label: str) -> Self:
+    def suits(cls, asked: Asked, values: Any) -> bool:
+        if isinstance(values, Pair):
+            return values.function == "cbind"
+        is_text = isinstance(values, pd.Categorical)
+        return asked.event is not None or len(pd.unique(values.ravel())) in ((1, 2) if is_text else (2,))
+
+    @classmethod
+    def settled(cls, asked: Asked, values: Any, label: str) -> Family:
+        if isinstance(values, Pair):
+            return Trials(("failure", "success"))
         levels, event = list(as_factor(values).remove_unused_categories().categories), asked.event
         if len(levels) == 1:
             raise InputError(f"The response {label!r} is {levels[0]} in every row, so there is nothing to predict.")
         if len(levels) > 2:
-            is_text = isinstance(values, pd.Categorical)
-            need = "a response needs to be numbers or to have two classes" if is_text else "binomial needs two classes"
+            need = "binomial needs two classes. For successes of trials, give --trials"
             raise InputError(f"The response {label!r} has {len(levels):,} values ({listed(levels, 4)}), and {need}.")
         if event is not None and level_name(event) not in levels:
             raise InputError(f"--event {event!r} is not a value of {label!r}, which holds {listed(levels)}.")
@@ -82,17 +90,17 @@ class Binomial(GlmFamily):
             raise InputError(f"The response {label!r} holds {others[0]!r}, besides {listed(self.levels)}.")
         return np.asarray(factor == self.levels[1] if self.levels[1] in factor.categories else np.zeros(len(factor)))
 
-    def strata(self, y: Floats) -> Floats:
+    def strata(self, y: Floats) -> Floats | None:
         return y
 
     def notes(self, asked: Asked, label: str, y: Floats, mean: float) -> list[Note]:
         other, event = self.levels
-        is_open = self.levels == ("0", "1") and asked.family == "auto"
+        is_open = asked.family == "auto" and pd.to_numeric(pd.Series(self.levels), errors="coerce").notna().all()
         text = (
             f"{label} has two values, so the model is logistic. The event is {label} = {event} "
             f"({figure(100 * mean, 2)}% of rows); --event can make it {other}."
         )
-        return [Note("family", text + " --family gaussian fits least squares instead." * is_open)]
+        return [Note("family", text + " --family gaussian fits least squares instead." * bool(is_open))]
 
     def predicted(self, response: str) -> str:
         return f"chance that {response} is {self.levels[1]}"
@@ -104,5 +112,64 @@ class Binomial(GlmFamily):
     def keys(self) -> dict[str, Any]:
         return {"event": self.levels[1]}
 
-    def further_columns(self, predictions: Floats) -> dict[str, Any]:
-        return {"class": np.where(np.isnan(predictions), None, np.array(self.levels)[(predictions > 0.5) * 1])}
+    def columns(self, predictions: Floats) -> dict[str, Any]:
+        classes = np.where(np.isnan(predictions), None, np.array(self.levels)[(predictions > 0.5) * 1])
+        return {"prediction": predictions, "class": classes}
+
+
+@dataclass(frozen=True)
+class Trials(Binomial):
+    """y is the share of a row's trials that succeeded, and its weight counts them."""
+
+    title, streams, residual_name = "binomial with trials", False, "Deviance residual"
+    residuals = GlmFamily.residuals
+
+    def coded(self, values: Any, label: str) -> Floats:
+        successes, failures = (Family.coded(self, column, label) for column in values[1:])
+        is_count = (np.minimum(successes, failures) >= 0) & (successes % 1 == 0) & (failures % 1 == 0)
+        return np.where(is_count, successes / np.maximum(successes + failures, 1), -1.0)
+
+    def impossible(self, y: Floats) -> tuple[Mask, str]:
+        return y < 0, "successes have to be a whole number from 0 to the number of trials"
+
+    def strata(self, y: Floats) -> None:
+        """A row holds both classes."""
+
+    def unit_deviance(self, y: Floats, mean: Floats) -> Floats:
+        return np.asarray(2 * np.maximum(_log_losses(y, mean) - _log_losses(y, y), 0))
+
+    def least_loss(self, outcomes: Outcomes) -> float:
+        return float(np.average(_log_losses(outcomes.y, outcomes.y), weights=outcomes.weights))
+
+    def log_likelihood(self, outcomes: Outcomes, eta: Floats) -> float:
+        trials, y = outcomes.weights, outcomes.y
+        ways = -np.log1p(trials) - special.betaln(trials * y + 1, trials * (1 - y) + 1)
+        return outcomes.height(self, eta) + float(ways.sum())
+
+    def smoothing_scale(self, dispersion: float, unit: float) -> float:
+        return max(dispersion, 1.0)
+
+    def overdispersion(self, outcomes: Outcomes, mean: Floats, rank: int) -> float | None:
+        squares = outcomes.weights @ ((outcomes.y - mean) ** 2 / np.maximum(self.variance(mean), EPSILON))
+        spare = max(len(mean) - rank, 1)
+        return float(squares / spare) if squares > 1.1 * spare and special.chdtrc(spare, squares) < 0.01 else None
+
+    def overdispersion_text(self, ratio: str) -> tuple[str, str]:
+        return (
+            f"The successes are overdispersed: they vary {ratio} times as much as the binomial distribution allows.",
+            "",
+        )
+
+    def notes(self, asked: Asked, label: str, y: Floats, mean: float) -> list[Note]:
+        return [
+            Note(
+                "family",
+                f"The model is logistic, for each trial's chance of success ({figure(100 * mean, 2)}% in all).",
+            )
+        ]
+
+    def predicted(self, response: str) -> str:
+        return f"chance of a success in {response}"
+
+    def subject(self, response: str) -> str:
+        return f"odds of a success in {response} are"

@@ -1,9 +1,9 @@
 """What a family is: how its response is read, fitted, scored and spoken of."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,14 @@ from modelsel.numerics.glm.likelihoods import Likelihood, Outcomes
 from modelsel.numerics.linear.summary import Coefficients
 from modelsel.numerics.part import Part
 from modelsel.numerics.subsets import Budget, Criterion, Subsets, TermStructure, Walk
+
+
+class Pair(NamedTuple):
+    """The two columns of a response, and the function that joined them: cbind or Surv."""
+
+    function: str
+    first: Any
+    second: Any
 
 
 class Asked(Protocol):
@@ -49,12 +57,26 @@ class Family(Likelihood, ABC):
     scale: ClassVar[str] = ""
     ratio: ClassVar[str] = ""
     separation: ClassVar[str] = ""  # what terms do that send a coefficient to infinity
+    residual_name: ClassVar[str] = ""  # where they are not plain differences
+    remedy: ClassVar[str] = "Firth's estimates"  # what is then reported
+    takes: ClassVar[tuple[str, ...]] = ()  # of the options that only some families have, and of cbind and Surv
+    has_residuals: ClassVar[bool] = True  # whether a prediction is a mean that the response can be compared with
+    has_order: ClassVar[bool] = True  # whether y's numbers say which response is the higher
 
     # Reading the response.
 
     @classmethod
-    def settled(cls, asked: Asked, values: Any, label: str) -> Self:
+    def suits(cls, asked: Asked, values: Any) -> bool:
+        """Whether such a response calls for this family unasked."""
+        return False
+
+    @classmethod
+    def settled(cls, asked: Asked, values: Any, label: str) -> "Family":
         return cls()
+
+    def tuned(self, part: Part, most_rows: int) -> Self:
+        """With any constant that is estimated once, and then held for every model."""
+        return self
 
     def coded(self, values: Any, label: str) -> Floats:
         """The response as numbers."""
@@ -73,6 +95,13 @@ class Family(Likelihood, ABC):
         """The classes to spread evenly over the folds."""
         return None
 
+    def class_counts(self, y: Floats) -> dict[str, int]:
+        """The kinds of row of which each fold needs one, in words that follow the response's name."""
+        strata = self.strata(y)
+        return (
+            {} if strata is None else {f"is {level}": int(np.sum(strata == k)) for k, level in enumerate(self.levels)}
+        )
+
     def possible_range(self, y: Floats, is_series: bool) -> Bounds:
         """Where predictions must be stopped, since the link does not stop them."""
         return UNBOUNDED
@@ -86,9 +115,27 @@ class Family(Likelihood, ABC):
         """What a `RowSummary` holds as its last column."""
         return y
 
+    @property
+    def eta_shape(self) -> tuple[int, ...]:
+        """Of one row's linear predictor."""
+        return ()
+
     @abstractmethod
-    def null_intercept(self, part: Part) -> float:
-        """Of the model with no predictor."""
+    def null_intercept(self, part: Part) -> Any:
+        """The constants of the model with no predictor."""
+
+    def unpacked(self, constants: Any, slopes: Floats) -> tuple[Self, Any, Floats]:
+        """The family, intercept and slopes of a model with these parameters."""
+        return self, float(constants), slopes
+
+    def anchored(self, outcomes: Outcomes, eta: Callable[[], Floats]) -> tuple[Self, float] | None:
+        """Where the likelihood has no use for an intercept: the family that predicts from slopes with this `eta`, and
+        the intercept to give them."""
+        return None
+
+    def coefficients(self, names: Sequence[str], intercept: Any, slopes: Floats) -> pd.Series:
+        """`names` begin with the intercept's, if the model has one."""
+        return pd.Series(np.append(intercept, slopes)[1 + len(slopes) - len(names) :], names, name="coefficient")
 
     @abstractmethod
     def estimates(self, part: Part, columns: Indices, counts: Sequence[int]) -> list[Estimate]:
@@ -118,7 +165,9 @@ class Family(Likelihood, ABC):
         return self
 
     def mean_losses(self, part: Part, models: Coefficients) -> Floats:
-        return self.scoring.deviances(part, models) / (part.weight * self.deviance_per_loss)
+        return self.scoring.deviances(part, models) / (part.weight * self.deviance_per_loss) + self.least_loss(
+            part.outcomes
+        )
 
     @abstractmethod
     def loss_of(self, part: Part, estimate: Estimate) -> float:
@@ -131,6 +180,15 @@ class Family(Likelihood, ABC):
     def overdispersion(self, outcomes: Outcomes, mean: Floats, rank: int) -> float | None:
         """By what factor the rows vary more than the family allows, if they clearly do."""
         return None
+
+    def least_loss(self, outcomes: Outcomes) -> float:
+        """The mean loss where the deviance is zero."""
+        return 0.0
+
+    def overdispersion_text(self, ratio: str) -> tuple[str, str]:
+        """What is found, and what can be done."""
+        found = f"The counts are overdispersed: they vary {ratio} times as much as Poisson's distribution allows."
+        return found, "; --family negbin models the extra spread"
 
     # Words and output.
 
@@ -147,6 +205,6 @@ class Family(Likelihood, ABC):
         """What every analysis adds to its JSON."""
         return {}
 
-    def further_columns(self, predictions: Floats) -> dict[str, Any]:
-        """What `predict` writes after the prediction."""
-        return {}
+    def columns(self, predictions: Floats) -> dict[str, Any]:
+        """What `predict` writes. The first is the prediction proper."""
+        return {"prediction": predictions}

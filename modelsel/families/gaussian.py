@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +28,10 @@ class Gaussian(Family):
     metric = Metric("rmse", "RMSE", _squared_errors, 0.5)
     is_quadratic = has_dispersion = True
     interval_scale, misfit, mean_misfit = "response", "rss", "mse"
+
+    @classmethod
+    def suits(cls, asked: Asked, values: Any) -> bool:
+        return True
 
     def link(self, mean: Floats) -> Floats:
         return mean

@@ -7,9 +7,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from modelsel.families.family import Family
-from modelsel.numerics.arrays import Floats, Indices, Mask
+from modelsel.numerics.arrays import EPSILON, Floats, Indices, Mask
 from modelsel.numerics.glm.fitting import Estimate, GlmProblem
 from modelsel.numerics.glm.likelihoods import Outcomes
 from modelsel.numerics.glm.loss import deviances
@@ -22,9 +23,12 @@ from modelsel.numerics.subsets.glm_subsets import best_glm_subsets
 
 @dataclass(frozen=True)
 class GlmFamily(Family):
-    @abstractmethod
-    def cdf(self, y: Floats, mean: Floats) -> Floats:
-        """P(Y ≤ y), for y of 0 or more."""
+    residual_name = "Deviance residual"
+
+    def residuals(self, outcomes: Outcomes, mean: Floats) -> Floats:
+        """Those that a right model makes nearly normal. These are the deviance's, in units of their spread."""
+        signed = np.sign(outcomes.y - mean) * np.sqrt(outcomes.weights * self.unit_deviance(outcomes.y, mean))
+        return np.asarray(signed / (np.sqrt(np.mean(signed**2)) or 1.0))
 
     @abstractmethod
     def in_statsmodels(self, families: Any) -> Any:
@@ -77,6 +81,22 @@ class GlmFamily(Family):
 
     def closeness(self, part: Part, estimate: Estimate) -> dict[str, Any]:
         return {self.misfit: estimate.deviance, "separated": estimate.separated, **self.shape}
+
+
+@dataclass(frozen=True)
+class DiscreteFamily(GlmFamily):
+    residual_name = "Quantile residual"
+
+    @abstractmethod
+    def cdf(self, y: Floats, mean: Floats) -> Floats:
+        """P(Y ≤ y), for y of 0 or more."""
+
+    def residuals(self, outcomes: Outcomes, mean: Floats) -> Floats:
+        """Dunn and Smyth's: a uniform draw from within the step that the distribution function takes at y."""
+        y = outcomes.y
+        below, upto = np.where(y > 0, self.cdf(np.maximum(y - 1, 0), mean), 0), self.cdf(y, mean)
+        drawn = below + np.random.default_rng(0).random(len(y)) * (upto - below)
+        return np.asarray(ndtri(np.clip(drawn, EPSILON, 1 - EPSILON)))
 
 
 def _predicted_total(family: GlmFamily, intercept: float, x: Floats, outcomes: Outcomes) -> Floats:

@@ -21,6 +21,7 @@ class Metric:
     power: float = 1.0
     companions: tuple[str, ...] = ("rmse", "mae", "r2")
     least_error: Callable[[Floats, Floats], float] | None = None
+    has_origin: bool = True  # False where only differences between scores mean anything
 
     def score(self, mean_loss: Any) -> float:
         return float(mean_loss**self.power)

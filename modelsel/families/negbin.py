@@ -10,7 +10,7 @@ from modelsel.families.family import Asked, Family
 from modelsel.families.poisson import Poisson
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.glm.likelihoods import Outcomes
+from modelsel.numerics.glm.likelihoods import LOGISTIC, Outcomes
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,10 @@ class NegativeBinomial(Poisson):
     theta: float = 1.0
 
     name, title, streams = "negbin", "negative binomial", False
+
+    @classmethod
+    def suits(cls, asked: Asked, values: Any) -> bool:
+        return asked.exposure is not None
 
     def variance(self, mean: Floats) -> Floats:
         return mean + mean**2 / self.theta
@@ -52,10 +56,10 @@ class NegativeBinomial(Poisson):
     def reshaped(self, outcomes: Outcomes, mean: Floats) -> Self:
         return replace(self, theta=best_theta(outcomes.y, mean, outcomes.weights))
 
-    def canonical(self, outcomes: Outcomes) -> tuple[Outcomes, bool]:
+    def canonical(self, outcomes: Outcomes) -> tuple[Outcomes, float]:
         """At a fixed theta it is a weighted logistic model."""
         trials = outcomes.y + self.theta
-        return Outcomes(outcomes.y / trials, outcomes.weights * trials, outcomes.offset - np.log(self.theta)), True
+        return Outcomes(outcomes.y / trials, outcomes.weights * trials, outcomes.offset - np.log(self.theta)), LOGISTIC
 
     def smoothing_scale(self, dispersion: float, unit: float) -> float:
         return unit

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from modelsel.families.glm import GlmFamily
+from modelsel.families.glm import DiscreteFamily
 from modelsel.families.metric import Metric
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.numerics.glm.fitting import Estimate
@@ -25,9 +25,10 @@ def _deviances(y: Floats, mean: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Poisson(GlmFamily):
+class Poisson(DiscreteFamily):
     name, link_name, section, interval_scale = "poisson", "log", "counts", "root"
     metric = Metric("deviance", "mean deviance", _deviances)
+    takes = ("exposure",)
     scale, ratio, separation = "log rate", "rate ratio", "set apart some rows whose counts are all zero"
 
     def link(self, mean: Floats) -> Floats:

@@ -35,8 +35,11 @@ class Mean(Selector):
     selects_terms = False
 
     def choose(self, rows: Rows) -> Choice:
-        null, family = null_model(rows), rows.design.family
-        loss = float(family.mean_losses(rows.whole, null.models)[0])
+        null, design = null_model(rows), rows.design
+        if rows.is_sample:
+            loss = float(design.family.mean_losses(rows.whole, null.models)[0])
+        else:
+            loss = design.mean_loss(null.predict(design, rows.index), rows.index)
         return Choice(rows=rows, predictor=null, terms=[], tuning_loss=loss)
 
 

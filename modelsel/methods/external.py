@@ -102,6 +102,8 @@ class External(Selector):
 
     def require_suited(self, rows: Rows) -> None:
         is_binomial, name = bool(rows.design.family.levels), type(self.regressor).__name__
+        if is_binomial and not np.isin(rows.design.y, (0, 1)).all():
+            raise InputError(f"{name} needs a row for each trial.")
         if is_binomial and not hasattr(self.regressor, "predict_proba"):
             raise InputError(f"{name} gives no probabilities, which a yes/no response needs. Or use --family gaussian.")
         if hasattr(self.regressor, "predict_proba") and not is_binomial:

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from math import prod
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
 from modelsel.design import INTERCEPT
 from modelsel.errors import InputError
+from modelsel.families import Family
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.subsets import Criterion, Visit
@@ -51,7 +53,10 @@ def slow_beyond(study: Study, limit: float, glm_fits: float) -> str | None:
         return "as needing the rows in memory"
     else:
         one_fit = 3e6 + study.n_train * (min(study.n_train, width) ** 2 + 1000)
-        is_slow = glm_fits * one_fit * (4 if family.shape else 1) > MOST_GLM_WORK
+        is_slow = (
+            glm_fits * one_fit * (4 if family.shape or family.has_dispersion else 1) * prod(family.eta_shape) ** 2
+            > MOST_GLM_WORK
+        )
     return "as slow at this size, unless named in --methods" if is_slow else None
 
 
@@ -99,9 +104,8 @@ class SearchResult(Result[SearchChoiceType]):
         """Of any model that the search met."""
         encoder = self.design.encoder
         fit = self.family.estimate(self.choice.rows.whole, self.design.structure.columns_in(visit.model))
-        names = [INTERCEPT, *(encoder.column_names[column] for column in fit.basis)]
-        values = pd.Series(np.append(fit.intercept, fit.slopes[fit.basis]), names, name="coefficient")
-        return values.iloc[int(not encoder.intercept) :]
+        names = [INTERCEPT] * encoder.intercept + [encoder.column_names[column] for column in fit.basis]
+        return cast(Family, fit.likelihood).coefficients(names, fit.intercept, fit.slopes[fit.basis])
 
     @property
     def step_aic(self) -> float:

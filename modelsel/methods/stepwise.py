@@ -78,7 +78,8 @@ class Stepwise(Selector):
     def left_out(self, study: Study) -> str | None:
         terms = len(study.design.structure)
         # Bounds spare most refits, but not those of a negative binomial, nor of rows so few that they separate.
-        is_bounded = not study.design.family.shape and study.n_train > 4 * study.rows.width
+        family = study.design.family
+        is_bounded = not (family.shape or family.has_dispersion) and study.n_train > 4 * study.rows.width
         return slow_beyond(study, 5e8, terms if is_bounded else terms**2 / 4)
 
     def __post_init__(self) -> None:

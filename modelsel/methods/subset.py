@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.families import Family
+from modelsel.families import Gaussian
+from modelsel.families.glm import GlmFamily
 from modelsel.methods.searched import SearchChoice, SearchResult, criterion_for, criterion_option, slow_beyond
 from modelsel.numerics.linear.least_squares import least_squares
 from modelsel.numerics.subsets import Budget, Visit
@@ -96,7 +97,7 @@ class BestSubset(Selector):
     aims_at_prediction = False
     title = "Best subset"
     result_type = SubsetResult
-    families = (Family,)
+    families = (Gaussian, GlmFamily)
 
     def left_out(self, study: Study) -> str | None:
         terms = len(study.design.structure)

@@ -31,6 +31,10 @@ def _parse_preprocess(value: Any) -> str:
     return ",".join(names)
 
 
+def _parse_levels(value: Any) -> list[Any]:
+    return [level.strip() for level in value.split(",")] if isinstance(value, str) else list(value)
+
+
 @dataclass(frozen=True, eq=False)
 class Options:
     """In Python, `weights`, `group`, `time` and `folds` also take a vector, `folds` a scikit-learn splitter or its
@@ -48,9 +52,15 @@ class Options:
     formula: str | None = _model(None, "'y ~ a * b + log(c)', in place of a response and predictors.", "TEXT")
     keep: Names = _model(None, "A term never dropped or penalised.", "TERM", repeats=True)
     weights: Any = _model(None, "Weights, as in R's lm.", "COLUMN")
-    family: str = _model("auto", "Default: binomial for two classes, else gaussian.", choices=("auto", *FAMILIES))
-    event: Any = _model(None, "The class whose probability is predicted. Default: the second.", "LEVEL")
+    family: str = _model(
+        "auto", "Default: by the response: its classes, or else gaussian.", choices=("auto", *FAMILIES)
+    )
+    event: Any = _model(None, "The class to predict, or the status that ends a time.", "LEVEL")
     exposure: str | None = _model(None, "What a count was observed over, such as years at risk.", "COLUMN")
+    trials: str | None = _model(None, "The number of trials, of which -y counts the successes.", "COLUMN")
+    status: str | None = _model(None, "Whether each time in -y ended in the event, or was censored.", "COLUMN")
+    levels: Names = _model(None, "An ordinal response's values, lowest first.", "LOW,MID,HIGH", parse=_parse_levels)
+    power: float | None = _model(None, "Tweedie's, between 1 and 2. Default: estimated.", "P")
     missing: str = _model(
         "auto", "Missing predictors. Default: fill where the aim is prediction.", choices=("auto", "fill", "drop")
     )
@@ -88,12 +98,15 @@ class Options:
             require_whole("folds", self.folds, 2, 10**9, ", or loo")
         if self.train_fraction is not None and not (is_number(self.train_fraction) and 0 < self.train_fraction < 1):
             raise InputError(f"--train-fraction must lie strictly between 0 and 1, not {self.train_fraction}.")
+        if self.power is not None and not (is_number(self.power) and 1 < self.power < 2):
+            raise InputError(f"--power must lie strictly between 1 and 2, not {self.power}.")
         given, group, time = (self.roles[role] is not None for role in ("folds", "group", "time"))
         for first, second, clash in [
             ("train-fraction", "test", self.train_fraction is not None and self.test is not None),
             ("folds", "fold-column", self.folds is not None and self.fold_column is not None),
             ("fold-column", "group", given and group),
             ("fold-column", "time", given and time),
+            ("trials", "status", self.trials is not None and self.status is not None),
             ("folds", "time", self.has_splitter and time),
         ]:
             if clash:
@@ -141,6 +154,8 @@ class Options:
         kind = asked_kind(self) or Gaussian
         in_use = {
             self.row_by_row: bool(self.row_by_row),
+            "--trials": self.trials is not None,
+            "--status": self.status is not None,
             "--model": bool(self.rivals),
             "a splitter": self.has_splitter,
             "--preprocess": self.preprocess not in (None, "none"),

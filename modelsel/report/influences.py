@@ -125,7 +125,7 @@ def columns_used(encoder: Encoder) -> list[str]:
 def likeliest_columns(model: Model, table: pd.DataFrame, most: int) -> list[str]:
     """The inputs of the terms that vary most, for a model with too many inputs to try each."""
     encoder = model.encoder
-    parts = encoder.encode(table.iloc[spaced(len(table), 500)]) * model.slopes
+    parts = encoder.encode(table.iloc[spaced(len(table), 500)]) * model.slopes.reshape(len(model.slopes), -1)[:, -1]
     sizes = np.add.reduceat(parts, encoder.starts[:-1], axis=1).std(axis=0)
     terms = [encoder.terms[place] for place in np.argsort(-sizes, kind="stable")[:most]]
     read = expressions.columns_of(*(encoder.variables[member].expression for t in terms for member in t.variables))

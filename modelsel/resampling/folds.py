@@ -124,9 +124,9 @@ def splitter_if_pairs(folds: Any) -> Any:
 class Dependence:
     """Rows that share a number in `units` stay together. If `ordered`, the numbers also rise with time.
 
-    `events` is a 0/1 response, whose classes are then spread evenly over folds and holdouts that are drawn at random.
-    `groups` are those that were named or found, which standard errors cluster by; `units` also join exact copies.
-    `group` and `time` name what gave those. `is_found` says that the user did not name the groups.
+    `events` number the classes of a response, which are then spread evenly over folds and holdouts that are drawn at
+    random. `groups` are those that were named or found, which standard errors cluster by; `units` also join exact
+    copies. `group` and `time` name what gave those. `is_found` says that the user did not name the groups.
     """
 
     units: Indices

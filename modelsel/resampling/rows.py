@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 import numpy as np
 
 from modelsel.design import Design, Encoder, Variable
+from modelsel.families import Family
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.linear.summary import RowSummary, merge, without
 from modelsel.numerics.treatments import Treatments
@@ -118,6 +119,7 @@ class Rows:
             encoder = replace(encoder, steps=[*shared.encoder.steps[:known], *encoder.steps[known:]])
             is_same = self.design.encoder is self.base.design.encoder
             design = shared if is_same else shared.encoded_by(encoder, train, known)
+            design = design if design.family is self.design.family else replace(design, family=self.design.family)
 
         if self.blocks is None:
             held = self.part(design, test)
@@ -192,6 +194,13 @@ class Rows:
     def with_response(self, response: Variable) -> "Rows":
         """The same rows and folds with another transform of the response."""
         return replace(self, design=self.design.with_response(response, self.index), base=self)
+
+    def with_family(self, family: Family) -> "Rows":
+        return (
+            self
+            if family is self.design.family
+            else replace(self, design=replace(self.design, family=family), base=self)
+        )
 
     def _steps_shared_with(self, encoder: Encoder) -> int:
         same = (ours is theirs for ours, theirs in zip(self.design.encoder.steps, encoder.steps, strict=False))

@@ -2,5 +2,5 @@
 
 # ruff: noqa: F401
 from modelsel.results.fitted import from_choice
-from modelsel.results.result import MOST_EXCERPT_ROWS, Excerpt, Result, terms_phrase, with_ratios
+from modelsel.results.result import MOST_EXCERPT_ROWS, Excerpt, Result, is_constant, terms_phrase, with_ratios
 from modelsel.results.standard_errors import KINDS, LEVEL, StandardErrors

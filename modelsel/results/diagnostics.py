@@ -4,8 +4,9 @@ the rest of a small report."""
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc, ndtri, stdtr
+from scipy.special import chdtrc, stdtr
 
+from modelsel.errors import InputError
 from modelsel.families.glm import GlmFamily
 from modelsel.numerics.arrays import EPSILON, Floats
 from modelsel.numerics.linear.least_squares import least_squares
@@ -36,6 +37,10 @@ class Diagnostics:
 
 def diagnose(choice: Choice) -> Diagnostics:
     design, summary = choice.rows.design, choice.rows.summary
+    if not design.family.has_residuals:
+        raise InputError(
+            f"A {design.family.name} model has no residuals to check. Its page has the checks that suit it."
+        )
     count, fitted = len(design), choice.predict(design)
     if isinstance(choice.distribution, GlmFamily):
         return _diagnose_glm(choice, choice.distribution, fitted)
@@ -60,14 +65,13 @@ def diagnose(choice: Choice) -> Diagnostics:
 def _diagnose_glm(choice: Choice, likelihood: GlmFamily, fitted: Floats) -> Diagnostics:
     design = choice.rows.design
     y, mean = design.y, np.clip(fitted, EPSILON, 1 - EPSILON if likelihood.is_logistic else None)
-    # Dunn and Smyth: a uniform draw from within the step that the distribution function takes at y.
-    below, upto = np.where(y > 0, likelihood.cdf(np.maximum(y - 1, 0), mean), 0), likelihood.cdf(y, mean)
-    residuals = ndtri(np.clip(below + np.random.default_rng(0).random(len(y)) * (upto - below), EPSILON, 1 - EPSILON))
+    residuals = likelihood.residuals(design.outcomes(), mean)
     weights = np.ones(len(y)) if design.weights is None else design.weights
     root_weights = np.sqrt(weights * likelihood.working_weights(mean))
     if (directions := _directions(choice, root_weights)) is None:
         return Diagnostics(fitted, residuals, residuals, False)
-    pearson = (y - mean) * np.sqrt(weights / likelihood.variance(mean) / (choice.overdispersion or 1))
+    pearson = (y - mean) * np.sqrt(weights / likelihood.variance(mean))
+    pearson /= np.sqrt(np.mean(pearson**2) or 1 if likelihood.has_dispersion else choice.overdispersion or 1)
     leverage = np.sum(directions**2, axis=1)
     cooks = (pearson / np.where(leverage < 1 - 1e-9, 1 - leverage, np.inf)) ** 2 * leverage / directions.shape[1]
     checks = {}
@@ -78,7 +82,7 @@ def _diagnose_glm(choice: Choice, likelihood: GlmFamily, fitted: Floats) -> Diag
         bend = square - directions @ (square @ directions)
         if bend @ bend > 1e-12 * (square @ square):
             checks["linearity_p"] = float(chdtrc(1, (bend @ pearson) ** 2 / (bend**2 @ weights)))
-        if likelihood.interval_scale and not choice.overdispersion:
+        if likelihood.interval_scale == "root" and not choice.overdispersion:
             checks |= _checks(residuals, None)
     return Diagnostics(fitted, residuals, residuals, False, leverage, cooks, **checks)
 

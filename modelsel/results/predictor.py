@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from modelsel.design import Domain, Encoder, Intervals, expressions
 from modelsel.design.intervals import Calibration
 from modelsel.export.model import Model
@@ -15,7 +17,7 @@ def bare_model(study: Study, candidate: Candidate, choice: Choice) -> Model:
     design = choice.rows.design
     chosen = design.structure.marking(choice.terms)
     encoder = design.encoder.restricted_to(chosen)
-    encoder = replace(encoder, intercept=encoder.intercept or bool(choice.intercept))
+    encoder = replace(encoder, intercept=encoder.intercept or bool(np.any(choice.intercept)))
     back = back_transform(choice)
     # New rows cannot be matched with groups that were given as a vector.
     groups = choice.groups if isinstance(study.options.group, str | None) else None
@@ -42,7 +44,9 @@ def finished_model(bare: Model, choice: Choice, intervals: Intervals | None, kno
     model = replace(bare, intervals=intervals, groups=groups)
     measured = [*model.encoder.inputs, *(name for name in model.inputs if name in design.table)]
     response = design.observed.to_numpy()[:, 0] if bare.back else design.y
-    domain = Domain.learn(design.table[list(dict.fromkeys(measured))], None if design.family.scale else response)
+    domain = Domain.learn(
+        design.table[list(dict.fromkeys(measured))], response if design.family.interval_scale == "response" else None
+    )
     return replace(model, plan=design.plan.restricted_to(model.inputs), domain=domain)
 
 

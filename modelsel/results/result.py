@@ -72,17 +72,15 @@ class Result(Fitted[ChoiceType]):
         if estimate and estimate.separated:
             text = (
                 f"Separation: the terms {self.family.separation} without error, so maximum likelihood would make a "
-                "coefficient infinite. These are Firth's estimates, which are finite; trust the large ones for their "
+                f"coefficient infinite. These are {self.family.remedy}, which are finite; trust the large ones for "
+                "their "
                 "sign more than their size."
             )
             notes.append(Note("separation", text))
         if ratio := self.choice.overdispersion:
             errors = "Default standard errors allow for that, but AIC does not" if estimate else "The means may hold"
-            text = (
-                f"The counts are overdispersed: they vary {figure(ratio, 2)} times as much as Poisson's distribution "
-                f"allows. {errors}; --family negbin models the extra spread."
-            )
-            notes.append(Note("overdispersion", text, ratio=ratio))
+            found, advice = self.family.overdispersion_text(figure(ratio, 2))
+            notes.append(Note("overdispersion", f"{found} {errors}{advice}.", ratio=ratio))
         return notes
 
     @property
@@ -96,9 +94,8 @@ class Result(Fitted[ChoiceType]):
         """In the data's units. A shrinkage method lists its zeros too; a search lists the terms that it chose."""
         if self.choice.estimate:
             return self.predictor.coefficients
-        encoder = self.choice.rows.design.encoder
-        names, values = [INTERCEPT, *encoder.column_names], np.append(self.choice.intercept, self.choice.slopes)
-        return pd.Series(values, names, name="coefficient").iloc[int(not encoder.intercept) :]
+        linear = self.choice.linear
+        return linear.family.coefficients(self.design.encoder.coefficient_names, linear.intercept, linear.slopes)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -126,7 +123,7 @@ class Result(Fitted[ChoiceType]):
     @property
     def call(self) -> str:
         """The Python call that makes this result again."""
-        if self.candidate.transforms_response or self.candidate.encoder or self.selector.name not in BY_COMMAND:
+        if self.candidate.is_rescaled or self.candidate.encoder or self.selector.name not in BY_COMMAND:
             comparison = provenance.python_call("compare", self.study, {"methods": [self.method]})
             return f"{comparison}.result({self.method!r})"
         function = BY_COMMAND[self.selector.name].function
@@ -206,11 +203,18 @@ class Result(Fitted[ChoiceType]):
         return f"<{type(self).__name__}: {self.headline}>"
 
 
+def is_constant(result: Result[Any], names: Any) -> Any:
+    """Which of some coefficients' names are of intercepts or cut points."""
+    family = result.distribution
+    level = np.ones(family.eta_shape)
+    return pd.Index(names).isin(family.coefficients([INTERCEPT], level, np.empty((0, *level.shape))).index)
+
+
 def with_ratios(result: Result[Any], coefficients: pd.Series) -> pd.DataFrame:
     """The coefficients as a table, beside their odds ratios or rate ratios if the family has those."""
     table, ratio = coefficients.rename_axis("term").reset_index(), result.study.design.family.ratio
     if ratio:
-        is_shown = (coefficients.index != INTERCEPT) & (coefficients.abs() < LARGEST_LOG_MEAN)
+        is_shown = ~is_constant(result, coefficients.index) & (coefficients.abs() < LARGEST_LOG_MEAN)
         table[ratio.replace(" ", "_")] = np.exp(coefficients.where(is_shown).to_numpy())
     return table
 

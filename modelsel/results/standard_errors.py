@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from modelsel.design import INTERCEPT
 from modelsel.errors import InputError
+from modelsel.families.joint import JointFamily
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices, chunks
-from modelsel.numerics.linear.covariance import Covariance, Linearised
+from modelsel.numerics.joint.problem import estimated
+from modelsel.numerics.joint.solving import JointRows
+from modelsel.numerics.linear.covariance import Covariance, Linearised, Scored
 from modelsel.numerics.linear.mixed import whitened
 from modelsel.phrases import counted
 from modelsel.study import Choice
@@ -43,7 +47,8 @@ class StandardErrors:
             asked = None if too_few else "cluster"
         elif asked is None and dependence.ordered:
             asked = "hac"
-        return StandardErrors(choice, asked or ("robust" if choice.overdispersion else independent))
+        kind = JointErrors if isinstance(choice.distribution, JointFamily) else StandardErrors
+        return kind(choice, asked or ("robust" if choice.overdispersion else independent))
 
     @property
     def basis(self) -> Indices:
@@ -58,6 +63,11 @@ class StandardErrors:
     @property
     def estimates(self) -> Floats:
         return np.append([self.choice.intercept] * self.has_intercept, self.choice.slopes[self.basis])
+
+    @property
+    def columns(self) -> Indices:
+        """The design's column of each of the `estimates`, or −1."""
+        return np.append([-1] * self.has_intercept, self.basis).astype(np.intp)
 
     @cached_property
     def root_weights(self) -> Floats:
@@ -110,14 +120,18 @@ class StandardErrors:
     @property
     def table(self) -> pd.DataFrame:
         """`term, estimate, se, low, high, p` for each column of the chosen terms. An aliased one has no figures."""
-        design, estimates, margins = self.choice.rows.design, self.estimates, self.covariance.margins(LEVEL)
-        figures = {"estimate": estimates, "se": self.covariance.errors, "low": estimates - margins}
-        figures |= {"high": estimates + margins, "p": self.covariance.p_values(estimates)}
+        design = self.choice.rows.design
         first, structure = np.full(int(self.has_intercept), -1), design.structure
         listed = np.append(first, structure.columns_in(structure.marking(self.choice.terms)))
-        table = pd.DataFrame(figures, np.append(first, self.basis)).reindex(listed).reset_index(drop=True)
+        table = pd.DataFrame(self.figures, self.columns).reindex(listed).reset_index(drop=True)
         table.insert(0, "term", np.array([*design.encoder.column_names, INTERCEPT], dtype=object)[listed])
         return table
+
+    @property
+    def figures(self) -> dict[str, Floats]:
+        estimates, margins = self.estimates, self.covariance.margins(LEVEL)
+        figures = {"estimate": estimates, "se": self.covariance.errors, "low": estimates - margins}
+        return figures | {"high": estimates + margins, "p": self.covariance.p_values(estimates)}
 
     @property
     def _groups(self) -> int:
@@ -138,8 +152,8 @@ class StandardErrors:
         groups, names = self.choice.rows.dependence.groups, self.choice.rows.design.encoder.column_names
         if self.kind != "cluster" or groups is None:
             return []
-        counts = self.linear.effective_groups(groups)[int(self.has_intercept) :]
-        return [names[column] for column in self.basis[counts < 2]]
+        lone = self.columns[self.linear.effective_groups(groups) < 2]
+        return [names[column] for column in np.unique(lone[lone >= 0])]
 
     @property
     def obstacle(self) -> str | None:
@@ -185,3 +199,63 @@ class StandardErrors:
         else:
             return []
         return [Note("errors", text)]
+
+
+class JointErrors(StandardErrors):
+    """Of a joint family's constants, and then of each output's slopes."""
+
+    @cached_property
+    def _fit(self) -> tuple[JointRows, Floats, Indices]:
+        """The rows in their own units, every parameter, and which of those were estimated."""
+        design, family = self.choice.rows.design, cast(JointFamily, self.choice.distribution)
+        rows = family.rows(design.x[:, self.basis], design.outcomes())
+        return (
+            rows,
+            np.append(family.constants(self.choice.intercept), self.choice.slopes[self.basis].T),
+            estimated(rows),
+        )
+
+    @property
+    def estimates(self) -> Floats:
+        return self._fit[1][self._fit[2]]
+
+    @property
+    def columns(self) -> Indices:
+        objective = self._fit[0].objective
+        return np.append([-1] * len(objective.flat), np.tile(self.basis, objective.outputs)).astype(np.intp)[
+            self._fit[2]
+        ]
+
+    @property
+    def has_intercept(self) -> bool:
+        return True
+
+    @cached_property
+    def root_weights(self) -> Floats:
+        return np.sqrt(self.choice.rows.design.outcomes().weights)
+
+    @cached_property
+    def linear(self) -> Linearised:
+        rows, parameters, free = self._fit
+        scores = np.empty((rows.x.shape[1], len(free)))
+        scores[rows.objective.order] = rows.objective.row_scores(rows.x, *rows.parted(parameters))[free].T
+        return Scored(rows.information(parameters, free), scores)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A multinomial one has a `class` column, and an ordinal one ends with the cut points."""
+        design, family = self.choice.rows.design, self.choice.distribution
+        wanted = design.structure.columns_in(design.structure.marking(self.choice.terms))
+        names, first = (
+            [INTERCEPT, *(design.encoder.column_names[column] for column in wanted)],
+            len(self._fit[0].objective.flat),
+        )
+        outputs = np.where(self._fit[2] < first, self._fit[2], (self._fit[2] - first) // max(len(self.basis), 1))
+        table = pd.DataFrame(self.figures, pd.MultiIndex.from_arrays([outputs, self.columns]))
+        if family.eta_shape:
+            table = table.reindex(pd.MultiIndex.from_product([range(1, len(family.levels)), [-1, *wanted]]))
+            labels = {"class": np.repeat(family.levels[1:], len(names)), "term": names * (len(family.levels) - 1)}
+        else:
+            table = table.reindex([*((0, column) for column in wanted), *((cut, -1) for cut in range(first))])
+            labels = {"term": family.coefficients(names, 0.0, np.zeros(len(wanted))).index}
+        return pd.concat([pd.DataFrame(labels), table.reset_index(drop=True)], axis=1)

@@ -11,13 +11,13 @@ from statsmodels.genmod.generalized_linear_model import GLM, GLMResults, GLMResu
 from statsmodels.iolib.summary2 import Summary
 from statsmodels.regression import linear_model
 
-from modelsel.design import as_pandas
+from modelsel.design import INTERCEPT, as_pandas
 from modelsel.errors import InputError
 from modelsel.families.glm import GlmFamily
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.linear.covariance import Covariance, Linearised
 from modelsel.results.predictor import bare_model
-from modelsel.results.standard_errors import NO_ERRORS, StandardErrors
+from modelsel.results.standard_errors import NO_ERRORS, JointErrors, StandardErrors
 from modelsel.results.statsmodels_terms import Exog, described
 from modelsel.study import Candidate, Choice, Study
 
@@ -27,6 +27,8 @@ _COVARIANCE_TYPES = {"robust": "HC3", "cluster": "cluster", "hac": "HAC"}
 def statsmodels_fit(study: Study, candidate: Candidate, errors: StandardErrors) -> Any:
     """OLS, WLS or GLM results. A shrunken model has no standard errors, and is what `fit_regularized` returns."""
     choice = errors.choice
+    if isinstance(errors, JointErrors):
+        return _joint_fit(errors)
     design, structure = choice.rows.design, choice.rows.design.structure
     terms = list(range(len(structure))) if choice.estimate is None else choice.terms
     columns = np.arange(design.x.shape[1]) if choice.estimate is None else choice.estimate.basis
@@ -46,6 +48,30 @@ def statsmodels_fit(study: Study, candidate: Candidate, errors: StandardErrors) 
     return (GLMResultsWrapper if isinstance(model, GLM) else linear_model.RegressionResultsWrapper)(results)
 
 
+def _joint_fit(errors: JointErrors) -> Any:
+    """statsmodels' own fit to the chosen columns. These models of its have no weights, and it reads no formula here."""
+    from statsmodels.discrete.discrete_model import MNLogit
+    from statsmodels.duration.hazard_regression import PHReg
+    from statsmodels.miscmodels.ordinal_model import OrderedModel
+
+    choice, design, family = errors.choice, errors.choice.rows.design, errors.choice.distribution
+    if choice.estimate is None or choice.estimate.separated or design.weights is not None:
+        raise InputError(f"statsmodels has no {family.name} model with weights or a penalty. Use the result itself.")
+    exog = pd.DataFrame(design.x[:, errors.basis], columns=np.array(design.encoder.column_names)[errors.basis])
+    slopes, quiet = choice.slopes[errors.basis], {"method": "newton", "disp": False}
+    if family.eta_shape:
+        start = np.vstack([choice.intercept, slopes])[:, 1:].ravel("F")
+        return MNLogit(design.y, pd.concat([pd.Series(1.0, exog.index, name=INTERCEPT), exog], axis=1)).fit(
+            start, **quiet
+        )
+    if not family.levels:
+        return PHReg(np.abs(design.y), exog, family.strata(design.y), offset=design.offset, ties="efron").fit()
+    cuts = errors.estimates[errors.columns < 0]
+    return OrderedModel(design.y, exog, design.offset, "logit").fit(
+        np.r_[slopes, cuts[0], np.log(np.diff(cuts))], **quiet
+    )
+
+
 def _model(choice: Choice, exog: pd.DataFrame, has_intercept: bool) -> Any:
     design, label = choice.rows.design, choice.rows.design.response.label
     if isinstance(choice.distribution, GlmFamily):
@@ -61,7 +87,7 @@ def _glm_results(model: Any, parameters: Floats, linear: Linearised) -> Any:
     """With no iteration, which would leave Firth's estimates. statsmodels' own rank misses a very small column."""
     model.df_model, model.df_resid = len(parameters) - model.k_constant, linear.spare
     start = model.fit(start_params=parameters, maxiter=0)
-    results = OffsetGLMResults(model, parameters, linear.classic().matrix, start.scale)
+    results = OffsetGLMResults(model, parameters, linear.inverse @ linear.inverse.T, linear.variance)
     results.method, results.mle_settings, results.fit_history = start.method, start.mle_settings, start.fit_history
     results.converged = True
     return results

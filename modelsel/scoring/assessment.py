@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import chdtri, stdtrit
 
 from modelsel.families.metric import Metric
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.checks.classification import area_under_roc
+from modelsel.numerics.joint.assumptions import concordance
 from modelsel.phrases import figure
 
 LEVEL = 0.95
@@ -60,6 +62,8 @@ class Assessment:
         """The share of the intercept-only model's loss that is removed."""
         if not self.baseline:
             return float("nan")
+        if not self.metric.has_origin:
+            return float(-np.expm1(self.score - self.baseline))  # Cox and Snell's
         return round(1 - (self.score / self.baseline) ** (1 / self.metric.power), 13) + 0.0
 
     @property
@@ -76,6 +80,19 @@ class Assessment:
         if np.isnan(areas).mean() > 0.5:  # as when one row is left out at a time
             return area_under_roc(self.observed, self.predicted, self.weights)
         return float(np.nanmean(areas))
+
+    @property
+    def accuracy(self) -> float:
+        """The share of rows whose likeliest class is theirs."""
+        return float("nan") if self.failures else self.average(self.predicted.argmax(axis=1) == self.observed)
+
+    @property
+    def concordance(self) -> float:
+        """Within each fold, and then averaged, as `auc` is."""
+        each = [
+            concordance(*fold) for fold in np.split(np.array([self.observed, self.predicted]), self.fold_starts, axis=1)
+        ]
+        return float(pd.Series(each).mean(skipna=not self.failures))
 
     @property
     def influence(self) -> Floats:
@@ -134,9 +151,12 @@ class Assessment:
         source = f"by nested {self.scheme}" if self.nested else f"on {self.scheme}"
         if self.score <= 1e-9 * self.baseline:
             return f"It predicts {response} exactly, but for rounding, {source}."
-        baseline = f"; the mean alone gives {figure(self.baseline)}" if against_the_mean else ""
+        without = "the mean alone" if self.predicted.ndim == 1 and self.metric.has_origin else "the empty model"
+        baseline = f"; {without} gives {figure(self.baseline)}" if against_the_mean else ""
         score = f"{'an' if self.metric.label.isupper() else 'a'} {self.metric.label} of {figure(self.score)}"
         ranking = ""
         if "auc" in self.metric.companions and against_the_mean and np.isfinite(self.auc):
             ranking = f" Its AUC is {self.auc:.3f}, and its Brier score {figure(self.brier)}."
+        if "concordance" in self.metric.companions:
+            ranking = f" Its concordance is {self.concordance:.3f}."
         return f"It predicts {response} with {score}{spread}, {source}{baseline}.{ranking}"

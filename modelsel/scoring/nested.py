@@ -151,12 +151,12 @@ def _score(rows: Rows, number: int, design: Design, candidate: Candidate, choice
 
 def _tuning_loss(candidate: Candidate, choice: Choice) -> float:
     """A score on another scale cannot stand beside the others."""
-    return np.nan if candidate.transforms_response else choice.tuning_loss
+    return np.nan if candidate.is_rescaled else choice.tuning_loss
 
 
 def _failed(rows: Rows, number: int, error: InputError) -> _Score:
     y = np.full(len(rows.test_index(number)), np.nan)
-    nothing = _Forecast(np.nan, rows.design.family.mean(y), y)
+    nothing = _Forecast(np.nan, rows.design.family.mean(np.full((len(y), *rows.design.family.eta_shape), np.nan)), y)
     return _Score(nothing, nothing, nothing, y, failure=f"fold {number + 1}: {error.args[0]}")
 
 
@@ -171,7 +171,7 @@ def _pooled(rows: Rows, splits: list[_Split], scores: list[_Score], forecasts: l
     index, once = np.concatenate(tests), sum(map(len, tests[: folds.count]))
     # A response such as scale(y) is learnt again in each fold.
     observed = np.concatenate([split.observed for split in splits])
-    weights, errors = _weights(rows.design)[index], observed - predicted
+    weights, errors = _weights(rows.design)[index], observed - predicted if family.has_residuals else np.nan * observed
     squares = shares @ losses if family.metric.name == "rmse" else np.average(errors**2, weights=weights)
     return Assessment(
         metric=family.metric,
@@ -199,7 +199,7 @@ def on_holdout(study: Study, candidate: Candidate, choice: Choice) -> Assessment
     assert study.holdout is not None
     holdout, metric = study.holdout, study.design.family.metric
     predicted = candidate.predict(choice, holdout.encoded_by(choice.rows.design.encoder))
-    weights, errors = _weights(holdout), holdout.y - predicted
+    weights, errors = _weights(holdout), holdout.y - predicted if holdout.family.has_residuals else np.nan * holdout.y
     shares, null = weights / weights.sum(), null_model(study.rows).predict(holdout)
     return Assessment(
         metric=metric,

@@ -37,6 +37,8 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
     source, _, clocks = settled(partitions.head, response, options, is_whole=False)
     if labels := [name for name in source.found_groups if name not in source.inputs]:
         source = replace(source, roles={**source.roles, "group": labels[0]})
+    if source.specification.response[1].get("call") in ("cbind", "Surv"):
+        raise InputError(f"Out of core, these are not available: {source.specification.response[1]['call']}().")
     reader = Reader(source.with_rows(pd.DataFrame()), partitions.chunks, clocks)
     head = reader.complete(partitions.head.iloc[:HEAD_ROWS])
     stream = Stream(partitions, reader, options.workers)
@@ -46,6 +48,8 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
     notes += row_notes(used, scan.rows["incomplete"], scan.rows["weightless"], pd.Series(scan.missing))
     target = Variable(*source.specification.response)
     family = family_of(source, replace(head, response=scan.responses[0]), options)
+    if not family.streams:
+        raise InputError(f"Out of core, these are not available: the {family.title or family.name} family.")
     if family.levels and sum(scan.lengths) <= len(partitions.head) and counts_cases(source, head):
         raise InputError("These weights count each row's cases, which folds can part only in memory. Pass one table.")
     sample, designed = cache(partial(draw_sample, stream, options.seed)), partial(_design, source, target, family)

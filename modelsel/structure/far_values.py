@@ -10,6 +10,7 @@ import pandas as pd
 from modelsel.design import CompleteRows, Source, Specification, expressions, float_columns
 from modelsel.design.building import learn_response
 from modelsel.errors import InputError
+from modelsel.families.family import Pair
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.numerics.checks import fences
@@ -40,7 +41,9 @@ def settle_far_values(source: Source, rows: CompleteRows, options: Options, whol
     far = {j: found for j in suspects if (found := fences.fences_of(x[:, j], fences.PREDICTOR_GAPS)) != OPEN}
     wild = {table.columns[j]: found for j, found in (fences.contradicted(x, y, far) if far else {}).items()}
     cells = [(name, fences.is_outside(table[name].to_numpy(), found)) for name, found in wild.items()]
-    strays = _stray_responses(source, rows, x, y) & (options.family in ("auto", "gaussian"))
+    strays = _stray_responses(source, rows, x, y) & (
+        options.family in ("auto", "gaussian") and len(source.response_inputs) == 1
+    )
     if not (cells or strays.any()):
         return source
     note = _wild_note(rows, [*cells, *([(source.response_inputs[0], strays)] if strays.any() else [])])
@@ -55,8 +58,16 @@ def settle_far_values(source: Source, rows: CompleteRows, options: Options, whol
 def response_as_numbers(source: Source, rows: CompleteRows) -> Floats | None:
     """As numbers, or None where it is going to be refused."""
     values = expressions.evaluate(learn_response(source, rows).expression, rows.response)
+    if isinstance(values, Pair):  # a rough stand-in serves these checks
+        values = _as_one(values)
     y = np.asarray(values.codes if isinstance(values, pd.Categorical) else values, dtype=np.float64)
     return y if y.ndim == 1 and (np.abs(y) < 1e150).all() else None
+
+
+def _as_one(pair: Pair) -> Floats:
+    if pair.function == "cbind":
+        return np.asarray(pair.first / np.maximum(pair.first + pair.second, 1))
+    return np.asarray(pd.factorize(pair.first, sort=True)[0], dtype=np.float64)
 
 
 def _repeated_nines(column: pd.Series) -> list[float]:

@@ -12,6 +12,7 @@ from modelsel.design import Source, float_columns
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.checks.alike import adds_to_plane, shared_error
 from modelsel.structure.clocks import MOST_UNDATED, TIME_NAME, Clock, panel_clocks
+from modelsel.structure.copies import row_hashes
 from modelsel.structure.probe import Probe
 
 _SUBJECT = re.compile(
@@ -150,7 +151,9 @@ class GroupSearch:
         """Text, or whole numbers that count up or that stand in runs. A measurement does neither."""
         column = self._table[name].dropna()
         groups = pd.factorize(self._codes[name][self._table[name].notna()])[0]
-        return column.dtype.kind not in "iuf" or _is_in_runs(groups) or np.ptp(column) <= 1.25 * groups.max()
+        return (
+            column.dtype.kind not in "iuf" or _is_in_runs(groups) or column.max() - column.min() <= 1.25 * groups.max()
+        )
 
     def _has_slope(self, name: str) -> bool:
         groups = self._codes[name]
@@ -165,9 +168,11 @@ class GroupSearch:
         for other, codes in self._codes.items():
             if other == name or np.any(codes != codes[firsts][groups]) or np.bincount(codes).max() > 0.95 * len(codes):
                 continue
-            is_banded = column.dtype.kind in "iuf" and _is_in_runs(codes[firsts[np.argsort(column.values[firsts])]])
+            is_banded = column.dtype.kind in "iuf" and _is_in_runs(
+                codes[firsts[np.argsort(column.to_numpy(float, na_value=np.nan)[firsts])]]
+            )
             is_coarser = codes.max() < groups.max() and (_is_in_runs(groups) or not is_banded)
-            is_measured = self._table[other].dtype.kind == "f" and np.nansum(self._table[other].values % 1) > 0
+            is_measured = self._table[other].dtype.kind == "f" and _fractions(self._table[other])
             if is_measured or (is_coarser and self._looks_like_label(name)):
                 return True
         return False
@@ -194,6 +199,8 @@ class GroupSearch:
         order = np.random.default_rng(0).permutation(groups.max() + 1)
         wanted = max(np.searchsorted(np.cumsum(np.bincount(groups)[order]), TESTED_ROWS), 30)
         rows = np.flatnonzero(np.isin(groups, order[:wanted]))
+        if len(pd.unique(y := self.probe.y[rows])) > MOST_SETTINGS:  # exact copies err alike, and show nothing
+            rows = rows[~pd.Index(row_hashes(np.column_stack([self.probe.x(rows), groups[rows]]), y)).duplicated()]
         x, groups = self.probe.x(rows, columns), pd.factorize(groups[rows])[0]
         own = self._table[columns].select_dtypes("number").to_numpy(float, na_value=np.nan)[rows]
         is_trait = (x == x[np.unique(groups, return_index=True)[1][groups]]).all(axis=0) & ~np.isin(x, (0, 1)).all(
@@ -211,7 +218,12 @@ def _repeats(groups: Indices) -> bool:
 
 def _is_discrete(column: pd.Series) -> bool:
     """Text or whole numbers, with few gaps."""
-    return bool(column.notna().mean() > 0.9 and (column.dtype.kind not in "iuf" or not (column.dropna() % 1).any()))
+    return bool(column.notna().mean() > 0.9 and (column.dtype.kind not in "iuf" or not _fractions(column)))
+
+
+def _fractions(column: pd.Series) -> bool:
+    values = column.to_numpy(float, na_value=np.nan)
+    return bool(np.any(values > np.floor(values)))
 
 
 def _is_in_runs(codes: Indices) -> bool:

@@ -14,6 +14,8 @@ ROWS_PER_LEVEL = 5
 
 
 def find_leaks(design: Design) -> list[str]:
+    if not design.family.has_order:
+        return []
     rows = slice(None, None, len(design) // PROBED_ROWS + 1)
     table, y = design.table.iloc[rows], design.y[rows]
     table = table.loc[:, ~table.columns.isin(expressions.columns_of(*design.encoder.offsets))]

@@ -27,13 +27,15 @@ from modelsel.structure.frequencies import counts_cases, one_row_for_each_case
 from modelsel.structure.groups import GroupSearch, group_numbers
 from modelsel.structure.probe import Probe
 from modelsel.structure.seasons import with_calendar
-from modelsel.study.family_checks import require_positive_exposure
+from modelsel.study.family_checks import require_positive_exposure, require_suited, with_second_column
 from modelsel.study.missing import fill_notes, idle_indicators, with_gap_levels, with_indicators
 from modelsel.study.rare_levels import with_sound_baselines
 from modelsel.study.splitting import copied_test_rows, split_rows
 from modelsel.study.study import Study
 from modelsel.tables import match_column, origin, select_columns
 from modelsel.tables.provenance import Origin
+
+MOST_TUNING_ROWS = 20_000
 
 
 def response_of(response: Any, options: Options) -> Any:
@@ -50,9 +52,17 @@ def source_of(data: Any, response: Any, options: Options) -> Source:
     predictors, exclude = as_list(options.predictors), as_list(options.exclude)
     exposure, response = as_list(options.exposure), response_of(response, options)
 
+    second = as_list(options.trials or options.status)
+
     def settle(table: Any, roles: Mapping[str, Any]) -> Source:
-        source = settle_roles(table, response, predictors, exclude + exposure, roles)
-        return with_rivals(source, options.rivals, exclude + exposure, options.pooled) if options.rivals else source
+        source = with_second_column(
+            settle_roles(table, response, predictors, exclude + exposure + second, roles), options
+        )
+        return (
+            with_rivals(source, options.rivals, exclude + exposure + second, options.pooled)
+            if options.rivals
+            else source
+        )
 
     source = settle(data, options.roles)
     if random := {own.random for own in source.specifications if own.random}:
@@ -76,7 +86,12 @@ def source_of(data: Any, response: Any, options: Options) -> Source:
 def family_of(source: Source, rows: CompleteRows, options: Options) -> Family:
     response = learn_response(source, rows)
     values = expressions.evaluate(response.expression, rows.response)
-    return settle_family(options, values, response.label)
+    column = source.vector if source.vector is not None else source.table.get(response.expression.get("column"))
+    if isinstance(values, pd.Categorical) and getattr(getattr(column, "dtype", None), "ordered", False):
+        values = values.as_ordered()
+    family = settle_family(options, values, response.label)
+    require_suited(source, family, options)
+    return family
 
 
 def settled(data: Any, response: Any, options: Options, is_whole: bool) -> tuple[Source, CompleteRows, list[Clock]]:
@@ -130,12 +145,17 @@ def study_in_memory(data: Any, response: Any, options: Options) -> Study:
     source, complete, clocks = settled(data, response, options, is_whole=True)
     notes = source.notes + row_notes(len(complete.response), complete.incomplete, complete.weightless, complete.missing)
     family = family_of(source, complete, options)
-    complete = one_row_for_each_case(complete, notes) if family.levels and counts_cases(source, complete) else complete
+    complete = (
+        one_row_for_each_case(complete, notes)
+        if family.levels and len(source.response_inputs) == 1 and counts_cases(source, complete)
+        else complete
+    )
     design = build_design(source, complete, family, as_list(options.keep), notes)
     notes += family.notes(options, design.response.label, design.y, float(np.average(design.y, weights=design.weights)))
     found = find_dependence(source, complete, design, clocks, options, notes)
     rows, holdout = split_rows(_keyed(design, source, complete, found.clock), complete, found.dependence, options)
     rows = with_indicators(with_sound_baselines(rows, not options.predicts, notes))
+    rows = rows.with_family(family.tuned(rows.whole, MOST_TUNING_ROWS))
     notes += fill_notes(rows.design.encoder, design.table)
     return finished(source, rows, holdout, options, response, origin(source.table), len(source.table), notes)
 

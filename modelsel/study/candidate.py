@@ -9,6 +9,7 @@ from modelsel import progress
 from modelsel.design import BackTransform, Design, Encoder, Variable, expressions
 from modelsel.errors import InputError
 from modelsel.families import FAMILIES, UNBOUNDED, Bounds, Gaussian
+from modelsel.families.tweedie import Tweedie
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import listed
 from modelsel.resampling import Rows, one_blas_thread
@@ -18,14 +19,16 @@ from modelsel.study.procedure import Procedure
 from modelsel.study.reach import with_limits
 from modelsel.study.study import Study
 
-LOG_SUFFIX = "-log"
+LOG_SUFFIX, TWEEDIE_SUFFIX = "-log", "-tweedie"
+# Enough to place the power, on which predictions hardly depend.
+POWER_ROWS = 600
 
 
 @dataclass(frozen=True)
 class Candidate:
     """`encoder` reads the study's table, and `response` its response's column. Whatever it is fitted to, a candidate
-    predicts and is scored in the study's units. `logged` fits the logarithm of the study's response. `formula` is
-    what its terms are read from."""
+    predicts and is scored in the study's units. `logged` fits the logarithm of the study's response. `as_tweedie` fits
+    it with a log link. `formula` is what its terms are read from."""
 
     selector: Procedure
     label: str | None = None
@@ -33,19 +36,25 @@ class Candidate:
     response: Variable | None = field(default=None, hash=False)
     logged: bool = False
     formula: str | None = None
+    as_tweedie: bool = False
     may_be_recommended: bool = field(default=True, compare=False)
 
     @property
     def name(self) -> str:
-        return self.label or self.selector.name + (LOG_SUFFIX if self.logged else "")
+        return self.label or self.selector.name + LOG_SUFFIX * self.logged + TWEEDIE_SUFFIX * self.as_tweedie
 
     @property
     def title(self) -> str:
-        return self.label or self.selector.title + (" on the log response" if self.logged else "")
+        return self.label or self.selector.title + " on the log response" * self.logged + ", Tweedie" * self.as_tweedie
 
     @property
     def is_straight(self) -> bool:
-        return self.selector.is_straight and not self.transforms_response
+        return self.selector.is_straight and not self.is_rescaled
+
+    @property
+    def is_rescaled(self) -> bool:
+        """Whether its terms add up on another scale than the study's."""
+        return self.transforms_response or self.as_tweedie
 
     @property
     def transforms_response(self) -> bool:
@@ -59,10 +68,12 @@ class Candidate:
 
     def require_suited(self, rows: Rows) -> None:
         design = rows.design
-        family, kinds = design.family.name, (Gaussian,) if self.transforms_response else self.selector.families
+        family, kinds = design.family.name, (Gaussian,) if self.is_rescaled else self.selector.families
         if not isinstance(design.family, kinds):
             families = [name for name, kind in FAMILIES.items() if issubclass(kind, kinds)]
             raise InputError(f"{self.name} is for the {listed(families)} family, and this response is {family}.")
+        if self.needs_memory(rows) and not self.selector.streamed_families:
+            raise InputError(f"{self.name} needs the rows in memory.")
         if self.needs_memory(rows):
             raise InputError(
                 f"{self.name} cannot fit a {family} response out of core. The penalised methods and additive can; "
@@ -72,6 +83,10 @@ class Candidate:
             raise InputError(f"{self.name} takes the response's logarithm, and {design.response.label} is transformed.")
         if self.logged and design.y.min() <= 0:
             raise InputError(f"{self.name} needs a positive response, and {design.response.label} is not always so.")
+        if self.as_tweedie and not issubclass(Tweedie, self.selector.families):
+            raise InputError(f"There is no {self.name}, since {self.selector.name} is for the gaussian family alone.")
+        if self.as_tweedie and (rows.is_sample or design.y.min() < 0 or design.offset is not None):
+            raise InputError(f"{self.name} needs rows in memory, a response of 0 or more, and no offset.")
         self.selector.require_suited(rows)
 
     def seen(self, rows: Rows) -> Rows:
@@ -81,6 +96,8 @@ class Candidate:
             rows = rows.with_response(Variable(f"log({given.label})", expressions.call("log", given.expression)))
         elif self.response is not None:
             rows = rows.with_response(self.response)
+        if self.as_tweedie:
+            rows = rows.with_family(Tweedie().tuned(rows.whole, POWER_ROWS))
         rows = rows if self.encoder is None else rows.encoded_by(self.encoder)
         is_open = len(rows.treatments) > 1 and not self.selector.tunes_treatments
         return best_treated(self.selector.choose, rows) if is_open else rows

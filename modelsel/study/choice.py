@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import prod
 from typing import Any, Protocol, cast
 
 import numpy as np
@@ -29,7 +30,7 @@ class Linear:
     """In the data's units. The linear predictor stops at the `limits` before any offset is added."""
 
     family: Family
-    intercept: float
+    intercept: Any
     slopes: Floats
     limits: Bounds = UNBOUNDED
 
@@ -40,6 +41,12 @@ class Linear:
     def eta(self, design: Design, index: Indices | slice = slice(None)) -> Floats:
         eta = np.clip(self.intercept + design.times(self.slopes, index), *self.limits)
         return eta if design.offset is None else eta + design.offset[index]
+
+    def anchored(self, rows: Rows) -> "Linear":
+        """With what its family needs in order to predict, such as a baseline hazard."""
+        bare = replace(self, intercept=0.0)
+        found = self.family.anchored(rows.design.outcomes(rows.index), lambda: bare.eta(rows.design, rows.index))
+        return self if found is None else replace(self, family=found[0], intercept=found[1])
 
     def predict(self, design: Design, index: Indices | slice = slice(None)) -> Floats:
         return self.family.mean(self.eta(design, index))
@@ -80,7 +87,7 @@ class Choice:
         return self.predictor
 
     @property
-    def intercept(self) -> float:
+    def intercept(self) -> Any:
         return self.linear.intercept
 
     @property
@@ -132,21 +139,22 @@ class Choice:
 
 def null_model(rows: Rows) -> Linear:
     family = rows.design.family
-    return Linear(family, family.null_intercept(rows.whole), np.zeros(rows.width))
+    slopes = np.zeros(rows.width * prod(family.eta_shape))
+    return Linear(*family.unpacked(family.null_intercept(rows.whole), slopes)).anchored(rows)
 
 
 def estimate_fields(rows: Rows, terms: list[int], estimate: Estimate | None = None) -> dict[str, Any]:
     """The fields of the `Choice` that fits `terms` with no penalty."""
     family, structure = rows.design.family, rows.design.structure
     estimate = estimate or family.estimate(rows.whole, structure.columns_in(structure.marking(terms)))
-    linear = Linear(cast(Family, estimate.likelihood), estimate.intercept, estimate.slopes)
+    linear = Linear(cast(Family, estimate.likelihood), estimate.intercept, estimate.slopes).anchored(rows)
     loss = family.loss_of(rows.whole, estimate)
     return {"rows": rows, "predictor": linear, "terms": terms, "tuning_loss": loss, "estimate": estimate}
 
 
 def path_fields(rows: Rows, models: Coefficients, chosen: int, loss: float, family: Family) -> dict[str, Any]:
     """The fields of the `Choice` that takes one of a path's models by cross-validation."""
-    slopes, structure = models.dense(chosen, rows.width), rows.design.structure
-    terms = np.flatnonzero(structure.owning(np.flatnonzero(slopes)) | structure.kept).tolist()
-    linear = Linear(family, float(models.intercepts[chosen]), slopes)
+    slopes, structure = models.dense(chosen, rows.width * prod(family.eta_shape)), rows.design.structure
+    terms = np.flatnonzero(structure.owning(np.flatnonzero(slopes) % rows.width) | structure.kept).tolist()
+    linear = Linear(*family.unpacked(models.intercepts[chosen], slopes)).anchored(rows)
     return {"rows": rows, "predictor": linear, "terms": terms, "tuning_loss": float(loss)}

@@ -1,15 +1,31 @@
 """What a response's family asks of the rows."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from modelsel.design import Design
+from modelsel.design import Design, Source, call
 from modelsel.errors import InputError
+from modelsel.families import Family
+from modelsel.options import Options
 from modelsel.phrases import counted
-from modelsel.tables import row_phrase
+from modelsel.tables import match_column, row_phrase
 
 # An inner fold of an outer fold then still trains on two rows of each class.
 FEWEST_OF_A_CLASS = 4
+ROWS_IN_AN_ORDER = 8
+_TIME = re.compile(
+    r"(?:.*[ _.])?(?:\w{0,4}time|days?|weeks?|months?|years?|duration|tenure|survival|follow[ _.]?up|tte|lenfol)"
+    r"(?:[ _.].*)?",
+    re.IGNORECASE,
+)
+_STATUS = re.compile(
+    r"(?:(?:os|pfs|rfs|vital|fu|surv\w*)[ _.]?)?"
+    r"(?:status|stat|event|cens|censor(?:ed|ing)?|dead|death|died|delta|arrest|relapse)(?:[ _.](?:event|observed))?",
+    re.IGNORECASE,
+)
 
 
 def require_positive_exposure(table: pd.DataFrame, column: str) -> None:
@@ -23,16 +39,49 @@ def require_positive_exposure(table: pd.DataFrame, column: str) -> None:
 
 
 def folds_for_classes(design: Design, asked: int | str | None, default: int) -> int:
-    """The default number of folds, lowered until each can hold a row of the rarer class."""
-    if (strata := design.family.strata(design.y)) is None:
+    """The default number of folds, lowered until each can hold a row of the rarest class."""
+    if not (counts := design.family.class_counts(design.y)):
         return default
-    counts = np.bincount(strata.astype(np.intp), minlength=len(design.family.levels))
-    rarer = int(counts.min())
+    kind = min(counts, key=counts.__getitem__)
     needed = FEWEST_OF_A_CLASS if asked is None or isinstance(asked, str) else asked
-    if rarer < needed:
-        advice = f"Use --folds {rarer}, or more rows." if rarer > 1 else "More rows of that class are needed."
-        raise InputError(
-            f"{design.response.label} is {design.family.levels[counts.argmin()]} in only "
-            f"{counted(rarer, 'training row')}: too few events for {needed} folds, which need one each. {advice}"
+    if counts[kind] < needed:
+        advice = (
+            f"Use --folds {counts[kind]}, or more rows." if counts[kind] > 1 else "More rows of that class are needed."
         )
-    return min(default, rarer)
+        raise InputError(
+            f"{design.response.label} {kind} in only {counted(counts[kind], 'training row')}: too few events for "
+            f"{needed} folds, which need one each. {advice}"
+        )
+    if not design.family.metric.has_origin:  # a fold is scored by the order of its own rows
+        if asked == "loo":
+            raise InputError("--folds loo cannot score a survival model, since one row has no order.")
+        default = min(default, max(len(design) // ROWS_IN_AN_ORDER, 2))
+    return min(default, counts[kind])
+
+
+def with_second_column(source: Source, options: Options) -> Source:
+    """--trials and --status say what cbind() and Surv() say in a formula."""
+    if (given := options.trials or options.status) is None:
+        return source
+    (label, first), second = source.specification.response, {"column": match_column(source.table, given)}
+    if source.vector is not None or first.get("call") in ("cbind", "Surv") or first == second:
+        raise InputError("--trials and --status go with a response that is one other column of the table.")
+    pair = call("cbind", first, call("-", second, first)) if options.trials else call("Surv", first, second)
+    return replace(source, specification=replace(source.specification, response=(label, pair)))
+
+
+def require_suited(source: Source, family: Family, options: Options) -> None:
+    specification = source.specification
+    if not family.has_residuals and not all(own.intercept for own in source.specifications):
+        raise InputError(f"A {family.name} model has constants of its own, so its formula cannot drop the intercept.")
+    if family.eta_shape and specification.offsets:
+        raise InputError("A multinomial model cannot have an offset.")
+    name = specification.response[1].get("column", "")
+    if options.family == "auto" and family.interval_scale == "response" and _TIME.fullmatch(name):
+        statuses = [own for own in source.table.columns.drop_duplicates(keep=False).tolist() if _STATUS.fullmatch(own)]
+        if statuses := [own for own in statuses if 2 <= source.table[own].nunique() <= 3]:
+            raise InputError(
+                f"{name} looks like a survival time, with {statuses[0]} saying which rows were censored. If it is, "
+                "give "
+                f"--status {statuses[0]}. If it is an ordinary number, give --family gaussian."
+            )

@@ -65,7 +65,7 @@ def test_a_column_called_intercept_keeps_its_own_coefficient():
         ("mpg ~ relevel(factor(cyl), ref = '5')", "reference level"),
         ("mpg ~ (.^2)^30", "more than 50,000 terms"),
         ("mpg ~ I(wt^9^9^9)", "not a finite number"),
-        ("C(cyl) ~ wt", "has 3 values"),
+        ("mpg ~ cbind(wt, hp)", "whole response"),
     ],
 )
 def test_a_bad_formula_is_refused_by_cause(formula, message):

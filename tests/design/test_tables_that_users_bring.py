@@ -70,7 +70,7 @@ def test_a_perfect_fit_is_said_plainly(data):
     ("change", "options", "message"),
     [
         ({"y": 3.0}, {}, "nothing to predict"),
-        ({"y": ["a", "b", "c"] * 20}, {}, "has 3 values"),
+        ({"y": [f"a{k}" for k in range(60)]}, {}, "has 60 values"),
         ({"x1": [np.inf] + [1.0] * 59}, {}, "x1"),
         ({"x1": [1e200] + [1.0] * 59}, {}, "overflow"),
         ({"x1": ["about 12", *map(str, range(59))]}, {}, "about 12"),

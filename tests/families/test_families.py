@@ -113,7 +113,7 @@ def test_only_a_count_like_response_gets_a_hint(births):
     ("change", "options", "message"),
     [
         ({"low": "no"}, {}, "no in every row"),
-        ({"low": ["a", "b", "c"] * 63}, {}, "has 3 values"),
+        ({"low": ["a", "b", "c"] * 63}, {"family": "binomial"}, "has 3 values"),
         ({"low": [0, 1, 2] * 63}, {"family": "binomial"}, "binomial needs two classes"),
         ({"low": np.arange(189) < 3}, {}, "only 3 training rows: too few events"),
         ({"low": np.arange(189) < 7}, {"folds": 10}, "too few events for 10 folds"),

@@ -82,7 +82,7 @@ def test_awkward_tables_give_finite_answers_or_a_clear_refusal(name, case):
     if case == "flag":  # constant in one training fold
         data["x1"] = np.arange(12) == 0
     arguments = (name, data, "y ~ . - 1" if case == "origin" else "y")
-    refused = {"wide": ("ols", "fit"), "origin": ("degree", "additive"), "flag": ("degree",)}
+    refused = {"wide": ("ols", "fit", "robust"), "origin": ("degree", "additive"), "flag": ("degree",)}
     if name in refused.get(case, ()):
         with pytest.raises(ms.InputError):
             select(*arguments)

@@ -50,6 +50,8 @@ def test_no_fit_is_worse_than_the_intercept_and_no_prediction_absurd(kind, seed)
     for name, assessment in found.assessments.items():
         assert not assessment.failures
         assert np.abs(assessment.predicted - y.mean()).max() <= 10 * np.ptp(y), name
+        if name == "robust":  # it leaves the wild rows' errors large on purpose
+            continue
         result = found.result(name)
         fitted = result.choice.predict(result.choice.rows.design)
         own = result.choice.rows.design.y  # on the log scale for a method that is fitted there

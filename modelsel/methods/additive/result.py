@@ -33,6 +33,7 @@ class Effect:
     edf: float
     loadings: Floats
     covariance: Floats
+    output: int = 0  # which of the family's linear predictors it belongs to
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,7 +48,9 @@ class AdditiveChoice(Choice):
 
     @property
     def size(self) -> int:
-        return sum(term < self.offered for term in self.terms) + sum(len(e.members) == 2 for e in self.effects)
+        return sum(term < self.offered for term in self.terms) + len(
+            {e.members for e in self.effects if len(e.members) == 2}
+        )
 
 
 class Axis(NamedTuple):
@@ -69,6 +72,7 @@ class Shape(NamedTuple):
     axes: tuple[Axis, ...]
     effect: Floats
     se: Floats
+    name: str = ""
 
     @property
     def band(self) -> tuple[Floats, Floats]:
@@ -97,7 +101,8 @@ class AdditiveResult(Result[AdditiveChoice]):
     @property
     def pairs(self) -> list[list[str]]:
         """The most important first."""
-        return [[self._names[k] for k in effect.members] for effect in self._ranked if len(effect.members) == 2]
+        ranked = dict.fromkeys(effect.members for effect in self._ranked if len(effect.members) == 2)
+        return [[self._names[k] for k in members] for members in ranked]
 
     @property
     def level(self) -> float:
@@ -164,7 +169,11 @@ class AdditiveResult(Result[AdditiveChoice]):
 
     def _name(self, effect: Effect) -> str:
         name = ":".join(self._names[member] for member in effect.members)
-        return self._names[effect.terms[0]] if len(effect.members) == 2 and name in self._names else name
+        name = self._names[effect.terms[0]] if len(effect.members) == 2 and name in self._names else name
+        return f"{name} ({self.family.levels[effect.output]})" if self.family.eta_shape else name
+
+    def _slopes(self, effect: Effect) -> Floats:
+        return self.slopes.reshape(len(self.slopes), -1)[:, effect.output]
 
     def _form(self, effect: Effect) -> str:
         kind = "pair" if len(effect.members) == 2 else kind_of(self.choice.rows.design.encoder, effect.members[0])
@@ -174,7 +183,7 @@ class AdditiveResult(Result[AdditiveChoice]):
 
     def _importance(self, effect: Effect) -> float:
         totals, columns = self.choice.rows.totals, columns_of(self.choice.rows.design.encoder, effect.terms)
-        return float(np.linalg.norm(totals.root[:, columns] @ self.choice.slopes[columns]) / np.sqrt(totals.weight))
+        return float(np.linalg.norm(totals.root[:, columns] @ self._slopes(effect)[columns]) / np.sqrt(totals.weight))
 
     def _axis(self, term: int, points: int) -> Axis:
         design = self.study.design
@@ -209,4 +218,9 @@ class AdditiveResult(Result[AdditiveChoice]):
         # With the mean's own uncertainty, a line's band does not close to a point (Marra and Wood, 2012).
         spread, size = basis @ effect.loadings, [len(axis.grid) for axis in reversed(axes)]
         variance = np.sum(spread @ effect.covariance * spread, axis=1) + choice.level_variance
-        return Shape(axes, (basis @ choice.slopes[columns]).reshape(size), np.sqrt(variance).reshape(size))
+        return Shape(
+            axes,
+            (basis @ self._slopes(effect)[columns]).reshape(size),
+            np.sqrt(variance).reshape(size),
+            self._name(effect),
+        )

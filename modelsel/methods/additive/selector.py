@@ -1,13 +1,17 @@
 """The additive method: its options, when it suits a table, and its choice."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from scipy.linalg import block_diag
+from scipy.special import logsumexp
 
 from modelsel.errors import InputError
 from modelsel.families import Family
+from modelsel.families.binomial import Binomial
 from modelsel.methods.additive.result import AdditiveChoice, AdditiveResult, Effect
 from modelsel.methods.additive.streamed import on_all_rows
 from modelsel.methods.additive.terms import columns_of, predictors_of, with_blocks
@@ -15,11 +19,13 @@ from modelsel.numerics.additive.fitting import AdditiveFit, fit_additive
 from modelsel.numerics.additive.pieces import Table
 from modelsel.numerics.additive.working import Working
 from modelsel.numerics.arrays import Indices
+from modelsel.numerics.glm.likelihoods import Likelihood, Outcomes
 from modelsel.options import option, require_whole
 from modelsel.resampling import Rows
 from modelsel.study import Linear, Selector, Study
 
 MOST_ASKED_PAIRS = 50
+CLASS_ROUNDS = 2
 MOST_TERMS, MOST_COLUMNS = 300, 2500
 # A comparison tries the method unasked only within these.
 USUAL_TERMS, USUAL_COLUMNS = 60, 400
@@ -79,14 +85,37 @@ class Additive(Selector):
         design, index, clusters = rows.design, rows.index, _clusters(rows)
         if clusters is not None:
             index, clusters = index[np.argsort(clusters, kind="stable")], np.sort(clusters)
-        working = Working.start(Table(design.x, index), design.outcomes(index), design.family, clusters)
-        working = replace(working, have_intercepts=rows.has_group_intercepts)
-        fit, working = fit_additive(predictors_of(design), working, None if isinstance(self.pairs, str) else self.pairs)
-        choice = _choice(rows, on_all_rows(rows, fit, working) if rows.is_sample else fit, working)
+        table, outcomes = Table(design.x, index), design.outcomes(index)
+
+        def fitted(outcomes: Outcomes, likelihood: Likelihood) -> tuple[AdditiveFit, Working]:
+            working = Working.start(table, outcomes, likelihood, clusters)
+            working = replace(working, have_intercepts=rows.has_group_intercepts)
+            return fit_additive(predictors_of(design), working, None if isinstance(self.pairs, str) else self.pairs)
+
+        if design.family.eta_shape:
+            fits = _class_by_class(fitted, outcomes, len(design.family.levels))
+        else:
+            fit, working = fitted(outcomes, design.family)
+            fits = [(on_all_rows(rows, fit, working) if rows.is_sample else fit, working)]
+        choice = _choice(rows, fits)
         own = choice.rows
         if rows.is_sample:
             return replace(choice, tuning_loss=design.family.mean_losses(own.whole, choice.linear.models)[0])
         return replace(choice, tuning_loss=choice.mean_loss(own.design, rows.index))
+
+
+def _class_by_class(
+    fitted: Callable[[Outcomes, Likelihood], tuple[AdditiveFit, Working]], outcomes: Outcomes, count: int
+) -> list[tuple[AdditiveFit, Working]]:
+    """Given the others, a class's own predictor is that of a logistic model with an offset. The commonest goes
+    first."""
+    totals, fits = np.bincount(outcomes.y.astype(np.intp), outcomes.weights, count), {}
+    etas = np.log(totals + outcomes.weights.mean() / 2)[:, None] + np.zeros(len(outcomes.y))
+    for code in np.tile(np.argsort(-totals, kind="stable"), CLASS_ROUNDS).tolist():
+        offset = -logsumexp(np.delete(etas, code, axis=0), axis=0)
+        fits[code] = fitted(Outcomes((outcomes.y == code) * 1.0, outcomes.weights, offset), Binomial())
+        etas[code] = fits[code][1].eta - offset
+    return [fits[code] for code in range(count)]
 
 
 def _clusters(rows: Rows) -> Indices | None:
@@ -100,27 +129,32 @@ def _clusters(rows: Rows) -> Indices | None:
     return clusters if np.bincount(clusters)[clusters].mean() > 1 + FEW_COMPANIONS else None
 
 
-def _choice(rows: Rows, fit: AdditiveFit, working: Working) -> AdditiveChoice:
-    posterior, blocks = fit.posterior, [block for block, _ in fit.parts]
-    encoder, places = with_blocks(rows.design.encoder, blocks)
-    slopes = np.zeros(encoder.starts[-1])
-    for (block, coefficients), term in zip(fit.parts, places, strict=True):
-        slopes[columns_of(encoder, [term])] = block.loadings @ coefficients
-    effects, covariance = [], posterior.covariance
-    for members in dict.fromkeys(block.predictors for block in blocks):
-        parts = [k for k, block in enumerate(blocks) if block.predictors == members]
-        own = np.concatenate([posterior.starts[k] + np.arange(posterior.widths[k]) for k in parts])
-        loadings = block_diag(*(blocks[k].loadings for k in parts))
-        terms, edf = [places[k] for k in parts], float(posterior.edf[parts].sum())
-        effects.append(Effect(members, terms, edf, loadings, covariance[own][:, own]))
-    used = {member for effect in effects for member in effect.members}
+def _choice(rows: Rows, fits: list[tuple[AdditiveFit, Working]]) -> AdditiveChoice:
+    """From a fit for each of the family's linear predictors."""
+    encoder, every = with_blocks(rows.design.encoder, [block for fit, _ in fits for block, _ in fit.parts])
+    slopes, effects, remaining = np.zeros((encoder.starts[-1], len(fits))), [], iter(every)
+    for output, (fit, _) in enumerate(fits):
+        posterior, blocks = fit.posterior, [block for block, _ in fit.parts]
+        places, covariance = list(islice(remaining, len(blocks))), posterior.covariance
+        for (block, coefficients), term in zip(fit.parts, places, strict=True):
+            slopes[columns_of(encoder, [term]), output] = block.loadings @ coefficients
+        for members in dict.fromkeys(block.predictors for block in blocks):
+            parts = [k for k, block in enumerate(blocks) if block.predictors == members]
+            own = np.concatenate([posterior.starts[k] + np.arange(posterior.widths[k]) for k in parts])
+            loadings = block_diag(*(blocks[k].loadings for k in parts))
+            terms, edf = [places[k] for k in parts], float(posterior.edf[parts].sum())
+            effects.append(Effect(members, terms, edf, loadings, covariance[own][:, own], output))
+    used, family = {member for effect in effects for member in effect.members}, rows.design.family
+    expanded, (fit, working) = replace(rows, design=rows.design.expanded_by(encoder), base=None), fits[0]
+    intercepts = np.array([fit.intercept for fit, _ in fits])
+    linear = Linear(family, intercepts, slopes) if family.eta_shape else Linear(family, fit.intercept, slopes[:, 0])
     return AdditiveChoice(
-        rows=replace(rows, design=rows.design.expanded_by(encoder), base=None),
-        predictor=Linear(rows.design.family, fit.intercept, slopes),
-        terms=sorted({*used, *places, *np.flatnonzero(rows.design.structure.kept).tolist()}),
+        rows=expanded,
+        predictor=linear.anchored(expanded),
+        terms=sorted({*used, *every, *np.flatnonzero(rows.design.structure.kept).tolist()}),
         tuning_loss=np.nan,
         offered=len(rows.design.encoder.terms),
         effects=effects,
-        level_variance=posterior.scale / fit.moments.weight,
+        level_variance=fit.posterior.scale / fit.moments.weight,
         correlation=None if working.clusters is None else working.correlation,
     )

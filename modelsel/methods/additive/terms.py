@@ -7,6 +7,7 @@ import numpy as np
 
 from modelsel.design import Design, Encoder, Term, Variable, call
 from modelsel.numerics.additive.blocks import Block, Kind, Margin, Predictor
+from modelsel.numerics.additive.splines import Spline
 from modelsel.numerics.arrays import Indices
 
 
@@ -27,22 +28,25 @@ def kind_of(encoder: Encoder, term: int) -> Kind:
 def with_blocks(encoder: Encoder, blocks: Sequence[Block]) -> tuple[Encoder, list[int]]:
     """The encoder with a term added for each curve and pair, and each block's term."""
     variables, terms, places = list(encoder.variables), list(encoder.terms), []
-    made: dict[Margin, int] = {}
+    made: dict[tuple[int, Spline | None], int] = {}
+
+    added: dict[tuple[int, ...], int] = {}  # the classes of a response share their bases
 
     def variable_of(margin: Margin) -> int:
         member, spline = encoder.terms[margin.predictor.number].variables[0], margin.spline
-        if spline is not None and margin not in made:
-            own, made[margin] = variables[member], len(variables)
+        if spline is not None and (member, spline) not in made:
+            own, made[member, spline] = variables[member], len(variables)
             basis = call("smooth", own.expression, knots=list(spline.knots), degree=spline.degree, held=spline.held)
             variables.append(Variable(f"{'t' if spline.held else 's'}({own.label})", basis, None, spline.width))
-        return made.get(margin, member)
+        return made.get((member, spline), member)
 
     for block in blocks:
-        places.append(len(terms) if block.is_pair or block.is_curve else block.predictors[0])
-        if block.is_pair or block.is_curve:
+        if (block.is_pair or block.is_curve) and block.predictors not in added:
+            added[block.predictors] = len(terms)
             name = f"s({', '.join(encoder.term_names[k] for k in block.predictors)})"
             every_level = tuple(margin.spline is None for margin in block.margins)
             terms.append(Term(name, tuple(map(variable_of, block.margins)), every_level))
+        places.append(added[block.predictors] if block.is_pair or block.is_curve else block.predictors[0])
     return replace(encoder, variables=variables, terms=terms), places
 
 

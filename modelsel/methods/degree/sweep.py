@@ -8,7 +8,8 @@ import numpy as np
 
 from modelsel.design import Design
 from modelsel.errors import InputError
-from modelsel.families import Family, Gaussian
+from modelsel.families import Gaussian
+from modelsel.families.glm import GlmFamily
 from modelsel.limits import MAX_DEGREE
 from modelsel.methods.degree.fits import leave_one_out, nested_fits, polynomial_encoder, row_errors
 from modelsel.methods.degree.result import DegreeChoice, DegreeResult
@@ -66,7 +67,7 @@ class DegreeSweep(Selector):
     aims_at_prediction = False
     title = "Polynomial degree"
     result_type = DegreeResult
-    families = (Family,)
+    families = (Gaussian, GlmFamily)
     selects_terms = False
     is_straight = False
 

@@ -9,9 +9,6 @@ from modelsel.methods.penalised.penalty import POINTS_PER_DECADE, WHOLE_PATH_COL
 from modelsel.numerics.arrays import Floats
 from modelsel.study import Curve
 
-# A minimum counts as inside the grid when this many points lie below it.
-MARGIN = 12
-
 
 @dataclass(frozen=True, eq=False)
 class LambdaSearch:
@@ -33,6 +30,9 @@ class _Progress:
 
     def __init__(self, paths: Paths, grid: Floats) -> None:
         self.paths, self.grid = paths, grid
+        self.decade = paths.density if paths.looks_ahead else POINTS_PER_DECADE
+        # A minimum counts as inside the grid when this many points lie below it.
+        self.margin = self.decade // 2
         self.parts: list[Stretch] = []
         self.deviances = np.empty(0)
         self.end: str | None = None
@@ -78,7 +78,7 @@ class _Progress:
         sizes = np.count_nonzero(Stretch.join(self.parts).models.slopes, axis=1)
         deviances = np.append(self.deviances, self.paths.limit[0])
         *scores, bound = self.paths.expected_errors(deviances, np.append(sizes, sizes[-1]))
-        return bool(bound < min(scores) or np.argmin(scores) >= len(scores) - MARGIN)
+        return bool(bound < min(scores) or np.argmin(scores) >= len(scores) - self.margin)
 
     def cross_validate(self) -> LambdaSearch:
         """Bring the folds up to the points solved."""
@@ -110,23 +110,25 @@ def search_lambdas(paths: Paths, given: Floats | None) -> LambdaSearch:
         if len((search := progress.cross_validate()).lambdas) < len(given):
             raise _out_of_reach(given[len(search.lambdas)])
         return search
-    exhaustive = rows.width <= WHOLE_PATH_COLUMNS or not paths.penalty.l1_ratio
+    exhaustive = (rows.width <= WHOLE_PATH_COLUMNS or not paths.penalty.l1_ratio) and not paths.looks_ahead
     if paths.spans_whole_path:
         complete = progress.solve(len(progress.grid))
         progress.end = "precision" if not complete else "interpolation" if rows.is_wide else "least squares"
     elif exhaustive and not paths.gives_floors:
         progress.extend(len(progress.grid))
     else:
-        progress.extend(2 * POINTS_PER_DECADE)
+        progress.extend(2 * progress.decade)
         while progress.may_improve():
-            progress.extend(progress.solved + MARGIN)
+            progress.extend(progress.solved + progress.margin)
     while True:
         search = progress.cross_validate()
         best = min(search.curves, key=lambda curve: curve.errors.min())
-        settled = progress.floor > best.errors.min() if exhaustive else best.lowest < len(search.lambdas) - MARGIN
+        settled = (
+            progress.floor > best.errors.min() if exhaustive else best.lowest < len(search.lambdas) - progress.margin
+        )
         if search.end is not None or settled:
             return search
-        progress.extend(progress.solved + POINTS_PER_DECADE)
+        progress.extend(progress.solved + progress.decade)
 
 
 def _out_of_reach(value: float) -> InputError:

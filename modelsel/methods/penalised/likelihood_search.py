@@ -1,4 +1,4 @@
-"""The search for λ in the binomial, Poisson and negative binomial families."""
+"""The search for λ outside the gaussian family."""
 
 from typing import cast
 
@@ -6,6 +6,8 @@ import numpy as np
 
 from modelsel.errors import InputError
 from modelsel.families import Family
+from modelsel.families.joint import JointFamily
+from modelsel.methods.penalised.joint_paths import JointPaths
 from modelsel.methods.penalised.lambda_search import LambdaSearch, search_lambdas
 from modelsel.methods.penalised.likelihood_paths import LikelihoodPaths
 from modelsel.methods.penalised.penalty import POINTS_PER_DECADE, Penalty
@@ -30,7 +32,11 @@ KEPT_SEPARATION_NOTE = Note(
 def search_likelihood(rows: Rows, penalty: Penalty, given: Floats | None) -> tuple[LambdaSearch, Family, list[Note]]:
     """With the likelihood, which holds any θ, and notes."""
     likelihood = _with_shape(rows, penalty) if rows.design.family.shape else rows.design.family
-    paths = LikelihoodPaths(rows, penalty, likelihood)
+    paths = (
+        JointPaths(rows, penalty, likelihood)
+        if isinstance(likelihood, JointFamily)
+        else LikelihoodPaths(rows, penalty, likelihood)
+    )
     search = search_lambdas(paths, given)
     separated = paths.limit[1] == "separation"
     if separated and search.lambdas[-1] == 0:

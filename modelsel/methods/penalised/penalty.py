@@ -11,6 +11,7 @@ from modelsel.numerics.linear.summary import Coefficients
 from modelsel.resampling import Rows
 
 POINTS_PER_DECADE = 25
+DEAR_POINTS = 12
 MOST_DECADES = 20
 # Up to this many columns the whole path is cheap, so no second dip can hide below the grid.
 WHOLE_PATH_COLUMNS = 300
@@ -81,6 +82,9 @@ class Paths(ABC):
     """One penalty's path on all the rows and on each training fold. Each call goes on from where the last one ended,
     and ends early where floating point cannot meet the optimality check."""
 
+    # Whether points are dear enough that the search should end a little past the least error, however few the columns.
+    looks_ahead = False
+
     def __init__(self, rows: Rows, penalty: Penalty) -> None:
         self.rows, self.penalty = rows, penalty
         # Of the models on all rows, where that is not their number of non-zero slopes.
@@ -100,8 +104,15 @@ class Paths(ABC):
     def top(self) -> float:
         """The λ at which the model is empty."""
 
+    @property
+    def density(self) -> int:
+        """Points to a decade of λ."""
+        return min(
+            self.penalty.points_per_decade(self.rows.width), DEAR_POINTS if self.looks_ahead else POINTS_PER_DECADE
+        )
+
     def grid(self) -> Floats:
-        density = self.penalty.points_per_decade(self.rows.width)
+        density = self.density
         return self.top() * 10.0 ** -(np.arange(MOST_DECADES * density) / density)
 
     @abstractmethod

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from modelsel.design import INTERCEPT
 from modelsel.errors import InputError
 from modelsel.families import Family
 from modelsel.methods.penalised.lambda_search import LambdaSearch, search_lambdas
@@ -103,11 +102,14 @@ class PenalisedResult(Result[PenalisedChoice]):
     @property
     def path(self) -> pd.DataFrame:
         """The coefficients in the data's units: a row for each λ, a column for each coefficient."""
-        models, encoder = self.choice.models, self.study.design.encoder
-        values = np.zeros((len(self.lambdas), len(encoder.column_names) + 1))
-        values[:, 0], values[:, models.columns + 1] = models.intercepts, models.slopes
-        path = pd.DataFrame(values, pd.Index(self.lambdas, name="lambda"), [INTERCEPT, *encoder.column_names])
-        return path.iloc[:, int(not encoder.intercept) :]
+        models, encoder, family = self.choice.models, self.study.design.encoder, self.family
+        names, index = encoder.coefficient_names, pd.Index(self.lambdas, name="lambda")
+        slopes = np.zeros((len(index), self.slopes.size))
+        slopes[:, models.columns] = models.slopes
+        if models.intercepts.ndim == 1:
+            return pd.DataFrame(np.column_stack([models.intercepts, slopes])[:, -len(names) :], index, names)
+        points = (family.unpacked(*point) for point in zip(models.intercepts, slopes, strict=True))
+        return pd.DataFrame([own.coefficients(names, *rest) for own, *rest in points], index).fillna(0.0)
 
     @property
     def fold_errors(self) -> pd.DataFrame:
@@ -168,7 +170,7 @@ class Penalised(Selector):
     standardize: bool = option(True, "Divide each predictor by its population standard deviation.")
 
     result_type = PenalisedResult
-    families = (Family,)
+    families: ClassVar[tuple[type[Family], ...]] = (Family,)
     streamed_families = (Family,)
     subject: ClassVar[str]  # opens the headline
     gammas: ClassVar[tuple[float, ...]] = (1.0,)
@@ -203,7 +205,9 @@ class Penalised(Selector):
         gamma, curve = self.gammas[best], search.curves[best]
         models, chosen, limit = search.path.blend(gamma), curve.pick(self.pick), self._limit(search, curve)
         return PenalisedChoice(
-            **path_fields(rows, models, chosen, search.losses[best, chosen], family),
+            **path_fields(
+                rows, models, chosen, search.losses[best, chosen] + family.least_loss(rows.whole.outcomes), family
+            ),
             notes=(*([Note("path-end", LIMIT_NOTES[limit])] if limit else []), *notes),
             search=search,
             models=models,

@@ -125,7 +125,8 @@ class SweptSets(TrainingSets):
         root = np.zeros((len(whole.root) + 1, rows.width + 1))
         root[0, 0], root[1:, 1:] = whole.has_intercept, whole.root[:, :-1] / self.scaling.spread / np.sqrt(whole.weight)
         level, variance = rows.totals.mean[-1], rows.totals.total_squares / whole.weight
-        self.solver = SweptRows(self._measure, root, float(np.sqrt(level**2 + variance)) or 1.0, level or 1.0)
+        size, level = np.array([np.sqrt(level**2 + variance) or 1.0, level or 1.0]) ** (2 - likelihood.variance_power)
+        self.solver = SweptRows(self._measure, root, size, level)
 
     def paths(self, stages: Sequence[Stage], starts: Sequence[Floats], guesses: Floats | None) -> list[Fits]:
         return self.solver.paths(self.shares, stages, self._guide(stages[0], starts[0]) if guesses is None else guesses)
@@ -161,7 +162,8 @@ def _measure(
 def _held(columns: Floats, likelihood: Likelihood, outcomes: Outcomes) -> HeldRows:
     shares, y = outcomes.weights / outcomes.weights.sum(), outcomes.y
     loss = Loss.of(likelihood, outcomes, outcomes.weights.sum())
-    return HeldRows(columns, loss, float(np.sqrt(shares @ y**2)) or 1.0, float(shares @ y) or 1.0)
+    size, level = np.array([np.sqrt(shares @ y**2) or 1.0, shares @ y or 1.0]) ** (2 - likelihood.variance_power)
+    return HeldRows(columns, loss, size, level)
 
 
 def _spreads(summary: RowSummary) -> Floats:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from modelsel.errors import InputError
+from modelsel.families import Gaussian
+from modelsel.families.glm import GlmFamily
 from modelsel.methods.penalised.procedure import Penalised
 from modelsel.options import is_number, option
 
@@ -80,6 +82,7 @@ class RelaxedLasso(Penalised):
     name = "relaxed"
     title = "Relaxed LASSO"
     subject = "The relaxed LASSO"
+    families = (Gaussian, GlmFamily)
     gammas = (1.0, 0.75, 0.5, 0.25, 0.0)
 
 
@@ -90,4 +93,5 @@ class AdaptiveLasso(Penalised):
     name = "adaptive"
     title = "Adaptive LASSO"
     subject = "The adaptive LASSO"
+    families = (Gaussian, GlmFamily)
     adaptive = True

@@ -10,7 +10,8 @@ import pandas as pd
 from modelsel.design import Design, expressions, match_terms
 from modelsel.errors import InputError
 from modelsel.export.model import Model
-from modelsel.families import Family
+from modelsel.families import Gaussian
+from modelsel.families.glm import GlmFamily
 from modelsel.methods.stated.curves import with_worst_bend
 from modelsel.methods.stated.fit import for_inference
 from modelsel.methods.stated.within import GROUP_MEAN, with_group_held
@@ -169,7 +170,7 @@ class DoubleSelection(Selector):
     title = "Effect by double selection"
     result_type = EffectResult
     shrinks_groups = False
-    families = (Family,)
+    families = (Gaussian, GlmFamily)
 
     def choose(self, rows: Rows) -> EffectChoice:
         term = _place_of(str(self.asked.of), rows.design)

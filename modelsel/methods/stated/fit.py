@@ -51,8 +51,11 @@ class FitResult(Result[Choice]):
 
     @cached_property
     def inference(self) -> pd.DataFrame:
-        """Each coefficient's `estimate`, `se`, 95% interval from `low` to `high`, and `p`."""
-        return self._unless_perfect(self.standard_errors.table)
+        """Each coefficient's `estimate`, `se`, 95% interval from `low` to `high`, and `p`. Outside the gaussian family
+        the `ratio` and its interval follow."""
+        table = self._unless_perfect(self.standard_errors.table)
+        ratios = {"ratio": "estimate", "ratio_low": "low", "ratio_high": "high"} if self.family.ratio else {}
+        return table.assign(**{name: np.exp(table[source].clip(upper=700)) for name, source in ratios.items()})
 
     @cached_property
     def anova(self) -> pd.DataFrame:
@@ -150,7 +153,7 @@ class FitResult(Result[Choice]):
     @property
     def criteria_sentence(self) -> str:
         labels = {"r2": "R²", "adj_r2": "adjusted R²", "sigma": "residual standard error"}
-        labels |= {"deviance": "deviance", "theta": "θ"}
+        labels |= {"deviance": "deviance", "theta": "θ", "concordance": "concordance"}
         others = [f"{labels[name]} {figure(value, 4)}" for name, value in self.goodness.items() if name in labels]
         scale = f", on the scale of {self.study.design.response.label}" if self.candidate.transforms_response else ""
         return f"In sample{scale}: {', '.join(others)}, AIC {self.aic:,.2f}, BIC {self.bic:,.2f}."

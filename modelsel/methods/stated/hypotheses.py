@@ -10,8 +10,9 @@ from scipy.special import chdtrc
 from modelsel.families.glm import GlmFamily
 from modelsel.numerics.arrays import Indices
 from modelsel.numerics.glm.fitting import Estimate
-from modelsel.numerics.linear.covariance import Covariance
+from modelsel.numerics.linear.covariance import Covariance, Linearised
 from modelsel.results import StandardErrors
+from modelsel.results.standard_errors import JointErrors
 
 # A column lies in a model's span when less than this share of it is left over.
 INSIDE = 1e-6
@@ -31,8 +32,8 @@ def _likelihood_fit(errors: StandardErrors) -> Estimate | None:
 def _places_of_terms(errors: StandardErrors) -> list[Indices]:
     """Where each term's fitted columns stand among the coefficients."""
     structure = errors.choice.rows.design.structure
-    owners = structure.term_of_column[errors.basis]
-    return [np.flatnonzero(owners == term) + errors.has_intercept for term in range(len(structure))]
+    owners = np.append(structure.term_of_column, -1)[errors.columns]
+    return [np.flatnonzero(owners == term) for term in range(len(structure))]
 
 
 def term_tests(errors: StandardErrors) -> pd.DataFrame:
@@ -45,7 +46,7 @@ def term_tests(errors: StandardErrors) -> pd.DataFrame:
         """The χ² statistic for leaving these coefficients out."""
         if glm is None or not len(dropped):
             return covariance.wald(errors.estimates, dropped)
-        rest = np.delete(glm.basis, dropped - errors.has_intercept)
+        rest = np.setdiff1d(glm.basis, errors.columns[dropped])
         problem = cast(GlmFamily, glm.likelihood).problem(choice.rows.whole)
         return problem.fit(rest, fixed_shape=True).deviance - glm.deviance
 
@@ -59,9 +60,16 @@ def term_tests(errors: StandardErrors) -> pd.DataFrame:
 
 def variance_inflation(errors: StandardErrors) -> pd.DataFrame:
     """`vif` is car's; `se_factor`, its 2·df-th root, is how much the other terms widen the term's intervals."""
-    places = _places_of_terms(errors)
+    linear = errors.linear
+    if isinstance(errors, JointErrors):  # that of the columns themselves
+        linear = Linearised(errors.weighted_columns(errors.root_weights), errors.root_weights)
+    owners = errors.choice.rows.design.structure.term_of_column[errors.basis]
+    places = [
+        np.flatnonzero(owners == term) + errors.has_intercept
+        for term in range(len(errors.choice.rows.design.structure))
+    ]
     names, counts = errors.choice.rows.design.encoder.term_names, np.array([len(own) for own in places], dtype=int)
-    factors = errors.linear.inflation(places, errors.has_intercept)
+    factors = linear.inflation(places, errors.has_intercept)
     widening = factors ** (0.5 / np.maximum(counts, 1))
     return pd.DataFrame({"term": names, "df": counts, "vif": factors, "se_factor": widening})
 
@@ -69,8 +77,8 @@ def variance_inflation(errors: StandardErrors) -> pd.DataFrame:
 def nested_test(smaller: StandardErrors, larger: StandardErrors) -> dict[str, float | str] | None:
     """None unless the larger model can fit all that the smaller can, whatever their terms are called."""
     small, large, extra = smaller.choice, larger.choice, len(larger.estimates) - len(smaller.estimates)
-    if small.variance_ratio is not None or large.variance_ratio is not None:
-        return _mixed_test(smaller, larger)
+    if small.variance_ratio is not None or large.variance_ratio is not None or isinstance(larger, JointErrors):
+        return _likelihood_test(smaller, larger)
     if extra <= 0 or not np.array_equal(small.rows.design.y, large.rows.design.y):
         return None
     directions, roots = larger.linear.directions, larger.root_weights
@@ -89,12 +97,13 @@ def nested_test(smaller: StandardErrors, larger: StandardErrors) -> dict[str, fl
     return {"df": extra, "statistic": statistic, "p": p, "test": name_of_test(larger)}
 
 
-def _mixed_test(smaller: StandardErrors, larger: StandardErrors) -> dict[str, float | str] | None:
-    """By the full likelihood, as lme4's anova does."""
+def _likelihood_test(smaller: StandardErrors, larger: StandardErrors) -> dict[str, float | str] | None:
+    """Of mixed models, as lme4's anova does, and of joint families on independent rows."""
     small, large = smaller.choice, larger.choice
-    extra = len(larger.estimates) - len(smaller.estimates) + (small.variance_ratio is None)
+    gained = (large.variance_ratio is not None) - (small.variance_ratio is not None)
+    extra = len(larger.estimates) - len(smaller.estimates) + gained
     is_alike = np.array_equal(small.rows.design.target, large.rows.design.target)
-    if large.variance_ratio is None or extra <= 0 or not (is_alike and small.estimate and large.estimate):
+    if gained < 0 or extra <= 0 or larger.kind != "classic" or not (is_alike and small.estimate and large.estimate):
         return None
     own, wider = (np.linalg.qr(each.weighted_columns(larger.root_weights))[0] for each in (smaller, larger))
     if np.linalg.norm(own - wider @ (wider.T @ own), axis=0).max(initial=0) > INSIDE:

@@ -168,4 +168,4 @@ class Working:
         )
 
     def reshaped(self) -> "Working":
-        return replace(self, likelihood=self.likelihood.reshaped(self.outcomes, self.likelihood.mean(self.eta)))
+        return replace(self, likelihood=self.likelihood.refitted(self.outcomes, self.eta))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -38,14 +39,15 @@ class Maximum:
 @dataclass(frozen=True, eq=False)
 class Estimate:
     """A fit with no penalty. `slopes` has every column, with zero outside the independent ones, `basis`. `rank` counts
-    the intercept. Least squares does not visit the rows, and so has no `eta`.
+    the intercept. With several linear predictors, `intercept` and `slopes` have a last axis for those. Least squares
+    does not visit the rows, and so has no `eta`.
 
     Under separation the coefficients and `eta` are Firth's, while `log_likelihood` and `deviance` stay those that
     the likelihood tends to, which R reports and which criteria compare.
     """
 
     likelihood: Likelihood
-    intercept: float
+    intercept: Any
     slopes: Floats
     basis: Indices
     rank: int
@@ -159,7 +161,8 @@ def newton(likelihood: Likelihood, columns: Floats, outcomes: Outcomes, start: F
 
     Near a maximum the steps shrink. Under separation they gain nothing and yet go on moving some eta by 1 or more.
     """
-    weights, idle = outcomes.weights, IDLE_GAIN * outcomes.weights.sum()
+    weights, unit = outcomes.weights, np.mean(outcomes.y) ** (2 - likelihood.variance_power)
+    idle = IDLE_GAIN * weights.sum() * (unit if likelihood.has_dispersion else 1)
     coefficients, eta = start, columns @ start + outcomes.offset
     for _ in range(MOST_STEPS):
         slope, curvature = likelihood.derivatives(outcomes.y, eta)
@@ -169,7 +172,7 @@ def newton(likelihood: Likelihood, columns: Floats, outcomes: Outcomes, start: F
         longest, gain = np.abs(move).max(), gradient @ step
         if longest > SAFE_MOVE and gain < idle:
             return Maximum(likelihood, coefficients, eta, True)
-        share = _gaining_share(lambda trial: outcomes.log_likelihood(likelihood, trial), eta, move, SAFE_MOVE)
+        share = _gaining_share(lambda trial: outcomes.height(likelihood, trial), eta, move, SAFE_MOVE)
         coefficients, eta = coefficients + share * step, eta + share * move
         if longest < LAST_MOVE or gain < idle * 1e-8:
             return Maximum(likelihood, coefficients, eta, False)
@@ -182,7 +185,7 @@ def firth(likelihood: Likelihood, columns: Floats, outcomes: Outcomes, start: Fl
 
     def penalised(eta: Floats) -> float:
         expected = information(columns, weights * likelihood.working_weights(likelihood.mean(eta)))
-        return outcomes.log_likelihood(likelihood, eta) + float(np.linalg.slogdet(expected)[1]) / 2
+        return outcomes.height(likelihood, eta) + float(np.linalg.slogdet(expected)[1]) / 2
 
     coefficients, eta = start, columns @ start + outcomes.offset
     for _ in range(MOST_FIRTH_STEPS):

@@ -11,6 +11,8 @@ from modelsel.numerics.arrays import Floats
 # Means stay this far from overflow and from zero, so that their squares and logarithms are finite.
 LARGEST_LOG_MEAN = 300.0
 LEAST_INFORMATION = 1e-10
+# Stands for the logistic model among the powers of a variance.
+LOGISTIC = 0.0
 
 
 class Likelihood(ABC):
@@ -21,6 +23,11 @@ class Likelihood(ABC):
     # Whether the variance is known only up to a factor.
     has_dispersion: ClassVar[bool] = False
     link_name: ClassVar[str]
+
+    @property
+    def variance_power(self) -> float:
+        """Under a log link, the power of the mean with which the kernels take the variance to grow."""
+        return 1.0
 
     @abstractmethod
     def link(self, mean: Floats) -> Floats: ...
@@ -64,9 +71,17 @@ class Likelihood(ABC):
         """With the likeliest `shape` at these means."""
         return self
 
-    def canonical(self, outcomes: "Outcomes") -> "tuple[Outcomes, bool]":
-        """The outcomes of a logistic (true) or Poisson model with the same deviance, which the kernels can fit."""
-        return outcomes, self.is_logistic
+    def refitted(self, outcomes: "Outcomes", eta: Floats) -> Self:
+        """With whatever it fits beside the coefficients at its likeliest."""
+        return self.reshaped(outcomes, self.mean(eta))
+
+    def log_likelihood(self, outcomes: "Outcomes", eta: Floats) -> float:
+        """In full, where `log_density` leaves out what no coefficient can move."""
+        return outcomes.height(self, eta)
+
+    def canonical(self, outcomes: "Outcomes") -> "tuple[Outcomes, float]":
+        """The outcomes of a model with the same deviance that the kernels can fit, and its `Loss.power`."""
+        return outcomes, LOGISTIC if self.is_logistic else self.variance_power
 
     def convex_deviance(self, outcomes: "Outcomes", eta: Floats) -> float:
         """The deviance with no floor under a probability, however wrong a row is."""
@@ -92,6 +107,10 @@ class Outcomes:
         )
 
     def log_likelihood(self, likelihood: Likelihood, eta: Floats) -> float:
+        return likelihood.log_likelihood(self, eta)
+
+    def height(self, likelihood: Likelihood, eta: Floats) -> float:
+        """What a fit climbs."""
         return float(self.weights @ likelihood.log_density(self.y, eta))
 
     def deviance(self, likelihood: Likelihood, eta: Floats) -> float:

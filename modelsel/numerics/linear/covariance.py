@@ -153,6 +153,19 @@ class Linearised:
         return root
 
 
+class Scored(Linearised):
+    """Any fit by maximum likelihood, from its information and each row's scores."""
+
+    def __init__(self, information: Floats, scores: Floats) -> None:
+        ridged = information + 1e-14 * np.diag(np.diag(information)) + 1e-200 * np.eye(len(information))
+        self.triangle, self.residuals = np.linalg.cholesky(ridged).T, np.ones(len(scores))
+        self.known_variance, self.spare, self.df = True, len(scores) - len(information), np.inf
+        self.directions = scores @ self.inverse
+
+    def robust(self) -> Covariance:
+        return Covariance(self._root(self.directions), self.df, "robust (HC0)")
+
+
 def group_sums(values: Floats, groups: Indices, weights: Floats) -> Floats:
     if values.ndim == 1:
         return np.bincount(groups, values * weights).astype(np.float64, copy=False)

@@ -1,4 +1,4 @@
-"""Follow a penalised path of logistic or Poisson fits, by Newton steps on the non-zero slopes.
+"""Follow a penalised path of generalised linear models, by Newton steps on the non-zero slopes.
 
 The gradient is always exact, and so the answer is. The Hessian only sets the pace. Its factor is kept from step to
 step and from λ to λ, gains and loses columns as in `active_set`, and is made again once the steps slow down.
@@ -7,7 +7,7 @@ step and from λ to λ, gains and loses columns as in `active_set`, and is made 
 import numpy as np
 
 from modelsel.numerics.arrays import Floats, Indices
-from modelsel.numerics.glm.likelihoods import LARGEST_LOG_MEAN
+from modelsel.numerics.glm.likelihoods import LARGEST_LOG_MEAN, LOGISTIC
 from modelsel.numerics.jit import ZERO, inner_kernel, kernel
 from modelsel.numerics.paths.active_set import first_to_zero
 from modelsel.numerics.paths.triangular import back_substitute, dot, forward_substitute_four, remove_column, subtract
@@ -21,13 +21,17 @@ PARTLY, WHOLLY = 1, 2
 
 
 @inner_kernel
-def _derivatives(eta: Floats, y: Floats, weights: Floats, logistic: bool, residual: Floats, curvature: Floats) -> None:
+def _derivatives(eta: Floats, y: Floats, weights: Floats, power: float, residual: Floats, curvature: Floats) -> None:
     for i in range(len(y)):
-        if logistic:
+        if power == LOGISTIC:
             odds = np.exp(-abs(eta[i]))
             rarer = odds / (1 + odds)
             residual[i] = weights[i] * (y[i] - 1 + rarer if eta[i] > 0 else y[i] - rarer)
             curvature[i] = weights[i] * rarer * (1 - rarer)
+        elif power > 1:
+            held = max(min(eta[i], LARGEST_LOG_MEAN), -LARGEST_LOG_MEAN)
+            mean, share = np.exp(held), weights[i] * np.exp((1 - power) * held)
+            residual[i], curvature[i] = share * (y[i] - mean), share * ((2 - power) * mean + (power - 1) * y[i])
         else:
             mean = np.exp(min(eta[i], LARGEST_LOG_MEAN))
             residual[i], curvature[i] = weights[i] * (y[i] - mean), weights[i] * mean
@@ -111,7 +115,7 @@ def follow_path(
     y: Floats,
     weights: Floats,
     offset: Floats,
-    logistic: bool,
+    power: float,
     l1s: Floats,
     l2s: Floats,
     slacks: Floats,
@@ -150,7 +154,7 @@ def follow_path(
                         active[count] = j
                         count += 1
                         subtract(eta, -slopes[j], columns[j], height)
-                _derivatives(eta, y, weights, logistic, residual, frozen)
+                _derivatives(eta, y, weights, power, residual, frozen)
                 cross_products(columns, frozen, active, count, lower)
                 for i in range(count):
                     if i % 4 == 0:
@@ -220,7 +224,7 @@ def follow_path(
             for _ in range(60):
                 for i in range(height):
                     scaled[i] = eta[i] + share * move[i]
-                _derivatives(scaled, y, weights, logistic, residual, curvature)
+                _derivatives(scaled, y, weights, power, residual, curvature)
                 ascent = linear + share * bend - dot(residual, move, height)
                 # Curvature changes by at most e^move, so a short step that overshoots a little has still gained.
                 if longest < 1e-7 or ascent <= (descent / 2 if share * longest <= 1 else 0.0):
@@ -239,7 +243,7 @@ def follow_path(
                 curved = moved = misfits = 0.0
                 for i in range(height):
                     curved, moved = curved + curvature[i] * move[i] ** 2, moved + weights[i] * move[i] ** 2
-                    misfits += not logistic or (eta[i] - offset[i]) * (y[i] - 0.5) <= 0 or 0 < y[i] < 1
+                    misfits += power != LOGISTIC or (eta[i] - offset[i]) * (y[i] - 0.5) <= 0 or 0 < y[i] < 1
                 if curved < vanishing * moved or not misfits:
                     separated = PARTLY if misfits else WHOLLY
                     break

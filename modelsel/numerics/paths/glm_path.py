@@ -99,7 +99,7 @@ class HeldRows:
         start: Floats,
         vanishing: float = 0.0,
     ) -> tuple[Floats, int, int]:
-        rows = self.loss.y, self.loss.weights, self.loss.offset, self.loss.logistic
+        rows = self.loss.y, self.loss.weights, self.loss.offset, self.loss.power
         return follow_path(np.ascontiguousarray(columns), costs, *rows, l1s, l2s, slacks / 2, start.copy(), vanishing)
 
     def _evaluate(self, coefficients: Floats) -> tuple[Floats, Floats]:

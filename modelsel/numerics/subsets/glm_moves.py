@@ -30,7 +30,7 @@ class FittedTerms:
         self.best = problem.maximum(self.span, near)
         self.misfit = -2 * problem.outcomes.log_likelihood(self.best.likelihood, self.best.eta)
         # Complete separations must tie exactly, however far each climb went.
-        if self.best.separated and self.misfit < 1000 * IDLE_GAIN * problem.summary.weight:
+        if self.best.separated and 0 <= self.misfit < 1000 * IDLE_GAIN * problem.summary.weight:
             self.misfit = 0.0
 
     @cached_property
@@ -66,6 +66,9 @@ class FittedTerms:
         if self.best.separated or self.best.likelihood.shape:
             least[:], longest[:] = 0.0, np.inf
         least[~dropping & (longest > 1)] = -np.inf
+        if self.best.likelihood.has_dispersion:  # the bounds take the dispersion for known
+            share = np.where(dropping, squares, -squares) / self.visit().deviance
+            return self.misfit + len(curvature) * share, np.where(dropping, self.misfit, -np.inf)
         return self.misfit + np.where(dropping, squares, -squares), np.maximum(self.misfit + least, 0)
 
     def _newton_moves(self, columns: Indices, drop: bool) -> Floats:

@@ -123,8 +123,9 @@ def _calibration(result: Result[Any]) -> Chart:
 
 def _confusion(result: Result[Any]) -> Table:
     found, levels = result.assessment, result.family.levels
-    cells = np.bincount((2 * found.observed + (found.predicted > 0.5)).astype(np.intp), minlength=4).reshape(2, 2)
-    frame = pd.DataFrame(cells, columns=[f"Predicted {level}" for level in levels])
+    said = (found.predicted > 0.5).astype(np.intp)
+    cells = np.array([np.bincount(said, found.weights * share, 2) for share in (1 - found.observed, found.observed)])
+    frame = pd.DataFrame(cells.round(2), columns=[f"Predicted {level}" for level in levels])
     frame.insert(0, "Observed", levels)
     specificity, sensitivity = np.diag(cells) / cells.sum(axis=1)
     frame["Right"] = [f"{specificity:.0%}", f"{sensitivity:.0%}"]
@@ -132,6 +133,4 @@ def _confusion(result: Result[Any]) -> Table:
         f"A row is predicted {levels[1]} when its probability is above 0.5. Sensitivity is then {sensitivity:.0%} and "
         f"specificity {specificity:.0%}; a lower threshold trades the second for the first."
     )
-    if result.study.design.weights is not None:
-        remark += " Rows are counted without their weights."
     return Table(frame, "Confusion table, on unseen rows", remark=remark + sample_remark(result.study))

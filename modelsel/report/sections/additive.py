@@ -33,6 +33,8 @@ class Units:
 
     @staticmethod
     def of(result: AdditiveResult) -> "Units":
+        if not result.family.has_residuals:
+            return Units(f"Change in {result.family.scale}", np.asarray, "")
         model, level = result.predictor, result.level
         family, back = model.family, model.back if model.predicts_back else None
 
@@ -101,7 +103,7 @@ def _some_folded(charts: list[Chart], shown: int) -> list[Block]:
 def main_chart(result: AdditiveResult) -> Chart:
     table = result.table.head(MOST_BARS)
     names, sizes = table["term"].tolist(), table["importance"].to_numpy()
-    unit = axes.short(Units.of(result).scale or result.response, 22)
+    unit = axes.short(result.family.scale or result.response, 22)
 
     def draw(ax: Axes) -> None:
         places, is_pair = np.arange(len(names)), (table["form"] == "pair").to_numpy()
@@ -150,11 +152,11 @@ def _effect_chart(result: AdditiveResult, shape: Shape, units: Units) -> Chart:
     span = f"The prediction is {number(np.ptp(effect))} higher at {most} than at {least}."
     alt = f"The effect of {axis.name} on {result.predictor.response}, with its 95% band. {span}"
     if axis.levels is None:
-        return axes.Panel(along).chart(axis.name, f"{span} The grey bars show where the rows lie.", alt, HEIGHT)
+        return axes.Panel(along).chart(shape.name, f"{span} The grey bars show where the rows lie.", alt, HEIGHT)
     which = f" These are the {MOST_LEVELS} commonest of {len(counts):,} levels." if len(shown) < len(counts) else ""
     panel = axes.Panel(by_level, left=axes.room_for(names))
     caption = f"{span} Each level's rows are counted in brackets.{which}"
-    return panel.chart(axis.name, caption, alt, max(HEIGHT, 0.8 + 0.19 * len(names)))
+    return panel.chart(shape.name, caption, alt, max(HEIGHT, 0.8 + 0.19 * len(names)))
 
 
 def _place(axis: Axis, point: int) -> str:
@@ -165,7 +167,7 @@ def _pair_chart(shape: Shape, units: Units) -> Chart:
     (first, second), change = shape.axes, units.change(shape.effect)
     if first.is_discrete and (not second.is_discrete or len(first.grid) < len(second.grid)):
         first, second, change = second, first, change.T
-    title = " × ".join(axis.name for axis in shape.axes)
+    title = shape.name.replace(f"{shape.axes[0].name}:", f"{shape.axes[0].name} × ", 1)
     if second.is_discrete and first.levels is None and len(second.grid) <= len(SERIES):
         return _curve_for_each_level(first, second, change, units, title)
     return _map(first, second, change, title)

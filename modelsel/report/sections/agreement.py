@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from modelsel.design import BackTransform
+from modelsel.design import BackTransform, columns_of
 from modelsel.numerics.arrays import Floats
 from modelsel.report.axes import MOST_POINTS, Axes, Panel, dots, padded, short, some_rows
 from modelsel.report.blocks import Chart
@@ -52,6 +52,8 @@ def back_of(result: Result[Any]) -> BackTransform | None:
 def own_name(result: Result[Any]) -> str:
     """The response, less any transform that can be undone."""
     back = back_of(result)
+    if (whole := result.design.response.expression).get("call") in ("Surv", "cbind"):
+        return columns_of(whole)[0]
     return back.column if back else result.response
 
 

@@ -29,6 +29,8 @@ HEADINGS = {
     "r2": "R²",
     "auc": "AUC",
     "brier": "Brier score",
+    "accuracy": "Accuracy",
+    "concordance": "Concordance",
 }
 
 

@@ -60,7 +60,18 @@ def warning(result: Result[Any]) -> list[str]:
     return [f"The diagnostics find {listed(briefs)}."] if briefs else []
 
 
+def drifting(result: Result[Any]) -> list[str]:
+    tests = result.proportionality
+    return [] if tests is None else tests["term"][tests["p"] < LEVEL].tolist()
+
+
 def concerns_about(result: Result[Any]) -> list[Concern]:
+    if result.has_coefficients and not result.family.has_residuals:
+        return (
+            [Concern(f"an effect of {listed(terms)} that is not proportional", "")]
+            if (terms := drifting(result))
+            else []
+        )
     if not result.has_coefficients or result.diagnostics.is_perfect:
         return []
     failed = [
@@ -77,7 +88,8 @@ def _about_rows(result: Result[Any]) -> list[Concern]:
     # The size that the largest of this many normal residuals passes with a chance of LEVEL.
     limit = -float(ndtri(LEVEL / 2 / len(sizes)))
     # A yes/no row has no outlying value to hold, and overdispersion would make outliers of ordinary rows.
-    can_stray = result.family.interval_scale and not result.overdispersion
+    can_stray = result.family.interval_scale and result.family.residual_name != "Deviance residual"
+    can_stray = can_stray and not result.overdispersion
     if can_stray and (far := sizes > limit).any():
         sentence = (
             f"Far from the fit, by more than {limit:.1f} standard deviations: {_named(result, far, sizes)}. "

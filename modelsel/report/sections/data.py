@@ -37,7 +37,7 @@ def subject(study: Study) -> str:
 def section(study: Study, named: bool) -> Section:
     title = f"The data ({subject(study)})" if named else "The data"
     opening = [*([Paragraph(study.origin.credit)] if study.origin.credit else []), Listing(_what_was_used(study))]
-    if not study.design.width:
+    if not study.design.width or not study.design.family.has_order:
         return Section(title, [*opening, _distribution(study)])
     channels, conditioning = channels_of(study), correlation.Conditioning.of(study)
     blocks: list[Block] = [
@@ -65,11 +65,12 @@ def _what_was_used(study: Study) -> list[tuple[str, str]]:
     unused = [str(name) for name in study.layouts[1] if name not in read]
     given = {"Weights": study.options.weights, "Groups": listed(study.group_columns) or None, "Time order": study.time}
     roles = {role: v if isinstance(v, str) else "given as a vector" for role, v in given.items() if v is not None}
+    moments = f", with mean {number(totals.mean[-1], 4)} and standard deviation {number(spread)}"
+    moments += " in the training rows" * bool(study.n_test)
     entries = {
         "Source": f"{source}, with {counted(height, 'row')} and {counted(width, 'column')}",
         "Rows": rows,
-        "Response": f"{design.response.label}, with mean {number(totals.mean[-1], 4)} and standard deviation "
-        f"{number(spread)}{' in the training rows' if study.n_test else ''}",
+        "Response": design.response.label + moments * design.family.has_residuals,
         "Candidate terms": f"{len(encoder.terms):,}{columns}: {_abridged(encoder.term_names)}"
         + ("" if encoder.intercept else "; no intercept"),
         "Always kept": listed(design.kept),
@@ -96,7 +97,10 @@ def _abridged(names: Sequence[str], most: int = 12) -> str:
 
 
 def _distribution(study: Study) -> Chart:
-    y, response = study.design.y, study.design.response.label
+    y, response, family = study.design.y, study.design.response.label, study.design.family
+    if len(family.levels) > 2:
+        return _classes(study)
+    y = y if family.has_order else np.abs(y)
 
     def draw(ax: Axes) -> None:
         bins = int(np.clip(1.3 * np.sqrt(len(y)), 5, 40))
@@ -114,6 +118,20 @@ def _distribution(study: Study) -> Chart:
     low, median, high = (number(value) for value in np.quantile(y, [0, 0.5, 1]))
     text = f"In the training rows {response} runs from {low} to {high}, with median {median}."
     return axes.Panel(draw).chart("The response", text + sample_remark(study), f"Histogram. {text}", correlation.HEIGHT)
+
+
+def _classes(study: Study) -> Chart:
+    design = study.design
+    counts = np.bincount(design.y.astype(np.intp), minlength=len(design.family.levels))
+
+    def draw(ax: Axes) -> None:
+        axes.boxes(ax, 0, np.arange(len(counts)) - 0.32, counts, np.arange(len(counts)) + 0.32, BLUE)
+        axes.across(ax, design.family.levels)
+        ax.set(xlim=(0, 1.05 * counts.max()), xlabel="Rows")
+
+    text = f"The classes of {design.response.label} have from {counts.min():,} to {counts.max():,} training rows."
+    panel = axes.Panel(draw, left=axes.room_for(design.family.levels))
+    return panel.chart("The response", text, f"Bar chart. {text}", max(0.9 + 0.2 * len(counts), 2))
 
 
 def _spectra(study: Study, channels: Channels) -> Chart:

@@ -31,6 +31,8 @@ def blocks(result: Result[Any], predictions: list[Chart]) -> list[Block]:
     if not result.has_coefficients:
         opening = Paragraph("Residual checks need a linear model, and this regressor is not one of ours.")
         return [opening, *judged, *predictions]
+    if not family.has_residuals:
+        return [*judged, *predictions]
     found = result.diagnostics
     if found.is_perfect:
         perfect = "The fit is perfect: its residuals are only rounding, so they are not checked."
@@ -47,12 +49,16 @@ def blocks(result: Result[Any], predictions: list[Chart]) -> list[Block]:
         *([_leverage(result)] if has_leverage else []),
     ]
     concerns = [Note(concern.sentence) for concern in concerns_about(result)]
-    checked = f"{QUANTILE_RESIDUALS} " * bool(family.scale) + _checks_passed(result) + sample_remark(result.study)
+    checked = (
+        f"{QUANTILE_RESIDUALS} " * family.residual_name.startswith("Quantile")
+        + _checks_passed(result)
+        + sample_remark(result.study)
+    )
     return [*judged, Paragraph(checked), *concerns, *charts, _notable_rows(result)]
 
 
 def _residual_name(result: Result[Any], gaussian: str = "Standardised residual") -> str:
-    return "Quantile residual" if result.family.scale else gaussian
+    return result.family.residual_name or gaussian
 
 
 def _checks_passed(result: Result[Any]) -> str:

@@ -23,13 +23,17 @@ MOST_SUMMANDS = 30
 TOLERANCE = 2e-5
 MOST_DIGITS = 15
 FILL_DIGITS = 9
-INVERSE_LINKS = {"logit": ("1 / (1 + exp(−(", ")))"), "log": ("exp(", ")")}
+INVERSE_LINKS = {"logit": ("1 / (1 + exp(−(", ")))"), "log": ("exp(", ")"), "hazard": ("exp(", ")")}
 
 
 def blocks(result: Result[Any], prominent: bool) -> list[Block]:
     model, design = result.predictor, result.design
     only_fills = all(step.kind == "fill" for step in model.encoder.steps)
-    if not only_fills or np.count_nonzero(model.slopes) >= MOST_SUMMANDS:
+    if (
+        not only_fills
+        or model.family.link_name not in ("identity", *INVERSE_LINKS)
+        or np.count_nonzero(model.slopes) >= MOST_SUMMANDS
+    ):
         return _how_to_predict(prominent)
     rows = spaced(len(design), 2000)
     try:
@@ -95,6 +99,8 @@ def _key(model: Model, fitted: str, text: str) -> list[str]:
     key = []
     if "[" in text:
         key.append("A condition in square brackets counts as 1 where it holds, and otherwise as 0.")
+    if model.groups:
+        key.append("This is for a new group. A known one adds its own intercept, which the saved model holds.")
     if "ln(" in text:
         key.append("ln is the natural logarithm.")
     if "ifelse(" in text:

@@ -53,10 +53,11 @@ def page_title(result: FitResult) -> str:
 
 def main_chart(result: FitResult) -> Chart:
     design = result.study.design
-    table = result.inference.iloc[int(design.encoder.intercept) :].reset_index(drop=True)
+    table = result.inference.copy()
     scales = np.where(np.isin(design.x, (0, 1)).all(axis=0), 1, spreads(result.study))
+    scales = table["term"].map(dict(zip(design.encoder.column_names, scales, strict=True)))
     table[["estimate", "low", "high"]] = table[["estimate", "low", "high"]].mul(scales, axis=0)
-    table = table.dropna(subset="estimate")
+    table = table.assign(term=model.term_labels(table)).dropna(subset="estimate")
     shown = table.loc[table["estimate"].abs().nlargest(MOST_DRAWN).index.sort_values()]
     caption = (
         "Each coefficient for one standard deviation of its column, or from 0 to 1 for a level or a yes/no column, "
@@ -71,7 +72,7 @@ def coefficients(result: FitResult) -> list[Block]:
     remark = f"{model.coding(result)} {model.errors_sentence(result.standard_errors)}"
     if table[["estimate", "se"]].isna().any(axis=None):
         remark += " A dash marks what these rows cannot give, as for an aliased column or a level with one row."
-    frame = pd.DataFrame({"Term": table["term"], **model.estimate_columns(table, result)})
+    frame = pd.DataFrame({"Term": model.term_labels(table), **model.estimate_columns(table, result)})
     return [
         Table(frame, "Coefficients with 95% intervals", folded=len(frame) > LONGEST_OPEN_TABLE, remark=remark),
         *([main_chart(result)] if result.selected else []),

@@ -39,7 +39,12 @@ def written_out(result: Result[Any], prominent: bool, assess: bool) -> list[Bloc
     blocks = [*equation.blocks(result, prominent), *(trial.blocks(result) if prominent and assess else [])]
     if presenter.coefficients is not None:
         return [*blocks, *presenter.coefficients(result)]
-    if prominent and _has_the_studys_columns(result) and np.count_nonzero(result.slopes) > 2:
+    if (
+        prominent
+        and _has_the_studys_columns(result)
+        and result.slopes.ndim == 1
+        and np.count_nonzero(result.slopes) > 2
+    ):
         blocks.append(coefficient_chart(result))
     return [*blocks, *_coefficient_table(result, prominent), *_inference(result)]
 
@@ -47,6 +52,12 @@ def written_out(result: Result[Any], prominent: bool, assess: bool) -> list[Bloc
 def units(result: Result[Any]) -> list[Block]:
     """Which figures are not in the units of the response's column."""
     design = result.study.design
+    if result.candidate.as_tweedie:
+        return [
+            Paragraph(
+                f"The model has a log link and Tweedie's variance, with a power of {result.family.keys['power']:.2f}."
+            )
+        ]
     if "column" in design.response.expression or design.family.scale:
         return []
     own = listed(expressions.columns_of(design.response.expression))
@@ -97,6 +108,8 @@ def coding(result: Result[Any]) -> str:
     if family.ratio:
         what = family.subject(model.response).rpartition(" ")[0]
         sentences.append(f"The {family.ratio} is the factor by which one unit more of a column multiplies the {what}.")
+    if family.eta_shape:
+        sentences.append("Each class has its own. Only their differences between classes matter.")
     if contrasted:
         sentences.append(
             "A name that holds [T.level] is that level's difference from its factor's baseline, which has no "
@@ -119,6 +132,7 @@ def _coefficient_table(result: Result[Any], prominent: bool) -> list[Block]:
     remark = f"{coding(result)} They are rounded here, so predict from the equation or the saved model."
     if _has_the_studys_columns(result):
         scales = dict(zip(result.study.design.encoder.column_names, spreads(result.study), strict=True))
+        scales |= {f"{level}:{name}": scale for level in result.family.levels for name, scale in scales.items()}
         frame["Standardised"] = frame["Coefficient"] * frame["Term"].map(scales)
         remark += f" {MEANING}"
     # Least squares gives a zero only to an aliased column, which should stay in sight.
@@ -164,6 +178,10 @@ def p_value(p: float) -> str:
     return "< 0.0001" if p < 1e-4 else f"{p:.4f}" if np.isfinite(p) else "–"
 
 
+def term_labels(table: pd.DataFrame) -> pd.Series:
+    return table["class"] + ":" + table["term"] if "class" in table else table["term"]
+
+
 def estimate_columns(table: pd.DataFrame, result: Result[Any]) -> dict[str, Any]:
     """The columns of a table of estimates, with odds or rate ratios where the family has them."""
     family, headings = result.family, {"estimate": "Estimate", "se": "Standard error"}
@@ -184,7 +202,7 @@ def _inference(result: Result[Any]) -> list[Block]:
     if not has_room or result.is_perfect or result.study.is_streamed:
         return []
     table = result.standard_errors.table.dropna(subset="estimate", ignore_index=True)  # such as unused degrees
-    frame = pd.DataFrame({"Term": table["term"], **estimate_columns(table, result)})
+    frame = pd.DataFrame({"Term": term_labels(table), **estimate_columns(table, result)})
     warning = (
         "These figures assume that the model was fixed before the data were seen. It was chosen on the same rows, so "
         "the p-values tend to be too small and the intervals too narrow. They describe the fit; they do not test its "

@@ -117,7 +117,14 @@ def main_chart(result: PenalisedResult) -> Chart:
 
 def _standardised(result: PenalisedResult) -> Floats:
     models = result.models
-    return models.slopes * spreads(result.study)[models.columns]
+    return models.slopes * spreads(result.study)[models.columns % len(result.slopes)]
+
+
+def _names(result: PenalisedResult) -> list[str]:
+    """Of the path's columns."""
+    names, family = result.study.design.encoder.column_names, result.family
+    names = [f"{level}:{name}" for level in family.levels for name in names] if family.eta_shape else names
+    return [names[column] for column in result.models.columns]
 
 
 def _readable_span(result: PenalisedResult, path: Floats) -> range:
@@ -140,7 +147,7 @@ def _path_chart(result: PenalisedResult) -> Chart:
     ranked = np.lexsort((-peaks, -np.abs(path[result.chosen])))
     ranked = ranked[peaks[ranked] > 0]
     leading, rest = ranked[: len(LABELLED)], ranked[len(LABELLED) : MOST_CURVES]
-    names = [result.study.design.encoder.column_names[column] for column in result.models.columns[leading]]
+    names = np.array(_names(result), dtype=object)[leading].tolist()
 
     def draw(ax: Axes) -> None:
         points = span.start + axes.spaced(len(span), 150, [result.chosen - span.start])
@@ -174,7 +181,7 @@ def _explorer(result: PenalisedResult) -> Explorer:
     errors = {f"Tuning {name}": result.curve.errors}
     errors |= dict(zip((f"Training {name}", f"Held-out {name}"), result.path_errors.values(), strict=False))
     encoder = result.study.design.encoder
-    first = int(encoder.intercept)
+    first = int(encoder.intercept and result.models.intercepts.ndim == 1)
     listed: dict[int, int] = {}
     stops = []
     for place in places:
@@ -191,6 +198,6 @@ def _explorer(result: PenalisedResult) -> Explorer:
                 "more": size - len(largest),
             }
         )
-    names = [INTERCEPT][:first] + [encoder.column_names[result.models.columns[column]] for column in listed]
+    names = [INTERCEPT][:first] + np.array(_names(result), dtype=object)[list(listed)].tolist()
     remark = "Coefficients are in the data's units, with the largest standardised effect first."
     return Explorer("Explore λ", ["Non-zero", *errors], names, stops, places.index(result.chosen), remark)

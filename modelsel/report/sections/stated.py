@@ -51,7 +51,8 @@ def _tests(stated: StatedModels, numbers: dict[str, str]) -> list[Block]:
 def _side_by_side(stated: StatedModels, numbers: dict[str, str]) -> Table:
     cells, footers = {}, {}
     for name, result in stated.fits.items():
-        cells[numbers[name]] = {row.term: _cell(row.estimate, row.se, row.p) for row in result.inference.itertuples()}
+        table = result.inference.assign(term=model.term_labels(result.inference))
+        cells[numbers[name]] = {row.term: _cell(row.estimate, row.se, row.p) for row in table.itertuples()}
         goodness = result.goodness
         footers[numbers[name]] = {"Response": result.response, "Rows": f"{result.study.n_train:,}"} | (
             {"R²": fixed(goodness["r2"], 3), "Adjusted R²": fixed(goodness["adj_r2"], 3)}

@@ -110,7 +110,8 @@ class _Account:
     def _predict(self, table: pd.DataFrame) -> Floats:
         if self._model is None:
             return np.asarray(self.result.predict(table))
-        return self._model.in_own_units(self._model.fitted(table))
+        predicted = self._model.in_own_units(self._model.fitted(table))
+        return predicted if predicted.ndim == 1 else predicted[:, -1]
 
     @cached_property
     def _channels(self) -> list[str]:
@@ -137,12 +138,12 @@ class _Account:
         if untold := len(self._used) - len(self._channels) - len(self._influences):
             sources.append(counted(untold, "other column" if sources else "column"))
         if self._classes:
-            return f"From {listed(sources)}, the model predicts whether {name} is {self._classes[1]}."
+            return f"From {listed(sources)}, the model predicts whether {name} is {self._classes[-1]}."
         return f"The model predicts {name} from {listed(sources)}."
 
     @property
     def predictors(self) -> list[Block]:
-        outcome = f"chance of {self._event}" if self._classes else own_name(self.result)
+        outcome = f"chance of {self._event}" if self._classes else self.result.family.predicted(own_name(self.result))
         points = [one.in_words(outcome, self._shown, self._is_date(one.column)) for one in self._influences]
         if self._channels:
             text = "Its channels rise and fall together, so the model reads the differences between them. No one "
@@ -156,7 +157,7 @@ class _Account:
 
     @property
     def _event(self) -> str:
-        event = self._classes[1]
+        event = self._classes[-1]
         return self.result.response if event.lower() in ("1", "true", "yes") else event
 
     def _is_date(self, column: str) -> bool:

@@ -40,7 +40,7 @@ def blocks(result: Result[Any]) -> list[Block]:
     setup = {
         "program": as_program(lowered.outputs(DEFAULT_LEVEL) | ({"unusual": unusual} if unusual else {})),
         "inputs": plain([field | {"ends": ends.get(field["name"])} for field in fields]),
-        "isChance": model.family.is_logistic,
+        "isChance": bool(model.family.levels),
         "responses": plain(domain.usual_responses),
     }
     original = f"In its own units, {model.back.column}" if model.back else ""

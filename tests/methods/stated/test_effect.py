@@ -50,7 +50,11 @@ def test_units_and_the_size_of_weights_do_not_matter():
 def test_groups_cluster_the_interval_and_kept_factors_stay_whole():
     result = ms.effect(data_of("chicks"), "weight", of="Time", predictors="Diet", keep="Diet", group="Chick")
     assert result.controls == ["Diet", "Chick"]
-    assert result.se == pytest.approx(0.527007, rel=1e-6)
+    chicks = data_of("chicks").assign(usual=lambda table: table.groupby("Chick")["Time"].transform("mean"))
+    peer = smf.ols("weight ~ Time + Diet + usual", chicks).fit(
+        cov_type="cluster", cov_kwds={"groups": pd.factorize(chicks["Chick"])[0]}
+    )
+    assert (result.estimate, result.se) == pytest.approx((peer.params["Time"], peer.bse["Time"]))
 
 
 def test_with_no_candidate_control_the_estimate_is_the_simple_one():

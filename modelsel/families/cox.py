@@ -1,0 +1,145 @@
+"""A time to an event, by Cox's proportional hazards. y is the time, with its sign turned where it was censored."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from modelsel.errors import InputError
+from modelsel.families.family import Asked, Family, Pair
+from modelsel.families.joint import JointFamily
+from modelsel.families.metric import Metric
+from modelsel.notes import Note
+from modelsel.numerics.arrays import Floats, Mask
+from modelsel.numerics.glm.fitting import Estimate
+from modelsel.numerics.glm.likelihoods import LARGEST_LOG_MEAN, LEAST_INFORMATION, Outcomes
+from modelsel.numerics.joint.assumptions import concordance, hazards_drift
+from modelsel.numerics.joint.objectives import RiskSets
+from modelsel.numerics.part import Part
+from modelsel.phrases import listed
+from modelsel.tables.values.distinct import as_factor, level_name
+
+MOST_TIMES = 1000
+_EVENTS = {"true", "yes", "dead", "died", "death", "deceased", "event", "failed"}
+
+
+def _deviances(y: Floats, risk: Floats) -> Floats:
+    """An event's part of the partial deviance among these rows alone."""
+    sets, losses = RiskSets(y, np.ones(len(y))), np.zeros(len(y))
+    risks = risk[sets.order]
+    losses[np.asarray(sets.order)[sets.events]] = 2 * np.log(sets.at_risk(risks) / risks[sets.events])
+    return losses
+
+
+@dataclass(frozen=True)
+class Cox(JointFamily):
+    """A prediction is the hazard relative to that of an average row, whose cumulative `hazards` are known at
+    `times`."""
+
+    event: str = "1"
+    times: tuple[float, ...] = ()
+    hazards: tuple[float, ...] = ()
+
+    name, title, link_name, section = "cox", "Cox", "hazard", "survival"
+    metric = Metric("deviance", "partial deviance", _deviances, 1.0, ("concordance",), has_origin=False)
+    takes, has_order = ("status", "event", "Surv"), False
+    scale, ratio, separation = "log hazard", "hazard ratio", "tell which rows' events come first"
+
+    @classmethod
+    def suits(cls, asked: Asked, values: Any) -> bool:
+        return isinstance(values, Pair) and values.function == "Surv"
+
+    @classmethod
+    def settled(cls, asked: Asked, values: Any, label: str) -> Self:
+        if not isinstance(values, Pair):
+            raise InputError(
+                "The cox family needs to know which times ended in an event. Name that column in --status."
+            )
+        codes = list(as_factor(values.second).remove_unused_categories().categories)
+        events = [code for code in codes if code.lower() in _EVENTS]
+        if asked.event is not None:
+            events = [code for code in codes if code == level_name(asked.event)]
+        elif "censor" not in str(asked.status).lower() and codes in (["0", "1"], ["1", "2"], ["1"]):
+            events = codes[-1:]
+        if len(events) != 1:
+            raise InputError(f"The status holds {listed(codes)}. Say with --event which of those ends a time.")
+        return cls((), events[0])
+
+    def coded(self, values: Any, label: str) -> Floats:
+        times, status = Family.coded(self, values.first, label), as_factor(values.second)
+        return np.where(times < 0, -1e149, np.where(np.asarray(status, dtype=object) == self.event, times, -times))
+
+    def impossible(self, y: Floats) -> tuple[Mask, str]:
+        return y == -1e149, "a time has to be 0 or more"
+
+    def strata(self, y: Floats) -> Floats:
+        return ~np.signbit(y) * 1.0
+
+    def class_counts(self, y: Floats) -> dict[str, int]:
+        return {"ends in an event": int(self.strata(y).sum())}
+
+    def notes(self, asked: Asked, label: str, y: Floats, mean: float) -> list[Note]:
+        events = int(self.strata(y).sum())
+        text = (
+            f"The model is Cox's. A status of {self.event} is the event, in {events:,} rows; {len(y) - events:,} are "
+            "censored."
+        )
+        return [Note("family", text)]
+
+    def target(self, y: Floats, offset: Floats | None) -> Floats:
+        """The martingale residuals of the model with no predictor."""
+        return self.scores(Outcomes.of(y), np.zeros(len(y)))[0]
+
+    def mean(self, eta: Floats) -> Floats:
+        return np.exp(np.clip(eta, -LARGEST_LOG_MEAN, LARGEST_LOG_MEAN))
+
+    def scores(self, outcomes: Outcomes, eta: Floats) -> tuple[Floats, Floats]:
+        """A row's information is the number of events that it was expected to have."""
+        sets, slopes = self.objective(outcomes), np.empty(len(eta))
+        slopes[sets.order] = sets.evaluate(eta[None, sets.order], sets.flat)[1][0]
+        expected = outcomes.weights * self.strata(outcomes.y) - slopes
+        return slopes, np.maximum(expected, LEAST_INFORMATION * outcomes.weights)
+
+    def objective(self, outcomes: Outcomes, is_penalised: bool = False) -> RiskSets:
+        """A path has Breslow's ties, as glmnet's has."""
+        return RiskSets(outcomes.y, outcomes.weights, not is_penalised)
+
+    def unpacked(self, constants: Any, slopes: Floats) -> tuple[Self, Any, Floats]:
+        return self, 0.0, slopes
+
+    def uncentred(self, constants: Floats, shifts: Floats) -> Floats:
+        return constants
+
+    def anchored(self, outcomes: Outcomes, eta: Callable[[], Floats]) -> tuple[Self, float]:
+        sets, own = self.objective(outcomes), eta()
+        centre = float(np.average(own - outcomes.offset, weights=outcomes.weights))
+        _, totals, top = sets.risks(own[None, sets.order] - centre)
+        steps = pd.Series(sets.shares / totals * np.exp(-top)).groupby(sets.times).sum().cumsum()
+        steps = steps.iloc[:: -(len(steps) // MOST_TIMES + 1)].iloc[::-1]
+        return replace(self, times=tuple(steps.index.tolist()), hazards=tuple(steps.tolist())), -centre
+
+    def coefficients(self, names: Sequence[str], intercept: Any, slopes: Floats) -> pd.Series:
+        return pd.Series(slopes, names[1:], name="coefficient", dtype=float)
+
+    def closeness(self, part: Part, estimate: Estimate) -> dict[str, Any]:
+        return super().closeness(part, estimate) | {"concordance": concordance(part.outcomes.y, estimate.eta)}
+
+    def drift(self, outcomes: Outcomes, eta: Floats, parts: Floats) -> tuple[Floats, int]:
+        return hazards_drift(outcomes.y, outcomes.weights, eta, parts), 1
+
+    def predicted(self, response: str) -> str:
+        return "relative hazard"
+
+    def subject(self, response: str) -> str:
+        return "hazard is"
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        return {"event": self.event}
+
+    def columns(self, predictions: Floats) -> dict[str, Any]:
+        """The median is missing where more than half of such rows outlast the last event."""
+        medians = np.append(self.times, np.nan)[np.searchsorted(self.hazards, np.log(2) / predictions)]
+        return {"prediction": predictions, "median": medians}
