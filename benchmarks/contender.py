@@ -8,6 +8,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 # These tasks are the LASSO in that family.
 FAMILIES = ("binomial", "poisson")
@@ -23,6 +24,10 @@ def with_modelsel(task, x, y, folds, lambdas):
         result = (ms.stepwise if task == "stepwise" else ms.best_subset)(x, y)
         assert task == "stepwise" or result.proven
         return lambda: [[result.rss if task == "stepwise" else result.table["rss"].sum()]]
+    if task in ("multinomial", "cox"):
+        table = pd.DataFrame(x).add_prefix("x").assign(y=np.abs(y), **({"ended": y > 0} if task == "cox" else {}))
+        result = ms.lasso(table, "y", folds=folds, family=task, status="ended" if task == "cox" else None)
+        return lambda: [[result.lambda_]]
     if task in FAMILIES:
         result = ms.lasso(x, y, folds=folds, family=task)
         return lambda: np.column_stack([result.lambdas, np.roll(result.path, -1, axis=1)])

@@ -183,7 +183,9 @@ def response_values(response: Variable, table: pd.DataFrame, family: Family) -> 
             if table.shape[1] > 1
             else f"{values[bad[0]]:.12g}"
         )
-        raise InputError(f"The response {response.label!r} is {held} at {where}, and {rule}.")
+        raise InputError(
+            f"The response {response.label!r} {'has' if table.shape[1] > 1 else 'is'} {held} at {where}, and {rule}."
+        )
     return values
 
 

@@ -141,7 +141,7 @@ class Comparison(Result[Choice]):
         if self.recommended == "mean" or always_wins or not low <= 0:
             return []
         text = (
-            f"These rows do not show beyond doubt that the model beats the mean alone: it lowers the "
+            f"These rows do not show beyond doubt that the model beats having no predictor: it lowers the "
             f"{ours.metric.label} by {figure(gain)}, with a 95% interval of {figure(low)} to {figure(high)}."
         )
         return [Note("doubtful-gain", text)]

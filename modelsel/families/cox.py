@@ -61,7 +61,9 @@ class Cox(JointFamily):
         events = [code for code in codes if code.lower() in _EVENTS]
         if asked.event is not None:
             events = [code for code in codes if code == level_name(asked.event)]
-        elif "censor" not in str(asked.status).lower() and codes in (["0", "1"], ["1", "2"], ["1"]):
+        elif "censor" in f"{asked.status} {label.partition(',')[2]}".lower():  # a yes may then mean no event
+            events = [code for code in events if code.lower() not in ("true", "yes")]
+        elif codes in (["0", "1"], ["1", "2"], ["1"]):
             events = codes[-1:]
         if len(events) != 1:
             raise InputError(f"The status holds {listed(codes)}. Say with --event which of those ends a time.")

@@ -223,7 +223,7 @@ def terms_phrase(result: Result[Any]) -> str:
     encoder, chosen = result.choice.rows.design.encoder, len(result.choice.terms)
     total = len(encoder.terms)
     if not chosen:
-        return "no predictor" + (", only the intercept" if encoder.intercept else "")
+        return "no predictor" + (", only the intercept" if encoder.intercept and result.family.has_residuals else "")
     if chosen == total:
         return f"all {total:,} terms" if total > 1 else f"the one term, {result.selected[0]}"
     return f"{chosen:,} of {counted(total, 'term')}" + (f" ({listed(result.selected)})" if chosen <= 6 else "")

@@ -68,7 +68,8 @@ class Assessment:
 
     @property
     def brier(self) -> float:
-        return self.rmse**2
+        """Of single cases, where a row is a share of several."""
+        return self.rmse**2 + self.average(self.observed * (1 - self.observed))
 
     @property
     def auc(self) -> float:

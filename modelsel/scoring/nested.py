@@ -151,7 +151,7 @@ def _score(rows: Rows, number: int, design: Design, candidate: Candidate, choice
 
 def _tuning_loss(candidate: Candidate, choice: Choice) -> float:
     """A score on another scale cannot stand beside the others."""
-    return np.nan if candidate.is_rescaled else choice.tuning_loss
+    return np.nan if candidate.is_rescaled or not choice.rows.design.family.metric.has_origin else choice.tuning_loss
 
 
 def _failed(rows: Rows, number: int, error: InputError) -> _Score:

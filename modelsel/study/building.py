@@ -189,6 +189,8 @@ def finished(
         holdout = build_test_design(source, rows.design, options.test, notes)
     if holdout is not None:
         holdout = holdout.like(rows.design)
+        if not holdout.family.metric.has_origin and not all(holdout.family.class_counts(holdout.y).values()):
+            raise InputError("No held-out row ends in an event, so those rows cannot score a survival model.")
         notes += [] if rows.is_sample else copied_test_rows(rows.design, holdout)
     notes += [] if options.pooled else aliased_columns(rows)
     response, columns = response if isinstance(response, str) else None, source.table.columns.tolist()

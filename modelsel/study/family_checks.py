@@ -49,7 +49,7 @@ def folds_for_classes(design: Design, asked: int | str | None, default: int) -> 
             f"Use --folds {counts[kind]}, or more rows." if counts[kind] > 1 else "More rows of that class are needed."
         )
         raise InputError(
-            f"{design.response.label} {kind} in only {counted(counts[kind], 'training row')}: too few events for "
+            f"{design.response.label} {kind} in only {counted(counts[kind], 'training row')}: too few for "
             f"{needed} folds, which need one each. {advice}"
         )
     if not design.family.metric.has_origin:  # a fold is scored by the order of its own rows

@@ -213,6 +213,7 @@ def test_the_family_follows_the_response():
     [
         ("cox", {"y": -1.0}, {}, "a time has to be 0 or more"),
         ("cox", {"ended": 7}, {}, "`event`"),
+        ("cox", {}, {"test": with_response("cox").assign(ended=0)}, "No held-out row ends"),
         ("cox", {}, {"folds": "loo"}, "one row has no order"),
         ("cox", {}, {"out_of_core": True}, "not available"),
         ("trials", {"y": 14}, {}, "from 0 to the number of trials"),
@@ -233,6 +234,13 @@ def test_bad_input_is_refused_by_cause(kind, change, options, message, tmp_path)
     data.to_csv(tmp_path / "a.csv", index=False)
     with pytest.raises(ms.InputError, match=message):
         ms.compare(tmp_path / "a.csv", "y", **RESPONSES[kind] | options)
+
+
+def test_a_column_that_says_censored_is_not_read_backwards():
+    data = LUNG.assign(censored=LUNG["status"] == 1)
+    with pytest.raises(ms.InputError, match="`event`"):
+        ms.fit(data, "time ~ age", status="censored")
+    assert ms.fit(data, "time ~ age", status="censored", event=False).coefficients["age"] > 0
 
 
 def test_a_time_beside_a_status_is_not_guessed_at():

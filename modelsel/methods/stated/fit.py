@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design import NormalTheory
+from modelsel.design import INTERCEPT, NormalTheory
 from modelsel.errors import InputError
 from modelsel.methods.baselines import FullModel
 from modelsel.methods.stated.hypotheses import name_of_test, term_tests, variance_inflation
@@ -17,6 +17,7 @@ from modelsel.options import Options, option
 from modelsel.phrases import counted, figure, listed
 from modelsel.resampling import Rows
 from modelsel.results import KINDS, LEVEL, Excerpt, Result, StandardErrors, from_choice
+from modelsel.results.result import is_constant
 from modelsel.study import Choice, Study
 
 MOST_PRINTED_ROWS = 60
@@ -55,7 +56,10 @@ class FitResult(Result[Choice]):
         the `ratio` and its interval follow."""
         table = self._unless_perfect(self.standard_errors.table)
         ratios = {"ratio": "estimate", "ratio_low": "low", "ratio_high": "high"} if self.family.ratio else {}
-        return table.assign(**{name: np.exp(table[source].clip(upper=700)) for name, source in ratios.items()})
+        is_cut = is_constant(self, table["term"]) & (table["term"] != INTERCEPT)
+        return table.assign(
+            **{name: np.exp(table[source].clip(upper=700).mask(is_cut)) for name, source in ratios.items()}
+        )
 
     @cached_property
     def anova(self) -> pd.DataFrame:

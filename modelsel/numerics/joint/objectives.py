@@ -35,7 +35,7 @@ class Classes(Objective):
 
     def __init__(self, y: Indices, weights: Floats, count: int) -> None:
         self.outputs, self.weights, self.held = count, weights, (y == np.arange(count)[:, None]) * weights
-        self.flat = np.log(self.held.sum(axis=1))
+        self.flat = np.log(self.held.sum(axis=1) + 1e-300)
         self.flat -= self.flat.mean()
 
     def _chances(self, eta: Floats, constants: Floats) -> tuple[Floats, float]:

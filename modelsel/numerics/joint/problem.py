@@ -107,7 +107,7 @@ class JointWalk(Walk):
             criterion.charge(ranks) if criterion else 0,
         )
         tried = np.flatnonzero(ranks != now.rank)
-        if len(tried) > MOST_REFITS and not now.separated:
+        if len(tried) > MOST_REFITS:
             tried = tried[np.argsort((self._changes(now, terms) + charges)[tried], kind="stable")[:MOST_REFITS]]
         for place in tried:
             misfits[place] = self._fitted(self.model ^ self.structure.marking([terms[place]])).deviance

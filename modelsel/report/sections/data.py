@@ -98,6 +98,7 @@ def _abridged(names: Sequence[str], most: int = 12) -> str:
 
 def _distribution(study: Study) -> Chart:
     y, response, family = study.design.y, study.design.response.label, study.design.family
+    response = f"share of successes in {response}" if family.title.endswith("trials") else response
     if len(family.levels) > 2:
         return _classes(study)
     y = y if family.has_order else np.abs(y)

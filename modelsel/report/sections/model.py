@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design import expressions
+from modelsel.design import INTERCEPT, expressions
 from modelsel.phrases import counted, listed
 from modelsel.report.axes import Axes, Panel, across, boxes, padded, room_for, short, strokes
 from modelsel.report.blocks import Block, Chart, Facts, Note, Paragraph, Table
@@ -14,6 +14,7 @@ from modelsel.report.channels import channels_of, spreads
 from modelsel.report.palette import BLUE, MUTED
 from modelsel.report.sections import equation, presenter_of, trial
 from modelsel.results import Result, StandardErrors, with_ratios
+from modelsel.results.result import is_constant
 
 LONGEST_OPEN_TABLE = 12
 MOST_BARS = 15
@@ -76,9 +77,9 @@ def key_figures(result: Result[Any]) -> list[Block]:
     share = "Deviance explained" if design.family.scale else "R²"
     entries = [
         (f"Prediction error ({label})", *(("≈ 0", "only rounding") if exact else (number(found.score), interval))),
-        (f"{share} on unseen rows", fixed(found.r2, 3), "the mean alone has 0"),
+        (f"{share} on unseen rows", fixed(found.r2, 3), "no model has 0"),
         (f"In-sample {label}", "≈ 0" if result.is_perfect else number(own), "on the rows it was fitted to"),
-    ]
+    ][: 3 if found.metric.has_origin else 1]
     of_all = f"of {counted(len(design.structure), 'candidate')}" if _has_the_studys_columns(result) else ""
     blocks: list[Block] = [Facts([*entries, ("Terms in the model", f"{len(result.selected):,}", of_all)])]
     if not result.is_perfect and own < FLATTERING_SHARE * found.score:
@@ -189,7 +190,8 @@ def estimate_columns(table: pd.DataFrame, result: Result[Any]) -> dict[str, Any]
     columns["p-value"] = table["p"].map(p_value)
     if family.ratio:
         ratios = {"estimate": family.ratio.capitalize(), "low": "From", "high": "To"}
-        columns |= {heading: np.exp(table[name].clip(upper=700)) for name, heading in ratios.items()}
+        is_cut = is_constant(result, table.get("term", table.index)) & (table.get("term") != INTERCEPT)
+        columns |= {heading: np.exp(table[name].clip(upper=700).mask(is_cut)) for name, heading in ratios.items()}
     return columns
 
 
