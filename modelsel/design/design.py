@@ -179,7 +179,7 @@ def response_values(response: Variable, table: pd.DataFrame, family: Family) -> 
     if len(bad := np.flatnonzero(impossible)):
         where = row_phrase(table, bad[0])
         held = (
-            listed([level_name(cell) for cell in table.iloc[bad[0]]])
+            listed([f"{name} = {level_name(cell)}" for name, cell in table.iloc[bad[0]].items()])
             if table.shape[1] > 1
             else f"{values[bad[0]]:.12g}"
         )

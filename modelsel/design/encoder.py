@@ -206,9 +206,17 @@ class Encoder:
             return np.asarray((table if same else table[names]).to_numpy(dtype=np.float64))
         require_design_memory(len(table), int(self.starts[-1]))
         values = [columns_of_variable(variable, table) for variable in self.variables]
-        matrix = np.empty((len(table), int(self.starts[-1])))
+        matrix = np.zeros((len(table), int(self.starts[-1])))
         for term, start, end in zip(self.terms, self.starts, self.starts[1:], strict=False):
-            block = None
+            block, first = None, term.variables[0]
+            if (
+                len(term.variables) == 1
+                and self.variables[first].levels is not None
+                and values[first].min(initial=0) >= 0
+            ):
+                places = values[first][:, 0].astype(np.intp) - (not term.every_level[0])
+                matrix[np.flatnonzero(places >= 0), start + places[places >= 0]] = 1.0
+                continue
             for member, every_level in zip(term.variables, term.every_level, strict=True):
                 own, levels = values[member], self.variables[member].levels
                 if levels is not None:

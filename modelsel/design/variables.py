@@ -52,7 +52,7 @@ class Variable:
         levels, factor = self.levels or (), as_factor(expressions.evaluate(self.expression, table))
         places = [
             -1 if place < 0 or levels[place] in self.unseen else self.stand_in if place in self.absent else place
-            for place in places_among(levels, factor.categories)
+            for place in places_among(levels, factor.categories.tolist())
         ]
         return factor, np.array([*places, -1])[factor.codes]
 

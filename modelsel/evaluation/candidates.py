@@ -12,6 +12,7 @@ from modelsel.errors import InputError
 from modelsel.evaluation.formulas import formula_of
 from modelsel.families import is_pile
 from modelsel.methods.baselines import FullModel, Mean
+from modelsel.methods.boosting import Boosting
 from modelsel.methods.external import External
 from modelsel.methods.robust import deciding_rows
 from modelsel.notes import Note
@@ -26,6 +27,7 @@ Methods = str | Sequence[Any] | Mapping[str, Any] | None
 _DECLARED = [entry.load() for entry in CATALOGUE if entry.home.startswith("methods.")]
 METHODS = {kind.name: kind() for kind in (Mean, FullModel, *_DECLARED) if issubclass(kind, Selector)}
 BASELINES = [Candidate(METHODS["mean"]), Candidate(METHODS["ols"])]
+YARDSTICK = Candidate(Boosting(), may_be_recommended=False)
 # That of a log-normal response whose errors are about a sixth of its size.
 SKEWED = 0.5
 
@@ -34,6 +36,9 @@ def suitable(study: Study) -> tuple[list[Candidate], list[Note]]:
     """The default candidates for this table, and notes on the methods that were left out."""
     in_family = [selector for selector in METHODS.values() if isinstance(study.design.family, selector.families)]
     reasons = {selector.name: selector.left_out(study) for selector in in_family}
+    if study.rows.is_tall and study.channels is None:
+        alike = "as with this many rows they would give much the same line as lasso and ols, unless named in --methods"
+        reasons |= {own.name: alike for own in in_family if own.repeats_others and reasons[own.name] != ""}
     candidates = [Candidate(selector) for selector in in_family if reasons[selector.name] is None]
     logged = [replace(c, logged=True) for c in candidates if c.selector.tries_log] if _suits_a_log(study) else []
     if _suits_tweedie(study):
@@ -103,10 +108,12 @@ def _candidate(label: str | None, method: Any) -> Candidate:
         typed = str(method).lower()
         name = typed.removesuffix(TWEEDIE_SUFFIX if typed.endswith(TWEEDIE_SUFFIX) else LOG_SUFFIX)
         name = BY_FUNCTION[name].command if name in BY_FUNCTION else name
+        if typed == Boosting.name:
+            return replace(YARDSTICK, label=label)
         if name not in METHODS:
             raise InputError(
                 f"There is no method {method!r}. The methods are {', '.join(METHODS)}, and each with {LOG_SUFFIX} or "
-                f"{TWEEDIE_SUFFIX}."
+                f"{TWEEDIE_SUFFIX}; and boosting."
             )
         found = Candidate(METHODS[name], logged=typed.endswith(LOG_SUFFIX), as_tweedie=typed.endswith(TWEEDIE_SUFFIX))
     if label in METHODS and label != found.name:

@@ -1,18 +1,20 @@
 """Which candidate predicts best on new rows, and which is the simplest that cannot be told from it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import log
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.evaluation.candidates import BASELINES, Methods, resolve, suitable, told_apart
+from modelsel.evaluation.candidates import BASELINES, YARDSTICK, Methods, resolve, suitable, told_apart
 from modelsel.evaluation.formulas import Models, stated, with_own_terms, with_their_family
 from modelsel.evaluation.stated import StatedModels
+from modelsel.methods.boosting import Boosting
 from modelsel.notes import Note
 from modelsel.options import Options, option
 from modelsel.phrases import counted, figure
@@ -101,6 +103,7 @@ class Comparison(Result[Choice]):
     def form_gain(self) -> str | None:
         """What curves, spectral preprocessing or a log response bought over the best straight line, in a sentence."""
         ranked = [name for name in self.table["method"] if name != "mean" and not self.assessments[name].failures]
+        ranked = [name for name in ranked if self.candidates[name].may_be_recommended]
         lines = [name for name in ranked if self.candidates[name].is_straight]
         forms = [name for name in ranked if name not in lines]
         if not lines or not forms or self.recommended == "mean" or self.stated.fits:
@@ -116,6 +119,29 @@ class Comparison(Result[Choice]):
         return (
             f"The model's form lowers the {label} by {1 - form.score / line.score:.0%}, from {figure(line.score)} for "
             f"the best straight line ({self._title(lines[0])}) to {figure(form.score)}."
+        )
+
+    @property
+    def readability(self) -> str | None:
+        """What a model that can be read costs or gains beside boosting, in a sentence."""
+        trees = next(
+            (self.assessments[name] for name, own in self.candidates.items() if isinstance(own.selector, Boosting)),
+            None,
+        )
+        if trees is None or trees.failures or not trees.score:
+            return None
+        ours = self.assessments[self.recommended]
+        difference, low, high = ours.difference_from(trees)
+        both = f"{ours.metric.label} {figure(ours.score)} against {figure(trees.score)}"
+        rival = "gradient boosting, which cannot be read"
+        if low <= 0 <= high:
+            return (
+                f"Readability costs nothing that these rows can show: the model does about as well as {rival} ({both})."
+            )
+        gist, way = ("has a cost", "higher") if difference > 0 else ("costs nothing", "lower")
+        return (
+            f"Readability {gist}: the model's error is {abs(difference) / trees.score:.0%} {way} than that of {rival} "
+            f"({both})."
         )
 
     @property
@@ -179,7 +205,7 @@ class Comparison(Result[Choice]):
         name = best.metric.name
         table = self.table.filter(["method", *best.scores(), "size", f"tuning_{name}", f"test_{name}"])
         marked = table.index[table["method"] == self.recommended].tolist()
-        gain = filter(None, [self.form_gain])
+        gain = filter(None, [self.form_gain, self.readability])
         return [*gain, Excerpt(table, 3, marked), *self.stated.excerpts(), *self.chosen.excerpts()]
 
     @property
@@ -225,6 +251,7 @@ class Compare(Analysis):
     models: Models = option(None, "A formula of your own to compare.", "FORMULA", repeats=True, names=("--model",))
 
     name = "compare"
+    has_yardstick: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         if self.models is not None and not stated(self.models):
@@ -256,6 +283,10 @@ class Compare(Analysis):
     def run(self, study: Study) -> Any:
         is_default = self.methods is None and self.models is None
         candidates, remarks = suitable(study) if is_default else (self._named(), [])
+        if is_default and self.has_yardstick:
+            with suppress(InputError):
+                YARDSTICK.require_suited(study.rows)
+                candidates.append(YARDSTICK)
         return compare_on(study, candidates, remarks, provenance.changed_fields(self))
 
 

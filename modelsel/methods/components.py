@@ -140,6 +140,7 @@ class PartialLeastSquares(Components):
     """Regress on the combinations of predictors that covary most with the response."""
 
     name = "pls"
+    repeats_others = True
     title = "Partial least squares"
     result_type = PartialLeastSquaresResult
 
@@ -152,6 +153,7 @@ class PrincipalComponents(Components):
     """Regress on the predictors' leading principal components."""
 
     name = "pcr"
+    repeats_others = True
     title = "Principal-component regression"
     # The components ignore the response, so a late one can matter; one SVD gives them all.
     first_reach = 300

@@ -71,6 +71,7 @@ class Stepwise(Selector):
 
     name = "stepwise"
     aims_at_prediction = False
+    repeats_others = True
     title = "Stepwise search"
     result_type = StepwiseResult
     families = (Family,)

@@ -94,6 +94,7 @@ class BestSubset(Selector):
     effort: float = option(1.0, "Multiply the search's work budget.", "X")
 
     name = "subset"
+    repeats_others = True
     aims_at_prediction = False
     title = "Best subset"
     result_type = SubsetResult

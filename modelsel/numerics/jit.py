@@ -24,6 +24,8 @@ ZERO: Any = np.intp(0)
 _SETTINGS: Any = numba.config  # its names are made at run time
 # Reassociation lets sums vectorise; the rest of fast-math, which assumes no infinities, stays off.
 _OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
+# Nothing calls a kernel through a C pointer, and that wrapper takes as long to compile as a small kernel does.
+_OPTIONS["no_cfunc_wrapper"] = True
 
 
 def kernel(function: Function) -> Function:

@@ -26,6 +26,8 @@ CACHED_FOLD_CELLS = 8_000_000
 THREADED_WORK = 1e8
 # Past this width, taking a fold out of the whole is quicker than summarising the other folds.
 SUBTRACT_FROM = 300
+TALL_ROWS, TALL_ROWS_PER_TERM, TALL_ROWS_PER_COLUMN = 1500, 30, 8
+FEWEST_INNER_FOLDS = 5
 
 
 class Fold(NamedTuple):
@@ -73,6 +75,14 @@ class Rows:
     @property
     def has_group_intercepts(self) -> bool:
         return self.shrinks_groups and self.design.keys is not None and self.dependence.groups is not None
+
+    @property
+    def is_tall(self) -> bool:
+        """Whether there are so many rows that every way to fit a line gives much the same one."""
+        count = self.totals.count if self.is_sample else len(self.index)
+        return count >= max(
+            TALL_ROWS, TALL_ROWS_PER_TERM * len(self.design.encoder.terms), TALL_ROWS_PER_COLUMN * self.width
+        )
 
     @property
     def is_wide(self) -> bool:
@@ -172,7 +182,9 @@ class Rows:
         index, dependence = self.index[positions], self.dependence.of(positions)
         labels = numbered(self.folds.labels[repeat, positions]) if self.given else None
         together = Dependence(labels) if labels is not None and labels.max() >= 1 else dependence
-        folds = together.inner_folds(max(self.folds.count, 5), self.seed + 1)
+        folds = together.inner_folds(
+            FEWEST_INNER_FOLDS if self.is_tall else max(self.folds.count, FEWEST_INNER_FOLDS), self.seed + 1
+        )
         design = design or self.design.learnt_from(index)
         return replace(self, design=design, index=index, dependence=dependence, folds=folds, is_rerun=True, base=None)
 

@@ -10,6 +10,8 @@ from modelsel.study.choice import Choice
 # On a log scale, a prediction may be at most this many times the largest in training.
 MOST_GROWTH = 3.0
 TOP_ROWS = 30
+# The record is the mean of the highest response in so many rows, since the very highest was partly luck.
+RECORD_ROWS = 400
 # A lower ceiling must save this many times the loss of a typical row near the top.
 OVERSHOOT = 25.0
 
@@ -40,4 +42,5 @@ def _ceiling(choice: Choice, linear: Floats, is_logged: bool) -> float:
     if not is_logged:
         return float(levels[0] + np.log(MOST_GROWTH))
     # A record is seldom broken by much unless the response spans orders of magnitude.
-    return float(design.target[choice.rows.index].max() + min(linear.var() ** 2, np.log(MOST_GROWTH)))
+    record = np.sort(design.target[choice.rows.index])[-(len(linear) // RECORD_ROWS + 1) :].mean()
+    return float(record + min(linear.var() ** 2, np.log(MOST_GROWTH)))

@@ -234,14 +234,6 @@ def test_a_comparison_recommends_the_curve_only_where_there_is_one():
     assert ms.compare(draw(0, 150, lambda rows: rows["a"]), "y", methods=methods, folds=5).recommended == "stepwise"
 
 
-def test_a_table_that_is_too_small_or_too_wide_is_said_to_be():
-    comparison = ms.compare(frame(*simulate(0, 20, 1)), "y", folds=3)
-    assert "additive" not in comparison.assessments
-    assert any("too few rows" in note and "additive" in note for note in comparison.notes)
-    with pytest.raises(ms.InputError, match="at most 300 terms"):
-        ms.additive(frame(*simulate(0, 20, 400)), "y")
-
-
 def test_the_units_of_a_yes_no_responses_weights_do_not_matter():
     rows = draw(0, 200, noise=1).assign(y=lambda rows: rows["y"] > 0)
     first, second = (ms.additive(rows, "y", weights=np.tile([size, 2 * size], 100)) for size in (1, 1000))

@@ -75,7 +75,7 @@ def test_the_choice_is_as_good_as_the_best_on_a_grid(seed, scale):
 def test_a_curve_holds_no_line_and_every_margin_has_unit_size(values, skew):
     x = np.sinh(skew * np.array(values)) + values
     number = Predictor(0, slice(0, 1), "number")
-    margins = as_it_is(number, x[:, None]), curve(number, x, 10), side(number, x[:, None])
+    margins = as_it_is(number, x[:, None]), curve(number, x, 10), side(number, x[:, None], 4)
     line, bend, part = (margin.values(x[:, None]).T for margin in margins)
     for margin, made in zip(margins, (line, bend, part), strict=True):
         basis = x[:, None] if margin.spline is None else margin.spline(x)

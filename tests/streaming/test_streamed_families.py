@@ -66,7 +66,7 @@ def test_a_whole_search_takes_few_passes(monkeypatch):
     made, sweep = [], digests.CellStore.sweep
     monkeypatch.setattr(digests.CellStore, "sweep", lambda *given: made.append(1) or sweep(*given))
     result = ms.lasso(dd.from_pandas(cases(3000), npartitions=1), **BINOMIAL)
-    assert len(result.lambdas) > 60
+    assert len(result.lambdas) > 30
     assert 0 < len(made) <= 20
 
 

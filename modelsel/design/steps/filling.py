@@ -69,7 +69,9 @@ class Fill(Step):
         learnt = replace(self, means=centres, modes=modes, limits=limits, regressions=regressions)
         if not self.indicators:
             return learnt
-        gaps, tested = table[list(self.indicators)].isna().to_numpy(), table[self.reads].isna().any().sum()
+        missing = table.isna().to_numpy()
+        gaps = missing[:, table.columns.get_indexer(pd.Index(self.indicators))]
+        tested = missing[:, table.columns.isin(self.reads)].any(axis=0).sum()
         telling = gaps_predict(gaps, learnt._numbers(x), y, max(tested, 1)).tolist()
         return replace(learnt, indicators=dict(zip(self.indicators, telling, strict=True)))
 
@@ -125,12 +127,16 @@ def fenced(table: pd.DataFrame, fences: Mapping[str, Sequence[float | None]]) ->
 
 def _commonest(column: pd.Series, fallback: Any) -> Any:
     """Ties go to the value that comes first in the rows, so that the levels' names do not matter."""
-    codes, values = pd.factorize(column)
-    return values.tolist()[np.bincount(codes[codes >= 0]).argmax()] if len(values) else fallback
+    is_factor = isinstance(column.dtype, pd.CategoricalDtype)
+    codes, values = (column.array.codes, column.array.categories) if is_factor else pd.factorize(column)
+    codes = codes[codes >= 0]
+    return values.tolist()[codes[np.bincount(codes)[codes].argmax()]] if len(codes) else fallback
 
 
 def with_level(column: pd.Series, level: Any) -> Any:
     if not isinstance(column.dtype, pd.CategoricalDtype):
         return column.fillna(float(level)).to_numpy()
     factor = column.array
+    if factor.codes.min(initial=0) >= 0 and level in factor.categories:
+        return factor
     return (factor if level in factor.categories else factor.add_categories([level])).fillna(level)

@@ -26,10 +26,6 @@ from modelsel.study import Linear, Selector, Study
 
 MOST_ASKED_PAIRS = 50
 CLASS_ROUNDS = 2
-MOST_TERMS, MOST_COLUMNS = 300, 2500
-# A comparison tries the method unasked only within these.
-USUAL_TERMS, USUAL_COLUMNS = 60, 400
-FEWEST_ROWS, ROWS_PER_TERM = 30, 4
 # Rows count as independent while a row has fewer companions in its cluster than this, on average.
 FEW_COMPANIONS = 0.1
 
@@ -62,24 +58,11 @@ class Additive(Selector):
     tries_log = True
 
     def left_out(self, study: Study) -> str | None:
-        encoder = study.design.encoder
-        if not encoder.intercept:
-            return "as needing an intercept"
-        if len(encoder.terms) > USUAL_TERMS or study.rows.width > USUAL_COLUMNS:
-            return "as the table is too wide for a curve in each predictor"
-        if study.n_train < max(FEWEST_ROWS, ROWS_PER_TERM * len(encoder.terms)):
-            return "as the table has too few rows for a curve in each predictor"
-        return None
+        return None if study.design.encoder.intercept else "as needing an intercept"
 
     def require_suited(self, rows: Rows) -> None:
-        encoder = rows.design.encoder
-        if not encoder.intercept:
+        if not rows.design.encoder.intercept:
             raise InputError("The additive model needs an intercept, since its curves are centred.")
-        if len(encoder.terms) > MOST_TERMS or rows.width > MOST_COLUMNS:
-            raise InputError(
-                f"The additive model takes at most {MOST_TERMS} terms and {MOST_COLUMNS:,} columns, and this design "
-                f"has {len(encoder.terms):,} and {rows.width:,}. Name fewer predictors, or use lasso."
-            )
 
     def choose(self, rows: Rows) -> AdditiveChoice:
         design, index, clusters = rows.design, rows.index, _clusters(rows)

@@ -28,6 +28,7 @@ class LikelihoodPaths(Paths):
     def __init__(self, rows: Rows, penalty: Penalty, likelihood: Family) -> None:
         super().__init__(rows, penalty)
         self.likelihood, count = likelihood, len(rows.index)
+        self.looks_ahead = rows.is_tall
         is_tall = count >= max(SWEPT_ROWS_PER_COLUMN * rows.width, SWEPT_CELLS / rows.width)
         share_rows = rows.folds.is_partition and rows.folds.blocks <= MOST_NESTED_FOLDS and not rows.design.learns
         self.is_swept = rows.is_sample or (is_tall and share_rows)

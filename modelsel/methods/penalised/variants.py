@@ -38,6 +38,7 @@ class Ridge(InGlmnet):
     """Minimise RSS/(2n) + λ·‖β‖²/2 or, on the sum scale, RSS + λ·‖β‖², and choose λ by cross-validation."""
 
     name = "ridge"
+    repeats_others = True
     title = "Ridge regression"
     subject = "Ridge"
     selects_terms = False
@@ -62,6 +63,7 @@ class ElasticNet(InGlmnet):
     l1_ratio: float = option(0.5, "1 is the LASSO, 0 ridge. Default: 0.5.", "A")
 
     name = "enet"
+    repeats_others = True
     title = "Elastic net"
     subject = "The elastic net"
 
@@ -80,6 +82,7 @@ class RelaxedLasso(Penalised):
     """γ times the LASSO plus 1 − γ times the unpenalised fit to the LASSO's columns; λ and γ by cross-validation."""
 
     name = "relaxed"
+    repeats_others = True
     title = "Relaxed LASSO"
     subject = "The relaxed LASSO"
     families = (Gaussian, GlmFamily)
@@ -91,6 +94,7 @@ class AdaptiveLasso(Penalised):
     """The LASSO with the penalty λ·Σ|βⱼ|·max|b|/|bⱼ|, where b is a ridge pilot fitted inside each training fold."""
 
     name = "adaptive"
+    repeats_others = True
     title = "Adaptive LASSO"
     subject = "The adaptive LASSO"
     families = (Gaussian, GlmFamily)

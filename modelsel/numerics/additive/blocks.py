@@ -1,16 +1,16 @@
 """The parts of an additive model. Each is a basis, with a prior that makes its penalty a plain sum of squares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from math import prod
 from typing import Literal
 
 import numpy as np
 
 from modelsel.numerics.additive.splines import Spline, tamed
-from modelsel.numerics.arrays import Floats
+from modelsel.numerics.arrays import Floats, Indices
 
-SURFACE_INTERVALS = 4
+# The rarer levels of a factor with more get no effect of their own.
+MOST_LEVELS = 600
 # Directions with less than this share of a block's prior variance are left out.
 NEGLIGIBLE = 1e-10
 
@@ -38,6 +38,9 @@ class Margin:
     spline: Spline | None
     loadings: Floats
     centre: Floats
+    shares: Floats = field(
+        default_factory=lambda: np.empty(0)
+    )  # of that mean square, where the directions are uncorrelated
 
     @property
     def width(self) -> int:
@@ -57,6 +60,7 @@ class Block:
     """A predictor as it is, its curve, or the product of two margins, in which the first changes fastest."""
 
     margins: tuple[Margin, ...]
+    most_products: int = 0
 
     @property
     def predictors(self) -> tuple[int, ...]:
@@ -76,14 +80,25 @@ class Block:
         return self.margins[0].predictor.kept and not (self.is_pair or self.is_curve)
 
     @cached_property
+    def products(self) -> tuple[Indices, ...]:
+        """Of a pair, the last margin's and the first's directions whose products it has. Those that are fine in both
+        have next to no prior variance."""
+        variances = np.outer(self.margins[-1].shares, self.margins[0].shares)
+        return np.divmod(
+            np.sort(np.argsort(-variances.ravel(), kind="stable")[: self.most_products]), variances.shape[1]
+        )
+
+    @cached_property
     def width(self) -> int:
-        return prod(margin.width for margin in self.margins)
+        return len(self.products[0]) if self.is_pair else self.margins[0].width
 
     @property
     def loadings(self) -> Floats:
         """Turns the block's coefficients into slopes on its basis."""
         first, last = self.margins[0].loadings, self.margins[-1].loadings
-        return np.asarray(np.kron(last, first)) if self.is_pair else first
+        if not self.is_pair:
+            return first
+        return (last[:, None, self.products[0]] * first[:, self.products[1]]).reshape(-1, self.width)
 
     @property
     def centre(self) -> Floats:
@@ -96,6 +111,9 @@ def as_it_is(predictor: Predictor, columns: Floats) -> Margin:
     mean, width = columns.mean(axis=0), columns.shape[1]
     if predictor.kind == "factor":
         prior = np.eye(width) + (np.sqrt(width + 1) - 1) / width  # a root of the contrasts' covariance, I + 11ᵀ
+        if width > MOST_LEVELS:
+            own = np.eye(width + 1)[:, np.argsort(-np.append(1 - mean.sum(), mean), kind="stable")[:MOST_LEVELS]]
+            prior = own[1:] - own[0]
         prior /= np.sqrt(mean @ np.sum(prior**2, axis=1) - np.sum((mean @ prior) ** 2))
     else:
         varies = np.ptp(columns, axis=0) > 0
@@ -130,13 +148,13 @@ def _tail_stiffness(standardised: Floats) -> float:
     return float(1 + 2 * min(max(abs(skewness), excess / 2), 1.0))
 
 
-def side(predictor: Predictor, columns: Floats) -> Margin:
+def side(predictor: Predictor, columns: Floats, intervals: int) -> Margin:
     """A predictor's part in pairs. A number's is a coarse random walk, which stays level where there are no data."""
     if predictor.kind == "factor":
         shares = np.append(len(columns) - columns.sum(), columns.sum(axis=0)) / len(columns)
         return _principal(predictor, None, np.diag(shares), np.eye(len(shares)))
     x = columns[:, 0]
-    spline = Spline.placed(x, SURFACE_INTERVALS, 2, held=True)
+    spline = Spline.placed(x, intervals, 2, held=True)
     sites, ranks = _sites(spline)
     walk = np.tri(spline.width, spline.width - 1, -1) * (np.diff(sites) * np.diff(ranks)) ** 0.25
     return _principal(predictor, spline, spline.mean_products(x), walk)
@@ -157,4 +175,4 @@ def _principal(predictor: Predictor, spline: Spline | None, products: Floats, pr
     variances, directions = np.linalg.eigh(prior.T @ products @ prior)
     seen = np.flatnonzero(variances > NEGLIGIBLE * variances[-1])[::-1]
     loadings = prior @ directions[:, seen] / np.sqrt(variances[seen].sum())
-    return Margin(predictor, spline, loadings, np.zeros(len(seen)))
+    return Margin(predictor, spline, loadings, np.zeros(len(seen)), variances[seen] / variances[seen].sum())

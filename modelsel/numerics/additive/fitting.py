@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from modelsel.numerics.additive.blocks import Block, Margin, Predictor, as_it_is, curve, side
 from modelsel.numerics.additive.evidence import Posterior, Problem, maximise, select
+from modelsel.numerics.additive.pieces import HELD_ROWS
+from modelsel.numerics.additive.screening import promising
 from modelsel.numerics.additive.working import Moments, Working
 from modelsel.numerics.arrays import Floats
 
 # In log evidence. About one useless line or curve in ten pays this, and it then has almost no effect.
 TERM_COST = 0.5
-MOST_PAIRS = 10
-PAIRS_TRIED = 20
+MANY_ROWS, WIDE_MODEL = 1500, 250
 MOST_ROUNDS = 4
 MOST_STEPS = 25
 # A fit has settled when a step moves it by less than this share of one row's error variance, over all rows together.
@@ -26,6 +28,9 @@ MOST_HALVINGS = 20
 # With dependent rows the steps solve estimating equations, which may give up this share of the penalised deviance.
 CLUSTER_SLACK = 0.2
 WIDEST_PAIR = 100
+# In squared standard deviations: a row's error when it is left out, and how far it moves the fit.
+GROSS, DECIDING = 25.0, 5.0
+STEADY_ROWS = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,20 +109,64 @@ def fit_additive(predictors: Sequence[Predictor], working: Working, pairs: int |
     """`pairs` is the most to take, each needing only to add evidence. None takes those that chance would not give."""
     table = working.table
     varying = [predictor for predictor in predictors if np.ptp(table.columns(predictor), axis=0).any()]
-    fit, working = _first_search(varying, working).run(None, working)
-    sides = [side(p, table.columns(p)) for p in varying if p.kind != "given"] if pairs != 0 and len(varying) > 1 else []
-    if not (ranked := ranked_pairs(sides, working)):
+    everyone, varying = len(varying), promising(varying, working)
+    fit, working = _first_search(varying, everyone, working).run(None, working)
+    if working.likelihood.is_quadratic and (weights := _without_deciding_rows(fit, working)) is not None:
+        working = replace(working, outcomes=replace(working.outcomes, weights=weights), known=[])
+        fit, working = fit.resumed().run(fit, working)
+    effort = _effort(working, len(fit.posterior.columns))
+    paired = [
+        p for p in varying if p.kind != "given" and p.columns.stop - p.columns.start <= WIDEST_PAIR and pairs != 0
+    ]
+    sides = [side(p, table.columns(p), effort.intervals) for p in paired]
+    if not (ranked := ranked_pairs(sides, working, effort.columns)):
         return fit, working
-
     # The best of N useless pairs passes 1 + log N in about one table in twenty.
     cost = 1 + np.log(len(ranked)) if pairs is None else 0.0
-    blocks, noise_ratios = zip(*ranked[: PAIRS_TRIED + (pairs or 0)], strict=True)
+    blocks, noise_ratios = zip(*ranked[: effort.tried + (pairs or 0)], strict=True)
     # Lines and curves that were left out are offered again, since a pair may lower the noise that hid them.
-    return fit.resumed().with_pairs(blocks, cost * np.array(noise_ratios), pairs or MOST_PAIRS).run(fit, working)
+    return fit.resumed().with_pairs(blocks, cost * np.array(noise_ratios), pairs or effort.taken).run(fit, working)
 
 
-def _first_search(predictors: Sequence[Predictor], working: Working) -> "BlockSearch":
-    """Every predictor as it is, and every curve."""
+class _Effort(NamedTuple):
+    """A side's intervals, a pair's most columns, and how many pairs are tried and taken."""
+
+    intervals: int
+    columns: int
+    tried: int
+    taken: int
+
+
+def _effort(working: Working, width: int) -> _Effort:
+    """Many rows show more pairs. Least squares sees their shapes far better than classes or counts do, and at a
+    fraction of the cost, unless the model is already wide."""
+    if len(working.table) < MANY_ROWS:
+        return _Effort(4, WIDEST_PAIR, 20, 10)
+    if not working.likelihood.is_quadratic:
+        return _Effort(4, 36, 20, 15)
+    return _Effort(7, 64, 32, 25) if width < WIDE_MODEL else _Effort(6, 30, 20, 15)
+
+
+def _without_deciding_rows(fit: AdditiveFit, working: Working) -> Floats | None:
+    """Weights under which no row bends the fit by much if the other rows predict it grossly wrong; None if none
+    does."""
+    posterior, table, blocks = fit.posterior, working.table, [block for block, _ in fit.parts]
+    if not blocks or len(table) < STEADY_ROWS or len(table) > HELD_ROWS:
+        return None
+    means = fit.moments.mean[posterior.columns, None]
+    columns = np.hstack([np.vstack([piece.columns(block) for block in blocks]) for piece in table.pieces()]) - means
+    leverage = np.minimum(np.sum(posterior.whitened(columns * working.roots) ** 2, axis=0), 0.999)
+    errors = working.residuals**2 / (1 - leverage) / (working.dispersion + 1e-300)
+    pull = errors * leverage / (1 - leverage)
+    if not (is_deciding := (errors > GROSS) & (pull > DECIDING)).any():
+        return None
+    return np.asarray(
+        working.outcomes.weights * np.where(is_deciding, (1 - leverage) * GROSS / np.maximum(errors, GROSS), 1)
+    )
+
+
+def _first_search(predictors: Sequence[Predictor], everyone: int, working: Working) -> "BlockSearch":
+    """Every predictor as it is, and every curve. They were picked from among `everyone`."""
     table, count = working.table, len(working.table)
     numbers = [predictor for predictor in predictors if predictor.kind == "number"]
     # The penalty sets a curve's smoothness, so its intervals only have to be ample. Curves share a budget of columns.
@@ -126,9 +175,9 @@ def _first_search(predictors: Sequence[Predictor], working: Working) -> "BlockSe
     curves = [curve(predictor, table.columns(predictor)[:, 0], intervals) for predictor in numbers]
     blocks = [Block((margin,)) for margin in [*lines, *curves] if margin]
     # With nearly as many predictors as rows, chance alone could explain everything unless each term costs more.
-    cost = max(TERM_COST, np.log(len(lines) + 1) * min(len(lines) / count, 1.0))
+    cost = max(TERM_COST, np.log(everyone + 1) * min(everyone / count, 1.0))
     variances = np.zeros(len(blocks))
-    if len(lines) < count / 2:
+    if everyone < count / 2:
         variances[: len(lines)] = np.nan
     return BlockSearch(blocks, np.full(len(blocks), cost), variances, not working.likelihood.is_quadratic)
 
@@ -157,8 +206,9 @@ class BlockSearch:
 
     def run(self, start: AdditiveFit | None, working: Working) -> tuple[AdditiveFit, Working]:
         """Choose on the working problem, converge on the chosen blocks alone, and repeat until the choice stands."""
+        before = working
         fit, working = self.chosen(working.moments(self.blocks), working.scale).reached_from(start, working)
-        for _ in range(0 if working.is_exact else MOST_ROUNDS - 1):
+        for _ in range(0 if working.is_like(before) else MOST_ROUNDS - 1):
             variances, chosen = fit.posterior.variances.copy(), fit.posterior.blocks
             settled, working = fit.resumed().only(chosen)._converged(fit, working)
             variances[chosen] = settled.posterior.variances
@@ -187,7 +237,7 @@ class BlockSearch:
         return Problem(moments.gram, moments.count, starts, self.costs, free, scale, ceiling)
 
 
-def ranked_pairs(sides: Sequence[Margin], working: Working) -> list[tuple[Block, float]]:
+def ranked_pairs(sides: Sequence[Margin], working: Working, columns: int) -> list[tuple[Block, float]]:
     """Pairs of `sides`, by the evidence that they would add if their columns were orthogonal to all others.
 
     With each comes how much larger than usual the squared residuals are on the rows that would decide it, and at
@@ -214,4 +264,4 @@ def ranked_pairs(sides: Sequence[Margin], working: Working) -> list[tuple[Block,
     ratios = np.maximum(noise / (reach + 1e-300) / squares.mean(), 1.0)
     allowed = np.triu(np.outer(widths, widths) <= WIDEST_PAIR, 1)
     ranked = np.argwhere(allowed)[np.argsort(-gains[allowed], kind="stable")]
-    return [(Block((sides[a], sides[b])), ratios[a, b]) for a, b in ranked.tolist()]
+    return [(Block((sides[a], sides[b]), columns), ratios[a, b]) for a, b in ranked.tolist()]

@@ -29,7 +29,7 @@ class Piece:
 
     def columns(self, block: Block) -> Floats:
         first, last = self.values(block.margins[0]), self.values(block.margins[-1])
-        return (last[:, None] * first).reshape(-1, len(self.x)) if block.is_pair else first
+        return last[block.products[0]] * first[block.products[1]] if block.is_pair else first
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,14 +1,15 @@
 """The least-squares problem that stands in for a likelihood near a fit, with an allowance for dependent rows."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from modelsel.numerics.additive.blocks import Block
-from modelsel.numerics.additive.pieces import Table
+from modelsel.numerics.additive.pieces import HELD_ROWS, Table
 from modelsel.numerics.additive.splines import PIECE_ROWS
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.glm.fitting import flat_start
@@ -63,6 +64,7 @@ class Working:
     edf: float = 0.0
     have_intercepts: bool = False
     gain: float = 1.0
+    known: list[Any] = field(default_factory=list, repr=False)  # shared with the fits that follow
 
     @staticmethod
     def start(table: Table, outcomes: Outcomes, likelihood: Likelihood, clusters: Indices | None) -> "Working":
@@ -74,6 +76,15 @@ class Working:
     def is_exact(self) -> bool:
         """Whether the problem is the same near any fit."""
         return self.likelihood.is_quadratic and self.clusters is None
+
+    def is_like(self, other: "Working") -> bool:
+        """Whether the two problems would choose alike."""
+        if self.is_exact or not self.likelihood.is_quadratic:
+            return self.is_exact
+        return (
+            abs(self.correlation - other.correlation) < 0.1
+            and 0.7 < self.dispersion / (other.dispersion + 1e-300) < 1.4
+        )
 
     @cached_property
     def _scores(self) -> tuple[Floats, Floats]:
@@ -126,30 +137,49 @@ class Working:
 
     def products(self, blocks: Sequence[Block], level: float) -> tuple[Floats, Floats | None]:
         """The weighted cross-products of [1 Z target − level], and those of its sums over clusters of two or more."""
-        starts = np.cumsum([1, *(block.width for block in blocks)])
-        width = starts[-1] + 1
-        products, unfinished = np.zeros((width, width)), np.zeros(width)
+        width = sum(block.width for block in blocks) + 2
+        products = np.zeros((width, width))
         between = None if self.clusters is None else np.zeros((width, width))
-        buffer = np.empty((width, min(PIECE_ROWS, len(self.table))))
+        for own, sums, sizes in self._passed(blocks, level):
+            products += own
+            if between is not None:
+                between += (several := sums[:, sizes > 1]) @ several.T
+                sums = sums * np.sqrt((1 - 1 / (1 + self.correlation * (sizes - 1)) / self.gain) / sizes)
+                products -= sums @ sums.T
+        return products * self.gain, between
+
+    def _passed(self, blocks: Sequence[Block], level: float) -> Iterable[tuple[Floats, Floats, Indices]]:
+        """Least squares has the same sums near any fit, so those of a small table serve any of their blocks."""
+        if not self.likelihood.is_quadratic or self.clusters is None or len(self.table) > HELD_ROWS:
+            return self._pass(blocks, level)
+        if not self.known or not set(blocks) <= set(self.known[0]):
+            products, sums, sizes = zip(*self._pass(blocks, level), strict=True)
+            self.known[:] = blocks, sum(products), np.hstack(sums), np.concatenate(sizes)
+        held, whole, summed, counts = self.known
+        starts = dict(zip(held, np.cumsum([1, *(block.width for block in held)]).tolist(), strict=False))
+        columns = np.concatenate([[0], *(starts[block] + np.arange(block.width) for block in blocks), [-1]])
+        return [(whole.take(columns, 0).take(columns, 1), summed[columns], counts)]
+
+    def _pass(self, blocks: Sequence[Block], level: float) -> Iterator[tuple[Floats, Floats, Indices]]:
+        """For each piece of the rows: their cross-products, and the sums and sizes of the clusters that end in it."""
+        starts = np.cumsum([1, *(block.width for block in blocks)])
+        unfinished, buffer = np.zeros(starts[-1] + 1), np.empty((starts[-1] + 1, min(PIECE_ROWS, len(self.table))))
         for piece in self.table.pieces():
             rows, part = piece.rows, buffer[:, : len(piece.x)]
             roots = part[0] = self.roots[rows]
             for block, (start, end) in zip(blocks, pairwise(starts), strict=True):
                 np.multiply(piece.columns(block), roots, out=part[start:end])
             part[-1] = (self.target[rows] - level) * roots
-            products += part @ part.T
-            if self.clusters is not None:
-                firsts = np.flatnonzero(np.diff(self.clusters[rows], prepend=-1))
-                sums, sizes = np.add.reduceat(part, firsts, axis=1), self._sizes[rows][firsts]
-                sums[:, 0] += unfinished
-                goes_on = rows.stop < len(self.table) and self.clusters[rows.stop] == self.clusters[rows.stop - 1]
-                unfinished, counted = sums[:, -1] * goes_on, sizes > (self.gain == 1)
-                counted[-1] &= not goes_on
-                sums, sizes = sums[:, counted], sizes[counted]
-                between += sums[:, sizes > 1] @ sums[:, sizes > 1].T
-                sums *= np.sqrt((1 - 1 / (1 + self.correlation * (sizes - 1)) / self.gain) / sizes)
-                products -= sums @ sums.T
-        return products * self.gain, between
+            if self.clusters is None:
+                yield part @ part.T, part[:, :0], np.empty(0, np.intp)
+                continue
+            firsts = np.flatnonzero(np.diff(self.clusters[rows], prepend=-1))
+            sums, sizes = np.add.reduceat(part, firsts, axis=1), self._sizes[rows][firsts]
+            sums[:, 0] += unfinished
+            goes_on = rows.stop < len(self.table) and self.clusters[rows.stop] == self.clusters[rows.stop - 1]
+            unfinished, counted = sums[:, -1] * goes_on, sizes > (not self.have_intercepts)
+            counted[-1] &= not goes_on
+            yield part @ part.T, sums[:, counted], sizes[counted]
 
     def deviance(self, eta: Floats) -> float:
         return self.likelihood.convex_deviance(self.outcomes, eta)

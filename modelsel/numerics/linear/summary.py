@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import lapack, solve_triangular
 
 from modelsel.numerics.arrays import CHUNK_CELLS, EPSILON, Floats, Indices, chunks
 
@@ -16,6 +16,7 @@ MAX_GRAM_CONDITION = 1e7
 # Below this many multiplications a QR is too cheap to be worth avoiding.
 CHEAP_QR = 2e6
 GRAM_BAND = 256
+MOST_ALIASED_WIDTH = 800
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,9 +171,12 @@ def summarise(x: Floats, y: Floats, weights: Floats | None = None, rows: Indices
         for top in range(0, width + 1, GRAM_BAND):
             gram[top : top + GRAM_BAND, top:] += block[:, top : top + GRAM_BAND].T @ block[:, top:]
     mean = centre + gram[0, 1:] / total
+    spare = gram.copy() if width <= MOST_ALIASED_WIDTH else None
     factor = _trusted_cholesky(gram)
     if factor is not None:
         return RowSummary(count, total, log_weights, mean, factor[1:, 1:], True)
+    if spare is not None and (factor := _aliased_cholesky(spare, blocks(step))) is not None:
+        return RowSummary(count, total, log_weights, mean, factor)
     factor = np.empty((0, width + 1))
     for block in blocks(max(step, 2 * width)):
         factor = triangular_factor(np.vstack([factor, block]))
@@ -224,6 +228,27 @@ def _reduce(centred: Floats) -> tuple[Floats, bool]:
     if height * width**2 > CHEAP_QR and (factor := _trusted_cholesky(centred.T @ centred)) is not None:
         return factor, True
     return triangular_factor(centred), False
+
+
+def _aliased_cholesky(gram: Floats, blocks: Iterator[Floats]) -> Floats | None:
+    """A root about the means, where some columns are exact combinations of well-conditioned others, as dummies often
+    are. Cross-products cannot tell exact from nearly, so the `blocks` of rows must confirm it."""
+    whole, means = np.triu(gram) + np.triu(gram, 1).T, gram[0, 1:] / gram[0, 0]
+    centred = whole[1:, 1:] - np.outer(means, whole[0, 1:])
+    norms = np.sqrt(np.where(np.diag(centred) > 0, np.diag(centred), 1.0))
+    upper, order, rank, _ = lapack.dpstrf(centred / np.outer(norms, norms), tol=1e-10)
+    upper, order = np.triu(upper[:rank]), order - 1
+    if not rank or lapack.dpocon(upper[:, :rank], np.sum(upper**2) / rank)[0] * MAX_GRAM_CONDITION < 1:
+        return None
+    relations = np.empty((len(order), len(order) - rank))
+    relations[order] = np.vstack([solve_triangular(upper[:, :rank], upper[:, rank:]), -np.eye(len(order) - rank)])
+    relations /= norms[:, None]
+    if (
+        sum(np.sum((block[:, 1:] @ relations - np.outer(block[:, 0], means @ relations)) ** 2) for block in blocks)
+        > 1e-20
+    ):
+        return None
+    return np.asarray(upper[:, np.argsort(order)] * norms)
 
 
 def _trusted_cholesky(gram: Floats) -> Floats | None:

@@ -1,6 +1,7 @@
 """The best model of each size: proved by branch and bound where that is affordable, else found by local search."""
 
 from dataclasses import replace
+from itertools import product
 from math import comb
 
 import numpy as np
@@ -22,6 +23,8 @@ PROOF_CELLS = 1e7
 # Local search holds a square matrix, so a wide design is first cut to about this many promising terms.
 POOL_TERMS = 250
 TABU_RUNS = 24
+# So few terms are tried in every way, which spares a first run the compiling of the search.
+LISTED_TERMS = 7
 TABU_MOVES = 1500
 
 
@@ -56,10 +59,21 @@ def best_subsets(
     few_models = comb(len(structure), min(found.largest, len(structure) // 2)) <= 5e6
     fits = (len(structure) + 2) * summary.root.size <= PROOF_CELLS
     provable = fits and (few_models or (len(structure) <= PROVABLE_TERMS and not summary.is_wide))
+    if len(structure) <= LISTED_TERMS:
+        return _every_model(found)
     proven = provable and _prove(found, int(PROOF_OPERATIONS * effort))
     if not proven:
         _explore(found, max(round(TABU_RUNS * effort), 1), np.random.default_rng(seed))
     return found.subsets(proven)
+
+
+def _every_model(found: _Incumbents) -> Subsets:
+    structure, most = found.structure, _most_rank(found) + found.summary.has_intercept
+    for model in map(np.array, product((False, True), repeat=len(structure))):
+        is_whole = np.array_equal(structure.completed(model | structure.kept), model)
+        if is_whole and model.sum() <= found.largest and (visit := found.score(model)).rank <= most:
+            found.offer(visit)
+    return found.subsets(True)
 
 
 def _most_rank(found: _Incumbents) -> int:

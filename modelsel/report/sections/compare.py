@@ -54,7 +54,7 @@ def evidence(result: Comparison) -> list[Block]:
             " These errors come from the training rows, and chose the method. The one at the top of the page is on "
             f"the {result.test.scheme}, which played no part in that choice, and so it differs."
         )
-    sentences = [Paragraph(text) for text in (result.form_gain, how, _flattery(result)) if text]
+    sentences = [Paragraph(text) for text in (result.form_gain, result.readability, how, _flattery(result)) if text]
     return [*sentences, _errors(result), main_chart(result), _table(result), *stated.blocks(result.stated)]
 
 

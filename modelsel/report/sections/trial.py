@@ -32,7 +32,7 @@ def blocks(result: Result[Any]) -> list[Block]:
     table = design.every_column[[*inputs, *optional]]
     fields = [_field(table[c].dropna(), design.plan[c].kind == "date") | {"optional": c in optional} for c in table]
     for field in fields:
-        if field["name"] in result.study.group_columns and field["optional"]:
+        if field["name"] in result.study.group_columns and field["optional"] and field["levels"]:
             field |= {"value": None, "blank": "(a new one)"}
     lowered, domain = Lowered(model), cast(Domain, model.domain)
     ends = dict(zip(domain.columns, zip(domain.low, domain.high, strict=True), strict=True))

@@ -140,6 +140,8 @@ class DistinctCells:
 
 def level_name(value: Any) -> str:
     """One spelling for a level, whether a file held it as 4, 4.0 or "4", or as True or TRUE."""
+    if type(value) is str and len(value) not in (4, 5):
+        return value
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"
     if isinstance(value, int | float | np.number):
@@ -149,9 +151,12 @@ def level_name(value: Any) -> str:
 
 
 def as_factor(values: Any, ref: Any = None) -> pd.Categorical:
-    factor = pd.Categorical(values)
-    codes, names = pd.factorize(np.array([level_name(level) for level in factor.categories], dtype=object))
-    factor = pd.Categorical.from_codes(np.append(codes, -1)[factor.codes], list(names))
+    values = values.array if isinstance(values, pd.Series) else values
+    factor = values if isinstance(values, pd.Categorical) else pd.Categorical(values)
+    levels = factor.categories.tolist()
+    if (spelt := list(map(level_name, levels))) != levels or factor.ordered or not levels:
+        codes, names = pd.factorize(np.array(spelt, dtype=object))
+        factor = pd.Categorical.from_codes(np.append(codes, -1)[factor.codes], list(names))
     if ref is None or level_name(ref) not in factor.categories:
         return factor
     first = level_name(ref)

@@ -1,0 +1,116 @@
+"""Gradient-boosted trees, as a yardstick for what a readable model costs or gains."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import ThreadpoolController
+
+from modelsel.design import Design
+from modelsel.errors import InputError
+from modelsel.export.model import Model
+from modelsel.families import Gaussian
+from modelsel.families.glm import GlmFamily
+from modelsel.families.multinomial import ClassFamily
+from modelsel.numerics.arrays import Floats, Indices, Mask
+from modelsel.resampling import Rows
+from modelsel.results import Result
+from modelsel.study import Choice, Selector
+
+MOST_LEVELS = 254
+# With fewer rows none can be spared to say when to stop.
+STOPPING_ROWS = 500
+
+
+def _features(design: Design) -> tuple[Floats, Mask]:
+    """The columns as the table has them, gaps included, and which of them are factors."""
+    table = design.table[design.encoder.inputs]
+    is_factor = np.array([isinstance(dtype, pd.CategoricalDtype) for dtype in table.dtypes])
+    columns = (own.cat.codes if factor else own for (_, own), factor in zip(table.items(), is_factor, strict=True))
+    x = np.column_stack([np.asarray(column, dtype=np.float64) for column in columns])
+    return x, is_factor & (np.nan_to_num(x).max(axis=0) < MOST_LEVELS)
+
+
+@cache
+def _open_mp() -> Any:
+    """It can be found only once scikit-learn has loaded it. Cores go to whole folds, so it gets one thread."""
+    return ThreadpoolController().select(user_api="openmp")
+
+
+@dataclass(frozen=True, eq=False)
+class Trees:
+    """`levels` are those of each factor in the training table, by which other tables are numbered."""
+
+    model: Any
+    levels: dict[str, Any]
+
+    def predict(self, design: Design, index: Indices | slice) -> Floats:
+        alike = {name: design.table[name].cat.set_categories(own) for name, own in self.levels.items()}
+        x, family = _features(replace(design, table=design.table.assign(**alike)))[0][index], design.family
+        with _open_mp().limit(limits=1):
+            if not family.levels:
+                return family.mean(family.link(self.model.predict(x)) + design.outcomes(index).offset)
+            chances = np.full((len(x), len(family.levels)), 1e-6)
+            chances[:, self.model.classes_.astype(np.intp)] = self.model.predict_proba(x)
+        return chances[:, 1] if family.has_residuals else chances
+
+
+class BoostingResult(Result[Choice]):
+    headline = "Gradient boosting is a yardstick. It has no equation, and is never recommended."
+    coefficients = property(lambda self: pd.Series(dtype=float, name="coefficient"))
+
+    @property
+    def predictor(self) -> Model:
+        raise InputError("Boosting is only a yardstick, so it cannot be saved or used to predict.")
+
+
+@dataclass(frozen=True)
+class Boosting(Selector):
+    name = "boosting"
+    title = "Gradient boosting"
+    result_type = BoostingResult
+    families = (Gaussian, GlmFamily, ClassFamily)
+    streamed_families = ()
+    selects_terms = is_straight = holds_to_range = shrinks_groups = False
+
+    def require_suited(self, rows: Rows) -> None:
+        design = rows.design
+        if design.family.levels and (design.offset is not None or np.any(design.y % 1)):
+            raise InputError("Boosting takes classes only with a row for each case, and with no offset.")
+
+    def choose(self, rows: Rows) -> Choice:
+        from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
+        design, index, family = rows.design, rows.index, rows.design.family
+        (x, is_factor), outcomes = _features(design), design.outcomes(index)
+        x, y, weights = x[index], outcomes.y, None if design.weights is None else outcomes.weights
+        x[:, np.isnan(x).all(axis=0)] = 0.0
+        # Rows that are drawn at random from groups or from a series would say to go on memorising them.
+        stops = len(y) >= STOPPING_ROWS and rows.dependence.groups is None and not rows.dependence.ordered
+        stops = stops and min(family.class_counts(y).values(), default=10) >= 10
+        settings = {
+            "max_iter": 300 if stops else int(np.clip(rows.dependence.count // 10, 50, 200)),
+            "learning_rate": 0.05 if family.levels and not stops else 0.1,
+            "l2_regularization": 3.0 if family.levels else 0.0,
+            "max_leaf_nodes": 12 if rows.dependence.count >= STOPPING_ROWS else 6,
+            "min_samples_leaf": int(np.clip(len(y) // 20, 2, 20)),
+            "early_stopping": stops,
+            "categorical_features": is_factor if is_factor.any() else None,
+            "random_state": rows.seed % 2**32,
+        }
+        if family.levels:
+            model = HistGradientBoostingClassifier(**settings)
+        elif family.link_name == "log":
+            model, exposures = HistGradientBoostingRegressor(loss="poisson", **settings), np.exp(outcomes.offset)
+            y, weights = y / exposures, outcomes.weights * exposures
+        else:
+            model, y = HistGradientBoostingRegressor(**settings), y - outcomes.offset
+        if not np.ptp(y):
+            raise InputError("The response does not vary in these rows.")
+        with _open_mp().limit(limits=1):
+            model.fit(x, y, weights)
+        factors = design.table.select_dtypes("category")
+        trees = Trees(model, {name: column.cat.categories for name, column in factors.items()})
+        return Choice(rows=rows, predictor=trees, terms=list(range(len(design.structure))), tuning_loss=np.nan)
