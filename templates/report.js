@@ -27,7 +27,7 @@
   function sortKey(cell) {
     const text = valueOf(cell);
     if (/^[–—-]?$/.test(text)) return [2, ""];
-    const number = Number(text.replace(/[,<>≈% ]/g, "").replaceAll("−", "-")) * (text.startsWith("<") ? 0.999 : 1);
+    const number = Number(text.replace(/(?<=\d)\** \(.*\)$|[,<>≈% ]/g, "").replaceAll("−", "-")) * (text.startsWith("<") ? 0.999 : 1);
     return Number.isNaN(number) ? [1, text] : [0, number];
   }
 
@@ -86,12 +86,12 @@
       const place = slider.valueAsNumber;
       const stop = stops[place];
       const at = stop.at + (place === chosen ? " (chosen)" : "");
-      const terms = stop.terms.map((term, k) => pair("li", names[term], stop.values[k]));
+      const terms = (stop.terms ?? []).map((term, k) => pair("li", names[term], stop.values[k]));
       if (stop.more) terms.push(element("li", "and " + stop.more.toLocaleString("en") + " more"));
       if (!terms.length) terms.push(element("li", "no predictor"));
       const facts = labels.map((label, k) => pair("span", label, stop.facts[k]));
       panel.querySelector(".ms-readout").replaceChildren(element("b", at), ...facts);
-      panel.querySelector(".ms-terms").replaceChildren(...terms);
+      panel.querySelector(".ms-terms")?.replaceChildren(...terms);
       slider.setAttribute("aria-valuetext", [at, ...facts.map((fact) => fact.textContent)].join(", "));
       reset.disabled = place === chosen;
       for (const cursor of cursors) {
@@ -112,7 +112,7 @@
   }
 
   function tryOut(form) {
-    const { program, inputs, isChance, responses } = JSON.parse(form.querySelector("script").textContent);
+    const { program, inputs, isChance, responses, rate } = JSON.parse(form.querySelector("script").textContent);
     const fields = form.querySelectorAll("input, select");
 
     // Four figures, or as many as tell the ends of a narrow interval apart.
@@ -141,6 +141,7 @@
       if (Number.isFinite(found.prediction ?? chances[0][1])) {
         if (chances.length) lines.push(pair("p", form.dataset.label, found.class), ...chances.map(([name, chance]) => answer(`Chance of ${name.slice(2)}`, chance)));
         else lines.push(answer(form.dataset.label, found.prediction, found.lower, found.upper));
+        if ("rate" in found) lines.push(answer(rate, found.rate));
         if ("median" in found) lines.push(Number.isNaN(found.median) ? pair("p", "Median time", "beyond the data") : answer("Median time", found.median));
         if ("original" in found) lines.push(answer(form.dataset.original, own, found.original_lower, found.original_upper));
         if (blank) lines.push(element("em", `Filled in by the model: ${blank}.`));

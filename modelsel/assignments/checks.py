@@ -69,7 +69,8 @@ class Ledger:
         blocks.append(Table(pd.DataFrame(self._answers, columns=columns), "The answers, side by side"))
         rows = [(c.figure, c.source, *shown, c.status) for c, shown in zip(self.checks, self._shown, strict=True)]
         every = pd.DataFrame(rows, columns=["Figure", "Source", "Printed", "Computed", "Status"])
-        remark = "A reference figure is not in the write-up; it was worked out apart from this program."
+        remark = "A reference figure is not in the write-up; it was worked out apart from this program. "
+        remark += "A match may differ in its last digits where the write-up's own arithmetic lost them."
         return Section("Answers", [*blocks, Table(every, "Every check", folded=True, remark=remark)])
 
 

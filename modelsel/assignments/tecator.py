@@ -170,8 +170,7 @@ def _prediction(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
         "These errors come from nested cross-validation; AIC is measured on the rows that chose the model.",
     )
     return [
-        section_of(comparison, "Which model predicts best", assess=False),
-        section_of(comparison.result("spectral"), "A better model: treated spectra and a curve"),
+        section_of(comparison, "Which model predicts best"),
     ]
 
 

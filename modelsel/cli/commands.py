@@ -73,6 +73,7 @@ def predict(
     data: Data,
     reading: Reading,
     interval: Annotated[str, typer.Option(help="The share of new responses to cover.", metavar="LEVEL|none")] = "0.95",
+    threshold: Annotated[float | None, typer.Option(help="Default: the saved one.", metavar="P")] = None,
     output: Annotated[Path | None, _written_to(help="Default: standard output.", metavar="OUT.csv")] = None,
 ) -> None:
     """Write the input's columns, then a saved model's prediction, its interval and a note on doubtful rows."""
@@ -88,6 +89,7 @@ def predict(
     check_ending(output, ".csv")
     with showing_progress():
         saved = ms.load_model(model)
+        saved = saved if threshold is None else saved.with_threshold(threshold)
         table, cells = read_cells(data, saved.plan, **reading_options(reading))
         added = saved.predict_interval(table, level)
         protect = inert if output is None and sys.stdout.isatty() else str

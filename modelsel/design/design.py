@@ -70,6 +70,11 @@ class Design:
     def offset(self) -> Floats | None:
         return finite_offset(self.encoder, self.table)
 
+    @property
+    def exposure(self) -> Floats | None:
+        """Under a log link, any offset is the logarithm of one."""
+        return None if self.offset is None or self.family.link_name != "log" else np.exp(self.offset)
+
     @cached_property
     def target(self) -> Floats:
         """What least squares fits."""

@@ -100,7 +100,11 @@ class Encoder:
         for step in reversed(self.steps):
             made = set(step.writes).difference(step.reads)
             names = [*(name for name in names if name not in made), *step.reads]
-        return list(dict.fromkeys([*names, *expressions.columns_of(*self.offsets)]))
+        return list(dict.fromkeys([*names, *self.offset_inputs]))
+
+    @property
+    def offset_inputs(self) -> list[str]:
+        return expressions.columns_of(*self.offsets)
 
     @property
     def fill(self) -> Fill | None:

@@ -87,6 +87,7 @@ class Comparison(Result[Choice]):
         scores = f"{best.metric.label} {figure(ours.score)} against {figure(best.score)}"
         if self.recommended == self.best:
             among = "with the kept terms" if self.study.design.kept else "compared"
+            among += ", apart from boosting" * (self.readability is not None)
             reason = f"it has the least prediction error of the methods {among}"
         elif ours.score <= best.score + 1e-9 * ours.baseline:
             reason = "it is the simplest of the methods that share the least prediction error"
@@ -118,7 +119,7 @@ class Comparison(Result[Choice]):
             )
         return (
             f"The model's form lowers the {label} by {1 - form.score / line.score:.0%}, from {figure(line.score)} for "
-            f"the best straight line ({self._title(lines[0])}) to {figure(form.score)}."
+            f"the best straight line in the columns as given ({self._title(lines[0])}) to {figure(form.score)}."
         )
 
     @property
@@ -134,6 +135,8 @@ class Comparison(Result[Choice]):
         difference, low, high = ours.difference_from(trees)
         both = f"{ours.metric.label} {figure(ours.score)} against {figure(trees.score)}"
         rival = "gradient boosting, which cannot be read"
+        if low <= 0 <= high and abs(difference) > PRICE_OF_SIMPLICITY * trees.score:
+            return f"Readability may or may not have a cost: these rows cannot tell the model from {rival} ({both})."
         if low <= 0 <= high:
             return (
                 f"Readability costs nothing that these rows can show: the model does about as well as {rival} ({both})."
@@ -205,6 +208,8 @@ class Comparison(Result[Choice]):
         name = best.metric.name
         table = self.table.filter(["method", *best.scores(), "size", f"tuning_{name}", f"test_{name}"])
         marked = table.index[table["method"] == self.recommended].tolist()
+        if not self.family.is_quadratic:  # the full model is then no least squares
+            table = table.replace({"method": {"ols": "all terms"}})
         gain = filter(None, [self.form_gain, self.readability])
         return [*gain, Excerpt(table, 3, marked), *self.stated.excerpts(), *self.chosen.excerpts()]
 
@@ -228,7 +233,8 @@ def compare_on(study: Study, given: Sequence[Candidate], remarks: Sequence[Note]
         candidate.require_suited(study.rows)
     StatedModels.of(candidates.values(), study)  # a formula that cannot be fitted is refused before any fold is run
     assessments = dict(zip(candidates, nested(study, list(candidates.values())), strict=True))
-    scored = {name: found for name, found in assessments.items() if not found.failures}
+    readable = (name for name, candidate in candidates.items() if not isinstance(candidate.selector, Boosting))
+    scored = {name: assessments[name] for name in readable if not assessments[name].failures}
     scored = {name: found for name, found in scored.items() if candidates[name].may_be_recommended} or scored
     if not scored:
         raise InputError(f"No method could be compared ({assessments['mean'].failures[0].rstrip('.')}).")

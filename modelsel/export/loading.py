@@ -48,7 +48,7 @@ def _from_version_2(document: Document) -> Document:
     if domain is not None:
         del domain["floor"], domain["ceiling"]
         domain["response"] = [None, None]
-    return document | {"version": 3, "bounds": [None, None], "limits": [None, None], "groups": None, "threshold": 0.5}
+    return document | {"version": 3, "bounds": [None, None], "limits": [None, None], "groups": None}
 
 
 _MIGRATIONS = {1: _from_version_1, 2: _from_version_2}

@@ -66,7 +66,7 @@ def _with_class(levels: Sequence[str], chances: list[Node]) -> dict[str, Node]:
 
 _CHANCES = {"softmax": _softmax, "cumulative": _between_cuts}
 _FURTHER: dict[str, Callable[[Any, Node], dict[str, Node]]] = {
-    "logit": lambda family, chance: {"class": apply("if", chance > 0.5, *family.levels[::-1])},
+    "logit": lambda family, chance: {"class": apply("if", chance > family.threshold, *family.levels[::-1])},
     "hazard": _median,
 }
 

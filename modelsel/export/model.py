@@ -2,11 +2,13 @@
 
 import json
 import os
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from modelsel.design import Predictor
+from modelsel.errors import InputError
+from modelsel.families.binomial import Binomial
 from modelsel.files import write_atomically
 from modelsel.plain_data import plain
 
@@ -41,13 +43,18 @@ class Model(Predictor):
             "bounds": self.bounds,
             "limits": self.limits,
             "groups": self.groups and asdict(self.groups),
-            "threshold": 0.5,
             "intervals": self.intervals and {"kind": self.intervals.kind} | asdict(self.intervals),
             "domain": self.domain and asdict(self.domain),
             "layouts": self.layouts,
             "plan": self.plan.to_document(),
         }
         return dict(plain(document))
+
+    def with_threshold(self, threshold: float) -> "Model":
+        """The same yes/no model, which classes a row as the event if its chance is above `threshold`."""
+        if not isinstance(self.family, Binomial):
+            raise InputError(f"--threshold is for a yes/no response, and this model is {self.family.name}.")
+        return replace(self, family=replace(self.family, threshold=threshold))
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         return write_atomically(path, json.dumps(self.to_dict(), indent=1, ensure_ascii=False).encode())

@@ -28,6 +28,7 @@ _KINDS: tuple[type[Family], ...] = (
 )
 FAMILIES = {kind.name: kind for kind in _KINDS}
 _PURPOSES = {
+    "threshold": "--threshold is for a yes/no response",
     "exposure": "--exposure is for counts and amounts",
     "event": "--event is for a yes/no response or a status",
     "power": "--power is Tweedie's",

@@ -31,10 +31,19 @@ def _luck_of_the_events(chance: Floats, shares: Floats) -> float:
 
 @dataclass(frozen=True)
 class Binomial(DiscreteFamily):
+    """A row is classed as the event if its chance is above the `threshold`."""
+
+    threshold: float = 0.5
+
+    regression = "logistic regression"
     name, link_name, section = "binomial", "logit", "classes"
     metric = Metric("log_loss", "log loss", _log_losses, 1.0, ("auc", "brier"), _luck_of_the_events)
-    is_logistic, deviance_per_loss, takes = True, 2.0, ("event", "trials", "cbind")
+    is_logistic, deviance_per_loss, takes = True, 2.0, ("event", "trials", "cbind", "threshold")
     scale, ratio, separation = "log odds", "odds ratio", "tell some rows' class"
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.threshold, float) and 0 < self.threshold < 1):
+            raise InputError(f"--threshold is a chance between 0 and 1, such as 0.2; not {self.threshold!r}.")
 
     def link(self, mean: Floats) -> Floats:
         return np.asarray(special.logit(mean))
@@ -72,8 +81,9 @@ class Binomial(DiscreteFamily):
 
     @classmethod
     def settled(cls, asked: Asked, values: Any, label: str) -> Family:
+        threshold = 0.5 if asked.threshold is None else asked.threshold
         if isinstance(values, Pair):
-            return Trials(("failure", "success"))
+            return Trials(("failure", "success"), threshold)
         levels, event = list(as_factor(values).remove_unused_categories().categories), asked.event
         if len(levels) == 1:
             raise InputError(f"The response {label!r} is {levels[0]} in every row, so there is nothing to predict.")
@@ -82,7 +92,7 @@ class Binomial(DiscreteFamily):
             raise InputError(f"The response {label!r} has {len(levels):,} values ({listed(levels, 4)}), and {need}.")
         if event is not None and level_name(event) not in levels:
             raise InputError(f"--event {event!r} is not a value of {label!r}, which holds {listed(levels)}.")
-        return cls(tuple(sorted(levels, key=lambda level: event is not None and level == level_name(event))))
+        return cls(tuple(sorted(levels, key=lambda level: event is not None and level == level_name(event))), threshold)
 
     def coded(self, values: Any, label: str) -> Floats:
         factor = as_factor(values).remove_unused_categories()
@@ -110,10 +120,10 @@ class Binomial(DiscreteFamily):
 
     @property
     def keys(self) -> dict[str, Any]:
-        return {"event": self.levels[1]}
+        return {"event": self.levels[1], "threshold": self.threshold}
 
     def columns(self, predictions: Floats) -> dict[str, Any]:
-        classes = np.where(np.isnan(predictions), None, np.array(self.levels)[(predictions > 0.5) * 1])
+        classes = np.where(np.isnan(predictions), None, np.array(self.levels)[(predictions > self.threshold) * 1])
         return {"prediction": predictions, "class": classes}
 
 

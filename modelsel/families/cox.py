@@ -42,6 +42,7 @@ class Cox(JointFamily):
     times: tuple[float, ...] = ()
     hazards: tuple[float, ...] = ()
 
+    regression = "Cox survival regression"
     name, title, link_name, section = "cox", "Cox", "hazard", "survival"
     metric = Metric("deviance", "partial deviance", _deviances, 1.0, ("concordance",), has_origin=False)
     takes, has_order = ("status", "event", "Surv"), False

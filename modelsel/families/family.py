@@ -45,6 +45,7 @@ class Family(Likelihood, ABC):
 
     name: ClassVar[str]
     title: ClassVar[str] = ""  # where the name is no word
+    regression: ClassVar[str] = "linear regression"  # what its models are commonly called
     metric: ClassVar[Metric]
     section: ClassVar[str]  # its file in report/responses
     streams: ClassVar[bool] = True

@@ -72,6 +72,7 @@ class ClassFamily(JointFamily):
 class Multinomial(ClassFamily):
     """With no penalty the first class is the baseline, as in R's multinom. With one, as in glmnet, none is."""
 
+    regression = "multinomial logistic regression"
     name, link_name, has_order = "multinomial", "softmax", False
 
     @classmethod

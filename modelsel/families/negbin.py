@@ -17,6 +17,7 @@ from modelsel.numerics.glm.likelihoods import LOGISTIC, Outcomes
 class NegativeBinomial(Poisson):
     theta: float = 1.0
 
+    regression = "negative binomial regression"
     name, title, streams = "negbin", "negative binomial", False
 
     @classmethod

@@ -24,6 +24,7 @@ from modelsel.tables.values.distinct import level_name
 class Ordinal(ClassFamily):
     cuts: tuple[float, ...] = ()
 
+    regression = "ordinal logistic regression"
     name, link_name, takes = "ordinal", "cumulative", ("levels",)
 
     @classmethod

@@ -26,6 +26,7 @@ def _deviances(y: Floats, mean: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Poisson(DiscreteFamily):
+    regression = "Poisson regression"
     name, link_name, section, interval_scale = "poisson", "log", "counts", "root"
     metric = Metric("deviance", "mean deviance", _deviances)
     takes = ("exposure",)

@@ -25,6 +25,7 @@ ROWS_PER_COLUMN = 5
 class Gamma(GlmFamily):
     name, link_name, section, interval_scale = "gamma", "log", "numbers", "response"
     has_dispersion, streams = True, False
+    regression = "gamma regression"
     takes: ClassVar[tuple[str, ...]] = ("exposure",)
     scale, ratio, separation = "log mean", "mean ratio", "set apart some rows whose amounts are all zero"
 
@@ -85,6 +86,7 @@ class Tweedie(Gamma):
     power: float = 1.5
     is_power_given: bool = False
 
+    regression = "Tweedie regression"
     name, title, takes = "tweedie", "Tweedie", ("exposure", "power")
 
     @property

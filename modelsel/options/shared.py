@@ -56,6 +56,7 @@ class Options:
         "auto", "Default: by the response: its classes, or else gaussian.", choices=("auto", *FAMILIES)
     )
     event: Any = _model(None, "The class to predict, or the status that ends a time.", "LEVEL")
+    threshold: float | None = _model(None, "The chance above which a row is classed as the event. Default: 0.5.", "P")
     exposure: str | None = _model(None, "What a count was observed over, such as years at risk.", "COLUMN")
     trials: str | None = _model(None, "The number of trials, of which -y counts the successes.", "COLUMN")
     status: str | None = _model(None, "Whether each time in -y ended in the event, or was censored.", "COLUMN")

@@ -18,8 +18,9 @@ LONGEST_UNWRAPPED = 30
 BLANK = "–"
 _LOOKS_NUMERIC = re.compile(r"[<>≈]? ?[+\-−]?[\d.,]+(e[+\-−]?\d+)?%?|[–—-]?")
 
+_BAND = re.compile(r"(?:([<≤]=?|under|less than)|([>≥]=?|over|more than))?[ (\[$€£]*(-?\d+(?:\.\d+)?)", re.I)
 MOST_LISTED = 12
-# A column is written with exponents throughout if any of its numbers lies outside this range.
+# A number outside this range is written with an exponent.
 PLAIN_RANGE = (1e-6, 1e12)
 
 
@@ -84,7 +85,10 @@ def cells_of(table: Table) -> Cells:
     # Centre on the marked row, so that the chosen model is never the one cut off.
     first = min(max((marked or 0) - MOST_ROWS // 2, 0), max(height - MOST_ROWS, 0))
     shown = frame.iloc[first : first + MOST_ROWS, :MOST_COLUMNS]
-    columns = [_column(shown.iloc[:, place].tolist(), table.digits) for place in range(shown.shape[1])]
+    columns = [
+        _p_values(own) if name == "p-value" and own.dtype == float else _column(own.tolist(), table.digits)
+        for name, own in shown.items()
+    ]
     cuts = [f"rows {first + 1:,} to {first + len(shown):,} of {height:,}"] if height > MOST_ROWS else []
     if width > MOST_COLUMNS:
         cuts.append(f"the first {MOST_COLUMNS} of {width:,} columns")
@@ -96,6 +100,21 @@ def cells_of(table: Table) -> Cells:
         total_rows=height,
         omission=f"This page holds {' and '.join(cuts)}; the workbook (--xlsx) has them all." if cuts else "",
     )
+
+
+def p_value(p: float) -> str:
+    return "< 0.0001" if p < 1e-4 else f"{p:.4f}" if isfinite(p) else BLANK
+
+
+def _p_values(column: pd.Series) -> list[Cell]:
+    return [Cell(p_value(p), f"{p:.6g}" if isfinite(p) else "") for p in column]
+
+
+def in_natural_order(levels: Any) -> list[int]:
+    """Their places. Levels that each start with a number, such as <25, 25-29 and >35, go by that."""
+    found = [_BAND.match(str(level)) for level in levels]
+    keys = [(float(match[3]), bool(match[2]) - bool(match[1])) for match in found if match]
+    return sorted(range(len(found)), key=keys.__getitem__ if len(keys) == len(found) else None)
 
 
 def _kind(column: list[Cell]) -> str:
@@ -134,8 +153,11 @@ def _in_one_style(values: list[Any], digits: int) -> list[str]:
     # Large values that differ little, as criteria do, need more digits for the differences to show.
     if most - least > 1e-7 * most:
         digits = max(digits, floor(log10(most)) - floor(log10(most - least)) + 2)
-    if least < PLAIN_RANGE[0] or most >= PLAIN_RANGE[1]:
-        return [re.sub(r"e\+?(-?)0?", r"e\1", f"{value:.{digits - 1}e}") if value else "0" for value in values]
+    is_extreme = [bool(value) and not PLAIN_RANGE[0] <= abs(value) < PLAIN_RANGE[1] for value in values]
+    if any(is_extreme):
+        others = iter(_in_one_style([v for v, extreme in zip(values, is_extreme, strict=True) if not extreme], digits))
+        exponents = (re.sub(r"e\+?(-?)0?", r"e\1", f"{value:.{digits - 1}e}") for value in values)
+        return [text if extreme else next(others) for text, extreme in zip(exponents, is_extreme, strict=True)]
     held = next((d for d in range(12) if all(abs(round(size, d) - size) <= 1e-13 * size for size in sizes)), 12)
 
     def decimals(value: float) -> int:

@@ -1,95 +1,75 @@
-"""Which columns move a model's predictions, and which way. It asks only for predictions, so it is true of any model."""
+"""A column's influence, and its values, in words and as a table."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from decimal import Decimal
 from math import ceil, floor, log10
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from modelsel.design import Encoder, expressions
-from modelsel.export.model import Model
-from modelsel.numerics.arrays import Floats
-from modelsel.report.axes import spaced
-from modelsel.report.cells import rounded
-
-ROWS = 60
-MOST_LEVELS = 30
-# A dip or a rise of less than this share of the whole movement is not a change of direction.
-WIGGLE = 0.15
-Predict = Callable[[pd.DataFrame], Floats]
+from modelsel.design import Encoder
+from modelsel.report.blocks import Block, Table
+from modelsel.report.cells import percent, rounded
+from modelsel.report.sections.agreement import outcome_name
+from modelsel.results import Result
+from modelsel.results.influences import Influence
+from modelsel.tables.values.distinct import level_name
 
 
-@dataclass(frozen=True, eq=False)
-class Influence:
-    """`curves` has a row for each of `values`: the predictions of some real rows, with the column set to that value."""
-
-    column: str
-    values: pd.Series
-    curves: Floats
-
-    @staticmethod
-    def of(column: str, table: pd.DataFrame, predict: Predict) -> "Influence":
-        known = table[column].dropna()
-        if isinstance(known.dtype, pd.CategoricalDtype):
-            values = known[known.isin(known.value_counts().index[:MOST_LEVELS])].drop_duplicates()
-        else:
-            values = known.quantile(np.linspace(0.05, 0.95, 10), interpolation="nearest").drop_duplicates()
-            values = values if len(values) > 1 else known.quantile([0, 1], interpolation="nearest")
-        rows = np.random.default_rng(0).permutation(len(table))[:ROWS]
-        varied = table.iloc[np.tile(rows, len(values))].reset_index(drop=True)
-        varied[column] = values.repeat(len(rows)).array
-        curves = predict(varied).reshape(len(values), -1)
-        return Influence(column, values, curves[:, np.isfinite(curves).all(axis=0)])
-
-    @property
-    def size(self) -> float:
-        """How far the column moves one row's prediction, whichever way."""
-        return float(self.curves.std(axis=0).mean()) if self.curves.size else 0.0
-
-    @property
-    def direction(self) -> int:
-        """1 if the average prediction rises with the column, −1 if it falls, and otherwise 0."""
-        average = self.curves.mean(axis=1)
-        if isinstance(self.values.dtype, pd.CategoricalDtype) or self._is_only_joint:
-            return 0
-        return next((sign for sign in (1, -1) if _keeps_rising(sign * average, np.ptp(average))), 0)
-
-    @property
-    def _is_only_joint(self) -> bool:
-        return bool(self.curves.mean(axis=1).std() < 0.4 * self.size)
-
-    def in_words(self, outcome: str, shown: Callable[[Sequence[float]], list[str]], is_date: bool) -> tuple[str, str]:
-        """The gist, and then the figures. `shown` writes predictions, with the digits that tell them apart."""
-        average, values, column = self.curves.mean(axis=1), self.values.tolist(), self.column
-        if self._is_only_joint:
-            return f"{column} works both ways.", "Its direction depends on the other columns."
-        low, high = int(average.argmin()), int(average.argmax())
-        if isinstance(self.values.dtype, pd.CategoricalDtype):
-            least, most = shown(average[[low, high]].tolist())
-            return (
-                f"{column}:",
-                f"{outcome} is highest for {values[high]} ({most}), and lowest for {values[low]} ({least}).",
-            )
-        places = as_given(values, is_date)
-        if sign := self.direction:
-            first, last = shown(average[[0, -1]].tolist())
-            against = np.mean(sign * (self.curves[-1] - self.curves[0]) < -WIGGLE * np.ptp(average))
-            ending = ", though some rows go the other way." if against > 0.1 else "."
-            way, verb = ("higher", "rises") if sign > 0 else ("lower", "falls")
-            change = f"the prediction {verb} from {first} to {last}{ending}"
-            figures = f"As {column} goes from {places[0]} to {places[-1]}, {change}"
-            return f"{'Later' if is_date else 'Higher'} {column}, {way} {outcome}.", figures
-        for sign, turn, shape in ((1, high, "rises and then falls"), (-1, low, "falls and then rises")):
-            if all(_keeps_rising(sign * side, np.ptp(average)) for side in (average[: turn + 1], average[turn:][::-1])):
-                return f"As {column} rises, {outcome} {shape}.", f"It turns where {column} is near {places[turn]}."
-        figures = f"It is highest where {column} is near {places[high]}, and lowest near {places[low]}."
-        return f"As {column} rises, {outcome} goes up and down.", figures
+def _figures(result: Result[Any], one: Influence) -> tuple[list[str], list[str]]:
+    """The values at the influence's places, and the predictions there."""
+    values, predicted = [one.values[place] for place in one.places], one.predicted[one.places].tolist()
+    is_date = result.design.plan[one.column].kind == "date"
+    places = list(map(level_name, values)) if one.form == "levels" and not is_date else as_given(values, is_date)
+    return places, list(map(_chance, predicted)) if result.family.levels else distinct_figures(predicted)
 
 
-def _keeps_rising(values: Floats, scale: float) -> bool:
-    return bool(np.max(np.maximum.accumulate(values) - values) <= WIGGLE * scale)
+def _chance(share: float) -> str:
+    return "under 0.01%" if share < 1e-4 else "over 99.99%" if share > 1 - 1e-4 else percent(share)
+
+
+def in_words(result: Result[Any], one: Influence) -> tuple[str, str]:
+    """The gist, and then the figures."""
+    column, outcome = one.column, outcome_name(result, one.outcome)
+    if one.form == "joint":
+        return f"{column} works both ways.", "Its direction depends on the other columns."
+    (first, *middle, last), (before, *turn, after) = _figures(result, one)
+    is_rising = one.predicted[one.places[1]] > one.predicted[one.places[0]]
+    if one.form == "levels":
+        return f"{column}:", f"{outcome} is higher for {first} ({before}) than for {last} ({after})."
+    if one.form == "uneven":
+        return (
+            f"{column} has no one direction.",
+            f"The prediction is higher at {first} ({before}) than at {last} ({after}).",
+        )
+    if one.form == "turning":
+        gist = f"As {column} rises, {outcome} {'rises and then falls' if is_rising else 'falls and then rises'}."
+        return gist, f"The prediction is {before} at {first}, {turn[0]} at {middle[0]}, and {after} at {last}."
+    way, verb = ("higher", "rises") if is_rising else ("lower", "falls")
+    gist = f"{'Later' if result.design.plan[column].kind == 'date' else 'Higher'} {column}, {way} {outcome}."
+    what = (
+        "prediction" if result.family.has_order or result.family.levels else "risk, as a multiple of the average row's,"
+    )
+    return gist, f"As {column} goes from {first} to {last}, the {what} {verb} from {before} to {after}."
+
+
+def table(result: Result[Any]) -> list[Block]:
+    found = result.influences
+    records = [
+        (one.column, found.sizes[one.column], " ".join(in_words(result, one)), one.holds) for one in found.largest
+    ]
+    remark = (
+        "Size is the standard deviation of a column's terms over the rows, in "
+        f"{result.family.scale or result.response}. "
+        "A number runs from its 5th to its 95th percentile. The first screen states only what is beyond doubt: it "
+        "holds "
+        "in nine of ten outer folds, and chance would not give it to the column, with the other terms and any near "
+        "copy "
+        "of the column free to make up for it."
+    )
+    frame = pd.DataFrame(records, columns=["Column", "Size", "In this model", "Beyond doubt"])
+    return [Table(frame, "What the largest columns do", 3, folded=True, remark=remark)] if records else []
 
 
 def distinct_figures(values: Sequence[float]) -> list[str]:
@@ -120,13 +100,3 @@ def columns_used(encoder: Encoder) -> list[str]:
     """Its inputs, less any that only help to fill the gaps in others."""
     helpers = set(encoder.helpers)
     return [column for column in encoder.inputs if column not in helpers]
-
-
-def likeliest_columns(model: Model, table: pd.DataFrame, most: int) -> list[str]:
-    """The inputs of the terms that vary most, for a model with too many inputs to try each."""
-    encoder = model.encoder
-    parts = encoder.encode(table.iloc[spaced(len(table), 500)]) * model.slopes.reshape(len(model.slopes), -1)[:, -1]
-    sizes = np.add.reduceat(parts, encoder.starts[:-1], axis=1).std(axis=0)
-    terms = [encoder.terms[place] for place in np.argsort(-sizes, kind="stable")[:most]]
-    read = expressions.columns_of(*(encoder.variables[member].expression for t in terms for member in t.variables))
-    return [column for column in read if column in table][:most]

@@ -89,7 +89,12 @@ def _opening(result: Result[Any], assess: bool) -> list[Block]:
     chosen = presenter_of(result).model_of(result)
     if chosen is result:
         verdict = [Paragraph(result.verdict)] if assess else []
-        return [Paragraph(result.headline, lead=True), *verdict, *model.units(result), *map(Note, result.own_notes)]
+        return [
+            Paragraph(result.headline, lead=True),
+            *verdict,
+            *model.units(result),
+            *map(Note, [*result.leak_notes, *result.own_notes]),
+        ]
     said_later = [] if chosen is None else chosen.own_notes
     return [Paragraph(result.headline, lead=True), *(Note(note) for note in result.own_notes if note not in said_later)]
 

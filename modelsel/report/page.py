@@ -40,7 +40,7 @@ class Templates:
             lstrip_blocks=True,
         )
         self.environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-        self.environment.filters |= {"cells": cells_of, "runs": _runs}
+        self.environment.filters |= {"cells": cells_of, "runs": _runs, "slug": _slug}
 
     def render(self, name: str, **context: Any) -> str:
         try:
@@ -86,10 +86,14 @@ def _drawings(sections: Sequence[Section]) -> "dict[Chart, Drawing]":
     return drawings
 
 
+def _slug(text: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:60]
+
+
 def _anchors(sections: Sequence[Section]) -> list[str]:
     anchors: list[str] = []
     for section in sections:
-        stem = "-".join(re.findall(r"[a-z0-9]+", section.title.lower()))[:60] or "section"
+        stem = _slug(section.title) or "section"
         anchors.append(next(a for n in count(1) if (a := stem if n == 1 else f"{stem}-{n}") not in anchors))
     return anchors
 

@@ -19,6 +19,7 @@ from modelsel.phrases import counted, figure, listed
 from modelsel.plain_data import plain
 from modelsel.results import provenance
 from modelsel.results.fitted import ChoiceType, Fitted
+from modelsel.results.influences import Influences
 from modelsel.scoring.nested import nested
 from modelsel.structure.leaks import without_columns
 from modelsel.study import idle_indicators, treatment_notes
@@ -140,6 +141,10 @@ class Result(Fitted[ChoiceType]):
     def leaks(self) -> list[str]:
         """The predictors that restate the response."""
         return self.study.leaks
+
+    @cached_property
+    def influences(self) -> Influences:
+        return Influences(self)
 
     @cached_property
     def leak_notes(self) -> list[Note]:

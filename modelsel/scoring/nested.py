@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from modelsel.design import Design
+from modelsel.design import Design, Encoder
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import counted
@@ -38,6 +38,7 @@ class _Score:
     size: float = np.nan
     tuning_loss: float = np.nan
     by_size: dict[int, float] = field(default_factory=dict)
+    model: tuple[Encoder, Floats] | None = None
     failure: str | None = None
 
 
@@ -66,6 +67,11 @@ def out_of_fold(study: Study, candidate: Candidate, is_known: bool = False) -> t
     fitted = np.concatenate([(score.known if is_known else score.new).fitted for score in scores])
     finished = np.isfinite(fitted)
     return np.concatenate([score.y for score in scores])[finished], fitted[finished], np.asarray(found.index)[finished]
+
+
+def fold_models(study: Study, candidate: Candidate) -> list[tuple[Encoder, Floats]]:
+    """The terms and slopes that it chose in each outer fold of one repeat."""
+    return [score.model for score in _rerun(study, [candidate])[0].scores if score.model]
 
 
 def losses_by_size(study: Study, candidate: Candidate) -> pd.Series:
@@ -146,7 +152,8 @@ def _score(rows: Rows, number: int, design: Design, candidate: Candidate, choice
     by_size = {
         each.size: _loss(rows, index, each.predictor, own, each.predict(own, index)) for each in choice.of_each_size()
     }
-    return _Score(fold, new, known, own.y[index], choice.size, _tuning_loss(candidate, choice), by_size)
+    model = (own.encoder, choice.slopes) if choice.has_coefficients else None
+    return _Score(fold, new, known, own.y[index], choice.size, _tuning_loss(candidate, choice), by_size, model)
 
 
 def _tuning_loss(candidate: Candidate, choice: Choice) -> float:

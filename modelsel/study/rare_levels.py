@@ -20,7 +20,7 @@ def with_sound_baselines(rows: Rows, keeps_r_coding: bool, notes: list[Note]) ->
     Either way, the rows of a level that a training fold lacks are predicted as that common level's.
     """
     encoder, is_whole = rows.design.encoder, not rows.is_sample  # a sample cannot tell what a fold lacks
-    variables, lacking = list(encoder.variables), list[str]()
+    variables, lacking, moved = list(encoder.variables), list[str](), list[str]()
     factors = [(place, v, v.levels) for place, v in enumerate(variables) if v.levels is not None]
     table = encoder.treated(rows.design.table) if factors else pd.DataFrame()
     for place, variable, levels in factors:
@@ -37,10 +37,11 @@ def with_sound_baselines(rows: Rows, keeps_r_coding: bool, notes: list[Note]) ->
         common = _first_common(codes, counts, fragile)
         if rare[0] and not keeps_r_coding and _has_free_baseline(variable):
             variables[place] = replace(variable, levels=(levels[common], *levels[:common], *levels[common + 1 :]))
-            text = f"The baseline of {variable.label} is {levels[common]}, since {levels[0]} is rare."
-            notes.append(Note("baseline", text))
+            moved.append(f"{variable.label} = {levels[common]}")
         elif is_whole and ((fragile[0] and common) or (fragile.any() and not encoder.intercept)):
             variables[place] = replace(variable, stand_in=common)
+    if moved:
+        notes.append(Note("baseline", f"Where a factor's first level is rare, a common one is its baseline: {listed(moved)}."))
     if lacking and is_whole:
         text = (
             f"Some levels are absent from a training fold: {listed(lacking)}. There a level gets no effect of its own, "

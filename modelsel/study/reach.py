@@ -43,4 +43,5 @@ def _ceiling(choice: Choice, linear: Floats, is_logged: bool) -> float:
         return float(levels[0] + np.log(MOST_GROWTH))
     # A record is seldom broken by much unless the response spans orders of magnitude.
     record = np.sort(design.target[choice.rows.index])[-(len(linear) // RECORD_ROWS + 1) :].mean()
-    return float(record + min(linear.var() ** 2, np.log(MOST_GROWTH)))
+    borne_out = np.minimum(linear, design.target[choice.rows.index]).max()
+    return float(max(record + min(linear.var() ** 2, np.log(MOST_GROWTH)), borne_out))

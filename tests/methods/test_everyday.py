@@ -71,3 +71,18 @@ def test_a_tall_summary_keeps_what_tells_nearly_aliased_columns_apart(blur):
     found = np.linalg.svd(summarise(x, y).root, compute_uv=False)
     expected = np.linalg.svd((both := np.column_stack([x, y])) - both.mean(axis=0), compute_uv=False)
     np.testing.assert_allclose(np.pad(found, (0, 41 - len(found))), expected, rtol=1e-4, atol=1e-11)
+
+
+def test_a_log_model_reaches_the_highest_rows_that_it_fits():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(900, 1))
+    data = frame(x, np.exp(2 + 0.4 * x[:, 0] + rng.normal(0, 0.01, 900)))
+    assert ms.compare(data, "y", methods="ols-log", folds=3).predict(data).max() == pytest.approx(
+        data["y"].max(), rel=0.03
+    )
+
+
+def test_boosting_is_not_recommended_even_where_nothing_else_may_be():
+    assert (
+        ms.compare(frame(*simulate(0, 30, 60)), "y", keep="x1", methods="boosting", folds=3).recommended != "boosting"
+    )

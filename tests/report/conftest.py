@@ -49,12 +49,28 @@ class Page(HTMLParser):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
+def driver():
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as started:
+        yield started
+
+
+def _installed(program):
+    return shutil.which(program) or pytest.skip(f"{program} is not installed")
+
+
+@pytest.fixture(scope="module")
+def chromium(driver):
+    return driver.chromium.launch(executable_path=_installed("chromium"), args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def firefox(driver):
+    return driver.firefox.launch(channel="moz-firefox", executable_path=_installed("firefox-esr"))
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="session")

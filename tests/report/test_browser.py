@@ -16,6 +16,8 @@ from tests.support import BROWSER_PATIENCE
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 LASSO = "LASSO at λ"
 UNFOLD = "document.querySelectorAll('details').forEach(details => details.open = true)"
+# Playwright cannot print, download, set the colour scheme or stop scripts in a stock Firefox.
+in_chromium = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 SAMPLE = pd.DataFrame({"name": ["b10", "=1+1", 'b2, "x"', "-1.5"], "value": [-2.123456789, 1200.5, None, 3e-9]})
 
 
@@ -100,6 +102,7 @@ def test_labels_in_figures_neither_overlap_nor_are_cut_off(visit, name):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
+@in_chromium
 def test_axe_finds_nothing_serious(visit, scheme):
     if not AXE.is_file():
         pytest.skip("axe-core is not installed; run npm install")
@@ -114,6 +117,7 @@ def test_axe_finds_nothing_serious(visit, scheme):
     ] == []
 
 
+@in_chromium
 def test_figures_follow_the_dark_theme_but_print_light(visit):
     page = visit("tecator", color_scheme="dark")
     colours = "[getComputedStyle(document.querySelector('.modelsel')).backgroundColor, "
@@ -126,6 +130,7 @@ def test_figures_follow_the_dark_theme_but_print_light(visit):
     assert not page.locator(".ms-explorer").first.is_visible()
 
 
+@in_chromium
 def test_printing_unfolds_the_recommended_models_coefficients_only(visit):
     page = visit("tecator", unfolded=False)
     opened = "[...document.querySelectorAll('details[open]')].map(details => details.closest('section').id)"
@@ -179,6 +184,7 @@ def test_tables_sort_with_blanks_last(visit):
     assert names.all_text_contents()[2:] == ['b2, "x"', "b10"]
 
 
+@in_chromium
 def test_numbers_among_dashes_and_words_sort_by_value_and_lists_download_whole(visit):
     page = visit("tables")
     page.evaluate(UNFOLD)
@@ -191,6 +197,7 @@ def test_numbers_among_dashes_and_words_sort_by_value_and_lists_download_whole(v
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="Poppler is not installed")
+@in_chromium
 def test_a_printed_table_has_its_headings_on_every_page(visit):
     text = subprocess.run(["pdftotext", "-", "-"], input=visit("tables").pdf(), capture_output=True, check=True).stdout
     sheets = [sheet for sheet in text.decode().split("\f") if "a, b, c" in sheet]
@@ -203,6 +210,7 @@ def test_on_a_phone_a_table_of_sentences_is_read_without_scrolling(visit):
     assert table.evaluate("table => table.parentNode.scrollWidth <= table.parentNode.clientWidth")
 
 
+@in_chromium
 def test_a_download_has_full_numbers_and_no_formula(visit):
     page = visit("hostile")
     with page.expect_download() as started:
@@ -213,6 +221,7 @@ def test_a_download_has_full_numbers_and_no_formula(visit):
     assert [value for _, value in rows] == ["-2.123456789", "1200.5", "", "3e-09"]
 
 
+@in_chromium
 def test_the_page_is_complete_without_its_script(visit):
     page = visit("tecator", unfolded=False, java_script_enabled=False)
     assert not page.locator("#stepwise-search svg").first.is_visible()

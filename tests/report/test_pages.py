@@ -88,7 +88,7 @@ def test_an_outlier_is_named_as_in_the_file(random_table, page_of, tmp_path):
     data.loc[10, "y"] += 25
     data.to_csv(tmp_path / "rows.csv", index=False)
     page = page_of(ms.stepwise(ms.read_table(tmp_path / "rows.csv"), "y"))
-    assert "1 outlying row" in page.section("The answer")
+    assert "It misses 1 row by far more" in page.section("The answer")
     assert re.search(r"Far from the fit.*?: line 12\.", page.section("Diagnostics"))
     assert str(tmp_path) not in page.html
 
@@ -97,7 +97,7 @@ def test_sound_residuals_raise_no_concern_and_a_missed_curve_does(random_table, 
     data = random_table(150, 2)
     assert "The diagnostics find" not in page_of(ms.stepwise(data, "y")).text
     curved = data.assign(y=data["y"] + (data["x1"] + data["x2"]) ** 2)
-    assert "a curve in the residuals" in page_of(ms.stepwise(curved, "y")).section("The answer")
+    assert "misses a bend" in page_of(ms.stepwise(curved, "y")).section("The answer")
 
 
 def test_rows_left_out_are_on_the_first_screen(random_table, page_of):
@@ -105,7 +105,8 @@ def test_rows_left_out_are_on_the_first_screen(random_table, page_of):
     data.loc[:2, "x1"] = np.nan
     result = ms.stepwise(data, "y")
     page = page_of(result)
-    assert result.study.notes[0] in page.section("The answer")
+    assert "Left out for missing values: 3 of 30 rows. If those differ" in page.section("The answer")
+    assert result.study.notes[0] in page.section("The data")
     assert "27 used, 3 left out" in page.section("The data")
 
 
@@ -169,7 +170,7 @@ def test_someone_elses_regressor_can_be_recommended(random_table, page_of):
     page = page_of(comparison)
     assert comparison.recommended == "neighbours"
     assert "no coefficients" in page.section("The recommended model")
-    assert "y goes up and down" in page.section("The answer")
+    assert "The model is neighbours." in page.section("The answer")
     assert "everage" not in page.text
     assert_whole(page)
 

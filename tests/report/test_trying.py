@@ -42,6 +42,9 @@ def test_predictions_intervals_and_warnings_equal_predicts(tab, any_model, new_r
     numbers, texts = entered(tab, page, new_rows)
     expected = result.predict_interval(new_rows)
     columns = ["prediction", "lower", "upper", *expected.filter(like="original")]
+    if result.design.exposure is not None:
+        assert np.array(numbers)[:, 3] == pytest.approx(expected["prediction"] / new_rows["hours"])
+        numbers = np.array(numbers)[:, :3]
     assert np.array(numbers) == pytest.approx(expected.reindex(columns=columns).to_numpy(), rel=1e-9, nan_ok=True)
     assert ["far off" in text for text in texts] == expected["note"].str.contains("outside").tolist()
     assert ["beyond every" in text for text in texts] == expected["note"].str.contains("beyond every").tolist()
@@ -98,10 +101,27 @@ def test_typing_shows_the_prediction_and_a_blank_or_impossible_value_says_so(tab
     field = tab.locator(".ms-fields input").first
     field.fill("3")
     expected = result.predict_interval(new_rows.assign(a=3.0, hours=2.0, kind="<b>bus")).iloc[0]
-    assert status.text_content() == "Predicted visits {prediction:.4g} 95% interval {lower:g} to {upper:g}".format(
-        **expected
-    )
+    assert status.locator(
+        "p"
+    ).first.text_content() == "Predicted visits {prediction:.4g} 95% interval {lower:g} to {upper:g}".format(**expected)
     field.fill("")
     assert status.text_content() == "The model needs a value for a."
     field.fill("-1")
     assert status.text_content() == "The model has no prediction for these values."
+
+
+def test_a_wide_model_has_its_largest_columns_first_and_the_rest_folded(tab, page_of, random_table):
+    data = random_table(300, 40).assign(y=lambda frame: frame["y"] + 5 * frame["x33"])
+    result = ms.fit(data, "y", folds=3)
+    numbers, _ = entered(tab, page_of(Section("Model", trial.blocks(result))), data[:3].drop(columns="y"))
+    assert np.array(numbers) == pytest.approx(result.predict_interval(data[:3]).iloc[:, :3].to_numpy(), rel=1e-9)
+    shown = tab.locator(".ms-trial > .ms-fields span").all_inner_texts()
+    assert (shown[0], len(shown), tab.locator(".ms-trial details input").count()) == ("x33", 12, 28)
+
+
+def test_the_threshold_slider_shows_that_row_of_the_table(tab, page_of, fitted_model):
+    tab.set_content(page_of(fitted_model("yes or no")[0]).html)
+    panel = tab.locator(".ms-explorer", has_text="Threshold")
+    panel.locator("input").fill("3")
+    row = tab.locator("table[data-name=decisions-by-threshold] tbody tr").nth(3).locator("td").all_text_contents()
+    assert panel.locator(".ms-readout span b").all_inner_texts() == row[1:]

@@ -105,12 +105,6 @@ class AdditiveResult(Result[AdditiveChoice]):
         return [[self._names[k] for k in members] for members in ranked]
 
     @property
-    def level(self) -> float:
-        """The linear predictor of an average row."""
-        means, offset = self.choice.rows.totals.mean[:-1], self.design.outcomes().offset.mean()
-        return float(self.choice.intercept + means @ self.slopes + offset)
-
-    @property
     def edf(self) -> float:
         """Effective degrees of freedom, with the intercept's."""
         return 1 + sum(effect.edf for effect in self.choice.effects)

@@ -159,7 +159,7 @@ class FitResult(Result[Choice]):
         labels = {"r2": "R²", "adj_r2": "adjusted R²", "sigma": "residual standard error"}
         labels |= {"deviance": "deviance", "theta": "θ", "concordance": "concordance"}
         others = [f"{labels[name]} {figure(value, 4)}" for name, value in self.goodness.items() if name in labels]
-        scale = f", on the scale of {self.study.design.response.label}" if self.candidate.transforms_response else ""
+        scale = f", on the scale of {self.response}" if self.predictor.back else ""
         return f"In sample{scale}: {', '.join(others)}, AIC {self.aic:,.2f}, BIC {self.bic:,.2f}."
 
     def excerpts(self) -> list[str | Excerpt]:

@@ -1,8 +1,9 @@
 """How well probabilities rank and match a 0/1 response."""
 
 import numpy as np
+from scipy.special import expit, logit
 
-from modelsel.numerics.arrays import Floats
+from modelsel.numerics.arrays import Floats, Indices
 
 
 def roc_curve(y: Floats, probability: Floats, weights: Floats) -> tuple[Floats, Floats]:
@@ -18,6 +19,31 @@ def area_under_roc(y: Floats, probability: Floats, weights: Floats) -> float:
         return float("nan")
     false, true = roc_curve(y, probability, weights)
     return float(np.diff(false) @ (true[1:] + true[:-1]) / 2)
+
+
+def auc_interval(
+    area: float, y: Floats, probability: Floats, weights: Floats, clusters: Indices
+) -> tuple[float, float]:
+    """95%, from DeLong's variance with each cluster's rows summed, on the logit scale so that it stays within 0 and
+    1."""
+    places = np.unique(-probability, return_inverse=True)[1]
+    false, true = ((curve[1:] + curve[:-1])[places] / 2 for curve in roc_curve(y, probability, weights))
+    pooled, events, others = area_under_roc(y, probability, weights), weights * y, weights * (1 - y)
+    moves = events * (1 - false - pooled) / events.sum() + others * (true - pooled) / others.sum()
+    margin = 1.96 * np.linalg.norm(np.bincount(clusters, moves)) / max(area * (1 - area), 1e-12)
+    return float(expit(logit(area) - margin)), float(expit(logit(area) + margin))
+
+
+def calibration_slope(y: Floats, probability: Floats, weights: Floats) -> float:
+    """That of a logistic regression on the predicted log odds. NaN where those separate the classes."""
+    x, line = np.column_stack([np.ones(len(y)), logit(probability.clip(1e-9, 1 - 1e-9))]), np.zeros(2)
+    for _ in range(30):
+        chance = expit(x @ line)
+        step = np.linalg.lstsq(x.T * (weights * chance * (1 - chance)) @ x, weights * (y - chance) @ x)[0]
+        line += step
+        if np.abs(step).max() < 1e-8:
+            return float(line[1])
+    return float("nan")
 
 
 def calibration_bins(y: Floats, probability: Floats, weights: Floats, bins: int) -> Floats:

@@ -27,7 +27,8 @@ class Response(Protocol):
 
 
 def response_of(result: Result[Any]) -> Response:
-    return cast(Response, import_module(f"{__name__}.{result.family.section}"))
+    section = result.family.section if result.study.design.exposure is None else "rates"
+    return cast(Response, import_module(f"{__name__}.{section}"))
 
 
 def unseen_rows(result: Result[Any]) -> list[Chart]:

@@ -5,83 +5,149 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.numerics.checks.classification import calibration_bins, roc_curve
-from modelsel.report.axes import Axes, Panel, boxes, padded, short, spaced, strokes
-from modelsel.report.blocks import Block, Chart, Facts, Table
+from modelsel.numerics.arrays import Floats
+from modelsel.numerics.checks.classification import auc_interval, calibration_bins, calibration_slope, roc_curve
+from modelsel.report.axes import Axes, Panel, padded, short, spaced, strokes
+from modelsel.report.blocks import Block, Chart, Explorer, Facts, Paragraph, Table
 from modelsel.report.cells import fixed, number, percent
-from modelsel.report.palette import BLUE, CHOSEN, GREY, MUTED
-from modelsel.report.sections.agreement import HEIGHT, sample_remark
+from modelsel.report.palette import BLUE, CHOSEN, MUTED
+from modelsel.report.sections.agreement import HEIGHT, bars_by_prediction, is_of_trials, own_name, sample_remark
 from modelsel.results import Result
 from modelsel.scoring.assessment import Assessment
 
 ROWS_IN_A_BIN = 25
 MOST_BINS = 10
+# Below this share of the rows, accuracy says little of how well a class is found.
+RARE = 1 / 3
+
+
+def _cells(found: Assessment, threshold: float) -> Floats:
+    """A row for each true class, and a column for each predicted one."""
+    said = (found.predicted > threshold).astype(np.intp)
+    return np.array([np.bincount(said, found.weights * share, 2) for share in (1 - found.observed, found.observed)])
+
+
+def _threshold(result: Result[Any]) -> float:
+    return float(result.family.keys["threshold"])
+
+
+def _share(part: float, whole: float) -> str:
+    return percent(part / whole) if whole else "–"
+
+
+def _cases(result: Result[Any], code: int) -> str:
+    level = result.family.levels[code]
+    if is_of_trials(result):
+        return f"trials that {'' if code else 'do not '}count in {own_name(result)}"
+    return f"rows where {result.response} is {level}"
 
 
 def sentence(result: Result[Any]) -> str:
-    right, guessed = map(percent, _shares_right(result))
-    return f"It gets {right} of new rows right, against {guessed} with no model."
+    cells = _cells(result.assessment, _threshold(result))
+    shares = cells.sum(axis=1) / cells.sum()
+    if shares.min() < RARE:
+        rare = int(shares.argmin())
+        return (
+            f"Of new {_cases(result, rare)}, which are {percent(shares[rare])} of all, "
+            f"{in_brief(result, result.assessment)}."
+        )
+    return (
+        f"It gets {_share(cells.trace(), cells.sum())} of new cases right, against {percent(shares.max())} with no "
+        "model."
+    )
 
 
 def in_brief(result: Result[Any], found: Assessment) -> str:
-    return f"it gets {percent(found.average(found.observed == (found.predicted > 0.5)))} right"
+    cells = _cells(found, _threshold(result))
+    rare = int((totals := cells.sum(axis=1)).argmin())
+    if totals[rare] < RARE * totals.sum():
+        return f"it finds {_share(cells[rare, rare], totals[rare])}"
+    return f"it gets {_share(cells.trace(), totals.sum())} right"
 
 
 def figures(result: Result[Any]) -> list[Block]:
-    found, classes = result.assessment, result.family.levels
-    events, (right, guessed) = found.average(found.observed), map(percent, _shares_right(result))
-    caught = percent(found.average((found.predicted > 0.5) * found.observed) / events) if events else "–"
-    entries = [
-        ("Right answers", right, found.source),
-        ("Cases that it catches", caught, f"of the rows where {result.response} is {classes[1]}"),
-        ("Right answers with no model", guessed, f"always saying {classes[events > 0.5]}"),
-    ]
-    return [Facts(entries)]
-
-
-def _shares_right(result: Result[Any]) -> tuple[float, float]:
-    """By calling the likelier outcome, and by always calling the commoner one."""
-    found = result.assessment
-    events = found.average(found.observed)
-    return found.average(found.observed == (found.predicted > 0.5)), max(events, 1 - events)
+    found, threshold, levels = result.assessment, _threshold(result), result.family.levels
+    cells = _cells(found, threshold)
+    rare, common = np.argsort(cells.sum(axis=1), kind="stable")
+    calls = cells[:, rare].sum()
+    entries = [("It finds", _share(cells[k, k], cells[k].sum()), f"of {_cases(result, k)}") for k in (rare, common)]
+    entries.append(
+        (f"When it says {levels[rare]}", _share(cells[rare, rare], calls), "are right" if calls else "it never does")
+    )
+    text = f"These are {found.source}. It says {levels[1]} when the chance is above {percent(threshold)}."
+    if result.selected and cells[rare, rare] < cells[rare, common]:
+        text += (
+            f" A {'lower' if rare else 'higher'} bar would find more, with more false alarms; the diagnostics show "
+            "how many."
+        )
+    return [Facts(entries), Paragraph(text)]
 
 
 def picture(result: Result[Any]) -> Chart:
-    found, event = result.assessment, result.family.levels[1]
-    count = min(len(found.observed), 5)
-    groups = np.array_split(np.argsort(found.predicted, kind="stable"), count)
-    predicted, observed = (
-        np.array([np.average(values[rows], weights=found.weights[rows]) for rows in groups]) * 100
-        for values in (found.predicted, found.observed)
-    )
-
-    def draw(ax: Axes) -> None:
-        places = np.arange(count)
-        boxes(ax, places - 0.36, 0, places - 0.02, predicted, GREY, label="Predicted")
-        boxes(ax, places + 0.02, 0, places + 0.36, observed, BLUE, label="What happened")
-        ax.set_xticks([0, count - 1], ["Lowest", "Highest"])
-        ax.set(xlim=(-0.6, count - 0.4), ylim=(0, min(1.1 * max(*predicted, *observed), 100)))
-        ax.set(xlabel="Rows, by their predicted chance", ylabel=f"% that are {short(event, 18)}")
-
-    caption = (
-        f"Rows that the model had not seen, in {count} equal groups. The steeper the climb, the better it sorts them; "
-        "the closer each pair of bars, the truer its chances." + sample_remark(result.study)
-    )
-    alt = f"Bars of the share that are {event}: {observed[0]:.0f}% in the first group, {observed[-1]:.0f}% in the last."
-    return Panel(draw, legend_rows=1).chart("Predicted chances against what happened", caption, alt, HEIGHT)
+    found, label = result.assessment, f"% that are {result.family.levels[1]}"
+    return bars_by_prediction(result, 100 * found.observed, 100 * found.predicted, found.weights, "chance", label)
 
 
 def checks(result: Result[Any]) -> list[Block]:
-    found = result.assessment
+    found, groups = result.assessment, result.study.original.dependence.groups
     if found.failures or not np.isfinite(found.auc):
         return []
+    rows = found.observed, found.predicted, found.weights
+    clusters = np.arange(len(found.observed)) if groups is None or found.index is None else groups[found.index]
+    low, high = auc_interval(found.auc, *rows, clusters)
     entries = [
         ("Log loss", number(found.score), f"the mean alone has {number(found.baseline)}"),
-        ("AUC", fixed(found.auc, 3), "0.5 is chance; 1 ranks every event first"),
+        ("AUC", fixed(found.auc, 3), f"95% interval {fixed(low, 3)} to {fixed(high, 3)}; 0.5 is chance"),
         ("Brier score", number(found.brier), "the probabilities' mean squared error"),
     ]
-    curves = [_roc(result), _calibration(result)] if result.selected else []
-    return [Facts(entries), *curves, _confusion(result)]
+    if not result.selected:
+        return [Facts(entries), _confusion(result)]
+    entries.append(("Calibration slope", fixed(calibration_slope(*rows), 2), "1 is right; less is overconfident"))
+    return [Facts(entries), _roc(result), _calibration(result), *_by_threshold(result), _confusion(result)]
+
+
+def _thresholds(result: Result[Any]) -> list[float]:
+    """Round ones, and some where the predictions lie, which for a rare class is near 0."""
+    own = [
+        float(f"{p:.1g}") if p < 0.5 else 1 - float(f"{1 - p:.1g}")
+        for p in np.quantile(result.assessment.predicted, np.linspace(0.05, 0.99, 12))
+    ]
+    return sorted({round(p, 6) for p in (*own, *np.arange(1, 20) / 20) if 1e-6 < p < 1 - 1e-6} | {_threshold(result)})
+
+
+def _by_threshold(result: Result[Any]) -> list[Block]:
+    thresholds, event = _thresholds(result), result.family.levels[1]
+    cells = np.array([_cells(result.assessment, threshold) for threshold in thresholds])
+    with np.errstate(invalid="ignore"):
+        found, right = (cells.diagonal(axis1=1, axis2=2) / cells.sum(axis=axis) for axis in (2, 1))
+    shares = {
+        "Sensitivity": found[:, 1],
+        "Specificity": found[:, 0],
+        "Positive predictive value": right[:, 1],
+        "Negative predictive value": right[:, 0],
+        f"Predicted {event}": cells[:, :, 1].sum(axis=1) / cells[0].sum(),
+    }
+    frame = pd.DataFrame(shares).map(lambda share: percent(share) if np.isfinite(share) else "–")
+    stops = [
+        {"at": f"Above {at:g}", "facts": row} for at, row in zip(thresholds, frame.to_numpy().tolist(), strict=True)
+    ]
+    remark = (
+        f"Sensitivity is the share of {event} that is found, and specificity that of the other class. A predictive "
+        "value "
+        "is the share of such calls that are right. The rows were unseen. --threshold sets the one that is "
+        f"saved.{sample_remark(result.study)}"
+    )
+    chosen = thresholds.index(_threshold(result))
+    table = Table(
+        frame.set_axis(pd.Index(thresholds, name="Threshold")),
+        "Decisions by threshold",
+        3,
+        chosen,
+        True,
+        printed=True,
+        remark=remark,
+    )
+    return [Explorer("Threshold", list(shares), [], stops, chosen), table]
 
 
 def _roc(result: Result[Any]) -> Chart:
@@ -89,7 +155,7 @@ def _roc(result: Result[Any]) -> Chart:
 
     def draw(ax: Axes) -> None:
         false, true = roc_curve(found.observed, found.predicted, found.weights)
-        shown, halfway = spaced(len(false), 400), len(np.unique(found.predicted[found.predicted > 0.5]))
+        shown, halfway = spaced(len(false), 400), len(np.unique(found.predicted[found.predicted > _threshold(result)]))
         ax.plot([0, 1], [0, 1], color=MUTED, linewidth=1)
         ax.plot(false[shown], true[shown], color=BLUE)
         ax.plot(false[halfway], true[halfway], "o", color=CHOSEN, markersize=7, markeredgewidth=0)
@@ -98,10 +164,11 @@ def _roc(result: Result[Any]) -> Chart:
 
     caption = (
         f"As the threshold for predicting {event} falls, more events are caught and more false alarms raised. "
-        "The orange point is a threshold of 0.5, and the diagonal is chance. The rows were unseen."
+        f"The orange point is a threshold of {_threshold(result):g}, and the diagonal is chance. The rows were unseen."
     )
+    stops = np.array([(others := _cells(found, at)[0])[1] / others.sum() for at in _thresholds(result)])
     alt = f"ROC curve, with an area of about {found.auc:.2f} beneath it."
-    return Panel(draw).chart("ROC curve", caption + sample_remark(result.study), alt, HEIGHT)
+    return Panel(draw).chart("ROC curve", caption + sample_remark(result.study), alt, HEIGHT, stops)
 
 
 def _calibration(result: Result[Any]) -> Chart:
@@ -122,15 +189,14 @@ def _calibration(result: Result[Any]) -> Chart:
 
 
 def _confusion(result: Result[Any]) -> Table:
-    found, levels = result.assessment, result.family.levels
-    said = (found.predicted > 0.5).astype(np.intp)
-    cells = np.array([np.bincount(said, found.weights * share, 2) for share in (1 - found.observed, found.observed)])
+    cells, levels = _cells(result.assessment, _threshold(result)), result.family.levels
     frame = pd.DataFrame(cells.round(2), columns=[f"Predicted {level}" for level in levels])
     frame.insert(0, "Observed", levels)
     specificity, sensitivity = np.diag(cells) / cells.sum(axis=1)
     frame["Right"] = [f"{specificity:.0%}", f"{sensitivity:.0%}"]
     remark = (
-        f"A row is predicted {levels[1]} when its probability is above 0.5. Sensitivity is then {sensitivity:.0%} and "
+        f"A row is predicted {levels[1]} when its probability is above {_threshold(result):g}. Sensitivity is then "
+        f"{sensitivity:.0%} and "
         f"specificity {specificity:.0%}; a lower threshold trades the second for the first."
     )
     return Table(frame, "Confusion table, on unseen rows", remark=remark + sample_remark(result.study))

@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from modelsel.methods.additive.result import AdditiveResult, Axis, Shape
 from modelsel.numerics.arrays import Floats, Indices, Mask
@@ -11,14 +14,17 @@ from modelsel.phrases import counted, listed
 from modelsel.report import axes
 from modelsel.report.axes import Axes
 from modelsel.report.blocks import Block, Chart, Folded, Heading, Paragraph, Table
-from modelsel.report.cells import number
+from modelsel.report.cells import in_natural_order, number, rounded
 from modelsel.report.palette import BLUE, GREY, INK, MUTED, ORANGE, SERIES
+from modelsel.report.sections.agreement import own_name
 
 MOST_BARS = 15
 OPEN_CURVES, MOST_CURVES = 6, 16
 OPEN_PAIRS, MOST_PAIRS = 4, 10
 MOST_LEVELS = 14
 SHADES = 4
+# An axis is stretched where three rows in four lie within this share of it, at one end.
+CROWDED = 0.2
 MOST_DOTS = 500
 HEIGHT = 2.7
 
@@ -35,17 +41,12 @@ class Units:
     def of(result: AdditiveResult) -> "Units":
         if not result.family.has_residuals:
             return Units(f"Change in {result.family.scale}", np.asarray, "")
-        model, level = result.predictor, result.level
-        family, back = model.family, model.back if model.predicts_back else None
-
-        def predicted(eta: Floats) -> Floats:
-            return family.mean(eta) if back is None else back.mean(eta)
-
-        what = f"P({axes.short(family.levels[1], 12)})" if family.is_logistic else axes.short(model.response, 16)
+        family, predicted = result.predictor.family, result.influences.predicted
+        what = f"P({axes.short(family.levels[1], 12)})" if family.is_logistic else axes.short(own_name(result), 16)
         return Units(
-            f"Change in {what}",
-            lambda effect: predicted(level + effect.ravel()).reshape(effect.shape) - predicted(np.array([level]))[0],
-            family.scale or (result.response if back else ""),
+            f"Change in {what if result.design.exposure is None else 'the rate'}",
+            lambda effect: predicted(effect.ravel()).reshape(effect.shape) - predicted(np.zeros(1))[0],
+            family.scale or (result.response if result.predictor.back else ""),
         )
 
 
@@ -59,10 +60,16 @@ def evidence(result: AdditiveResult) -> list[Block]:
     if singles:
         charts = [_effect_chart(result, shape, units) for shape in singles[:MOST_CURVES]]
         blocks += [Heading("Each predictor's effect"), Paragraph(_reading(units)), *_some_folded(charts, OPEN_CURVES)]
+        blocks.append(_values(singles[:MOST_CURVES], units))
     if pairs:
         text = "Where two predictors act together, the pair adds this to their separate effects."
         charts = [_pair_chart(shape, units) for shape in pairs[:MOST_PAIRS]]
-        blocks += [Heading("Pairs"), Paragraph(text), *_some_folded(charts, OPEN_PAIRS)]
+        blocks += [
+            Heading("Pairs"),
+            Paragraph(text),
+            *_some_folded(charts, OPEN_PAIRS),
+            _values(pairs[:MOST_PAIRS], units),
+        ]
     return blocks
 
 
@@ -101,7 +108,8 @@ def _some_folded(charts: list[Chart], shown: int) -> list[Block]:
 
 
 def main_chart(result: AdditiveResult) -> Chart:
-    table = result.table.head(MOST_BARS)
+    used = result.table.query("importance > 0") if result.selected else result.table
+    table = used.head(MOST_BARS)
     names, sizes = table["term"].tolist(), table["importance"].to_numpy()
     unit = axes.short(result.family.scale or result.response, 22)
 
@@ -112,8 +120,8 @@ def main_chart(result: AdditiveResult) -> Chart:
         axes.across(ax, names)
         ax.set(xlim=(0, 1.05 * sizes.max() or 1), xlabel=f"Importance, in {unit}")
 
-    title = "The terms, ranked" if len(table) == len(result.table) else f"The {MOST_BARS} most important terms"
-    caption = "A term's importance is the standard deviation of its effect over the rows."
+    title = "The effects, ranked" if len(table) == len(used) else f"The {MOST_BARS} largest of {len(used):,} effects"
+    caption = "Each term and each pair has an effect, whose importance is its standard deviation over the rows."
     caption += " Pairs are orange." if result.pairs else ""
     alt = "Bar chart of the terms' importance" + (f"; the largest is that of {names[0]}." if sizes.any() else ".")
     panel = axes.Panel(draw, left=axes.room_for(names), right=0.25)
@@ -124,7 +132,7 @@ def _effect_chart(result: AdditiveResult, shape: Shape, units: Units) -> Chart:
     axis = shape.axes[0]
     effect, low, high = map(units.change, (shape.effect, *shape.band))
     counts = np.bincount(_points(axis), minlength=len(axis.grid))
-    shown = np.sort(np.argsort(-counts, kind="stable")[:MOST_LEVELS])
+    shown, (there, back) = _commonest(axis), _stretch(axis)
     levels = axes.told_apart([axis.levels[k] for k in shown], 16) if axis.levels else []
     names = [f"{level} ({count:,})" for level, count in zip(levels, counts[shown], strict=False)]
 
@@ -142,17 +150,21 @@ def _effect_chart(result: AdditiveResult, shape: Shape, units: Units) -> Chart:
         ax.plot(axis.grid, effect, color=BLUE, marker="o" if axis.is_discrete else None)
         bottom, top = axes.padded(low.min(), high.max())
         limits = bottom - 0.14 * (top - bottom), top
-        heights, edges = np.histogram((axis.values - axis.grid[0]) / np.ptp(axis.grid), 40, (0, 1))
-        edges, tops = axis.grid[0] + edges * np.ptp(axis.grid), (0.01 + 0.11 * heights / heights.max()) * (heights > 0)
+        start, end = there(axis.grid[[0, -1]])
+        heights, edges = np.histogram((there(axis.values) - start) / (end - start), 40, (0, 1))
+        edges, tops = back(start + edges * (end - start)), (0.01 + 0.11 * heights / heights.max()) * (heights > 0)
+        _spread_out(ax, axis, "x")
         axes.boxes(ax, edges[:-1], limits[0], edges[1:], limits[0] + tops * np.ptp(limits), GREY)
-        ax.set(xlim=axes.padded(edges[0], edges[-1], 0.02), ylim=limits, ylabel=units.label)
+        ax.set(xlim=back(np.array(axes.padded(start, end, 0.02))), ylim=limits, ylabel=units.label)
         ax.set_xlabel(axes.short(axis.name, 40))
 
     least, most = (_place(axis, int(k)) for k in (effect.argmin(), effect.argmax()))
     span = f"The prediction is {number(np.ptp(effect))} higher at {most} than at {least}."
     alt = f"The effect of {axis.name} on {result.predictor.response}, with its 95% band. {span}"
     if axis.levels is None:
-        return axes.Panel(along).chart(shape.name, f"{span} The grey bars show where the rows lie.", alt, HEIGHT)
+        return axes.Panel(along).chart(
+            shape.name, f"{span} The grey bars show where the rows lie.{_stretch_remark(axis)}", alt, HEIGHT
+        )
     which = f" These are the {MOST_LEVELS} commonest of {len(counts):,} levels." if len(shown) < len(counts) else ""
     panel = axes.Panel(by_level, left=axes.room_for(names))
     caption = f"{span} Each level's rows are counted in brackets.{which}"
@@ -174,21 +186,32 @@ def _pair_chart(shape: Shape, units: Units) -> Chart:
 
 
 def _map(first: Axis, second: Axis, change: Floats, title: str) -> Chart:
-    """Shades are set by where most rows lie, so that a few odd ones cannot wash out the rest."""
+    """Each shade is a constant multiple of the last, from where most rows lie up to the extreme."""
     near, names = _near_rows(first, second), axes.told_apart(second.levels or (), 14)
-    step = float(np.quantile(np.abs(change[_points(second), _points(first)]), 0.98)) / SHADES or 1.0
-    steps, shades = np.clip(change / step, -SHADES, SHADES), np.arange(-SHADES, SHADES + 1)
+    top = float(np.abs(change[near]).max()) or 1.0
+    least = np.clip(np.quantile(np.abs(change[_points(second), _points(first)]), 0.3), top / 100, top / 8)
+    sizes = np.array([float(f"{size:.2g}") for size in np.geomspace(least, 1.05 * top, SHADES + 1)])
+    edges, shades = np.append(-sizes[::-1], sizes), np.arange(-SHADES, SHADES + 1)
     looks = [(ORANGE if shade > 0 else BLUE, 0.19 * abs(shade)) if shade else (GREY, 0.15) for shade in shades]
 
     def draw(ax: Axes) -> None:
         across, up = _edges(first), _edges(second)
-        if first.is_discrete or second.is_discrete:
-            for shade, (colour, alpha) in zip(shades, looks, strict=True):
-                j, i = np.nonzero((steps.round() == shade) & near)
+        for place, (colour, alpha) in enumerate(looks):
+            bottom, outside = place / len(looks), {"transform": ax.transAxes, "clip_on": False}
+            axes.boxes(ax, 1.03, bottom, 1.08, bottom + 1 / len(looks), colour, alpha=alpha, **outside)
+            if first.is_discrete or second.is_discrete:
+                j, i = np.nonzero((np.searchsorted(edges[1:-1], change) == place) & near)
                 axes.boxes(ax, across[i], up[j], across[i + 1], up[j + 1], colour, alpha=alpha)
-        else:
-            levels = np.append(shades, SHADES + 1) - 0.5
-            ax.contourf(first.grid, second.grid, np.ma.array(steps, mask=~near), levels, colors=looks)
+        for place, edge in enumerate(edges):
+            ax.text(
+                1.1, place / len(looks), rounded(edge, 2), transform=ax.transAxes, va="center", fontsize=8.5, color=INK
+            )
+        if not (first.is_discrete or second.is_discrete):
+            ax.contourf(
+                first.grid, second.grid, np.ma.array(change.clip(*edges[[0, -1]]), mask=~near), edges, colors=looks
+            )
+        _spread_out(ax, first, "x")
+        _spread_out(ax, second, "y")
         if first.levels is None:
             rows = axes.some_rows(len(first.values))
             rows = rows[axes.spaced(len(rows), MOST_DOTS)]
@@ -203,11 +226,59 @@ def _map(first: Axis, second: Axis, change: Floats, title: str) -> Chart:
 
     span = f"from {number(change[near].min())} to {number(change[near].max())}"
     caption = (
-        f"Orange raises the prediction and blue lowers it, by {number(float(f'{step:.2g}'), 2)} a shade up to the "
-        f"fourth; the whole range is {span}. Places with no rows nearby are blank."
+        f"Orange raises the prediction and blue lowers it, by the amounts in the key; the whole range is {span}. "
+        f"Places with no rows nearby are blank.{_stretch_remark(first, second)}"
     )
-    panel = axes.Panel(draw, left=axes.room_for(names) + 0.25 if names else 0.78)
+    panel = axes.Panel(draw, left=axes.room_for(names) + 0.25 if names else 0.78, right=0.95, top=0.15)
     return panel.chart(title, caption, f"Map of the pair's effect, {span}.", max(3.1, 0.8 + 0.17 * len(names)))
+
+
+def _stretch(axis: Axis) -> tuple[Callable[[Any], Any], Callable[[Any], Any]]:
+    """To a scale that gives a skewed predictor's crowded end its room, and back."""
+    low, high = axis.grid[[0, -1]]
+    first, last = np.quantile(axis.values, [0.25, 0.75])
+    if axis.is_discrete or min(last - low, high - first) > CROWDED * (high - low):
+        return np.asarray, np.asarray
+    origin, unit = (low, last - low) if last - low < high - first else (high, high - first)
+    unit = max(unit / 3, (high - low) / 1000)
+    return lambda x: np.arcsinh((x - origin) / unit), lambda place: origin + unit * np.sinh(place)
+
+
+def _spread_out(ax: Axes, axis: Axis, side: str) -> None:
+    there, back = _stretch(axis)
+    if there is not np.asarray:
+        getattr(ax, f"set_{side}scale")("function", functions=(there, back))
+        places = back(np.linspace(there(axis.grid[0]), there(axis.grid[-1]), 5))
+        digits = -np.floor(np.log10(np.abs(np.gradient(places)) / 3)).astype(int)
+        ticks = [round(place, digit) for place, digit in zip(places.tolist(), digits.tolist(), strict=True)]
+        getattr(ax, f"set_{side}ticks")(ticks, list(map(axes.tick_text, ticks)))
+
+
+def _stretch_remark(*among: Axis) -> str:
+    names = [axis.name for axis in among if _stretch(axis)[0] is not np.asarray]
+    return f" The axis of {listed(names)} is stretched where most rows lie." if names else ""
+
+
+def _values(shapes: list[Shape], units: Units) -> Table:
+    """A number is given at its ends, quartiles and outer tenths; in a pair, at its median and outer tenths."""
+    records, is_single = [], len(shapes[0].axes) == 1
+    for shape in shapes:
+        shares = [0, 0.1, 0.25, 0.5, 0.75, 0.9, 1] if is_single else [0.1, 0.5, 0.9]
+        points = [
+            _commonest(a) if a.is_discrete else np.unique(np.quantile(_points(a), shares, method="nearest"))
+            for a in shape.axes
+        ]
+        changes = list(map(units.change, (shape.effect, *shape.band) if is_single else [shape.effect]))
+        for cell in product(*points):
+            at = ", ".join(_place(axis, point) for axis, point in zip(shape.axes, cell, strict=True))
+            records.append([shape.name, at, *(change[cell[::-1]] for change in changes)])
+    frame = pd.DataFrame(records, columns=["Term", "At", units.label, "95% from", "95% to"][: len(records[0])])
+    return Table(frame, "The curves' and levels' values" if is_single else "The pairs' values", 3, folded=True)
+
+
+def _commonest(axis: Axis) -> Indices:
+    shown = np.sort(np.argsort(-np.bincount(_points(axis), minlength=len(axis.grid)), kind="stable")[:MOST_LEVELS])
+    return shown[in_natural_order([axis.levels[k] for k in shown])] if axis.levels else shown
 
 
 def _points(axis: Axis) -> Indices:
@@ -225,17 +296,20 @@ def _curve_for_each_level(first: Axis, second: Axis, change: Floats, units: Unit
             # The space keeps a level that starts with an underscore in the legend.
             marker = "o" if first.is_discrete else None
             ax.plot(first.grid[within], curve[within], color=colour, label=f" {label}", marker=marker)
-        ax.set(xlabel=axes.short(first.name, 40), ylabel=units.label)
+        _spread_out(ax, first, "x")
+        ax.set(xlim=_edges(first)[[0, -1]], xlabel=axes.short(first.name, 40), ylabel=units.label)
 
-    caption = f"A curve for each value of {second.name}, as far as its rows reach."
+    caption = f"A curve for each value of {second.name}, as far as its rows reach.{_stretch_remark(first)}"
     panel = axes.Panel(draw, legend_rows=1 + (len(labels) > 3))
     return panel.chart(title, caption, f"Line plot of the pair's effect against {first.name}. {caption}", 3.1)
 
 
 def _edges(axis: Axis) -> Floats:
     grid = axis.grid
-    margin = np.diff(grid).min() / 2 if axis.is_discrete else 0.01 * np.ptp(grid)
-    return np.concatenate([[grid[0] - margin], (grid[1:] + grid[:-1]) / 2, [grid[-1] + margin]])
+    there, back = _stretch(axis)
+    ends = there(grid[[0, -1]])
+    margin = np.diff(grid).min() / 2 if axis.is_discrete else 0.01 * np.ptp(ends)
+    return np.concatenate([[back(ends[0] - margin)], (grid[1:] + grid[:-1]) / 2, [back(ends[1] + margin)]])
 
 
 def _near_rows(first: Axis, second: Axis) -> Mask:

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import numpy as np
+
 from modelsel.design import BackTransform, columns_of
 from modelsel.numerics.arrays import Floats
-from modelsel.report.axes import MOST_POINTS, Axes, Panel, dots, padded, short, some_rows
+from modelsel.report.axes import MOST_POINTS, Axes, Panel, boxes, dots, padded, short, some_rows, strokes
 from modelsel.report.blocks import Chart
-from modelsel.report.palette import MUTED
+from modelsel.report.cells import number
+from modelsel.report.palette import BLUE, GREY, INK, MUTED
 from modelsel.results import Result
 from modelsel.scoring.assessment import Assessment
 from modelsel.study import Study
@@ -55,6 +58,54 @@ def own_name(result: Result[Any]) -> str:
     if (whole := result.design.response.expression).get("call") in ("Surv", "cbind"):
         return columns_of(whole)[0]
     return back.column if back else result.response
+
+
+def is_of_trials(result: Result[Any]) -> bool:
+    return result.family.title.endswith("trials")
+
+
+def outcome_name(result: Result[Any], outcome: int = -1) -> str:
+    """What a prediction is of. Of several classes, it is the chance of the `outcome`."""
+    name, design, levels = own_name(result), result.design, result.family.levels
+    if design.exposure is not None:
+        return f"{name} per unit of {' × '.join(design.encoder.offset_inputs)}"
+    if not levels:
+        return name if result.family.has_order else "risk of the event"
+    event = levels[outcome]
+    if len(levels) == 2 and (event.lower() in ("1", "true", "yes") or is_of_trials(result)):
+        return f"chance of {name}"
+    return f"chance that {name} is {event}"
+
+
+def bars_by_prediction(
+    result: Result[Any], observed: Floats, predicted: Floats, weights: Floats, kind: str, label: str
+) -> Chart:
+    """`kind` is "chance" or "rate"."""
+    groups = np.array_split(np.argsort(predicted, kind="stable"), count := min(len(observed), 5))
+    said, seen = (
+        np.array([np.average(v[rows], weights=weights[rows]) for rows in groups]) for v in (predicted, observed)
+    )
+    margins = [
+        1.96 * np.linalg.norm(weights[rows] * (observed[rows] - mean)) / weights[rows].sum()
+        for rows, mean in zip(groups, seen, strict=True)
+    ]
+    low, high = np.clip([seen - margins, seen + margins], 0, 100 if kind == "chance" else None)
+
+    def draw(ax: Axes) -> None:
+        places = np.arange(count)
+        boxes(ax, places - 0.36, 0, places - 0.02, said, GREY, label="Predicted")
+        boxes(ax, places + 0.02, 0, places + 0.36, seen, BLUE, label="What happened")
+        strokes(ax, places + 0.19, low, places + 0.19, high, color=INK, linewidth=1)
+        ax.set_xticks([0, count - 1], ["Lowest", "Highest"])
+        ax.set(xlim=(-0.6, count - 0.4), ylim=(0, 1.05 * max(*said, *high)))
+        ax.set(xlabel=f"Rows, by their predicted {kind}", ylabel=short(label, 32))
+
+    caption = (
+        f"Rows that the model had not seen, in {count} equal groups, with 95% intervals. The steeper the climb, the "
+        f"better it sorts them; the closer each pair of bars, the truer its {kind}s." + sample_remark(result.study)
+    )
+    alt = f"Bars of {label}: {number(seen[0])} in the first group, and {number(seen[-1])} in the last."
+    return Panel(draw, legend_rows=1).chart(f"Predicted {kind}s against what happened", caption, alt, HEIGHT)
 
 
 def is_turned_back(result: Result[Any]) -> bool:

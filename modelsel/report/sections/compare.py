@@ -1,6 +1,7 @@
 """The comparison of methods: prediction error beside each method's own score, and paired differences."""
 
 from collections.abc import Callable
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from modelsel.scoring.assessment import Assessment
 LONGEST_NAME = 21
 # A method whose error is this many times the best's is set at the edge, so that it does not crush the scale.
 OFF_SCALE = 3.0
+SHORT_NAMES = {"pls": "PLS", "pcr": "PCR", "ols": "All terms"}
 FLATTERY = 1.25
 HEADINGS = {
     "known_group": "In a known group",
@@ -55,7 +57,7 @@ def evidence(result: Comparison) -> list[Block]:
             f"the {result.test.scheme}, which played no part in that choice, and so it differs."
         )
     sentences = [Paragraph(text) for text in (result.form_gain, result.readability, how, _flattery(result)) if text]
-    return [*sentences, _errors(result), main_chart(result), _table(result), *stated.blocks(result.stated)]
+    return [*sentences, _errors(result), main_chart(result), _table(result), *stated.blocks(result)]
 
 
 def _best(result: Comparison) -> Assessment:
@@ -78,8 +80,16 @@ def _scored(result: Comparison) -> tuple[pd.DataFrame, list[str], int]:
     """The methods that finished, their names for an axis, and the recommended one's place."""
     table = _by_role(result).query("failed_folds == 0").reset_index(drop=True)
     titles = {name: result.candidates[name].title for name in table["method"]}
-    names = [t if len(t) <= LONGEST_NAME else name.upper() if len(name) == 3 else name for name, t in titles.items()]
-    return table, names, list(titles).index(result.recommended)
+    names = {
+        name: title if len(title) <= LONGEST_NAME else SHORT_NAMES.get(name, name) for name, title in titles.items()
+    }
+    for name, place in stated.numbers_of(result.stated).items():
+        names |= (
+            {name: f"{place} {shorten(name.rpartition('~')[2], LONGEST_NAME - 4, placeholder=' …')}"}
+            if name in names
+            else {}
+        )
+    return table, list(names.values()), list(titles).index(result.recommended)
 
 
 def _flattery(result: Comparison) -> str:
@@ -97,20 +107,22 @@ def _flattery(result: Comparison) -> str:
 
 
 def _in_view(table: pd.DataFrame) -> np.ndarray:
-    scores = table["score"].to_numpy()
-    return np.asarray((scores <= OFF_SCALE * scores[0]) | (np.arange(len(scores)) < 2))
+    scores, is_mean = table["score"].to_numpy(), (table["method"] == "mean").to_numpy()
+    is_near = (scores <= OFF_SCALE * scores[0]) | (np.arange(len(scores)) < 2)
+    reach = np.fmax(table["difference_high"], table["difference"])[is_near & ~is_mean].max()
+    return np.asarray(is_near & ~(is_mean & (table["difference"] > 1.5 * reach) & (reach > 0)))
 
 
 def _intervals(
-    ax: Axes, result: Comparison, middle: Floats, low: Floats, high: Floats, label: str, least_reach: float = 0
+    ax: Axes, result: Comparison, middle: Floats, low: Floats, high: Floats, label: str, marks: Floats
 ) -> None:
-    """A dot and an interval for each method, on an axis from near zero to the end of those in view."""
+    """A dot and an interval for each method, on an axis that holds those in view, and the `marks`."""
     table, names, recommended = _scored(result)
     places, in_view = np.arange(len(table)), _in_view(table)
     # One wild fold can make an interval so long that it would crush the scale, too.
     longest = OFF_SCALE * middle[in_view].max() + table["score"][0]
-    reach = max(np.fmin(high, longest)[in_view].max(), least_reach)
-    left, right = axes.padded(max(min(np.fmin(low, middle)[in_view].min(), 0), -reach), reach, 0.04)
+    reach = max(np.fmin(high, longest)[in_view].max(), np.nanmax(marks))
+    left, right = axes.padded(max(min(np.fmin(low, middle)[in_view].min(), np.nanmin(marks)), -reach), reach, 0.04)
     for rows, colour, name in ((places != recommended, BLUE, label), (places == recommended, CHOSEN, "Recommended")):
         rows = rows & (middle <= right)
         axes.strokes(ax, low[rows], places[rows], high[rows], places[rows], color=colour, linewidth=1.7)
@@ -134,7 +146,7 @@ def _errors(result: Comparison) -> Chart:
     def draw(ax: Axes) -> None:
         low, high = np.array([result.assessments[name].interval for name in table["method"]]).T
         marks = table.filter(["score", "tuning", "test"])[_in_view(table)]
-        _intervals(ax, result, table["score"].to_numpy(), low, high, "Prediction", marks.max().max())
+        _intervals(ax, result, table["score"].to_numpy(), low, high, "Prediction", marks.to_numpy())
         places = np.arange(len(table))
         ax.plot(table["tuning"], places, "D", color=MUTED, mfc=PAPER, zorder=2.5, label="Own score")
         if "test" in table:
@@ -155,7 +167,7 @@ def main_chart(result: Comparison) -> Chart:
     def draw(ax: Axes) -> None:
         ax.axvline(0, color=MUTED, linewidth=1)
         middle, low, high = (table[f"difference{end}"].to_numpy() for end in ("", "_low", "_high"))
-        _intervals(ax, result, middle, low, high, "Difference")
+        _intervals(ax, result, middle, low, high, "Difference", np.zeros(1))
         ax.set_xlabel(f"{_capital(result)} above the best method's")
 
     caption = (
@@ -168,12 +180,18 @@ def main_chart(result: Comparison) -> Chart:
 def _table(result: Comparison) -> Table:
     table, best = _by_role(result), _best(result)
     label, name = best.metric.label, best.metric.name
+    numbers, headings = (
+        stated.numbers_of(result.stated),
+        HEADINGS | ({"r2": "Deviance explained"} if result.family.scale else {}),
+    )
     others = [key for key in best.scores() if key not in (name, f"{name}_se")]
     columns = {
-        "Method": [result.candidates[method].title for method in table["method"]],
+        "Method": [
+            f"{numbers.get(method, '')} {result.candidates[method].title}".strip() for method in table["method"]
+        ],
         f"Prediction {label}": table["score"],
         "Its standard error": table["se"],
-        **{HEADINGS[key]: table[key].round(3) if key == "r2" else table[key] for key in others},
+        **{headings[key]: table[key].round(3) if key == "r2" else table[key] for key in others},
         "Terms, fold average": table["size"].round(1),
         f"Own {label}, fold average": table["tuning"],
     }

@@ -41,22 +41,31 @@ _GLM_CHECKS = {
         "distribution. The rootogram shows where; too many zeros is a common cause."
     ),
 }
+_CONSEQUENCES = {
+    "linearity_p": "The model misses a bend in the data, so it runs too high for some rows and too low for others.",
+    "constant_variance_p": "Its errors are larger for some kinds of row, so the typical error is too hopeful there.",
+}
 
 
 @dataclass(frozen=True)
 class Concern:
     brief: str
     sentence: str
+    consequence: str = ""  # for the first screen, if a reader of that needs it
 
 
 def p_text(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {number(p, 2)}"
 
 
-def warning(result: Result[Any]) -> list[str]:
-    """A sentence for the first screen and the terminal, if the result's model fails a check."""
+def concerns_of(result: Result[Any]) -> list[Concern]:
     chosen = presenter_of(result).model_of(result)
-    briefs = [concern.brief for concern in concerns_about(chosen)] if chosen else []
+    return concerns_about(chosen) if chosen else []
+
+
+def warning(result: Result[Any]) -> list[str]:
+    """A sentence for the terminal, if the result's model fails a check."""
+    briefs = [concern.brief for concern in concerns_of(result)]
     return [f"The diagnostics find {listed(briefs)}."] if briefs else []
 
 
@@ -67,15 +76,13 @@ def drifting(result: Result[Any]) -> list[str]:
 
 def concerns_about(result: Result[Any]) -> list[Concern]:
     if result.has_coefficients and not result.family.has_residuals:
-        return (
-            [Concern(f"an effect of {listed(terms)} that is not proportional", "")]
-            if (terms := drifting(result))
-            else []
-        )
+        terms, where = listed(drifting(result)), "all along the scale" if result.family.levels else "at all times"
+        consequence = f"The effect of {terms} is not the same {where}, so the model has only its average."
+        return [Concern(f"an effect of {terms} that is not proportional", "", consequence)] if terms else []
     if not result.has_coefficients or result.diagnostics.is_perfect:
         return []
     failed = [
-        Concern(brief, text.format(p_text(p)))
+        Concern(brief, text.format(p_text(p)), _CONSEQUENCES.get(check, ""))
         for (check, brief), text in (_GLM_CHECKS if result.family.scale else _CHECKS).items()
         if (p := getattr(result.diagnostics, check)) is not None and p < LEVEL
     ]
@@ -95,13 +102,20 @@ def _about_rows(result: Result[Any]) -> list[Concern]:
             f"Far from the fit, by more than {limit:.1f} standard deviations: {_named(result, far, sizes)}. "
             "Check for errors in the data."
         )
-        concerns.append(Concern(counted(int(far.sum()), "outlying row"), sentence))
+        consequence = (
+            f"It misses {counted(int(far.sum()), 'row')} by far more than the rest, so expect an occasional large miss."
+        )
+        concerns.append(Concern(counted(int(far.sum()), "outlying row"), sentence, consequence))
     if found.cooks_distance is not None and (heavy := found.cooks_distance > LARGE_COOKS_DISTANCE).any():
         sentence = (
             f"Influential, with a Cook's distance above 1: {_named(result, heavy, found.cooks_distance)}. "
             "Leaving out one such row may change the coefficients markedly."
         )
-        concerns.append(Concern(counted(int(heavy.sum()), "influential row"), sentence))
+        consequence = (
+            f"The model leans heavily on {counted(int(heavy.sum()), 'row')}, so one mistake there could change it "
+            "markedly."
+        )
+        concerns.append(Concern(counted(int(heavy.sum()), "influential row"), sentence, consequence))
     if found.leverage is not None and (alone := found.leverage >= 1 - 1e-9).any():
         sentence = (
             f"With a leverage of 1: {_named(result, alone, found.leverage)}. No other row can check the fit there, "

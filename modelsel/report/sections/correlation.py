@@ -6,6 +6,7 @@ import numpy as np
 
 from modelsel.design import Channels
 from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.linear.summary import RowSummary, summarise
 from modelsel.phrases import counted
 from modelsel.report import axes
 from modelsel.report.axes import Axes
@@ -22,13 +23,25 @@ MOST_WORK = 1e9
 MODERATE, STRONG = 10, 30
 
 
+def _totals(study: Study) -> RowSummary:
+    """With an exposure, of the rate, and weighted by that."""
+    design = study.design
+    if (exposure := design.exposure) is None:
+        return study.totals
+    return summarise(design.x, design.y / exposure, design.outcomes().weights * exposure)
+
+
+def response_label(study: Study) -> str:
+    return "the rate of " * (study.design.exposure is not None) + study.design.response.label
+
+
 def _unit_columns(study: Study, columns: Indices) -> Floats:
-    totals = study.totals
+    totals = _totals(study)
     return totals.root[:, columns] / np.where(totals.norms > 0, totals.norms, np.inf)[columns]
 
 
 def with_response(study: Study) -> Floats:
-    totals = study.totals
+    totals = _totals(study)
     norms = np.where(totals.norms > 0, totals.norms, np.inf)
     return np.asarray((totals.root[:, -1] / norms[-1]) @ totals.root[:, :-1] / norms[:-1])
 
@@ -36,7 +49,7 @@ def with_response(study: Study) -> Floats:
 def strongest(study: Study) -> str:
     values, design = with_response(study), study.design
     top = int(np.abs(values).argmax())
-    name, response = design.encoder.column_names[top], design.response.label
+    name, response = design.encoder.column_names[top], response_label(study)
     if len(values) == 1:
         return f"The correlation of {name} with {response} is {fixed(values[top], 2)}."
     return f"The column most correlated with {response} is {name} (r = {fixed(values[top], 2)})."
@@ -105,7 +118,7 @@ def _along_channels(study: Study, channels: Channels) -> Chart:
 def _matrix(study: Study) -> Chart:
     design, width = study.design, study.totals.width
     columns = np.append(width, np.argsort(-np.abs(with_response(study)), kind="stable")[: MOST_NAMED - 1])
-    labels = [design.response.label, *(design.encoder.column_names[column] for column in columns[1:])]
+    labels = [response_label(study), *(design.encoder.column_names[column] for column in columns[1:])]
     names = [f"{label} ({place + 1})" for place, label in enumerate(axes.told_apart(labels, 16))]
 
     def draw(ax: Axes) -> None:

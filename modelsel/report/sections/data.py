@@ -97,7 +97,8 @@ def _abridged(names: Sequence[str], most: int = 12) -> str:
 
 
 def _distribution(study: Study) -> Chart:
-    y, response, family = study.design.y, study.design.response.label, study.design.family
+    y, response, family = study.design.y, correlation.response_label(study), study.design.family
+    y = y if study.design.exposure is None else y / study.design.exposure
     response = f"share of successes in {response}" if family.title.endswith("trials") else response
     if len(family.levels) > 2:
         return _classes(study)

@@ -83,6 +83,12 @@ def _largest(values: Floats, count: int = NAMED_ROWS) -> Indices:
     return top[np.lexsort((top, -values[top]))]
 
 
+def _misses(result: Result[Any], residuals: Floats) -> Floats:
+    """A yes/no row's quantile residual is partly random, and can be large where it was predicted rightly."""
+    is_yes_no = result.family.is_logistic and result.family.residual_name.startswith("Quantile")
+    return np.abs(result.design.y - result.diagnostics.fitted if is_yes_no else residuals)
+
+
 def _scatter(ax: Axes, result: Result[Any], x: Floats, y: Floats, named: Indices, shown: Indices | None = None) -> None:
     """The rows as dots, with the `named` ones labelled wherever that covers no other label."""
     shown = some_rows(len(x), named) if shown is None else shown
@@ -105,7 +111,7 @@ def _scatter(ax: Axes, result: Result[Any], x: Floats, y: Floats, named: Indices
 def _against_fitted(result: Result[Any], y: Floats, ylabel: str, ax: Axes) -> None:
     """With medians in bins of equal count, which follow the bulk and ignore outliers."""
     x, what = result.diagnostics.fitted, "probability" if result.family.is_logistic else short(result.response, 30)
-    _scatter(ax, result, x, y, _largest(np.abs(y)))
+    _scatter(ax, result, x, y, _largest(_misses(result, y)))
     ax.set(xlabel=f"Fitted {what}", ylabel=ylabel)
     if (bins := min(len(x) // 12, 12)) >= 3:
         groups = np.array_split(np.argsort(x, kind="stable"), bins)
@@ -177,7 +183,9 @@ def _leverage(result: Result[Any]) -> Chart:
 def _notable_rows(result: Result[Any]) -> Table:
     found, design = result.diagnostics, result.design
     by_influence = found.cooks_distance is not None
-    rows = _largest(np.asarray(found.cooks_distance) if by_influence else np.abs(found.standardised), LISTED_ROWS)
+    rows = _largest(
+        np.asarray(found.cooks_distance) if by_influence else _misses(result, found.standardised), LISTED_ROWS
+    )
     columns = {
         "Observed": design.y,
         "Fitted": found.fitted,
@@ -188,4 +196,4 @@ def _notable_rows(result: Result[Any]) -> Table:
     values = {name: column[rows] for name, column in columns.items() if column is not None}
     frame = pd.DataFrame({"Row": row_names(design.table, rows)} | values)
     caption = "The most influential rows" if by_influence else "The rows farthest from the fit"
-    return Table(frame, caption, digits=3, folded=True)
+    return Table(frame, caption, digits=3, folded=True, remark="A file's line or row number counts its header.")

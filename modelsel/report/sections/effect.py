@@ -6,7 +6,7 @@ import pandas as pd
 from modelsel.methods.stated.effect import EffectResult
 from modelsel.phrases import counted
 from modelsel.report.blocks import Beside, Block, Chart, Facts, Heading, Paragraph, Points, Table
-from modelsel.report.cells import number
+from modelsel.report.cells import number, p_value
 from modelsel.report.sections import fit, model
 
 LONGEST_OPEN_TABLE = 15
@@ -25,7 +25,7 @@ def first_screen(result: EffectResult) -> list[Block]:
     is_null = result.low <= 0 <= result.high
     entries = [
         (fit.scale_of(result), number(result.estimate), f"95% interval {number(result.low)} to {number(result.high)}"),
-        ("p-value", model.p_value(result.p), "chance alone could give this" if is_null else "unlikely to be chance"),
+        ("Could it be chance?", "Yes" if is_null else "Unlikely", f"p-value {p_value(result.p)}"),
         ("Controls held fixed", f"{len(result.controls):,}", f"of {counted(candidates, 'candidate')}"),
     ]
     complete = f"Everything that moves both {cause} and {outcome} is among the candidate controls."

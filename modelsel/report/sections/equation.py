@@ -27,6 +27,14 @@ INVERSE_LINKS = {"logit": ("1 / (1 + exp(−(", ")))"), "log": ("exp(", ")"), "h
 
 
 def blocks(result: Result[Any], prominent: bool) -> list[Block]:
+    return _printed(result) or _how_to_predict(prominent)
+
+
+def is_printed(result: Result[Any]) -> bool:
+    return bool(_printed(result))
+
+
+def _printed(result: Result[Any]) -> list[Block]:
     model, design = result.predictor, result.design
     only_fills = all(step.kind == "fill" for step in model.encoder.steps)
     if (
@@ -34,19 +42,19 @@ def blocks(result: Result[Any], prominent: bool) -> list[Block]:
         or model.family.link_name not in ("identity", *INVERSE_LINKS)
         or np.count_nonzero(model.slopes) >= MOST_SUMMANDS
     ):
-        return _how_to_predict(prominent)
+        return []
     rows = spaced(len(design), 2000)
     try:
         parts = summands(model, model.encoder.treated(design.table.iloc[rows]))
     except NoFormulaError:
-        return _how_to_predict(prominent)
+        return []
     sizes = np.abs(result.fitted[rows])
     scale = max(sizes.min(), 1e-3 * sizes.max())
     if model.back or model.family.scale:
         scale = min(scale, 1.0) if model.back else 1.0  # under a logarithm, an error in the sum is already a share
     digits = [_digits(part, TOLERANCE * (scale or 1.0) / len(parts)) for part in parts]
     if len(parts) > MOST_SUMMANDS or max(digits, default=0) > MOST_DIGITS:
-        return _how_to_predict(prominent)
+        return []
     printed = [
         (_sign(part.coefficient, is_first=not place), rounded(abs(part.coefficient), digit), part.text)
         for place, (part, digit) in enumerate(zip(parts, digits, strict=True))
@@ -159,4 +167,4 @@ def _how_to_predict(prominent: bool) -> list[Block]:
     if not prominent:
         return [Paragraph(f"{opening} save it with --save or result.save, and run modelsel predict.")]
     how = "modelsel predict model.json new-rows.csv\nresult.predict_interval(new_rows)  # in Python"
-    return [Paragraph(f"{opening} add --save model.json to the command that made it, and then run:"), Code(how)]
+    return [Paragraph(f"{opening} fit it with --save model.json, or in Python, and then run:"), Code(how)]

@@ -89,7 +89,7 @@ def evidence(result: FitResult) -> list[Block]:
         "Term": tests["term"],
         "df": tests["df"],
         result.anova_test[0].upper() + result.anova_test[1:]: tests["statistic"],
-        "p-value": tests["p"].map(model.p_value),
+        "p-value": tests["p"],
         "Variance inflation": inflation["vif"],
         "Interval widened by": inflation["se_factor"],
     }

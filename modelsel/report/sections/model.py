@@ -7,6 +7,7 @@ import pandas as pd
 
 from modelsel.design import INTERCEPT, expressions
 from modelsel.phrases import counted, listed
+from modelsel.report import influences
 from modelsel.report.axes import Axes, Panel, across, boxes, padded, room_for, short, strokes
 from modelsel.report.blocks import Block, Chart, Facts, Note, Paragraph, Table
 from modelsel.report.cells import MOST_ROWS, fixed, number
@@ -38,6 +39,7 @@ def written_out(result: Result[Any], prominent: bool, assess: bool) -> list[Bloc
         text = "This regressor has no coefficients to show. In Python, result.predict gives its predictions."
         return [Paragraph(text)]
     blocks = [*equation.blocks(result, prominent), *(trial.blocks(result) if prominent and assess else [])]
+    blocks += influences.table(result) if prominent and assess else []
     if presenter.coefficients is not None:
         return [*blocks, *presenter.coefficients(result)]
     if (
@@ -81,6 +83,8 @@ def key_figures(result: Result[Any]) -> list[Block]:
         (f"In-sample {label}", "≈ 0" if result.is_perfect else number(own), "on the rows it was fitted to"),
     ][: 3 if found.metric.has_origin else 1]
     of_all = f"of {counted(len(design.structure), 'candidate')}" if _has_the_studys_columns(result) else ""
+    if result.has_coefficients and (slopes := np.count_nonzero(result.slopes)) > len(result.selected):
+        of_all += f"{', ' * bool(of_all)}with {slopes:,} coefficients"
     blocks: list[Block] = [Facts([*entries, ("Terms in the model", f"{len(result.selected):,}", of_all)])]
     if not result.is_perfect and own < FLATTERING_SHARE * found.score:
         text = "The model fits its own rows far more closely than it predicts new ones. Quote the prediction error."
@@ -115,6 +119,13 @@ def coding(result: Result[Any]) -> str:
         sentences.append(
             "A name that holds [T.level] is that level's difference from its factor's baseline, which has no "
             f"coefficient of its own: {listed(list(contrasted))}."
+        )
+    joined = {member for term in model.encoder.terms if len(term.variables) > 1 for member in term.variables}
+    mains = [t.name for t in model.encoder.terms if len(t.variables) == 1 and t.variables[0] in joined]
+    if mains:
+        sentences.append(
+            f"A term that is also in an interaction ({listed(mains)}) has not its whole effect here, but its effect "
+            "where the other is 0 or at its baseline."
         )
     if any(map(_is_orthogonal, result.coefficients.index)):
         sentences.append(ORTHOGONAL)
@@ -175,10 +186,6 @@ def coefficient_chart(result: Result[Any]) -> Chart:
     return Panel(as_bars, left=room_for(names), right=0.25).chart(title, MEANING, alt, max(0.8 + 0.19 * len(names), 2))
 
 
-def p_value(p: float) -> str:
-    return "< 0.0001" if p < 1e-4 else f"{p:.4f}" if np.isfinite(p) else "–"
-
-
 def term_labels(table: pd.DataFrame) -> pd.Series:
     return table["class"] + ":" + table["term"] if "class" in table else table["term"]
 
@@ -187,7 +194,7 @@ def estimate_columns(table: pd.DataFrame, result: Result[Any]) -> dict[str, Any]
     """The columns of a table of estimates, with odds or rate ratios where the family has them."""
     family, headings = result.family, {"estimate": "Estimate", "se": "Standard error"}
     columns = {heading: table[name] for name, heading in (headings | {"low": "95% from", "high": "95% to"}).items()}
-    columns["p-value"] = table["p"].map(p_value)
+    columns["p-value"] = table["p"]
     if family.ratio:
         ratios = {"estimate": family.ratio.capitalize(), "low": "From", "high": "To"}
         is_cut = is_constant(result, table.get("term", table.index)) & (table.get("term") != INTERCEPT)

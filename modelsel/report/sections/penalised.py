@@ -12,6 +12,7 @@ from modelsel.report.blocks import Block, Chart, Explorer, Paragraph, Table
 from modelsel.report.cells import number
 from modelsel.report.channels import spreads
 from modelsel.report.palette import BLUE, CHOSEN, GOLD, GREEN, MUTED, PURPLE, SKY
+from modelsel.report.sections import searches
 from modelsel.report.sections.model import STANDARDISED
 from modelsel.report.sections.tuning import TUNING_REMARK, curve_caption, draw_errors, error_scale, headed
 
@@ -21,7 +22,7 @@ MOST_CURVES = 100
 MOST_STOPS = 100
 MOST_TERMS = 120
 # The slider's coefficients, over all its stops. A wide model gets fewer stops.
-MOST_VALUES = 4000
+MOST_VALUES = 2800
 # The path is drawn until its coefficients grow to this multiple of the chosen model's.
 GROWTH = 2.5
 FLAT_SHARE = 0.02
@@ -199,5 +200,6 @@ def _explorer(result: PenalisedResult) -> Explorer:
             }
         )
     names = [INTERCEPT][:first] + np.array(_names(result), dtype=object)[list(listed)].tolist()
-    remark = "Coefficients are in the data's units, with the largest standardised effect first."
+    remark = "Coefficients are in the data's units, with the largest standardised effect first. "
+    remark += searches.thinning(len(places), len(result.lambdas))
     return Explorer("Explore λ", ["Non-zero", *errors], names, stops, places.index(result.chosen), remark)

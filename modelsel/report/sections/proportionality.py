@@ -5,14 +5,13 @@ from typing import Any
 from modelsel.phrases import listed
 from modelsel.report.blocks import Block, Note, Paragraph, Table
 from modelsel.report.sections.concerns import LEVEL, drifting
-from modelsel.report.sections.model import p_value
 from modelsel.results import Result
 
 
 def blocks(result: Result[Any], what: str, where: str) -> list[Block]:
     if not result.has_coefficients or (tests := result.proportionality) is None:
         return []
-    frame = tests.assign(p=tests["p"].map(p_value)).set_axis(["Term", "χ²", "df", "p-value"], axis=1)
+    frame = tests.set_axis(["Term", "χ²", "df", "p-value"], axis=1)
     table = Table(
         frame, f"Score tests of proportional {what}", 3, remark="The largest terms are tested, each as a whole."
     )

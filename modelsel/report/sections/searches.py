@@ -95,6 +95,10 @@ def _runs(filled: Mask) -> tuple[Indices, Indices, Indices]:
     return rows, starts, np.nonzero(changes == -1)[1]
 
 
+def thinning(shown: int, count: int) -> str:
+    return f"The slider stops at {shown:,} of the {count:,} models." * (shown < count)
+
+
 def explorer(
     result: SearchResult[Any], label: str, visits: Sequence[Visit], titles: Sequence[str], chosen: int
 ) -> Explorer:
@@ -117,4 +121,4 @@ def explorer(
             }
         )
     labels = ["Terms", criterion_label(result), fit_label]
-    return Explorer(label, labels, list(listed), stops, places.index(chosen))
+    return Explorer(label, labels, list(listed), stops, places.index(chosen), thinning(len(places), len(visits)))

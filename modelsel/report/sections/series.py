@@ -9,19 +9,29 @@ from modelsel.report.axes import Axes, Panel, padded, short, spaced
 from modelsel.report.blocks import Chart
 from modelsel.report.influences import as_given
 from modelsel.report.palette import BLUE, CHOSEN
-from modelsel.report.sections.agreement import HEIGHT, back_of, in_own_units, is_turned_back, own_name, sample_remark
+from modelsel.report.sections.agreement import (
+    HEIGHT,
+    back_of,
+    in_own_units,
+    is_turned_back,
+    outcome_name,
+    sample_remark,
+)
 from modelsel.results import Result
 
 MOST_TIMES = 600
 
 
 def against_time(result: Result[Any]) -> Chart:
-    study, name = result.study.original, own_name(result)
+    study, name = result.study.original, outcome_name(result)
     design, back = study.design, back_of(result)
     times = study.times.to_numpy()
     y = back.inverse(design.y) if back and is_turned_back(result) else design.y
-    observed = pd.Series(y).groupby(times).mean()
-    predicted = pd.Series(in_own_units(result)[1]).groupby(times[result.assessment.index]).mean()
+    index, exposure = result.assessment.index, np.ones(len(y)) if design.exposure is None else design.exposure
+    observed, predicted = (
+        pd.Series(values).groupby(times[rows]).sum() / pd.Series(exposure[rows]).groupby(times[rows]).sum()
+        for values, rows in ((y, slice(None)), (in_own_units(result)[1], index))
+    )
 
     def draw(ax: Axes) -> None:
         for series, colour, label in ((observed, BLUE, "Observed"), (predicted, CHOSEN, "Predicted from earlier rows")):

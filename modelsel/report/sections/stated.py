@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from modelsel.evaluation.compare import Comparison
 from modelsel.evaluation.stated import StatedModels
+from modelsel.phrases import listed
 from modelsel.report.blocks import Block, Heading, Paragraph, Table
 from modelsel.report.cells import fixed, number
 from modelsel.report.sections import model
@@ -12,12 +14,29 @@ STARS = (0.05, 0.01, 0.001)
 HEADINGS = {"df": "df", "loglik": "Log-likelihood", "aic": "AIC", "aicc": "AICc", "bic": "BIC"}
 
 
-def blocks(stated: StatedModels) -> list[Block]:
-    if not stated.fits:
+def numbers_of(stated: StatedModels) -> dict[str, str]:
+    return {name: f"({place})" for place, name in enumerate(stated.fits, 1)}
+
+
+def _account(result: Comparison, numbers: dict[str, str]) -> str:
+    table = result.table.set_index("method").loc[list(numbers)]
+    alike = [numbers[name] for name in table.index[table["difference_low"] <= 0]]
+    text = f"The recommendation, {numbers.get(result.recommended, result.candidate.title)}, goes by prediction error."
+    text += f" By that, these rows cannot tell {listed(alike)} apart." * (len(alike) > 1)
+    if table["aic"].isna().all():
+        return text
+    least = table["aic"].idxmin()
+    close = [numbers[name] for name in table.index[table["aic"] < table["aic"].min() + 2] if name != least]
+    text += " AIC agrees" if least == result.recommended else f" AIC, which is in sample, leans to {numbers[least]}"
+    return text + (f", though {listed(close)} {'are' if len(close) > 1 else 'is'} within 2 of it." if close else ".")
+
+
+def blocks(result: Comparison) -> list[Block]:
+    if not (stated := result.stated).fits:
         return []
-    numbers = {name: f"({place})" for place, name in enumerate(stated.fits, 1)}
+    numbers = numbers_of(stated)
     tables = [*_criteria(stated, numbers), *_tests(stated, numbers), _side_by_side(stated, numbers)]
-    return [Heading("The formulas"), *tables]
+    return [Heading("The formulas"), Paragraph(_account(result, numbers)), *tables]
 
 
 def _criteria(stated: StatedModels, numbers: dict[str, str]) -> list[Block]:
@@ -33,8 +52,7 @@ def _criteria(stated: StatedModels, numbers: dict[str, str]) -> list[Block]:
         remark += " A transformed response's likelihood includes the Jacobian, so all are in the column's own units."
     if any(result.standard_errors.kind in ("cluster", "hac") for result in stated.fits.values()):
         remark += " The criteria take the rows as independent, which these are not: go by the prediction error."
-    least = None if table["aic"].isna().all() else int(table["aic"].idxmin())
-    return [Table(frame, "Information criteria", 6, least, mark="least AIC", remark=remark)]
+    return [Table(frame, "Information criteria", 6, remark=remark)]
 
 
 def _tests(stated: StatedModels, numbers: dict[str, str]) -> list[Block]:
@@ -43,7 +61,7 @@ def _tests(stated: StatedModels, numbers: dict[str, str]) -> list[Block]:
         return [Paragraph("No model is a special case of another, so none is tested.")] if len(numbers) > 1 else []
     pairs = {side.title(): [f"{numbers[name]} {name}" for name in tests[side]] for side in ("smaller", "larger")}
     figures = {"Test": tests["test"], "df": tests["df"], "Statistic": tests["statistic"]}
-    frame = pd.DataFrame({**pairs, **figures, "p-value": tests["p"].map(model.p_value)})
+    frame = pd.DataFrame({**pairs, **figures, "p-value": tests["p"]})
     remark = "A small p-value says that the larger model fits better than its extra coefficients would by chance."
     return [Table(frame, "Tests of nested models", remark=remark)]
 

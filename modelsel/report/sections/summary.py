@@ -8,19 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.export.model import Model
-from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted, listed
 from modelsel.report.blocks import Beside, Block, Heading, Note, Paragraph, Points, Section
-from modelsel.report.cells import percent
-from modelsel.report.influences import Influence, columns_used, distinct_figures, likeliest_columns, printed_range
+from modelsel.report.influences import columns_used, in_words, printed_range
 from modelsel.report.responses import response_of, unseen_rows
-from modelsel.report.sections import data, presenter_of
-from modelsel.report.sections.agreement import back_of, own_name
-from modelsel.report.sections.concerns import warning
+from modelsel.report.sections import data, naming, presenter_of
+from modelsel.report.sections.agreement import back_of, outcome_name, own_name
+from modelsel.report.sections.cautions import cautions
 from modelsel.results import Result
+from modelsel.results.influences import FEW_VALUES, SEASONS, Influence
 
-MOST_TRIED = 16
 MOST_TOLD = 4
 # A model that removes less than this share of the mean's loss is little help with any one row.
 WEAK = 0.1
@@ -35,11 +32,11 @@ def section(leading: Mapping[Result[Any], str]) -> Section:
     for result, heading in leading.items():
         if len(leading) > 1:
             blocks.append(Heading(heading))
-        about_data = [(data.identity(result.study), note) for note in result.study.notes]
-        answer = _answer(result, alone=len(leading) == 1)
-        blocks += [*answer[:1], *map(Note, result.leak_notes), *answer[1:]]
-        blocks += [Note(note[1]) for note in about_data if note not in said]
-        said.update(about_data)
+        own = [(data.identity(result.study), text) for text in cautions(result)]
+        answer, notes = _answer(result, alone=len(leading) == 1), [Note(each[1]) for each in own if each not in said]
+        first = notes[: bool(result.leaks)]
+        blocks += [*answer[:1], *first, *answer[1:], *notes[len(first) :]]
+        said.update(own)
     alone = [data.identity(result.study) for result in leading if presenter_of(result).model_of(result) is result]
     if len(set(alone)) < len(alone):
         advice = "Overlapping intervals do not show that two methods are alike. To rank methods, use compare, which "
@@ -59,13 +56,13 @@ def _answer(result: Result[Any], alone: bool) -> Sequence[Block]:
         sentence, figures = chosen.verdict if found.failures else "It is exact, but for rounding.", []
     else:
         sentence, figures = response.sentence(chosen), response.figures(chosen)
-    blocks: list[Block] = [Paragraph(f"{account.opening} {sentence}", lead=alone), *figures]
-    blocks += _groups(chosen)
+    blocks: list[Block] = [Paragraph(f"{account.opening} {sentence}", lead=alone), *figures, *_groups(chosen)]
     if alone:
+        name = [Paragraph(naming.sentence(result, chosen))] if chosen.selected else []
         text = [*account.predictors, Heading("Do not use it for"), Points(account.limits)]
         picture = unseen_rows(chosen)
-        blocks += [Beside([*text, *picture])] if picture else text
-    return [*blocks, *map(Note, warning(chosen))]
+        blocks += [*name, *([Beside([*text, *picture])] if picture else text)]
+    return blocks
 
 
 def _groups(result: Result[Any]) -> list[Block]:
@@ -86,102 +83,92 @@ def _groups(result: Result[Any]) -> list[Block]:
 
 @dataclass(frozen=True)
 class _Account:
-    """All of it comes from the model's predictions, so that it holds for any form and family."""
-
     result: Result[Any]
 
     @cached_property
-    def _model(self) -> Model | None:
-        return self.result.predictor if self.result.has_coefficients else None
-
-    @cached_property
-    def _table(self) -> pd.DataFrame:
-        design = self.result.design
-        return design.table[(self._model or design).encoder.inputs]
-
-    @cached_property
     def _used(self) -> list[str]:
-        return columns_used((self._model or self.result.study.design).encoder)
-
-    @property
-    def _classes(self) -> Sequence[str]:
-        return self.result.family.levels
-
-    def _predict(self, table: pd.DataFrame) -> Floats:
-        if self._model is None:
-            return np.asarray(self.result.predict(table))
-        predicted = self._model.in_own_units(self._model.fitted(table))
-        return predicted if predicted.ndim == 1 else predicted[:, -1]
+        """The largest first. An exposure is no predictor."""
+        result = self.result
+        encoder = (result.predictor if result.has_coefficients else result.study.design).encoder
+        ranked = result.influences.sizes.index if result.has_coefficients else []
+        used = [name for name in columns_used(encoder) if name not in encoder.offset_inputs]
+        return list(dict.fromkeys([*ranked, *used]))
 
     @cached_property
     def _channels(self) -> list[str]:
-        """The inputs that only act together, so that moving one alone would make a row that cannot exist."""
         channels = self.result.study.channels if len(self._used) > 1 else None
         return pd.Index(self._used).intersection(channels.names, sort=False).tolist() if channels else []
 
     @cached_property
-    def _influences(self) -> list[Influence]:
+    def _named(self) -> list[str]:
+        """One more name is no longer than "1 other column"."""
         columns = pd.Index(self._used).difference(self._channels, sort=False).tolist()
-        if len(columns) > MOST_TRIED:
-            likeliest = likeliest_columns(self._model, self._table, MOST_TRIED) if self._model else []
-            columns = [column for column in likeliest if column in columns]
-        found = sorted((Influence.of(c, self._table, self._predict) for c in columns), key=lambda one: -one.size)
-        return [one for one in found if one.size > 1e-9 * found[0].size][:MOST_TOLD]
+        return list(columns if len(columns) <= MOST_TOLD + 1 else columns[: MOST_TOLD * self.result.has_coefficients])
 
     @property
     def opening(self) -> str:
-        name = own_name(self.result)
+        result = self.result
+        name, levels = own_name(result), result.family.levels
         if not self._used:
             return f"The model uses no column to predict {name}, only the average."
         sources = [f"{counted(len(self._channels), 'channel')} of a spectrum"] if self._channels else []
-        sources += [one.column for one in self._influences]
-        if untold := len(self._used) - len(self._channels) - len(self._influences):
+        sources += self._named
+        if untold := len(self._used) - len(self._channels) - len(self._named):
             sources.append(counted(untold, "other column" if sources else "column"))
-        if self._classes:
-            return f"From {listed(sources)}, the model predicts whether {name} is {self._classes[-1]}."
-        return f"The model predicts {name} from {listed(sources)}."
+        what = name if len(levels) > 2 else outcome_name(result)
+        return f"The model predicts {'the ' * what.startswith(('chance ', 'risk '))}{what} from {listed(sources)}."
 
     @property
     def predictors(self) -> list[Block]:
-        outcome = f"chance of {self._event}" if self._classes else self.result.family.predicted(own_name(self.result))
-        points = [one.in_words(outcome, self._shown, self._is_date(one.column)) for one in self._influences]
+        found = self.result.influences.largest if self.result.has_coefficients else []
+        told = [one for one in found if one.holds][: max(MOST_TOLD, len(self._named))]
+        points = [in_words(self.result, one) for one in told]
         if self._channels:
             text = "Its channels rise and fall together, so the model reads the differences between them. No one "
             points.insert(0, ("The shape of the spectrum.", f"{text}channel has a direction of its own."))
+        if seasons := self._seasons:
+            points.append(("The calendar.", f"It allows for a pattern by {listed(seasons)}."))
+        if doubtful := [one for one in found if not one.holds and one.column in self._named]:
+            pairs = dict.fromkeys(" and ".join(sorted([one.column, one.twin])) for one in doubtful if one.twin)
+            text = (
+                f"The evidence here is too weak to state which way {'each' if len(doubtful) > 1 else 'it'} acts by "
+                "itself."
+            )
+            text += f" {next(iter(pairs))} move almost as one." if pairs else ""
+            points.append((f"{listed([one.column for one in doubtful])}:", text))
         blocks: list[Block] = [Heading("What it goes by"), Points(points)] if points else []
-        if self._influences and len(self._used) > 1:
-            contrary = [one.column for one in self._influences if self._is_contrary(one)]
+        if told and len(self._used) > 1:
+            contrary = [one.column for one in told if self._is_contrary(one)]
             alone = f" Taken alone, {listed(contrary)} would point the other way." if contrary else ""
-            blocks.append(Paragraph(f"These are averages, with the other columns held as they are.{alone}"))
+            blocks.append(Paragraph(f"These figures are for a row that is average in every other way.{alone}"))
         return blocks
 
     @property
-    def _event(self) -> str:
-        event = self._classes[-1]
-        return self.result.response if event.lower() in ("1", "true", "yes") else event
-
-    def _is_date(self, column: str) -> bool:
-        return self.result.study.design.plan[column].kind == "date"
-
-    def _shown(self, predictions: Sequence[float]) -> list[str]:
-        return list(map(percent, predictions)) if self._classes else distinct_figures(predictions)
+    def _seasons(self) -> list[str]:
+        variables = self.result.predictor.encoder.variables if self.result.has_coefficients else []
+        return [name for name in SEASONS if any(variable.expression.get("call") == name for variable in variables)]
 
     @cached_property
     def _observed(self) -> pd.Series:
-        y, back = self.result.design.y, back_of(self.result)
-        return pd.Series(back.inverse(y) if back else y, name=own_name(self.result))
+        design, back = self.result.design, back_of(self.result)
+        y = back.inverse(design.y) if back else design.y
+        return pd.Series(y if design.exposure is None else y / design.exposure, name=outcome_name(self.result))
 
-    def _is_contrary(self, influence: Influence) -> bool:
+    def _is_contrary(self, one: Influence) -> bool:
         """Where columns overlap, one's part in the model can be opposite to what a plot of it alone would show."""
-        column = self._table[influence.column].reset_index(drop=True)
+        if one.form != "steady" or not self.result.family.has_order:
+            return False
+        column = self.result.design.table[one.column].reset_index(drop=True)
         with np.errstate(all="ignore"):
-            return influence.direction != 0 and column.corr(self._observed) * influence.direction < CONTRARY
+            return bool(column.corr(self._observed) * np.sign(one.predicted[-1] - one.predicted[0]) < CONTRARY)
 
     @property
     def _experience(self) -> str:
-        study, columns = self.result.study, [self._table[one.column] for one in self._influences]
-        measured = [c for c in (*columns, self._observed) if c.dtype.kind == "f" and c.head(1000).nunique() > 2][:2]
-        spans = [f"{c.name} from {printed_range(c, self._is_date(str(c.name)))}" for c in measured]
+        study, design = self.result.study, self.result.design
+        columns = [design.table[name] for name in self._named] + [self._observed] * bool(design.family.interval_scale)
+        measured = [c for c in columns if c.dtype.kind == "f" and c.head(1000).nunique() > FEW_VALUES][:2]
+        dates = [name for name in self._named if design.plan[name].kind == "date"]
+        spans = [f"{c.name} from {printed_range(c, c.name in dates)}" for c in measured]
         with_spans = f", {'nearly all ' if study.is_streamed else ''}with {listed(spans)}" if spans else ""
         return f"It learnt from {counted(study.n_train, 'row')}{with_spans}."
 

@@ -5,27 +5,37 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from modelsel.design import DEFAULT_LEVEL, Domain
+from modelsel.design import DEFAULT_LEVEL, Calibration, Domain
 from modelsel.export.lowering import Lowered
 from modelsel.export.model import Model
-from modelsel.export.nodes import as_program
+from modelsel.export.nodes import apply, as_program, total
 from modelsel.plain_data import plain
 from modelsel.report.axes import spaced
-from modelsel.report.blocks import Block, Trial
+from modelsel.report.blocks import Block, Paragraph, Trial
+from modelsel.report.cells import in_natural_order
 from modelsel.report.influences import as_given, columns_used, printed_range
+from modelsel.report.sections.agreement import outcome_name
 from modelsel.results import Result
 from modelsel.tables.values.distinct import level_name
 
-MOST_INPUTS = 12
-# The steps that are lowered. The others are for spectra, which nobody types.
-STEPS = {"fill"}
+OPEN_INPUTS = 12
+# Past this many columns, an exact interval or the cloud of training rows would outweigh the rest of the page.
+MOST_SQUARED = 100
+
+
+def is_offered(result: Result[Any]) -> bool:
+    inputs, channels = columns_used(result.predictor.encoder), result.study.channels
+    is_typed = len(inputs) <= OPEN_INPUTS or channels is None
+    return bool(inputs) and is_typed and all(step.kind == "fill" for step in result.predictor.encoder.steps)
 
 
 def blocks(result: Result[Any]) -> list[Block]:
     encoder, design = result.predictor.encoder, result.design
     inputs = columns_used(encoder)
-    if not 0 < len(inputs) <= MOST_INPUTS or not STEPS.issuperset(step.kind for step in encoder.steps):
-        return []
+    if not is_offered(result):
+        return [Paragraph("There is no form to try this model, since a spectrum cannot be typed.")] if inputs else []
+    if len(inputs) > OPEN_INPUTS:
+        inputs = list(dict.fromkeys([*encoder.offset_inputs, *result.influences.sizes.index, *inputs]))
     model = result.model
     # A column that only the interval reads may be left blank.
     optional = model.inputs[len(encoder.inputs) :]
@@ -36,10 +46,16 @@ def blocks(result: Result[Any]) -> list[Block]:
             field |= {"value": None, "blank": "(a new one)"}
     lowered, domain = Lowered(model), cast(Domain, model.domain)
     ends = dict(zip(domain.columns, zip(domain.low, domain.high, strict=True), strict=True))
-    unusual, fields = lowered.is_unusual(), _made_usual(fields, model, design.table)
+    unusual = lowered.is_unusual() if len(domain.columns) <= MOST_SQUARED else None
+    is_heavy = not isinstance(model.intervals, Calibration) and len(model.slopes) > MOST_SQUARED
+    outputs, fields = lowered.outputs(None if is_heavy else DEFAULT_LEVEL), _made_usual(fields, model, design.table)
+    if design.exposure is not None:
+        outputs["rate"] = outputs["prediction"] / apply("exp", total([*map(lowered.terms.value, encoder.offsets)]))
     setup = {
-        "program": as_program(lowered.outputs(DEFAULT_LEVEL) | ({"unusual": unusual} if unusual else {})),
+        "program": as_program(outputs | ({"unusual": unusual} if unusual else {})),
         "inputs": plain([field | {"ends": ends.get(field["name"])} for field in fields]),
+        "open": OPEN_INPUTS if len(inputs) > OPEN_INPUTS else len(fields),
+        "rate": outcome_name(result),
         "isChance": bool(model.family.levels),
         "responses": plain(domain.usual_responses),
     }
@@ -73,7 +89,11 @@ def _field(values: pd.Series, is_date: bool) -> dict[str, Any]:
     name = values.name
     if isinstance(values.dtype, pd.CategoricalDtype):
         levels = values.cat.remove_unused_categories().cat.categories
-        return {"name": name, "levels": list(map(level_name, levels)), "value": level_name(values.mode().iloc[0])}
+        return {
+            "name": name,
+            "levels": [level_name(levels[k]) for k in in_natural_order(levels)],
+            "value": level_name(values.mode().iloc[0]),
+        }
     spread = values.quantile([0, 0.5, 1], interpolation="nearest").tolist()
     middle = as_given(spread, is_date)[1]
     # The formula may make a factor of such a column, and then a rounded value would be no level.
