@@ -17,7 +17,7 @@ from modelsel.files import check_ending, check_outputs
 from modelsel.phrases import counted
 
 # These change where the answer goes, or how fast it comes, and not the answer.
-_UNRECORDED = {"output", "as_json", "xlsx", "save", "jobs", "scheduler"}
+_UNRECORDED = {"output", "as_json", "xlsx", "save", "coef_table", "jobs", "scheduler"}
 _ABSENT: tuple[Any, ...] = (None, False, [], ())
 _PATHS = {"data", "test", "templates"}
 
@@ -52,9 +52,13 @@ def analyse(function: str, analysis: Invocation, keywords: dict[str, Any]) -> No
     if page is None and not output.as_json:
         stem = "stdin" if analysis.data[0] == "-" else Path(analysis.data[0]).resolve().stem
         page = Path("reports", f"{stem}-{analysis.context.info_name}.html")
-    check_outputs([page, output.xlsx, output.save], [*analysis.data, *tests])
+    check_outputs([page, output.xlsx, output.save, output.coef_table], [*analysis.data, *tests])
     for path, ending in ((page, ".html"), (output.xlsx, ".xlsx"), (output.save, ".json")):
         check_ending(path, ending)
+    if output.coef_table is not None:
+        from modelsel.export.papers import printer_for
+
+        printer_for(output.coef_table)
 
     with showing_progress(), _cluster(analysis.scheduler):
         from modelsel.tables.partitioned import TableSource
@@ -75,6 +79,8 @@ def analyse(function: str, analysis: Invocation, keywords: dict[str, Any]) -> No
             report.write_xlsx(output.xlsx)
         if output.save is not None:
             results[0].save(output.save)
+        if output.coef_table is not None:
+            results[0].to_coef_table(output.coef_table)
 
     for note in results[0].notes:
         warn(f"Note: {note}")
@@ -84,7 +90,12 @@ def analyse(function: str, analysis: Invocation, keywords: dict[str, Any]) -> No
         return
     _summarise(results[0], verdict)
     say()
-    for label, path in (("Report", page), ("Workbook", output.xlsx), ("Model", output.save)):
+    for label, path in (
+        ("Report", page),
+        ("Workbook", output.xlsx),
+        ("Model", output.save),
+        ("Table", output.coef_table),
+    ):
         if path is not None:
             say(f"{label}: {path}")
 

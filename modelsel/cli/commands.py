@@ -1,4 +1,4 @@
-"""The commands: one for each analysis in the catalogue, and three that choose no model."""
+"""The commands: one for each analysis in the catalogue, and those that choose no model."""
 
 import sys
 from collections.abc import Container, Sequence
@@ -33,7 +33,7 @@ def application(arguments: Sequence[str]) -> typer.Typer:
     for entry in CATALOGUE:
         command = with_grouped_flags(command_of(entry)) if entry.command in arguments[:2] else lambda: None
         app.command(entry.command, help=entry.summary)(command)
-    for utility in (inspect, predict, reproduce):
+    for utility in (inspect, predict, export, reproduce):
         app.command()(with_grouped_flags(utility))
     return app
 
@@ -118,6 +118,30 @@ def _unlike(name: str, added: Container[str], cells: Container[str]) -> str:
         while name in added or name in cells:
             name = f"input_{name}"
     return name
+
+
+def export(
+    model: Annotated[Path, typer.Argument(metavar="MODEL.json", help="A model from --save.", show_default=False)],
+    to: Annotated[str, typer.Option(help="A query, or a workbook with live formulas.", metavar="sql|xlsx")],
+    dialect: Annotated[str, typer.Option(help="Such as sqlite, postgres or bigquery.", metavar="NAME")] = "duckdb",
+    table: Annotated[str, typer.Option(help="The table that the query reads.", metavar="NAME")] = "data",
+    output: Annotated[Path | None, _written_to(help="Default: standard output, or MODEL.xlsx.", metavar="FILE")] = None,
+) -> None:
+    """Write a saved model as SQL or as a spreadsheet, which predict without Python."""
+    if (to := to.lower()) not in ("sql", "xlsx"):
+        raise InputError(f"--to takes sql or xlsx, not {to!r}.")
+    if output is None and to == "xlsx" and (output := model.with_suffix(".xlsx")).exists():
+        raise InputError(f"{output} exists. Name the workbook with -o, which may replace it.")
+    check_outputs([output], [model])
+    check_ending(output, f".{to}")
+    saved = ms.load_model(model)
+    if output is None:
+        query = saved.to_sql(table, dialect)
+        sys.stdout.buffer.write(("\n".join(map(inert, query.split("\n"))) if sys.stdout.isatty() else query).encode())
+    elif to == "sql":
+        say(f"Query: {write_atomically(output, saved.to_sql(table, dialect).encode())}")
+    else:
+        say(f"Calculator: {saved.to_xlsx(output)}")
 
 
 def reproduce(

@@ -46,6 +46,9 @@ class Output:
     ] = None
     as_json: AsJson = False
     xlsx: Annotated[Path | None, _output(help="Write every table to a workbook.", metavar="FILE")] = None
+    coef_table: Annotated[
+        Path | None, _output(help="Write a table for a paper: .docx, .tex or .md.", metavar="FILE")
+    ] = None
     save: Annotated[Path | None, _output(help="Store the chosen model for predict.", metavar="MODEL.json")] = None
     title: Annotated[str | None, _output(help="The report's title.", metavar="TEXT")] = None
     text: Annotated[str | None, _output(help="Your own introduction to the report.", metavar="TEXT")] = None

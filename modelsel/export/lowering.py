@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import Calibration, Expression, Fill, Maths, Predictor, Spread, indicator_of, inverse_of
+from modelsel.errors import InputError
 from modelsel.export.nodes import (
     NOTHING,
     Node,
@@ -75,9 +76,17 @@ class Lowered:
     """The twin of `Predictor.predict_interval`."""
 
     def __init__(self, model: Predictor) -> None:
+        if any(step.kind != "fill" for step in model.encoder.steps):
+            raise InputError(
+                "This model treats or compresses whole spectra, which only modelsel predict can do. A LASSO or PLS "
+                "model with no preprocessing can be exported."
+            )
         self.model, fill = model, model.encoder.fill
         self.texts = {name for name in model.inputs if model.plan[name].kind == "text"}
         self.given = {name: column(name) for name in model.inputs}
+        for name in model.inputs:
+            for code in model.plan[name].missing:
+                self.given[name] = apply("if", apply("==", self.given[name], code), NOTHING, self.given[name])
         self.known = {
             name: _or_else(x, GAP_LEVEL) if model.plan[name].has_gap_level else x for name, x in self.given.items()
         }

@@ -4,7 +4,7 @@ import json
 import os
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from modelsel.design import Predictor
 from modelsel.errors import InputError
@@ -52,9 +52,21 @@ class Model(Predictor):
 
     def with_threshold(self, threshold: float) -> "Model":
         """The same yes/no model, which classes a row as the event if its chance is above `threshold`."""
-        if not isinstance(self.family, Binomial):
+        if "threshold" not in self.family.takes:
             raise InputError(f"--threshold is for a yes/no response, and this model is {self.family.name}.")
-        return replace(self, family=replace(self.family, threshold=threshold))
+        return replace(self, family=replace(cast(Binomial, self.family), threshold=threshold))
+
+    def to_sql(self, table: str = "data", dialect: str = "duckdb") -> str:
+        """One query that selects the table's columns and the prediction."""
+        from modelsel.export.sql import sql_of
+
+        return sql_of(self, table, dialect)
+
+    def to_xlsx(self, path: str | os.PathLike[str]) -> Path:
+        """Write a calculator with live formulas."""
+        from modelsel.export.calculator import calculator_bytes
+
+        return write_atomically(path, calculator_bytes(self))
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         return write_atomically(path, json.dumps(self.to_dict(), indent=1, ensure_ascii=False).encode())

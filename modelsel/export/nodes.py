@@ -12,7 +12,7 @@
 | pieces | one | rising breaks and, for each interval, an origin and coefficients of rising powers of x − origin |
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from math import isfinite
 from typing import Any
@@ -89,15 +89,23 @@ def interpolated(x: Node, knots: Any, values: Any) -> Node:
     return pieces(x, knots, [knots[0], *knots], np.column_stack([[values[0], *values], slopes]))
 
 
-def in_order(outputs: Iterable[Node]) -> list[Node]:
-    """All that the outputs need, each node once and after its arguments."""
+def with_spellings(keys: list[Any], values: list[float]) -> dict[Any, float]:
+    """A lookup's pairs, with the text that other programs make of a level which they hold as a boolean or a decimal."""
+    booleans = {"TRUE": ["true", "True", "1"], "FALSE": ["false", "False", "0"]}
+    pairs = dict(zip(keys, values, strict=True))
+    others = {key: booleans.get(key, [f"{key}.0"] * key.isdigit()) for key in keys if isinstance(key, str)}
+    return {other: pairs[key] for key in others for other in others[key]} | pairs
+
+
+def in_order(outputs: Iterable[Node], known: Container[Node] = ()) -> list[Node]:
+    """All that the outputs need beyond the `known`, each node once and after its arguments."""
     ordered: dict[Node, None] = {}
     stack = [(node, False) for node in outputs][::-1]
     while stack:
         node, is_ready = stack.pop()
         if is_ready:
             ordered[node] = None
-        elif node not in ordered:
+        elif node not in ordered and node not in known:
             stack += [(node, True), *((argument, False) for argument in reversed(node.arguments))]
     return list(ordered)
 

@@ -8,6 +8,7 @@ from typing import Any, Self
 from modelsel.errors import InputError
 from modelsel.files import write_atomically
 from modelsel.report.blocks import Section, paragraphs
+from modelsel.report.journal import write_paper_table
 from modelsel.report.outline import Item, default_title, outline, plot, subtitle
 from modelsel.report.page import Templates, write_page
 from modelsel.resampling import one_blas_thread
@@ -21,7 +22,7 @@ class Report:
     ours of the same name. `command` is the shell command to record; without it each result's Python call is shown.
     """
 
-    plot = staticmethod(plot)
+    plot, write_coef_table = staticmethod(plot), staticmethod(write_paper_table)
 
     def __init__(
         self,

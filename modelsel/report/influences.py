@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import Encoder
+from modelsel.phrases import listed
 from modelsel.report.blocks import Block, Table
 from modelsel.report.cells import percent, rounded
 from modelsel.report.sections.agreement import outcome_name
@@ -31,13 +32,23 @@ def _chance(share: float) -> str:
 
 def in_words(result: Result[Any], one: Influence) -> tuple[str, str]:
     """The gist, and then the figures."""
+    gist, figures = _told(result, one)
+    is_average = one.partners and one.form != "joint"
+    return gist, figures + f" That is on average; it varies with {listed(one.partners, 3)}." * bool(is_average)
+
+
+def _told(result: Result[Any], one: Influence) -> tuple[str, str]:
     column, outcome = one.column, outcome_name(result, one.outcome)
     if one.form == "joint":
         return f"{column} works both ways.", "Its direction depends on the other columns."
     (first, *middle, last), (before, *turn, after) = _figures(result, one)
     is_rising = one.predicted[one.places[1]] > one.predicted[one.places[0]]
     if one.form == "levels":
-        return f"{column}:", f"{outcome} is higher for {first} ({before}) than for {last} ({after})."
+        if isinstance(one.values[0], str):
+            return f"{column}:", f"{outcome} is higher for {first} ({before}) than for {last} ({after})."
+        is_line = len(one.values) > 2 and f"factor({column})" not in result.selected
+        remark = " The model reads its values as amounts, and not as codes." * is_line
+        return f"{column}:", f"{outcome} is higher where {column} is {first} ({before}) than {last} ({after}).{remark}"
     if one.form == "uneven":
         return (
             f"{column} has no one direction.",
@@ -64,7 +75,7 @@ def table(result: Result[Any]) -> list[Block]:
         f"{result.family.scale or result.response}. "
         "A number runs from its 5th to its 95th percentile. The first screen states only what is beyond doubt: it "
         "holds "
-        "in nine of ten outer folds, and chance would not give it to the column, with the other terms and any near "
+        "in nearly every outer fold, and chance would not give it to the column, with the other terms and any near "
         "copy "
         "of the column free to make up for it."
     )

@@ -2,23 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import datetime
-from io import BytesIO
 from itertools import count
 from math import isfinite
 from numbers import Real
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
 import pandas as pd
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles import Alignment
 from openpyxl.utils import get_column_letter
-from openpyxl.writer.excel import ExcelWriter
 
 from modelsel import progress
+from modelsel.export.cells import BOLD, SHADED, UNWRITABLE, saved, text_cell
 from modelsel.report.blocks import Note, Paragraph, Section, Table, flattened
 from modelsel.report.cells import with_index
 from modelsel.report.outline import Item
@@ -29,15 +26,14 @@ from modelsel.results import Result
 MOST_COLUMNS = 16_384
 MOST_ROWS = 1_048_576
 LONGEST_NAME = 31
-LONGEST_TEXT = 32_767
+
 
 # A format on every cell triples the time, so a larger table, such as a whole path, keeps Excel's General.
 MOST_FORMATTED = 10_000
 # A fixed date, the earliest that a zip file can hold, so that the same input gives the same bytes.
-EPOCH = datetime(1980, 1, 1)
-_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
 _NOT_IN_NAMES = re.compile(r"[\[\]:*?/\\\s]+")
-_BOLD, _SHADED = Font(bold=True), PatternFill("solid", fgColor="E3E7EC")
 
 
 def workbook_bytes(
@@ -58,7 +54,7 @@ def workbook_bytes(
     for done, (name, _, frame) in enumerate(sheets):
         progress.announce("Writing the workbook", done, len(sheets))
         _write_table(book.create_sheet(name), frame)
-    return _saved(book)
+    return saved(book)
 
 
 def _tables(sections: Sequence[Section], results: Sequence[Result[Any]]) -> Iterator[tuple[str, str, pd.DataFrame]]:
@@ -92,20 +88,12 @@ def _within_limits(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
 
 
 def _unique_name(wanted: str, taken: set[str]) -> str:
-    stem = _NOT_IN_NAMES.sub(" ", _UNWRITABLE.sub(" ", wanted)).strip("' ") or "table"
+    stem = _NOT_IN_NAMES.sub(" ", UNWRITABLE.sub(" ", wanted)).strip("' ") or "table"
     endings = ("" if number == 1 else f" {number}" for number in count(1))
     names = (stem[: LONGEST_NAME - len(ending)].rstrip("' ") + ending for ending in endings)
     name = next(name for name in names if name.casefold() not in taken)
     taken.add(name.casefold())
     return name
-
-
-def _text(sheet: Any, text: str) -> Any:
-    cell = WriteOnlyCell(sheet, _UNWRITABLE.sub("\ufffd", text)[:LONGEST_TEXT])
-    cell.data_type = "s"  # or openpyxl would take "=…" for a formula and "#N/A" for an error
-    if text.lstrip().startswith(("=", "+", "-", "@")):
-        cell.quotePrefix = True  # so that it stays text after an edit, too
-    return cell
 
 
 def _cell(sheet: Any, value: Any, number_format: str | None) -> Any:
@@ -121,7 +109,7 @@ def _cell(sheet: Any, value: Any, number_format: str | None) -> Any:
         return cell
     if value is None or value is pd.NA or value is pd.NaT:
         return None
-    return _text(sheet, ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value))
+    return text_cell(sheet, ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value))
 
 
 def _number_format(values: np.ndarray) -> str | None:
@@ -133,10 +121,10 @@ def _number_format(values: np.ndarray) -> str | None:
 def _write_table(sheet: Any, frame: pd.DataFrame) -> None:
     columns = [column.to_numpy() for _, column in frame.items()]
     formats = [_number_format(column) if frame.size <= MOST_FORMATTED else None for column in columns]
-    header = [_text(sheet, str(name)) for name in frame.columns]
+    header = [text_cell(sheet, str(name)) for name in frame.columns]
     for place, (cell, column) in enumerate(zip(header, columns, strict=True)):
         is_numeric = column.dtype.kind in "fiu"
-        cell.font, cell.fill = _BOLD, _SHADED
+        cell.font, cell.fill = BOLD, SHADED
         cell.alignment = Alignment(horizontal="right" if is_numeric else "left")
         longest = 11 if is_numeric else max((len(str(value)) for value in column[:200]), default=0)
         sheet.column_dimensions[get_column_letter(place + 1)].width = min(max(longest, len(cell.value)) + 3, 60)
@@ -149,17 +137,7 @@ def _write_table(sheet: Any, frame: pd.DataFrame) -> None:
 def _write_notes(sheet: Any, notes: list[tuple[str, str]]) -> None:
     sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = 34, 110
     for note in notes:
-        label, text = (_text(sheet, part) for part in note)
-        label.font = _BOLD
+        label, text = (text_cell(sheet, part) for part in note)
+        label.font = BOLD
         label.alignment = text.alignment = Alignment(wrap_text=True, vertical="top")
         sheet.append([label, text])
-
-
-def _saved(book: Workbook) -> bytes:
-    book.properties.creator, book.properties.created, book.properties.modified = "modelsel", EPOCH, EPOCH
-    dated, timeless = BytesIO(), BytesIO()
-    ExcelWriter(book, ZipFile(dated, "w")).save()
-    with ZipFile(dated) as source, ZipFile(timeless, "w") as target:
-        for name in source.namelist():
-            target.writestr(ZipInfo(name, EPOCH.timetuple()[:6]), source.read(name), ZIP_DEFLATED)
-    return timeless.getvalue()

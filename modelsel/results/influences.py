@@ -33,7 +33,8 @@ class Influence:
     """`predicted` is for an otherwise average row, with the column at each of `values`; of several classes, it is the
     chance of the `outcome`. `form` is levels, steady, turning, uneven or joint, and `places` are the values whose
     order states it. It `holds` if the rows show a part for this column that no other could play, and nearly every
-    outer fold's model agrees. A `twin` is a column that is almost the same."""
+    outer fold's model agrees. A `twin` is a column that is almost the same, and `partners` are those on which
+    its effect depends."""
 
     column: str
     values: list[Any]
@@ -43,6 +44,7 @@ class Influence:
     places: list[int]
     holds: bool
     twin: str | None
+    partners: list[str]
 
 
 def _terms_by_column(encoder: Encoder) -> dict[str, list[int]]:
@@ -102,11 +104,18 @@ class Influences:
         return pd.Series(sizes, dtype=float).sort_values(ascending=False, kind="stable")
 
     @cached_property
+    def _means(self) -> Floats:
+        design = self.result.design
+        if design.exposure is None:
+            return np.asarray(self.result.choice.rows.totals.mean[:-1])
+        return np.asarray(np.average(design.x, axis=0, weights=design.outcomes().weights * design.exposure))
+
+    @cached_property
     def level(self) -> Floats:
         """The linear predictor of an average row, with one unit of any exposure."""
         choice, design = self.result.choice, self.result.design
         offset = 0.0 if design.offset is None or design.exposure is not None else design.offset.mean()
-        return np.asarray(choice.intercept + choice.rows.totals.mean[:-1] @ choice.slopes + offset)
+        return np.asarray(choice.intercept + self._means @ choice.slopes + offset)
 
     def predicted(self, changes: Floats) -> Floats:
         """In the response's own units, for an average row whose linear predictor is changed so."""
@@ -137,17 +146,32 @@ class Influences:
             values = values if len(values) > 1 else known.quantile([0, 1], interpolation="nearest")
         own = _marking(design.encoder, self._terms[column])[1]
         parts = self._parts(design.encoder, self.result.slopes, values)
-        centre = self.result.choice.rows.totals.mean[:-1][own] @ self._slopes[own]
+        centre = self._means[own] @ self._slopes[own]
         chances = self.predicted(parts.mean(axis=1) - centre).reshape(len(values), -1)
         outcome = int(np.ptp(chances, axis=0).argmax()) if self._slopes.shape[1] > 1 else -1
         curve, output = chances[:, outcome], outcome
         form, places = _form_of(curve, is_discrete)
         if parts[..., output].mean(axis=1).std() < 0.4 * parts[..., output].std(axis=0).mean():
             form, places = "joint", []
+        shared = {term for term in self._terms[column] if term in self._by_term[0]}
+        varies = (parts - parts.mean(axis=0))[..., output].std(axis=1).mean() > 0.25 * parts[..., output].mean(
+            axis=1
+        ).std()
+        partners = [
+            other for other in self.sizes.index if other != column and varies and shared & set(self._terms[other])
+        ]
         holds = is_evident and bool(np.ptp(parts, axis=0).max() > 0)
         holds = holds and self._folds_agree(values.iloc[places], curve[places], outcome)
         return Influence(
-            column, values.tolist(), curve, outcome, form, places, holds, next(iter(self._alike(column, TWINS)), None)
+            column,
+            values.tolist(),
+            curve,
+            outcome,
+            form,
+            places,
+            holds,
+            next(iter(self._alike(column, TWINS)), None),
+            partners,
         )
 
     def _parts(self, encoder: Encoder, slopes: Floats, values: pd.Series) -> Floats:
@@ -218,7 +242,8 @@ class Influences:
         values = design.table[column]
         is_factor = isinstance(values.dtype, pd.CategoricalDtype)
         freedom = min(
-            np.diff(design.encoder.starts)[terms[is_own]].sum(), values.nunique() - 1 if is_factor else CURVE_FREEDOM
+            np.diff(design.encoder.starts)[terms[is_own]].sum(),
+            values.nunique() - 1 if is_factor else CURVE_FREEDOM * (1 + is_joint),
         )
         chance = chance_of_no_part(
             parts[:, is_own].sum(axis=1),

@@ -201,6 +201,10 @@ class Result(Fitted[ChoiceType]):
     def to_xlsx(self, path: str | os.PathLike[str]) -> Path:
         return modelsel.Report().add(self).write_xlsx(path)
 
+    def to_coef_table(self, path: str | os.PathLike[str]) -> Path:
+        """Write the coefficients as a journal's table: .docx, .tex or .md."""
+        return modelsel.Report.write_coef_table(self, path)
+
     def _repr_html_(self) -> str:
         return modelsel.Report().add(self)._repr_html_()
 

@@ -41,7 +41,9 @@ def with_sound_baselines(rows: Rows, keeps_r_coding: bool, notes: list[Note]) ->
         elif is_whole and ((fragile[0] and common) or (fragile.any() and not encoder.intercept)):
             variables[place] = replace(variable, stand_in=common)
     if moved:
-        notes.append(Note("baseline", f"Where a factor's first level is rare, a common one is its baseline: {listed(moved)}."))
+        notes.append(
+            Note("baseline", f"Where a factor's first level is rare, a common one is its baseline: {listed(moved)}.")
+        )
     if lacking and is_whole:
         text = (
             f"Some levels are absent from a training fold: {listed(lacking)}. There a level gets no effect of its own, "

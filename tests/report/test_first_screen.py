@@ -120,7 +120,7 @@ def test_the_figures_are_those_of_all_rows_and_of_the_coefficients():
     assert smoke.predicted == pytest.approx([result.predict(data.assign(smoke=value)).mean() for value in (0, 1)])
     assert result.influences.sizes["lwt"] == pytest.approx(abs(result.coefficients["lwt"]) * data["lwt"].std(ddof=0))
     text = words(result)
-    assert "ui: bwt is higher for 0" in text
+    assert "ui: bwt is higher where ui is 0" in text
     assert "other column" not in text
 
 

@@ -1,9 +1,11 @@
 """What a page says of each kind of response: a file for each, named by the family's `section`."""
 
 from importlib import import_module
+from types import SimpleNamespace
 from typing import Any, Protocol, cast
 
 from modelsel.report.blocks import Block, Chart
+from modelsel.report.responses import rates
 from modelsel.report.sections.series import against_time
 from modelsel.results import Result
 from modelsel.scoring.assessment import Assessment
@@ -27,8 +29,9 @@ class Response(Protocol):
 
 
 def response_of(result: Result[Any]) -> Response:
-    section = result.family.section if result.study.design.exposure is None else "rates"
-    return cast(Response, import_module(f"{__name__}.{section}"))
+    """With an exposure it is told in rates, though the checks stay its family's."""
+    own = import_module(f"{__name__}.{result.family.section}")
+    return cast(Response, own if result.study.design.exposure is None else SimpleNamespace(**vars(own) | vars(rates)))
 
 
 def unseen_rows(result: Result[Any]) -> list[Chart]:

@@ -27,6 +27,8 @@ def figures(result: Result[Any]) -> list[Block]:
         ("Nine in ten predictions are within", number(most), "of the true value"),
         ("Typical error with no model", number(guessing), "always guessing the average"),
     ]
+    if (repeating := _error_of_the_last_value(result)) < guessing:
+        entries[2] = ("Typical error with no model", number(repeating), "repeating the last value that it had seen")
     units = f"These are in the units of {own_name(result)}. The errors further down are in {result.response}."
     return [Facts(entries), *([Paragraph(units)] if is_turned_back(result) else [])]
 
@@ -39,6 +41,19 @@ def picture(result: Result[Any]) -> Chart:
 
 def checks(result: Result[Any]) -> list[Block]:
     return []
+
+
+def _error_of_the_last_value(result: Result[Any]) -> float:
+    """In a series with a trend, the average is too easy to beat."""
+    study, found = result.study.original, result.assessment
+    if not study.is_ordered or found.index is None or study.dependence.groups is not None or is_turned_back(result):
+        return np.inf
+    times, y = study.times.to_numpy(), study.design.y
+    lasts = [
+        np.full(len(rows), y[times == times[times < times[rows].min()].max()].mean())
+        for rows in np.split(found.index, found.fold_starts)
+    ]
+    return float(found.average((found.observed - np.concatenate(lasts)) ** 2) ** 0.5)
 
 
 def _errors(result: Result[Any], found: Assessment | None = None) -> tuple[float, float]:

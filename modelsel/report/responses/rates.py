@@ -1,6 +1,5 @@
 """A response with an exposure, told in rates throughout."""
 
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -39,7 +38,7 @@ def in_brief(result: Result[Any], found: Assessment) -> str:
 def figures(result: Result[Any]) -> list[Block]:
     design, (typical, guessing) = result.design, _errors(result, result.assessment)
     weights, exposure = design.outcomes().weights, np.asarray(design.exposure)
-    base, dependence = weights @ design.y / (weights @ exposure), result.choice.rows.dependence
+    base, dependence = weights @ design.y / (weights @ exposure), result.study.dependence
     excess = np.bincount(
         dependence.units if dependence.groups is None else dependence.groups, weights * (design.y - base * exposure)
     )
@@ -58,7 +57,3 @@ def figures(result: Result[Any]) -> list[Block]:
 
 def picture(result: Result[Any]) -> Chart:
     return bars_by_prediction(result, *_rates(result, result.assessment), "rate", outcome_name(result))
-
-
-def checks(result: Result[Any]) -> list[Block]:
-    return list(import_module(f"{__package__}.{result.family.section}").checks(result))

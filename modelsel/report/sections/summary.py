@@ -178,7 +178,7 @@ class _Account:
         is_timed = self.result.study.is_ordered
         limits = [
             (used and share <= 0, "Any decision.", "On unseen rows it does no better than the mean alone."),
-            (used and 0 < share < WEAK, "Judging a single row.", "It does little better than the average does."),
+            (used and 0 < share < WEAK, "Judging a single row.", "It explains only a small part of how rows differ."),
             (True, "Rows unlike these.", self._experience),
             (self._channels, "Another instrument or kind of sample.", "Its spectra may differ in ways unseen here."),
             (is_timed, "The distant future.", "It was tested only on the periods just after those it learnt from."),
