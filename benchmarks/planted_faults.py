@@ -126,8 +126,8 @@ FAULTS = [
     Fault(
         "the lowered model loses its offset",
         "export/lowering.py",
-        "if model.encoder.offsets else",
-        "if False else",
+        "map(self.terms.value, model.encoder.offsets)",
+        "[]",
         "export/test_lowering.py::test_counts_keep_their_offset_levels_and_curves",
     ),
     Fault(

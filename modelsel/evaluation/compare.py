@@ -208,7 +208,7 @@ class Comparison(Result[Choice]):
         name = best.metric.name
         table = self.table.filter(["method", *best.scores(), "size", f"tuning_{name}", f"test_{name}"])
         marked = table.index[table["method"] == self.recommended].tolist()
-        if not self.family.is_quadratic:  # the full model is then no least squares
+        if self.family.scale:  # the full model is then no least squares
             table = table.replace({"method": {"ols": "all terms"}})
         gain = filter(None, [self.form_gain, self.readability])
         return [*gain, Excerpt(table, 3, marked), *self.stated.excerpts(), *self.chosen.excerpts()]

@@ -90,10 +90,15 @@ def interpolated(x: Node, knots: Any, values: Any) -> Node:
 
 
 def with_spellings(keys: list[Any], values: list[float]) -> dict[Any, float]:
-    """A lookup's pairs, with the text that other programs make of a level which they hold as a boolean or a decimal."""
-    booleans = {"TRUE": ["true", "True", "1"], "FALSE": ["false", "False", "0"]}
+    """A lookup's pairs, with the text that other programs make of a level which they hold as a boolean or a number."""
+    yes, no = ["true", "True", "1"], ["false", "False", "0"]
+    booleans = dict.fromkeys(("true", "t", "yes", "y"), yes) | dict.fromkeys(("false", "f", "no", "n"), no)
     pairs = dict(zip(keys, values, strict=True))
-    others = {key: booleans.get(key, [f"{key}.0"] * key.isdigit()) for key in keys if isinstance(key, str)}
+    others = {
+        key: [f"{int(key)}", f"{int(key)}.0"] if key.isdecimal() else booleans.get(key.lower(), [])
+        for key in keys
+        if isinstance(key, str)
+    }
     return {other: pairs[key] for key in others for other in others[key]} | pairs
 
 

@@ -10,7 +10,10 @@ from modelsel.errors import InputError
 
 ROWS_ON_A_PAGE = 45
 _CONTROLS = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
+_SHRUNK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
+_GREEK = "alpha beta gamma delta epsilon eta theta kappa lambda mu pi rho sigma tau phi chi omega Delta"
 _IN_LATEX = {
+    **{letter: f"$\\{name}$" for letter, name in zip("αβγδεηθκλμπρστφχωΔ", _GREEK.split(), strict=True)},
     **{letter: "\\" + letter for letter in "&%$#_{}"},
     **{letter: f"${letter}$" for letter in "<>|"},
     **{letter: f"{{{letter}}}" for letter in "[]*"},
@@ -61,9 +64,10 @@ def _latex(table: PaperTable) -> bytes:
     if len(table.body) > ROWS_ON_A_PAGE:
         text = f"\\begin{{longtable}}{{{columns}}}\n{caption} \\\\\n{rules}\\end{{longtable}}\n{note}"
         return f"% Needs \\usepackage{{booktabs,longtable}}\n{text}".encode()
-    text = f"\\centering\\small\n{caption}\n\\begin{{tabular}}{{{columns}}}\n{rules}\\end{{tabular}}\n"
+    text = f"\\centering\\small\n{caption}\n{_SHRUNK_TO_FIT}{{%\n"
+    text += f"\\begin{{tabular}}{{{columns}}}\n{rules}\\end{{tabular}}}}\n"
     text += f"\\par\\smallskip\\raggedright\n{note}"
-    return f"% Needs \\usepackage{{booktabs}}\n\\begin{{table}}[ht]\n{text}\\end{{table}}\n".encode()
+    return f"% Needs \\usepackage{{booktabs,graphicx}}\n\\begin{{table}}[ht]\n{text}\\end{{table}}\n".encode()
 
 
 def _word(table: PaperTable) -> bytes:

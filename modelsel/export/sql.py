@@ -195,6 +195,9 @@ def sql_of(model: Predictor, table: str, dialect: str) -> str:
         outputs = {name: node for name, node in outputs.items() if name != "class"} | dict.fromkeys(
             ("prediction", "class"), outputs["class"]
         )
+    taken = {name.lower() for name in (*model.layouts[-1], *model.inputs)}
+    numbers = {node for node in outputs.values() if node is not outputs.get("class")}
+    outputs = {"model_" * (name.lower() in taken) + name: node for name, node in outputs.items()}
     source = ".".join(map(printer.name, table.split(".")))
     if dialect in _EXCLUDING:
         texts = printer.write(list(outputs.values()))
@@ -207,7 +210,7 @@ def sql_of(model: Predictor, table: str, dialect: str) -> str:
             printer = _Printer(model, dialect, [], dict(done), dict.fromkeys(done, 0))
             [text] = printer.write([node])
             text = f"({printer.query(text, None)})" if printer.steps else text
-            text = printer.filled("CAST(a AS DOUBLE)", text) if node is not outputs.get("class") else text
+            text = printer.filled("CAST(a AS DOUBLE)", text) if node in numbers else text
             query = f"SELECT source.*, {text} AS {printer.name(name)}\nFROM {source} source"
             source, done[node] = f"({query}{_FENCES.get(dialect, '')})", f"source.{printer.name(name)}"
     if len(query) > LONGEST_QUERY:

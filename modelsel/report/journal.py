@@ -39,8 +39,12 @@ def _estimates(result: Any) -> pd.DataFrame:
 
 
 def _label(name: str) -> str:
-    return re.sub(r"\[T\.(.*?)\](:|$)", lambda part: f" = {part[1]}{' × ' * len(part[2])}", name).replace(
-        INTERCEPT, "Intercept"
+    """An interaction's parts are sorted, so that a:b and b:a share a row."""
+    parts = re.split(r":(?! |[^\[(]*[\])])", name)
+    return (
+        "Intercept"
+        if name == INTERCEPT
+        else " × ".join(sorted(re.sub(r"\[T\.(.*)\]$", r" = \1", part) for part in parts))
     )
 
 
@@ -101,6 +105,10 @@ def _note(fits: dict[str, Result[Any]]) -> str:
     sentences = [f"Models: {names}." * (len(fits) > 1), f"{family.regression[0].upper()}{family.regression[1:]}."]
     if "event" in family.keys:
         sentences.append(f"The event is {family.keys['event']}.")
+    elif family.eta_shape and _is_stated(results[0]):
+        sentences.append(f"Each class is compared with {family.levels[0]}.")
+    elif family.levels and not family.eta_shape:
+        sentences.append(f"The odds are those of a higher class, in the order {' < '.join(family.levels)}.")
     if (exposure := results[0].design).exposure is not None:
         sentences.append(f"The exposure is {listed(exposure.encoder.offset_inputs)}.")
     if len({result.response for result in results}) > 1:

@@ -6,7 +6,7 @@ import pytest
 
 import modelsel as ms
 from tests.export.conftest import LEVELS, converted, example, program
-from tests.support import table
+from tests.support import table, with_response
 
 pytestmark = pytest.mark.xdist_group("office")
 
@@ -50,8 +50,16 @@ def test_word_renders_it(births, tmp_path):
 )
 def test_latex_compiles(tmp_path, name, words):
     example(name)[0].to_coef_table(tmp_path / "table.tex")
-    page = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}\input{table}\end{document}"
+    page = r"\documentclass{article}\usepackage{booktabs,graphicx,longtable}\begin{document}\input{table}\end{document}"
     (tmp_path / "paper.tex").write_text(page)
     command = [program("pdflatex"), "-halt-on-error", "-no-shell-escape", "paper.tex"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, stdin=subprocess.DEVNULL)
     assert words in text_of(tmp_path / "paper.pdf")
+
+
+def test_an_interaction_has_one_row_and_classes_name_their_reference(tmp_path):
+    both = ms.compare(table("mtcars"), "mpg", models=["mpg ~ wt * hp", "mpg ~ hp * wt + qsec"], folds=3)
+    assert both.to_coef_table(tmp_path / "t.md").read_text(encoding="utf-8").count(" × ") == 1
+    classes = ms.fit(with_response("multinomial"), "y").to_coef_table(tmp_path / "t.md").read_text(encoding="utf-8")
+    assert "Each class is compared with high." in classes
+    assert "| low:kind = a | Reference |  |" in classes

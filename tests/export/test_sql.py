@@ -58,3 +58,12 @@ def test_the_command_writes_both_targets_and_replaces_no_workbook_unasked(cli):
     assert cli("export", "m.json", "--to", "sql", "--dialect", "postgres").out == model.to_sql(dialect="postgres")
     assert [cli("export", "m.json", "--to", "xlsx").status for _ in range(2)] == [0, 2]
     assert "should end in .sql" in cli("export", "m.json", "--to", "sql", "-o", "m.csv").err
+
+
+def test_levels_that_a_database_loads_as_booleans_or_numbers_are_still_known(scored):
+    data = frame(*simulate(0, 40, 1)).assign(
+        g=["yes", "no"] * 20, zip=["007", "007", "012", "012"] * 10, prediction=1.0
+    )
+    result = ms.fit(data, "y ~ g + zip")
+    found = scored(result.predictor, data.assign(g=data["g"] == "yes", zip=data["zip"].astype(int)))
+    assert found["model_prediction"].tolist() == pytest.approx(result.predict(data).tolist())
