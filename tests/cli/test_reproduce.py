@@ -26,7 +26,7 @@ def test_every_figure_matches_and_three_reports_are_written(cli):
     assert set(pages) == {"polynomial", "longley", "tecator"}
     assert all("The right answer" in page for page in pages.values())
     assert "Infratec" in pages["tecator"]
-    assert pages["tecator"].rindex("A better model") > pages["tecator"].rindex("The exact LASSO path")
+    assert pages["tecator"].rindex("Which model predicts best") > pages["tecator"].rindex("The exact LASSO path")
     assert ">–<" not in pages["polynomial"].partition("The answers, side by side")[2].partition("</table>")[0]
 
 

@@ -115,7 +115,7 @@ def test_only_a_count_like_response_gets_a_hint(births):
         ({"low": "no"}, {}, "no in every row"),
         ({"low": ["a", "b", "c"] * 63}, {"family": "binomial"}, "has 3 values"),
         ({"low": [0, 1, 2] * 63}, {"family": "binomial"}, "binomial needs two classes"),
-        ({"low": np.arange(189) < 3}, {}, "only 3 training rows: too few events"),
+        ({"low": np.arange(189) < 3}, {}, "only 3 training rows: too few for 4 folds"),
         ({"low": np.arange(189) < 7}, {"folds": 10}, "too few for 10 folds"),
         ({}, {"event": "maybe"}, "not a value of 'low'"),
         ({"low": np.arange(189) - 1}, {"family": "poisson"}, "is -1 at .* whole number"),

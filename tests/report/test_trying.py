@@ -92,21 +92,28 @@ def test_a_blank_is_filled_as_predict_fills_it(tab, fitted_model, rows_with_gaps
     assert "Filled in by the model: a." in texts[0]
 
 
+def type_into(field, text):
+    """By keys, since Playwright's `fill` leaves a number as it is in a stock Firefox."""
+    field.click()
+    field.press("Control+a")
+    field.press("Backspace")
+    field.press_sequentially(text)
+
+
 def test_typing_shows_the_prediction_and_a_blank_or_impossible_value_says_so(tab, fitted_model, new_rows):
     result, page = fitted_model("counts")
     tab.set_content(page.html)
     status = tab.get_by_role("status")
     tab.get_by_label("kind").select_option("<b>bus")
-    tab.get_by_role("spinbutton", name="hours").fill("2")
+    type_into(tab.get_by_role("spinbutton", name="hours"), "2")
     field = tab.locator(".ms-fields input").first
-    field.fill("3")
+    type_into(field, "3")
     expected = result.predict_interval(new_rows.assign(a=3.0, hours=2.0, kind="<b>bus")).iloc[0]
-    assert status.locator(
-        "p"
-    ).first.text_content() == "Predicted visits {prediction:.4g} 95% interval {lower:g} to {upper:g}".format(**expected)
-    field.fill("")
+    shown = "Predicted visits {prediction:.4g} 95% interval {lower:g} to {upper:g}".format(**expected)
+    assert status.locator("p").first.text_content() == shown
+    type_into(field, "")
     assert status.text_content() == "The model needs a value for a."
-    field.fill("-1")
+    type_into(field, "-1")
     assert status.text_content() == "The model has no prediction for these values."
 
 

@@ -23,7 +23,7 @@ def test_a_formula_has_the_parts_as_factors():
     dates = pd.to_datetime(data["date"]).dt
     ours = ms.fit(data, "sales ~ year(date) + month(date) + weekday(date)")
     by_hand = ms.fit(
-        data.assign(a=dates.year, b=dates.month, c=dates.weekday), "sales ~ factor(a) + factor(b) + factor(c)"
+        data.assign(a=dates.year, b=dates.month, c=dates.day_of_week), "sales ~ factor(a) + factor(b) + factor(c)"
     )
     np.testing.assert_allclose(ours.coefficients, by_hand.coefficients)
     assert "month(date)[T.Feb]" in ours.coefficients
