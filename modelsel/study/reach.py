@@ -43,5 +43,7 @@ def _ceiling(choice: Choice, linear: Floats, is_logged: bool) -> float:
         return float(levels[0] + np.log(MOST_GROWTH))
     # A record is seldom broken by much unless the response spans orders of magnitude.
     record = np.sort(design.target[choice.rows.index])[-(len(linear) // RECORD_ROWS + 1) :].mean()
-    borne_out = np.minimum(linear, design.target[choice.rows.index]).max()
+    # But a level that a row both reached and was fitted stays within reach, less the luck that a record has had.
+    target = design.target[choice.rows.index]
+    borne_out = np.minimum(linear, target).max() - 2 * np.std(target - linear)
     return float(max(record + min(linear.var() ** 2, np.log(MOST_GROWTH)), borne_out))
