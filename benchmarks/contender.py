@@ -82,6 +82,7 @@ def main(tool, task, folder):
     warnings.simplefilter("ignore")
     contender, rng = globals()[f"with_{tool}"], np.random.default_rng(0)
     y = rng.integers(2, size=200).astype(float) if task in (*FAMILIES, "logistic") else rng.normal(size=200)
+    y = rng.integers(3, size=200).astype(float) if task == "multinomial" else y
     contender(task, rng.normal(size=(200, 20)), y, np.arange(200) % 10, None)
     libraries = peak_mb()
     y, folds, lambdas = (np.fromfile(folder / name) for name in ("y", "folds", "lambdas"))

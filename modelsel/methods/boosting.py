@@ -15,6 +15,7 @@ from modelsel.families import Gaussian
 from modelsel.families.glm import GlmFamily
 from modelsel.families.multinomial import ClassFamily
 from modelsel.numerics.arrays import Floats, Indices, Mask
+from modelsel.numerics.checks.screening import standard_scores
 from modelsel.resampling import Rows
 from modelsel.results import Result
 from modelsel.study import Choice, Selector
@@ -22,6 +23,8 @@ from modelsel.study import Choice, Selector
 MOST_LEVELS = 254
 # With fewer rows none can be spared to say when to stop.
 STOPPING_ROWS = 500
+# Of more columns than rows, trees are given only so many: those most correlated with the response.
+SCREENED = 200
 
 
 def _features(design: Design) -> tuple[Floats, Mask]:
@@ -45,10 +48,14 @@ class Trees:
 
     model: Any
     levels: dict[str, Any]
+    columns: Indices
 
     def predict(self, design: Design, index: Indices | slice) -> Floats:
         alike = {name: design.table[name].cat.set_categories(own) for name, own in self.levels.items()}
-        x, family = _features(replace(design, table=design.table.assign(**alike)))[0][index], design.family
+        x, family = (
+            _features(replace(design, table=design.table.assign(**alike)))[0][index][:, self.columns],
+            design.family,
+        )
         with _open_mp().limit(limits=1):
             if not family.levels:
                 return family.mean(family.link(self.model.predict(x)) + design.outcomes(index).offset)
@@ -87,6 +94,11 @@ class Boosting(Selector):
         (x, is_factor), outcomes = _features(design), design.outcomes(index)
         x, y, weights = x[index], outcomes.y, None if design.weights is None else outcomes.weights
         x[:, np.isnan(x).all(axis=0)] = 0.0
+        columns = np.arange(x.shape[1])
+        if len(columns) > max(SCREENED, len(y)):
+            likeness = np.abs((y - y.mean()) @ standard_scores(np.nan_to_num(x - np.nanmean(x, axis=0))))
+            columns = np.sort(np.argsort(-likeness - 1e300 * is_factor, kind="stable")[:SCREENED])
+            x, is_factor = x[:, columns], is_factor[columns]
         # Rows that are drawn at random from groups or from a series would say to go on memorising them.
         stops = len(y) >= STOPPING_ROWS and rows.dependence.groups is None and not rows.dependence.ordered
         stops = stops and min(family.class_counts(y).values(), default=10) >= 10
@@ -112,5 +124,5 @@ class Boosting(Selector):
         with _open_mp().limit(limits=1):
             model.fit(x, y, weights)
         factors = design.table.select_dtypes("category")
-        trees = Trees(model, {name: column.cat.categories for name, column in factors.items()})
+        trees = Trees(model, {name: column.cat.categories for name, column in factors.items()}, columns)
         return Choice(rows=rows, predictor=trees, terms=list(range(len(design.structure))), tuning_loss=np.nan)

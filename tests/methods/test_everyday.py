@@ -86,3 +86,9 @@ def test_boosting_is_not_recommended_even_where_nothing_else_may_be():
     assert (
         ms.compare(frame(*simulate(0, 30, 60)), "y", keep="x1", methods="boosting", folds=3).recommended != "boosting"
     )
+
+
+def test_boosting_finds_the_one_column_that_matters_among_many():
+    x = np.random.default_rng(0).normal(size=(90, 600))
+    found = ms.compare(frame(x, 3 * x[:, 555]), "y", methods="boosting", folds=3).assessments["boosting"]
+    assert found.r2 > 0.7
