@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -149,14 +149,13 @@ class Influences:
         centre = self._means[own] @ self._slopes[own]
         chances = self.predicted(parts.mean(axis=1) - centre).reshape(len(values), -1)
         outcome = int(np.ptp(chances, axis=0).argmax()) if self._slopes.shape[1] > 1 else -1
-        curve, output = chances[:, outcome], outcome
+        curve, by_row = chances[:, outcome], parts[..., outcome]
+        average_movement = by_row.mean(axis=1).std()
         form, places = _form_of(curve, is_discrete)
-        if parts[..., output].mean(axis=1).std() < 0.4 * parts[..., output].std(axis=0).mean():
+        if average_movement < 0.4 * by_row.std(axis=0).mean():
             form, places = "joint", []
         shared = {term for term in self._terms[column] if term in self._by_term[0]}
-        varies = (parts - parts.mean(axis=0))[..., output].std(axis=1).mean() > 0.25 * parts[..., output].mean(
-            axis=1
-        ).std()
+        varies = (by_row - by_row.mean(axis=0)).std(axis=1).mean() > 0.25 * average_movement
         partners = [
             other for other in self.sizes.index if other != column and varies and shared & set(self._terms[other])
         ]
@@ -226,6 +225,14 @@ class Influences:
         x = encoder.encode(design.table.iloc[self._rows])
         return terms, np.stack([np.add.reduceat(x * each, encoder.starts[:-1], axis=1) for each in self._slopes[own].T])
 
+    @cached_property
+    def _scores(self) -> tuple[Floats, Floats]:
+        result = self.result
+        return cast(
+            tuple[Floats, Floats],
+            result.distribution.scores(result.design.outcomes(), result.choice.linear.eta(result.design)),
+        )
+
     def _chance_of_no_part(self, column: str) -> float:
         """Of several linear predictors, in the one that it moves most."""
         result, design, rows = self.result, self.result.design, self._rows
@@ -237,8 +244,7 @@ class Influences:
         is_own &= is_joint | ~is_shared
         others = parts[:, ~is_own][:, np.argsort(-parts[:, ~is_own].std(axis=0), kind="stable")]
         controls = np.column_stack([others[:, :MOST_CONTROLS], others.sum(axis=1), self._numbers[rivals]])
-        scores = result.distribution.scores(design.outcomes(), result.choice.linear.eta(design))
-        slopes, information = (each.reshape(len(design), -1)[rows, output] for each in scores)
+        slopes, information = (each.reshape(len(design), -1)[rows, output] for each in self._scores)
         values = design.table[column]
         is_factor = isinstance(values.dtype, pd.CategoricalDtype)
         freedom = min(

@@ -42,8 +42,8 @@ def _ceiling(choice: Choice, linear: Floats, is_logged: bool) -> float:
     if not is_logged:
         return float(levels[0] + np.log(MOST_GROWTH))
     # A record is seldom broken by much unless the response spans orders of magnitude.
-    record = np.sort(design.target[choice.rows.index])[-(len(linear) // RECORD_ROWS + 1) :].mean()
-    # But a level that a row both reached and was fitted stays within reach, less the luck that a record has had.
     target = design.target[choice.rows.index]
+    record = np.sort(target)[-(len(linear) // RECORD_ROWS + 1) :].mean()
+    # But a level that a row both reached and was fitted stays within reach, less the luck that a record has had.
     borne_out = np.minimum(linear, target).max() - 2 * np.std(target - linear)
     return float(max(record + min(linear.var() ** 2, np.log(MOST_GROWTH)), borne_out))

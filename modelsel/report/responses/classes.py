@@ -37,7 +37,7 @@ def _share(part: float, whole: float) -> str:
 
 def _cases(result: Result[Any], code: int) -> str:
     level = result.family.levels[code]
-    if is_of_trials(result):
+    if is_of_trials(result.family):
         return f"trials that {'' if code else 'do not '}count in {own_name(result)}"
     return f"rows where {result.response} is {level}"
 

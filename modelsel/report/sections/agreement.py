@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from modelsel.design import BackTransform, columns_of
+from modelsel.families import Family
 from modelsel.numerics.arrays import Floats
 from modelsel.report.axes import MOST_POINTS, Axes, Panel, boxes, dots, padded, short, some_rows, strokes
 from modelsel.report.blocks import Chart
@@ -60,8 +61,8 @@ def own_name(result: Result[Any]) -> str:
     return back.column if back else result.response
 
 
-def is_of_trials(result: Result[Any]) -> bool:
-    return result.family.title.endswith("trials")
+def is_of_trials(family: Family) -> bool:
+    return family.title.endswith("trials")
 
 
 def outcome_name(result: Result[Any], outcome: int = -1) -> str:
@@ -72,7 +73,7 @@ def outcome_name(result: Result[Any], outcome: int = -1) -> str:
     if not levels:
         return name if result.family.has_order else "risk of the event"
     event = levels[outcome]
-    if len(levels) == 2 and (event.lower() in ("1", "true", "yes") or is_of_trials(result)):
+    if len(levels) == 2 and (event.lower() in ("1", "true", "yes") or is_of_trials(result.family)):
         return f"chance of {name}"
     return f"chance that {name} is {event}"
 

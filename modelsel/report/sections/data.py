@@ -14,7 +14,7 @@ from modelsel.report.cells import MOST_ROWS, number
 from modelsel.report.channels import channels_of, spreads, standard_deviations
 from modelsel.report.palette import BLUE
 from modelsel.report.sections import correlation
-from modelsel.report.sections.agreement import sample_remark
+from modelsel.report.sections.agreement import is_of_trials, sample_remark
 from modelsel.report.sections.calibration import spectra_chart
 from modelsel.study import Study, described, treatment_of
 
@@ -99,7 +99,7 @@ def _abridged(names: Sequence[str], most: int = 12) -> str:
 def _distribution(study: Study) -> Chart:
     y, response, family = study.design.y, correlation.response_label(study), study.design.family
     y = y if study.design.exposure is None else y / study.design.exposure
-    response = f"share of successes in {response}" if family.title.endswith("trials") else response
+    response = f"share of successes in {response}" if is_of_trials(family) else response
     if len(family.levels) > 2:
         return _classes(study)
     y = y if family.has_order else np.abs(y)

@@ -25,8 +25,6 @@ def sentence(result: Result[Any], chosen: Result[Any]) -> str:
     if not candidate.selector.is_straight:
         kind = f"{kind.removeprefix('linear ')} that allows curves"
     scale = ", on a log scale" * (candidate.logged or candidate.as_tweedie)
-    places = [
-        name for name, has in (("equation", equation.is_printed), ("a form to try it", trial.is_offered)) if has(chosen)
-    ]
-    below = f" Further down: {listed([name.replace('equation', 'its equation') for name in places])}." if places else ""
+    places = ["its equation"] * equation.is_printed(chosen) + ["a form to try it"] * trial.is_offered(chosen)
+    below = f" Further down: {listed(places)}." if places else ""
     return f"The model is {'an' if kind[0] in 'aeiou' else 'a'} {kind}{scale}, {source}.{below}"
