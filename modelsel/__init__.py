@@ -10,7 +10,7 @@ import lazy_loader
 
 from modelsel.catalogue import BY_FUNCTION
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Imported straight from a checkout, data/ and templates/ lie beside this package and not inside it.
 if not (Path(__file__).parent / "data").is_dir():

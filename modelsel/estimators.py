@@ -1,7 +1,7 @@
 """The selectors as scikit-learn regressors and classifiers. Each fit reruns the whole procedure, tuning included."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,7 +12,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 import modelsel as ms
-from modelsel.design import FEWEST_CHANNELS, MIN_ROWS, Encoder, as_pandas, columns_of, indicator_of
+from modelsel.design import FEWEST_CHANNELS, MIN_ROWS, Encoder, Fill, as_pandas, columns_of, indicator_of
+from modelsel.export.model import Model
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.options import DEFAULT_SEED
 from modelsel.phrases import counted
@@ -29,13 +30,20 @@ def _support(names: pd.Index, used: Iterable[str]) -> Mask:
     return np.array([name in used or indicator_of(name) in used for name in names])
 
 
+def _plainly_linear(model: Model) -> Model:
+    """With no fence and no group's intercept, so that a prediction follows from `coef_` and `intercept_` alone."""
+    steps = [replace(step, fences={}) if isinstance(step, Fill) else step for step in model.encoder.steps]
+    return replace(model, encoder=replace(model.encoder, steps=steps), groups=None)
+
+
 def _by_position(value: Any) -> Any:
     """scikit-learn pairs rows by position, whatever their labels."""
     return value.reset_index(drop=True) if isinstance(value, pd.Series | pd.DataFrame) else value
 
 
 class _Selecting(BaseEstimator):
-    """After `fit`, `result_` is the modelsel result, and `intercept_`, `coef_` and `support_` describe its model.
+    """After `fit`, `result_` is the modelsel result, and `intercept_`, `coef_` and `support_` describe its model,
+    `model_`. A pickle keeps all of these but `result_`.
     A factor has an entry in `coef_` for each level but its baseline, and `coef_names_` names the entries.
 
     The constructor's parameters are the keywords of the function that `_function` names.
@@ -52,16 +60,21 @@ class _Selecting(BaseEstimator):
         own = {name: value for name, value in self._keywords(table.columns.tolist()).items() if value is not None}
         given = {name: _by_position(value) for name, value in (shared | own).items()}
         # Every new row needs a prediction, even where the training rows had no gaps.
-        self.result_ = self._analysis(table, np.asarray(y, dtype=np.float64), missing="fill", **given)
+        self.result_ = self._analysis(table, np.asarray(y, dtype=np.float64), missing="fill", limits="none", **given)
+        self.model_ = _plainly_linear(self.result_.predictor)
         self._describe(table.columns)
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without `result_`, which holds the training rows."""
+        return {name: value for name, value in super().__getstate__().items() if name != "result_"}
 
     def _means(self, X: Any) -> Floats:
         check_is_fitted(self)
         table = self._table(X, is_training=False)
-        if self.result_.family.eta_shape:
-            return self.result_.predictor.fitted(self.result_.predictor.inputs_of(table))
-        return np.array(self.result_.predict(table))
+        if self.model_.family.eta_shape:
+            return self.model_.fitted(self.model_.inputs_of(table))
+        return np.array(self.model_.predict(table))
 
     def _table(self, X: Any, is_training: bool) -> pd.DataFrame:
         """A table keeps its columns' types, and anything else must hold numbers."""
@@ -147,7 +160,7 @@ class DegreeSweepRegressor(_SelectingRegressor):
     feature: int = 0
     folds: Any = None
     seed: int = DEFAULT_SEED
-    pick: str = "1se"
+    pick: str = "paired"
 
     _function = "degree_sweep"
 

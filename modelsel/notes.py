@@ -3,7 +3,16 @@
 from typing import Any, Self
 
 # The kinds that change what anyone may conclude. The rest are for the analyst.
-FOR_READERS = {"leak", "wild", "left-out-rows", "doubtful-gain", "separation", "copied-test-rows", "deciding-rows"}
+FOR_READERS = {
+    "leak",
+    "wild",
+    "far-response",
+    "left-out-rows",
+    "doubtful-gain",
+    "separation",
+    "copied-test-rows",
+    "deciding-rows",
+}
 
 
 class Note(str):

@@ -13,7 +13,7 @@ from modelsel.design.functions import FUNCTIONS
 from modelsel.design.groups import Groups
 from modelsel.design.intervals import SCORES, Calibration, Intervals, NormalTheory, Spread
 from modelsel.design.predictor import DEFAULT_LEVEL, Predictor
-from modelsel.design.response import BackTransform, Maths, inverse_of
+from modelsel.design.response import BackTransform, Maths, Tail, inverse_of
 from modelsel.design.source import MIN_ROWS, CompleteRows, Source, complete_rows, row_notes, settle_roles
 from modelsel.design.steps.filling import Fill, indicator_of
 from modelsel.design.steps.spectra import Project, Treat

@@ -94,7 +94,6 @@ def _varying_terms(encoder: Encoder, x: Floats) -> Mask:
 
 def build_test_design(source: Source, design: Design, test: Any, notes: list[Note]) -> Design:
     """Held-out rows from a table like the training one, or from a pair (predictors, response)."""
-    weights = source.roles.get("weights")
     vector, names = None, [*source.inputs, *source.response_inputs]
     test, response = test if isinstance(test, tuple) else (test, None)
     test = new_rows(test, source.plan)
@@ -103,17 +102,15 @@ def build_test_design(source: Source, design: Design, test: Any, notes: list[Not
             raise InputError("This response uses several columns, so pass the test rows as one table.")
         vector = as_vector(response, as_table(test), "test response", isinstance(test, pd.DataFrame | pd.Series))
         names, vector = source.inputs, vector.rename(source.response_inputs[0])
-    weighted = isinstance(weights, str) and has_names(test) and weights in as_table(test).columns
-    if weights is not None and not weighted:
-        notes.append(Note("test-rows", "The test rows have no weights, so their errors are unweighted."))
+    roles = _weighing_roles(source, test, notes)
     try:
-        roles = {"weights": str(weights)} if weighted else {}
         table = matched(test, list(dict.fromkeys([*names, *roles.values()])), [source.table.columns, names])
         missing = "drop" if design.encoder.fill is None else "fill"
         rows = complete_rows(replace(source.with_rows(table), vector=vector, roles=roles, missing=missing))
         if not len(rows.response):
             lacking = listed(rows.missing.index[rows.missing > 0].tolist())
             raise InputError(f"no row is complete in every candidate predictor. Values are missing in: {lacking}.")
+        rows = _of_known_levels(design.encoder, rows, notes)
         x = finite_matrix(design.encoder, rows.predictors)
         y = response_values(design.response, rows.response, design.family)
     except InputError as error:
@@ -122,9 +119,36 @@ def build_test_design(source: Source, design: Design, test: Any, notes: list[Not
         notes.append(Note("filled", f"Filled missing values in {counted(rows.to_fill, 'test row')}."))
     if left_out := rows.incomplete + rows.weightless:
         notes.append(Note("test-rows", f"Left out {counted(left_out, 'test row')} with missing values or no weight."))
-    weights = rows.roles.get("weights")
+    weights = np.prod(list(rows.roles.values()), axis=0) if rows.roles else None
     keys = None
     if source.group_columns:
         keys = clean(with_optional(table, source.group_columns), source.group_columns, source.plan).iloc[rows.positions]
     held = replace(design, table=rows.predictors, observed=rows.response, keys=keys, times_by=None)
     return replace(held, matrix=x, y=y, weights=weights)
+
+
+def _weighing_roles(source: Source, test: Any, notes: list[Note]) -> dict[str, str]:
+    """The columns of weights and of frequencies, where the test rows have them too."""
+    given = {role: source.roles[role] for role in ("weights", "frequency") if role in source.roles}
+    columns = as_table(test).columns if given and has_names(test) else ()
+    found = {role: name for role, name in given.items() if isinstance(name, str) and name in columns}
+    if len(found) < len(given):
+        notes.append(Note("test-rows", "The test rows have no weights, so their errors are unweighted."))
+    return found
+
+
+def _of_known_levels(encoder: Encoder, rows: CompleteRows, notes: list[Note]) -> CompleteRows:
+    is_known = np.ones(len(rows.response), dtype=bool)
+    unseen: list[str] = []
+    for variable, places, levels in encoder.unseen_levels(rows.predictors):
+        is_known[places] = False
+        unseen += [f"{variable.label} = {level}" for level in dict.fromkeys(levels)]
+    if not unseen:
+        return rows
+    if not is_known.any():
+        raise InputError(f"every row has a level that the model never saw: {listed(unseen)}.")
+    unscored = counted(int(np.count_nonzero(~is_known)), "test row")
+    notes.append(
+        Note("test-rows", f"Left {unscored} unscored, for a level that the model never saw: {listed(unseen)}.")
+    )
+    return rows.taking(np.flatnonzero(is_known))

@@ -29,6 +29,7 @@ class Design:
     with `x`, `y` and `weights`. `plan` says how their cells were read.
 
     `matrix` is `x`, or None where that may be many times the table's size, and is best made a piece at a time.
+    `has_sampling_weights` says that the weights are neither counts nor precisions, so that classic errors fail.
     `keys` holds the columns that say which group a row is in, and `times_by` any one that orders the rows.
     """
 
@@ -44,6 +45,7 @@ class Design:
     plan: Plan = field(default_factory=Plan)
     keys: pd.DataFrame | None = None
     times_by: pd.Series | None = None
+    has_sampling_weights: bool = False
 
     def __len__(self) -> int:
         return len(self.y)

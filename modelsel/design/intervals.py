@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import ndtri, stdtrit
 
 from modelsel.families import UNBOUNDED, Bounds
-from modelsel.numerics.arrays import Floats
+from modelsel.numerics.arrays import Floats, Indices
 from modelsel.tables.values.distinct import as_factor
 
 # Quantiles are kept at these normal scores, so that any level can be asked for later.
@@ -41,13 +41,29 @@ class Spread:
 
 
 @dataclass(frozen=True, eq=False)
+class RateError:
+    """How well a count's rate is known. Its logarithm has the standard error ‖factor · [1, x[columns] − centre]‖.
+    Over a large exposure, that outweighs the count's own noise, whose variance is `dispersion` times its mean."""
+
+    columns: Indices
+    centre: Floats
+    factor: Floats
+    dispersion: float
+
+    def root_spreads(self, fitted: Floats, x: Floats) -> Floats:
+        """The standard deviation of a new count's square root."""
+        errors = np.column_stack([np.ones(len(x)), x[:, self.columns] - self.centre]) @ np.transpose(self.factor)
+        return np.asarray(np.sqrt(self.dispersion + fitted * np.sum(errors**2, axis=1)) / 2)
+
+
+@dataclass(frozen=True, eq=False)
 class Calibration:
     """The errors of `count` out-of-fold predictions. They lie about `shifts`, and their typical size is `scales`, both
     interpolated at the predictions `knots`, times each of the `spreads`; `quantiles` are those of error over size.
 
     A filled column adds a normal error with its variance in `gaps`. `piles` are the ends of the possible range at
     which rows pile up. For counts all are on the scale √(mean + roots[0]), and an end b is the count b² − roots[1],
-    rounded inwards."""
+    rounded inwards. With an exposure, an interval is at least as wide as the `rate`'s own error makes it."""
 
     kind: ClassVar[str] = "calibrated"
 
@@ -60,6 +76,7 @@ class Calibration:
     spreads: Sequence[Spread] = ()
     gaps: Mapping[str, float] = field(default_factory=dict)
     piles: Bounds = UNBOUNDED
+    rate: RateError | None = None
 
     @property
     def columns(self) -> list[str]:
@@ -85,6 +102,10 @@ class Calibration:
             )
             for low, high, normal in self.multiples(level)
         )
+        if self.rate is not None:
+            margin = self.multiples(level)[0][2] * self.rate.root_spreads(fitted, x)
+            lower = np.minimum(lower, centre - margin)
+            upper = np.maximum(upper, centre + margin)
         if self.roots is not None:
             lower, upper = np.ceil(np.maximum(lower, 0) ** 2 - self.roots[1]), np.floor(upper**2 - self.roots[1])
             return np.minimum(lower, np.floor(fitted)) + 0.0, np.maximum(upper, np.ceil(fitted))

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from modelsel.design.domain import Domain
 from modelsel.design.encoder import Encoder
 from modelsel.design.groups import Groups
 from modelsel.design.intervals import Intervals
-from modelsel.design.response import BackTransform
+from modelsel.design.response import BackTransform, Tail
 from modelsel.errors import InputError
 from modelsel.families import UNBOUNDED, Bounds, Family, Gaussian
 from modelsel.numerics.arrays import Floats, Mask
@@ -34,8 +34,8 @@ class Predictor:
     `plan` reads new rows as the training rows were read.
     `back` undoes a transformed response. If `predicts_back`, the transform was only a way to fit, and predictions are
     in the column's own units. Whatever is in those units, prediction or interval, stops at the `bounds`. The
-    linear predictor stops at the `limits` before the offset, and the intercept of a known one of the `groups`, is
-    added.
+    linear predictor stops at the `limits`, and a log model goes on in a straight line in its `tail`. Then the offset
+    is added, and the intercept of a known one of the `groups`.
     """
 
     method: str
@@ -53,6 +53,7 @@ class Predictor:
     domain: Domain | None = None
     limits: Bounds = UNBOUNDED
     groups: Groups | None = None
+    tail: Tail | None = None
 
     @property
     def coefficients(self) -> pd.Series:
@@ -99,7 +100,8 @@ class Predictor:
         fitted, x = self._fitted(table)
         predictions = self._predictions(fitted)
         original = _one_for_each_row(np.where(np.isnan(predictions), np.nan, self.in_own_units(fitted)))
-        notes = find_doubts(self.encoder, self.domain, table, original, self.is_known(table))
+        is_limited = self._is_limited(x, table, original)
+        notes = find_doubts(self.encoder, self.domain, table, original, self.is_known(table), is_limited)
         columns = self.family.columns(predictions)
         ends = {}
         if level and self.family.interval_scale:
@@ -126,16 +128,30 @@ class Predictor:
 
     def _fitted(self, table: pd.DataFrame) -> tuple[Floats, Floats]:
         with np.errstate(all="ignore"):
-            x, offset = self.encoder.encode(table), self.encoder.offset_at(table)
-            linear = self.intercept + x @ self.slopes
-            eta = np.where(np.isfinite(linear), linear, np.nan).clip(*self.limits) + (0.0 if offset is None else offset)
-            if self.groups is not None:
-                eta = eta + self.groups.at(self.groups.places(table))
-            return np.clip(self.family.mean(np.where(np.isfinite(eta), eta, np.nan)), *self.fitted_bounds), x
+            x = self.encoder.encode(table)
+        return self._means(x, table), x
+
+    @np.errstate(all="ignore")
+    def _means(self, x: Floats, table: pd.DataFrame) -> Floats:
+        eta = _finite(self.intercept + x @ self.slopes).clip(*self.limits)
+        if self.tail is not None:
+            eta = self.tail.bent(eta)
+        if self.encoder.offsets:
+            eta = eta + self.encoder.offset_at(table)
+        if self.groups is not None:
+            eta = eta + self.groups.at(self.groups.places(table))
+        return np.clip(self.family.mean(_finite(eta)), *self.fitted_bounds)
+
+    def _is_limited(self, x: Floats, table: pd.DataFrame, predictions: Floats) -> Mask | None:
+        """Which of the `predictions`, in the response's own units, a limit has changed."""
+        if self.tail is None and self.bounds == self.limits == UNBOUNDED:
+            return None
+        free = replace(self, bounds=UNBOUNDED, limits=UNBOUNDED, tail=None)
+        unlimited = _one_for_each_row(free.in_own_units(free._means(x, table)))
+        return ~np.isclose(predictions, unlimited, rtol=1e-9, atol=0) & ~np.isnan(predictions)
 
     def _predictions(self, fitted: Floats) -> Floats:
-        values = self.in_own_units(fitted) if self.predicts_back else fitted
-        return np.where(np.isfinite(values), values, np.nan)
+        return _finite(self.in_own_units(fitted) if self.predicts_back else fitted)
 
     def _interval(self, fitted: Floats, x: Floats, table: pd.DataFrame, level: float) -> dict[str, Floats]:
         if self.intervals is None:
@@ -156,19 +172,30 @@ class Predictor:
         return {side: np.clip(values, *self.bounds) for side, values in zip(ends, undone, strict=True)}
 
 
+def _finite(values: Floats) -> Floats:
+    return np.where(np.isfinite(values), values, np.nan)
+
+
 def _one_for_each_row(predictions: Floats) -> Floats:
     return predictions[:, 0] if predictions.ndim > 1 else predictions
 
 
 def find_doubts(
-    encoder: Encoder, domain: Domain | None, table: pd.DataFrame, predictions: Floats, is_known: Mask | None = None
+    encoder: Encoder,
+    domain: Domain | None,
+    table: pd.DataFrame,
+    predictions: Floats,
+    is_known: Mask | None = None,
+    is_limited: Mask | None = None,
 ) -> list[str]:
     """Why the model should not be trusted on each row, which for most is empty. A warning counts each kind of doubt.
     The `predictions` are in the response's own units."""
     notes = [""] * len(table)
     new = {} if is_known is None else dict.fromkeys(np.flatnonzero(~is_known).tolist(), "new group")
     groups = "Predicted as an average group's, since the model has not seen their group: {rows}.", new
-    for summary, found in (groups, *_kinds(encoder, domain, table, predictions)):
+    limited = {} if is_limited is None else dict.fromkeys(np.flatnonzero(is_limited).tolist(), "limited")
+    limits = "A floor, a cap or a straight tail changed the prediction in {rows}.", limited
+    for summary, found in (groups, *_kinds(encoder, domain, table, predictions), limits):
         if found:
             _LOG.warning(summary.format(rows=counted(len(found), "row")))
         for row, note in found.items():

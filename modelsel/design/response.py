@@ -43,6 +43,17 @@ INVERSES: dict[str, tuple[Callable[..., Any], ...]] = {
 }
 
 
+@dataclass(frozen=True)
+class Tail:
+    """Past `start`, exp(eta) goes on in a straight line, whose slope is `slope` times the curve's there."""
+
+    start: float
+    slope: float
+
+    def bent(self, eta: Floats) -> Floats:
+        return np.asarray(np.minimum(eta, self.start) + np.log1p(self.slope * np.maximum(eta - self.start, 0)))
+
+
 def inverse_of(expression: Expression, values: Any, maths: Maths = ON_ARRAYS) -> Any:
     """The column's values at which `expression` has `values`; None if it cannot be undone."""
     if "column" in expression:

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from modelsel.design import expressions
+from modelsel.design import calendar, expressions
 from modelsel.design.choosing import other_columns, plain_specification, specify, spelt_out
 from modelsel.design.cleaning import as_pandas, as_table, clean, has_names
 from modelsel.design.formula import Specification
@@ -21,13 +21,22 @@ from modelsel.numerics.arrays import Indices
 from modelsel.numerics.checks.fences import Fences
 from modelsel.phrases import counted, listed
 from modelsel.tables import Column, Plan, learn_plan, match_column, row_phrase, select_columns
+from modelsel.tables.columns.plan import DECIMAL_YEARS
+from modelsel.tables.values.numbered_dates import are_decimal_years
 
 MIN_ROWS = 4
 
 
+class FarResponses(NamedTuple):
+    """Responses far from all others, which are kept: in words, and by their rows' positions."""
+
+    description: str
+    positions: Sequence[int]
+
+
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A table with its roles settled. `roles` maps "weights", "group", "time" and "folds" to a column or a vector.
+    """A table with its roles settled. `roles` maps weights, frequency, group, time and folds to a column or a vector.
 
     `missing` is fill, drop, or auto, which fills only if these rows have gaps. `found_groups` are the columns that were
     taken for the group unasked, `dated_by` a date that was given terms, and `readings` settle how some columns are
@@ -51,7 +60,9 @@ class Source:
     fences: Mapping[str, Fences] = field(default_factory=dict)
     codes: Mapping[str, list[float]] = field(default_factory=dict)
     strays: Sequence[int] = ()
+    drops_wild_rows: bool = False  # whether a value beyond the fences costs its row, where other gaps do
     gap_levels: Sequence[str] = ()
+    far_responses: FarResponses | None = None
 
     @cached_property
     def plan(self) -> Plan:
@@ -67,7 +78,10 @@ class Source:
         )
         # A label is never a number, so new rows may spell it in any way.
         texts = {name: Column("text") for name in labels if plan[name].kind == "number"}
-        return replace(plan, columns={**plan.columns, **texts, **self.readings}).with_gap_levels(self.gap_levels)
+        dates = {name: DECIMAL_YEARS for name in self._calendar_inputs if are_decimal_years(self.table[name])}
+        return replace(plan, columns={**plan.columns, **texts, **dates, **self.readings}).with_gap_levels(
+            self.gap_levels
+        )
 
     @property
     def group_columns(self) -> tuple[str, ...]:
@@ -99,11 +113,20 @@ class Source:
         """The columns that a formula treats as factors."""
         return [name for whole in self._variables if "call" in whole for name in _factor_columns(whole)]
 
+    @property
+    def _calendar_inputs(self) -> list[str]:
+        calls = (part for whole in self._variables if "call" in whole for part in expressions.parts(whole))
+        return expressions.columns_of(*(part for part in calls if part.get("call") in calendar.PARTS))
+
     @cached_property
     def fillable(self) -> list[str]:
         """Never a part of the response, or of an offset, which has no coefficient to allow for a guess."""
         fixed = {*self.response_inputs, *expressions.columns_of(*self._offsets)}
         return [name for name in self.inputs if name not in fixed]
+
+    @property
+    def has_durations(self) -> bool:
+        return self.specification.response[1].get("call") == "Surv"
 
     @property
     def response_inputs(self) -> list[str]:
@@ -133,6 +156,15 @@ class CompleteRows:
     weightless: int
     positions: Indices
     to_fill: int
+
+    def taking(self, rows: Indices) -> "CompleteRows":
+        return replace(
+            self,
+            predictors=self.predictors.iloc[rows],
+            response=self.response.iloc[rows],
+            roles={role: values[rows] for role, values in self.roles.items()},
+            positions=self.positions[rows],
+        )
 
 
 def settle_roles(
@@ -171,7 +203,8 @@ def settle_roles(
 
 def complete_rows(source: Source) -> CompleteRows:
     table, names = source.table, source.response_inputs
-    predictors = fenced(clean(table, source.inputs, source.plan), source.fences)
+    given = clean(table, source.inputs, source.plan)
+    predictors = fenced(given, source.fences)
     response = clean(table, names, source.plan) if source.vector is None else clean(source.vector.to_frame(), names)
     if source.strays:
         response = response.copy()
@@ -179,20 +212,23 @@ def complete_rows(source: Source) -> CompleteRows:
     roles = {role: _role_values(role, source) for role in source.roles}
     if (whole := source.specification.response[1]).get("call") == "cbind":
         trials = np.abs(expressions.evaluate(whole, response)[1:]).sum(axis=0)
-        roles["weights"] = roles.get("weights", pd.Series(1.0, table.index, name=names[0])) * trials
+        roles["trials"] = pd.Series(trials, table.index, name=names[0])
     gaps, others = predictors.isna().to_numpy(dtype=bool), [response, *roles.values()]
     lacking = gaps.any(axis=1) if gaps.any() else np.zeros(len(table), dtype=bool)
     if source.missing != "drop" and lacking.any():
         required = predictors.drop(columns=source.fillable)
         usable = required.notna().to_numpy(dtype=bool).all(axis=1)
+    elif source.fences and not source.drops_wild_rows:
+        required = given
+        usable = given.notna().to_numpy(dtype=bool).all(axis=1)
     else:
         required, usable = predictors, ~lacking
     usable = usable & ~np.column_stack([pd.isna(other.to_numpy()) for other in others]).any(axis=1)
     incomplete, missing = int(np.count_nonzero(~usable)), pd.Series()
     if incomplete:
         missing = pd.concat([pd.DataFrame(part).isna().sum() for part in (required, *others)]).groupby(level=0).max()
-    if "weights" in roles:
-        usable &= roles["weights"].to_numpy() > 0
+    for role in roles.keys() & {"weights", "frequency", "trials"}:
+        usable &= roles[role].to_numpy() > 0
     if not usable.all():
         predictors, response = predictors[usable], response[usable]
     values = {role: column.to_numpy()[usable] for role, column in roles.items()}
@@ -210,8 +246,13 @@ def _role_values(role: str, source: Source) -> pd.Series:
     column = clean(holder, [name], source.plan if isinstance(given, str) else None)[name]
     if isinstance(column.dtype, pd.CategoricalDtype) and not is_label:
         raise InputError(f"--{role} needs {'numbers or dates' if role == 'time' else 'numbers'}, and {name!r} is text.")
-    if role == "weights" and len(negative := np.flatnonzero(column < 0)):
-        raise InputError(f"The weight {name!r} is negative at {row_phrase(holder, negative[0])}.")
+    if role in ("weights", "frequency") and len(negative := np.flatnonzero(column < 0)):
+        raise InputError(f"The {role.removesuffix('s')} {name!r} is negative at {row_phrase(holder, negative[0])}.")
+    if role == "frequency" and len(broken := np.flatnonzero(column % 1 > 0)):
+        raise InputError(
+            f"The frequency {name!r} is {column.iloc[broken[0]]:g} at {row_phrase(holder, broken[0])}, and has to be a "
+            "whole number of cases. For other weights, give --weights."
+        )
     return column
 
 

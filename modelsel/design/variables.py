@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from modelsel.errors import InputError
 from modelsel.limits import MAX_LEVELS
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.tables.values.distinct import as_factor, level_name
+from modelsel.tables.values.numerals import PLAIN_NUMBER
 
 
 @dataclass(slots=True)
@@ -107,10 +109,14 @@ def numbers_of(label: str, expression: Expression, table: pd.DataFrame, width: i
 
 
 def places_among(levels: Sequence[str], names: Sequence[str]) -> list[int]:
-    """Each name's level, or −1. A column of only "01" and "02" is read as numbers, and so arrives as "1" and "2"."""
+    """Each name's level, or −1. A column of only "01" and "02" is read as numbers, so either side may lack the 0."""
     exact = {level: place for place, level in enumerate(levels)}
     if all(name in exact for name in names):
         return [exact[name] for name in names]
-    numbers = pd.to_numeric(pd.Series(levels), errors="coerce").dropna().drop_duplicates(keep=False)
-    places = {level_name(number): place for place, number in numbers.items()}
-    return [exact.get(name, places.get(name.removesuffix(".0"), -1)) for name in names]
+    numbers = pd.Series(list(map(_as_number, levels)), dtype=object).drop_duplicates(keep=False)
+    places = {number: place for place, number in numbers.items()}
+    return [exact.get(name, places.get(_as_number(name), -1)) for name in names]
+
+
+def _as_number(name: str) -> Decimal | str:
+    return Decimal(name) if PLAIN_NUMBER.fullmatch(name) and "e" not in name.lower() else name

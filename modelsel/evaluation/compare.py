@@ -16,6 +16,7 @@ from modelsel.evaluation.formulas import Models, stated, with_own_terms, with_th
 from modelsel.evaluation.stated import StatedModels
 from modelsel.methods.boosting import Boosting
 from modelsel.notes import Note
+from modelsel.numerics.arrays import Floats
 from modelsel.options import Options, option
 from modelsel.phrases import counted, figure
 from modelsel.results import Excerpt, Result, provenance
@@ -77,8 +78,26 @@ class Comparison(Result[Choice]):
         if not self.candidate.transforms_response:
             return self.chosen.rss
         design = self.study.design
-        squares = (design.y - self.candidate.predict(self.choice, self.choice.rows.design)) ** 2
+        squares = (design.y - self.fitted) ** 2
         return float(squares.sum() if design.weights is None else squares @ design.weights)
+
+    @cached_property
+    def fitted(self) -> Floats:
+        """In the response's own units, whatever scale the recommended method fits on."""
+        if not self.candidate.transforms_response:
+            return self.chosen.fitted
+        return self.candidate.predict(self.choice, self.design)
+
+    @property
+    def tuning_rmse(self) -> float:
+        """NaN for a method that was tuned on another scale, as in the `table`."""
+        return np.nan if self.candidate.is_rescaled else self.chosen.tuning_rmse
+
+    @property
+    def _unswayed(self) -> Candidate:
+        """Far responses can hide every signal, and so make the mean the recommendation."""
+        ranked = (self.candidates[name] for name in (self.recommended, *self.table["method"]) if name != "mean")
+        return next((candidate for candidate in ranked if candidate.may_be_recommended), self.candidate)
 
     @property
     def headline(self) -> str:

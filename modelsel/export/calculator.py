@@ -1,7 +1,7 @@
 """A workbook that predicts: one sheet for a row that is typed, and one for many that are pasted."""
 
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from openpyxl import Workbook
 from openpyxl.styles import PatternFill
@@ -10,20 +10,36 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from modelsel.design import DEFAULT_LEVEL, Predictor
 from modelsel.errors import InputError
-from modelsel.export.cells import BOLD, SHADED, saved, text_cell
+from modelsel.export.cells import BOLD, SHADED, new_workbook, saved, text_cell
 from modelsel.export.formulas import ROW, Formulas
-from modelsel.export.lowering import Lowered
+from modelsel.export.lowering import Lowered, with_numbered_groups
 from modelsel.export.nodes import Node, apply, in_order, total
+from modelsel.tables.columns.plan import FRACTION, Column
 
 MOST_INPUTS, MOST_WORKING = 500, 10_000
 MOST_FORMULAS, FEWEST_ROWS, MOST_ROWS = 60_000, 50, 1000
 _TYPED = PatternFill("solid", fgColor="FFF8E1")
-# A spreadsheet counts days from the end of 1899.
-_READINGS = {
-    "text": 'IF({0}&""="",NA(),{0}&"")',
-    "date": 'IF({0}&""="",NA(),{0}-25569)',
-    "number": 'IF({0}&""="",NA(),{0}+0)',
-}
+
+
+class _Cell(NamedTuple):
+    """How a spreadsheet holds a kind of input. Its `reading` gives the model's value, `scale` times the cell's."""
+
+    reading: str
+    number_format: str = "General"
+    unit: str = ""
+    scale: float = 1.0
+
+
+_TEXT = _Cell('{0}&""', "@")
+_DATE = _Cell("{0}-25569", "yyyy-mm-dd", "a date")  # a spreadsheet counts days from the end of 1899
+_DURATION = _Cell("ROUND({0}*86400,6)", "[h]:mm:ss", "hours:minutes:seconds", 86_400)
+_PERCENT = _Cell("{0}*100", "0.0#%", "%", 100)
+_FRACTION = _Cell("{0}+0", "0.0#%", "%")
+
+
+def _cell_for(how: Column) -> _Cell:
+    by_kind = {"text": _TEXT, "date": _DATE, "duration": _DURATION}
+    return by_kind.get(how.kind) or {"%": _PERCENT, FRACTION: _FRACTION}.get(how.unit, _Cell("{0}+0", unit=how.unit))
 
 
 def _levels(outputs: list[Node]) -> dict[str, list[Any]]:
@@ -39,7 +55,7 @@ def _levels(outputs: list[Node]) -> dict[str, list[Any]]:
 
 
 class _Calculator:
-    def __init__(self, model: Predictor) -> None:
+    def __init__(self, model: Predictor, book: Workbook) -> None:
         if len(model.inputs) > MOST_INPUTS:
             raise InputError(
                 f"This model reads {len(model.inputs):,} columns, and a calculator takes at most {MOST_INPUTS}. Use "
@@ -53,12 +69,13 @@ class _Calculator:
             "note": apply("if", count > 0, "outside the training range", "")
         }
         self.levels, self.constants = _levels(list(self.outputs.values())), list[list[Any]]()
-        self.book = Workbook(write_only=True)
+        self.book = book
 
     def _formulas(self, cells: list[str], first: int) -> tuple[list[str], Formulas]:
-        formulas, kinds = Formulas(first, self.constants), (self.model.plan[name].kind for name in self.model.inputs)
+        formulas = Formulas(first, self.constants)
         readings = (
-            _READINGS.get(kind, _READINGS["number"]).format(cell) for kind, cell in zip(kinds, cells, strict=True)
+            f'IF({cell}&""="",NA(),{_cell_for(self.model.plan[name]).reading.format(cell)})'
+            for name, cell in zip(self.model.inputs, cells, strict=True)
         )
         texts = formulas.write(list(self.outputs.values()), dict(zip(self.model.inputs, readings, strict=True)))
         if len(formulas.working) > MOST_WORKING:
@@ -77,12 +94,13 @@ class _Calculator:
         return sheet
 
     def _value(self, sheet: Any, name: str, value: Any, is_typed: bool = False) -> Any:
-        is_date = self.model.plan[name].kind == "date" and value is not None
+        held = _cell_for(self.model.plan[name])
         cell = text_cell(sheet, value if isinstance(value, str) else "")
-        if not isinstance(value, str):
-            cell.value = datetime(1970, 1, 1) + timedelta(round(value)) if is_date else value
-        if is_date or self.model.plan[name].kind == "text":
-            cell.number_format = "yyyy-mm-dd" if is_date else "@"
+        if value is None:
+            cell.value = None
+        elif not isinstance(value, str):
+            cell.value = datetime(1970, 1, 1) + timedelta(round(value)) if held is _DATE else value / held.scale
+        cell.number_format = held.number_format
         if is_typed:
             cell.fill = _TYPED
         return cell
@@ -111,7 +129,7 @@ class _Calculator:
         model, first = self.model, len(self.outputs) + 6
         cells = [f"B{first + place}" for place in range(len(model.inputs))]
         texts, formulas = self._formulas(cells, 6)
-        sheet = self._sheet("Calculator", [34, 26, 16, 16], formulas)
+        sheet = self._sheet("Calculator", [34, 26, 16, 16, 22], formulas)
         self._offer_levels(sheet, formulas, cells)
         title = _headings(sheet, f"Predicted {model.family.predicted(model.response)}", "", "", "")
         sheet.append([*title, None, *(f"={text}".replace(ROW, "1") for text in formulas.working)])
@@ -127,10 +145,11 @@ class _Calculator:
         for name, text in zip(self.outputs, texts, strict=True):
             sheet.append([*_headings(sheet, name), f"={text}".replace(ROW, "1")])
         sheet.append([])
-        sheet.append(_headings(sheet, "Column", "Value", "Least seen", "Greatest seen"))
+        sheet.append(_headings(sheet, "Column", "Value", "Least seen", "Greatest seen", "Unit"))
         for name in model.inputs:
-            ends = (self._value(sheet, name, float(end)) for end in self.ends.get(name, ()))
-            sheet.append([text_cell(sheet, name), self._value(sheet, name, self._start(name), True), *ends])
+            ends = [self._value(sheet, name, float(end)) for end in self.ends.get(name, ())] or [None, None]
+            unit = text_cell(sheet, _cell_for(model.plan[name]).unit)
+            sheet.append([text_cell(sheet, name), self._value(sheet, name, self._start(name), True), *ends, unit])
 
     def add_rows(self) -> None:
         inputs, headings = self.model.inputs, [*self.model.inputs, *self.outputs]
@@ -160,8 +179,9 @@ def _headings(sheet: Any, *texts: str) -> list[Any]:
 
 
 def calculator_bytes(model: Predictor) -> bytes:
-    calculator = _Calculator(model)
-    calculator.add_form()
-    calculator.add_rows()
-    calculator.add_constants()
-    return saved(calculator.book)
+    with new_workbook() as book:
+        calculator = _Calculator(with_numbered_groups(model), book)
+        calculator.add_form()
+        calculator.add_rows()
+        calculator.add_constants()
+        return saved(book)

@@ -10,7 +10,8 @@ import pandas as pd
 
 from modelsel.design import FUNCTIONS, BackTransform, Cloud, Domain, Encoder, Term, Variable, expressions, inverse_of
 from modelsel.design.groups import Groups
-from modelsel.design.intervals import Calibration, Intervals, NormalTheory, Spread
+from modelsel.design.intervals import Calibration, Intervals, NormalTheory, RateError, Spread
+from modelsel.design.response import Tail
 from modelsel.design.steps import STEPS
 from modelsel.errors import InputError
 from modelsel.export.model import FORMAT, VERSION, Document, Model
@@ -51,7 +52,15 @@ def _from_version_2(document: Document) -> Document:
     return document | {"version": 3, "bounds": [None, None], "limits": [None, None], "groups": None}
 
 
-_MIGRATIONS = {1: _from_version_1, 2: _from_version_2}
+def _from_version_3(document: Document) -> Document:
+    """No tail, and no error in a count's rate. Dates were moved to UTC."""
+    for column in document["plan"]["columns"].values():
+        if column.get("kind") in ("date", "unknown"):
+            column["in_utc"] = True
+    return document | {"version": 4, "tail": None}
+
+
+_MIGRATIONS = {1: _from_version_1, 2: _from_version_2, 3: _from_version_3}
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
@@ -108,6 +117,7 @@ def _model_of(document: Document) -> Model:
         None if domain is None else _domain_of(domain),
         _bounds_of(document["limits"]),
         document["groups"] and _groups_of(**document["groups"]),
+        None if document["tail"] is None else Tail(**_numeric_fields(document["tail"])),
     )
 
 
@@ -132,9 +142,17 @@ def _encoder_of(document: Document) -> Encoder:
         levels = None if v["levels"] is None else tuple(_texts(v["levels"]))
         unseen = tuple(_texts(v["unseen"]))
         variables.append(Variable(str(v["label"]), _checked(v["expression"]), levels, int(v["width"]), None, unseen))
-    terms = [Term(str(t["name"]), tuple(t["variables"]), tuple(t["every_level"])) for t in document["terms"]]
+    terms = [_term_of(term, len(variables)) for term in document["terms"]]
     steps = [STEPS[step.pop("kind")](**step) for step in document["steps"]]
     return Encoder(variables, terms, document["intercept"] is not None, steps, list(map(_checked, document["offsets"])))
+
+
+def _term_of(fields: Document, variables: int) -> Term:
+    term = Term(str(fields["name"]), tuple(fields["variables"]), tuple(fields["every_level"]))
+    are_places = all(type(member) is int and 0 <= member < variables for member in term.variables)
+    if not (are_places and all(type(every) is bool for every in term.every_level)):
+        raise ValueError(f"{term.name!r} is not a term")
+    return term
 
 
 def _bounds_of(ends: list[float | None]) -> Bounds:
@@ -160,7 +178,9 @@ def _calibration_of(fields: Document) -> Calibration:
         for spread in fields.pop("spreads")
     ]
     roots, piles = None if roots is None else tuple(_numbers(roots)), _bounds_of(fields.pop("piles"))
-    return Calibration(roots=roots, spreads=spreads, gaps=gaps, piles=piles, **_numeric_fields(fields))
+    rate = fields.pop("rate", None)
+    rate = rate and RateError(np.array(rate.pop("columns"), dtype=np.intp), **_numeric_fields(rate))
+    return Calibration(roots=roots, spreads=spreads, gaps=gaps, piles=piles, rate=rate, **_numeric_fields(fields))
 
 
 def _domain_of(fields: Document) -> Domain:

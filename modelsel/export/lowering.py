@@ -1,6 +1,8 @@
 """Lower a model to arithmetic, conditions and piecewise polynomials. Every printer starts from this."""
 
+import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial, reduce
 from itertools import pairwise
 from math import prod
@@ -28,8 +30,9 @@ from modelsel.export.nodes import (
 )
 from modelsel.export.terms import Terms
 from modelsel.families import UNBOUNDED
+from modelsel.numerics.arrays import Floats
 from modelsel.numerics.glm.likelihoods import LARGEST_LOG_MEAN
-from modelsel.tables.columns.plan import GAP_LEVEL
+from modelsel.tables.columns.plan import GAP_LEVEL, Column
 
 _MEANS: dict[str, Callable[[Node], Node]] = {
     "identity": lambda eta: eta,
@@ -39,8 +42,18 @@ _MEANS: dict[str, Callable[[Node], Node]] = {
 _MEANS["hazard"] = _MEANS["log"]
 
 
+def _greatest(values: list[Node], labels: Sequence[str]) -> tuple[Node, Node]:
+    """The greatest value, and the label of the first that has it. Halving keeps the expressions shallow."""
+    if len(values) == 1:
+        return values[0], constant(labels[0])
+    half = len(values) // 2
+    first, first_label = _greatest(values[:half], labels[:half])
+    second, second_label = _greatest(values[half:], labels[half:])
+    return most(first, second), apply("if", first >= second, first_label, second_label)
+
+
 def _softmax(family: Any, etas: list[Node]) -> list[Node]:
-    top = reduce(most, etas)
+    top = _greatest(etas, family.levels)[0]
     whole = total(odds := [_MEANS["log"](eta - top) for eta in etas])
     return [own / whole for own in odds]
 
@@ -58,10 +71,7 @@ def _median(family: Any, risk: Node) -> dict[str, Node]:
 
 
 def _with_class(levels: Sequence[str], chances: list[Node]) -> dict[str, Node]:
-    """The first of the likeliest."""
-    top, likeliest = reduce(most, chances), constant(levels[-1])
-    for level, chance in zip(levels[-2::-1], chances[-2::-1], strict=True):
-        likeliest = apply("if", chance >= top, level, likeliest)
+    likeliest = _greatest(chances, levels)[1]
     return {"class": likeliest} | {f"p_{level}": chance for level, chance in zip(levels, chances, strict=True)}
 
 
@@ -70,6 +80,19 @@ _FURTHER: dict[str, Callable[[Any, Node], dict[str, Node]]] = {
     "logit": lambda family, chance: {"class": apply("if", chance > family.threshold, *family.levels[::-1])},
     "hazard": _median,
 }
+
+
+def with_numbered_groups(model: Predictor) -> Predictor:
+    """Labels that are all short whole numbers are read as numbers, so that 001 finds the group 1 in any program."""
+    keys = model.groups.keys if model.groups else {}
+    numbered = {
+        name: Column()
+        for name, labels in keys.items()
+        if name not in model.encoder.inputs
+        and all(re.fullmatch(r"[0-9]{1,15}", label) for label in labels)
+        and len(set(map(int, labels))) == len(set(labels))
+    }
+    return replace(model, plan=replace(model.plan, columns={**model.plan.columns, **numbered}))
 
 
 class Lowered:
@@ -112,8 +135,11 @@ class Lowered:
         """The linear predictors, of which only a multinomial model has several."""
         model, etas, count = self.model, [], prod(self.model.family.eta_shape)
         for output, intercept in enumerate(np.ravel(model.intercept)):
-            parts = [clip(self.terms.summed(intercept, model.slopes.reshape(-1, count)[:, output]), *model.limits)]
-            parts += map(self.terms.value, model.encoder.offsets)
+            linear = clip(self.terms.summed(intercept, model.slopes.reshape(-1, count)[:, output]), *model.limits)
+            if tail := model.tail:
+                beyond = clip(linear - tail.start, 0, None)
+                linear = clip(linear, None, tail.start) + apply("ln", 1 + tail.slope * beyond)
+            parts = [linear, *map(self.terms.value, model.encoder.offsets)]
             if model.groups is not None:
                 own = model.groups.intercepts.reshape(-1, count)[:, output]
                 parts.append(lookup(self.group, range(len(own)), own, 0.0))
@@ -180,9 +206,8 @@ class Lowered:
         if isinstance(intervals, Calibration):
             return self._calibrated(intervals, level)
         assert intervals is not None
-        x, factor = self.terms.matrix(), intervals.factor
-        parts = [total(x, row[1:], row[0] - row[1:] @ intervals.centre) ** 2 for row in factor if row.any()]
-        margin = apply("sqrt", total(parts, start=intervals.sigma**2)) * intervals.multiples(level)[1]
+        variance = intervals.sigma**2 + _squared_error(self.terms.matrix(), intervals.centre, intervals.factor)
+        margin = apply("sqrt", variance) * intervals.multiples(level)[1]
         return fitted - margin, fitted + margin
 
     def _calibrated(self, found: Calibration, level: float) -> tuple[Node, Node]:
@@ -198,6 +223,12 @@ class Lowered:
             )
             for low, high, normal in found.multiples(level)
         )
+        if rate := found.rate:
+            x = self.terms.matrix()
+            variance = _squared_error([x[column] for column in rate.columns], rate.centre, rate.factor)
+            margin = apply("sqrt", rate.dispersion + fitted * variance) * (found.multiples(level)[0][2] / 2)
+            lower = least(lower, centre - margin)
+            upper = most(upper, centre + margin)
         if roots is not None:
             lower, upper = apply("ceil", clip(lower, 0, None) ** 2 - roots[1]), apply("floor", upper**2 - roots[1])
             return least(lower, apply("floor", fitted)), most(upper, apply("ceil", fitted))
@@ -211,6 +242,11 @@ class Lowered:
         x = self.known[spread.column]
         curve, places = (lookup, spread.levels) if spread.levels else (interpolated, spread.knots)
         return _or_else(curve(x, places, spread.factors), spread.otherwise)
+
+
+def _squared_error(x: list[Node], centre: Floats, factor: Floats) -> Node:
+    """‖factor · [1, x − centre]‖²."""
+    return total([total(x, row[1:], row[0] - row[1:] @ centre) ** 2 for row in factor if row.any()])
 
 
 def _or_else(x: Node, otherwise: object) -> Node:

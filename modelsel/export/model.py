@@ -13,7 +13,7 @@ from modelsel.files import write_atomically
 from modelsel.plain_data import plain
 
 FORMAT = "modelsel-model"
-VERSION = 3
+VERSION = 4
 Document = dict[str, Any]
 
 
@@ -42,6 +42,7 @@ class Model(Predictor):
             "predicts_back": self.predicts_back,
             "bounds": self.bounds,
             "limits": self.limits,
+            "tail": self.tail and asdict(self.tail),
             "groups": self.groups and asdict(self.groups),
             "intervals": self.intervals and {"kind": self.intervals.kind} | asdict(self.intervals),
             "domain": self.domain and asdict(self.domain),

@@ -7,6 +7,7 @@ from operator import mul
 from typing import Any, cast
 
 import numpy as np
+import pandas as pd
 
 from modelsel.design import FUNCTIONS, Encoder, Expression, Variable, calendar
 from modelsel.export.nodes import NOTHING, Node, apply, constant, lookup, pieces, total
@@ -72,8 +73,9 @@ class Terms:
             return x, {float(place): name for place, name in enumerate(names) if name in levels}
         if labels:
             return x, {float(place): label for place, label in enumerate(labels, 1) if label in levels}
-        is_text = expression.get("column") in self.texts
-        return x, {level if is_text else float(level): level for level in levels}
+        if expression.get("column") in self.texts:
+            return x, {level: level for level in levels}
+        return x, {float(pd.to_numeric(level, errors="coerce")): level for level in levels}
 
     def value(self, expression: Expression) -> Node:
         return self.columns(expression)[0]

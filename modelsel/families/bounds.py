@@ -1,36 +1,54 @@
-"""The range that a response can take, as far as its training values tell."""
+"""The floor and the cap of a response, where its training values give evidence of one."""
 
 import numpy as np
 
-from modelsel.numerics.arrays import Floats, Mask
+from modelsel.numerics.arrays import Floats, Indices, Mask
 
 Bounds = tuple[float, float]
 UNBOUNDED: Bounds = (-np.inf, np.inf)
+# Fewer rows may all be positive by chance.
 FEWEST_ROWS = 10
-LONGEST_RATING = 10
-# Rows pile up at a value, or crowd a limit, if this many of them and this share lie there.
-PILE_ROWS, PILE_SHARE = 5, 0.02
+# Rows pile up at a value if this many of them, and this share, lie there.
+PILE_ROWS = 5
+PILE_SHARE = 0.02
+# Rounding alone makes ties, but about as many next to the end as at it.
+PILE_OVER_NEIGHBOUR = 1.5
+# The width of the band under a share's whole, and of the one beside it.
+NEAR_WHOLE = 0.05
 
 
-def possible_range(y: Floats, is_series: bool = False) -> Bounds:
-    """An amount keeps its sign, a share or a percentage that comes near its whole stays within it, and a rating stays
-    on its scale. Any other end at which rows pile up is a floor or a cap. A series may go on growing."""
-    low, high = float(y.min()), float(y.max())
+def possible_range(y: Floats, times: Indices | None = None) -> Bounds:
+    """An end at which rows pile up is a floor or a cap. An amount that is never negative stays so, unless its rows have
+    `times`: a series may go on falling."""
+    low = float(y.min())
+    high = float(y.max())
     if len(y) < FEWEST_ROWS or low == high:
         return UNBOUNDED
-    if low == 1 and high <= LONGEST_RATING and (y == np.round(y)).all():
-        return low, high
-    floor, ceiling = 0.0 if low >= 0 else -np.inf, 0.0 if high <= 0 else np.inf
-    for whole in (100.0, 1.0) if low >= 0 and not is_series else ():
-        if high == whole or (high < whole and is_pile(y > 0.95 * whole)):
-            ceiling = whole
-    return low if _piles_at_top(-y) else floor, high if _piles_at_top(y) else ceiling
+    floor = 0.0 if low >= 0 and (times is None or is_pile(y == 0)) else -np.inf
+    return low if _piles_at_top(-y, times) else floor, _cap(y, times)
 
 
-def _piles_at_top(y: Floats) -> bool:
-    """Rounding alone makes ties, but no more at the end than next to it."""
+def _cap(y: Floats, times: Indices | None) -> float:
+    """A share or a percentage piles up just under its whole."""
+    if _piles_at_top(y, times):
+        return float(y.max())
+    for whole in (1.0, 100.0):
+        bands = np.floor((whole - y) / (NEAR_WHOLE * whole))
+        if 0 <= y.min() <= y.max() <= whole and _outnumbers(bands == 0, bands == 1, times):
+            return whole
+    return np.inf
+
+
+def _piles_at_top(y: Floats, times: Indices | None) -> bool:
     top = y == y.max()
-    return is_pile(top) and bool(top.sum() > 1.5 * np.count_nonzero(y == y[~top].max()))
+    return _outnumbers(top, y == y[~top].max(), times)
+
+
+def _outnumbers(end: Mask, neighbour: Mask, times: Indices | None) -> bool:
+    """A series must have been at the end in both its halves, or it may only be passing through."""
+    if not is_pile(end) or end.sum() <= PILE_OVER_NEIGHBOUR * neighbour.sum():
+        return False
+    return times is None or bool(times[end].min() < np.median(times) < times[end].max())
 
 
 def is_pile(rows: Mask) -> bool:

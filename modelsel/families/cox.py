@@ -1,5 +1,6 @@
 """A time to an event, by Cox's proportional hazards. y is the time, with its sign turned where it was censored."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -12,7 +13,7 @@ from modelsel.families.family import Asked, Family, Pair
 from modelsel.families.joint import JointFamily
 from modelsel.families.metric import Metric
 from modelsel.notes import Note
-from modelsel.numerics.arrays import Floats, Mask
+from modelsel.numerics.arrays import EPSILON, Floats, Indices, Mask
 from modelsel.numerics.glm.fitting import Estimate
 from modelsel.numerics.glm.likelihoods import LARGEST_LOG_MEAN, LEAST_INFORMATION, Outcomes
 from modelsel.numerics.joint.assumptions import concordance, hazards_drift
@@ -23,6 +24,9 @@ from modelsel.tables.values.distinct import as_factor, level_name
 
 MOST_TIMES = 1000
 _EVENTS = {"true", "yes", "dead", "died", "death", "deceased", "event", "failed"}
+_NO_EVENTS = {"0", "false", "no", "alive", "censored"}
+# In a column of such a name, a 1 or a yes may mean that there was no event.
+_REVERSED = re.compile(r"censor|cnsr|alive|living|survived|surviving", re.IGNORECASE)
 
 
 def _deviances(y: Floats, risk: Floats) -> Floats:
@@ -31,6 +35,13 @@ def _deviances(y: Floats, risk: Floats) -> Floats:
     risks = risk[sets.order]
     losses[np.asarray(sets.order)[sets.events]] = 2 * np.log(sets.at_risk(risks) / risks[sets.events])
     return losses
+
+
+def _tied(times: Floats) -> Floats:
+    """Times that differ only by rounding, as differences of decimals do, made equal, to R's tolerance."""
+    distinct, places = np.unique(times, return_inverse=True)
+    is_new = np.append(True, np.diff(distinct) > EPSILON**0.5 * np.abs(distinct).mean())
+    return np.asarray(distinct[is_new][np.cumsum(is_new) - 1][places])
 
 
 @dataclass(frozen=True)
@@ -45,8 +56,13 @@ class Cox(JointFamily):
     regression = "Cox survival regression"
     name, title, link_name, section = "cox", "Cox", "hazard", "survival"
     metric = Metric("deviance", "partial deviance", _deviances, 1.0, ("concordance",), has_origin=False)
-    takes, has_order = ("status", "event", "Surv"), False
+    takes = ("status", "event", "Surv")
+    has_order = False
     scale, ratio, separation = "log hazard", "hazard ratio", "tell which rows' events come first"
+
+    def __post_init__(self) -> None:
+        if len(self.times) != len(self.hazards):
+            raise ValueError("its baseline hazard does not match its times")
 
     @classmethod
     def suits(cls, asked: Asked, values: Any) -> bool:
@@ -62,20 +78,31 @@ class Cox(JointFamily):
         events = [code for code in codes if code.lower() in _EVENTS]
         if asked.event is not None:
             events = [code for code in codes if code == level_name(asked.event)]
-        elif "censor" in f"{asked.status} {label.partition(',')[2]}".lower():  # a yes may then mean no event
+        elif _REVERSED.search(f"{asked.status} {label.partition(',')[2]}"):
             events = [code for code in events if code.lower() not in ("true", "yes")]
         elif codes in (["0", "1"], ["1", "2"], ["1"]):
             events = codes[-1:]
+        elif len(codes) == 1 and codes[0].lower() in _NO_EVENTS:
+            raise InputError(
+                f"The status is {codes[0]} in every row. A survival model needs some rows that end in an event."
+            )
         if len(events) != 1:
             raise InputError(f"The status holds {listed(codes)}. Say with --event which of those ends a time.")
         return cls((), events[0])
 
     def coded(self, values: Any, label: str) -> Floats:
-        times, status = Family.coded(self, values.first, label), as_factor(values.second)
+        times = _tied(Family.coded(self, values.first, label))
+        status = as_factor(values.second)
         return np.where(times < 0, -1e149, np.where(np.asarray(status, dtype=object) == self.event, times, -times))
 
     def impossible(self, y: Floats) -> tuple[Mask, str]:
         return y == -1e149, "a time has to be 0 or more"
+
+    def parts(self, y: Floats) -> list[Floats]:
+        return [np.abs(y), self.strata(y)]
+
+    def sample_size(self, part: Part) -> int:
+        return int(self.strata(part.outcomes.y).sum())
 
     def strata(self, y: Floats) -> Floats:
         return ~np.signbit(y) * 1.0
@@ -127,10 +154,11 @@ class Cox(JointFamily):
         return pd.Series(slopes, names[1:], name="coefficient", dtype=float)
 
     def closeness(self, part: Part, estimate: Estimate) -> dict[str, Any]:
-        return super().closeness(part, estimate) | {"concordance": concordance(part.outcomes.y, estimate.eta)}
+        ranking = concordance(part.outcomes.y, estimate.eta, part.outcomes.weights)
+        return super().closeness(part, estimate) | {"concordance": ranking}
 
-    def drift(self, outcomes: Outcomes, eta: Floats, parts: Floats) -> tuple[Floats, int]:
-        return hazards_drift(outcomes.y, outcomes.weights, eta, parts), 1
+    def drift(self, outcomes: Outcomes, eta: Floats, x: Floats, owners: Indices) -> tuple[Floats, Indices]:
+        return hazards_drift(outcomes.y, outcomes.weights, eta, x, owners), np.bincount(owners)
 
     def predicted(self, response: str) -> str:
         return "relative hazard"

@@ -62,6 +62,7 @@ class Family(Likelihood, ABC):
     remedy: ClassVar[str] = "Firth's estimates"  # what is then reported
     takes: ClassVar[tuple[str, ...]] = ()  # of the options that only some families have, and of cbind and Surv
     has_residuals: ClassVar[bool] = True  # whether a prediction is a mean that the response can be compared with
+    has_precision_weights: ClassVar[bool] = False  # whether its variance takes up the weights' scale, as in R's lm
     has_order: ClassVar[bool] = True  # whether y's numbers say which response is the higher
 
     # Reading the response.
@@ -92,6 +93,10 @@ class Family(Likelihood, ABC):
         """The values that it cannot have, and the rule that they break."""
         return np.zeros(len(y), dtype=bool), ""
 
+    def parts(self, y: Floats) -> list[Floats]:
+        """What a predictor must not restate."""
+        return [y]
+
     def strata(self, y: Floats) -> Floats | None:
         """The classes to spread evenly over the folds."""
         return None
@@ -103,7 +108,7 @@ class Family(Likelihood, ABC):
             {} if strata is None else {f"is {level}": int(np.sum(strata == k)) for k, level in enumerate(self.levels)}
         )
 
-    def possible_range(self, y: Floats, is_series: bool) -> Bounds:
+    def possible_range(self, y: Floats, times: Indices | None) -> Bounds:
         """Where predictions must be stopped, since the link does not stop them."""
         return UNBOUNDED
 
@@ -144,6 +149,10 @@ class Family(Likelihood, ABC):
 
     def estimate(self, part: Part, columns: Indices) -> Estimate:
         return self.estimates(part, columns, [len(columns)])[0]
+
+    def sample_size(self, part: Part) -> int:
+        """What BIC and AICc count."""
+        return part.summary.count
 
     @abstractmethod
     def criterion(self, part: Part, rule: str | float) -> Criterion:

@@ -26,7 +26,7 @@ def _squared_errors(y: Floats, mean: Floats) -> Floats:
 class Gaussian(Family):
     name, link_name, section = "gaussian", "identity", "numbers"
     metric = Metric("rmse", "RMSE", _squared_errors, 0.5)
-    is_quadratic = has_dispersion = True
+    is_quadratic = has_dispersion = has_precision_weights = True
     interval_scale, misfit, mean_misfit = "response", "rss", "mse"
 
     @classmethod
@@ -48,8 +48,8 @@ class Gaussian(Family):
     def log_density(self, y: Floats, eta: Floats) -> Floats:
         return -_squared_errors(y, eta) / 2
 
-    def possible_range(self, y: Floats, is_series: bool) -> Bounds:
-        return possible_range(y, is_series)
+    def possible_range(self, y: Floats, times: Indices | None) -> Bounds:
+        return possible_range(y, times)
 
     def notes(self, asked: Asked, label: str, y: Floats, mean: float) -> list[Note]:
         """Ages and prices are whole too, but lie far from zero; ratings and row numbers lack the long right tail."""

@@ -1,7 +1,7 @@
 """What the families share whose likelihood has constants or risk sets that tie the rows together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 import numpy as np
@@ -47,7 +47,7 @@ class JointFamily(Family, JointLikelihood):
         return [self.problem(part).fit(columns[:count]) for count in counts]
 
     def criterion(self, part: Part, rule: str | float) -> Criterion:
-        return GlmCriterion.of(part.summary, rule)
+        return GlmCriterion.of(replace(part.summary, count=self.sample_size(part)), rule)
 
     def walk(self, part: Part, structure: TermStructure, start: Mask) -> Walk:
         return JointWalk(self.problem(part), structure, start)
@@ -72,6 +72,6 @@ class JointFamily(Family, JointLikelihood):
     def closeness(self, part: Part, estimate: Estimate) -> dict[str, Any]:
         return {"deviance": estimate.deviance, "separated": estimate.separated}
 
-    def drift(self, outcomes: Outcomes, eta: Floats, parts: Floats) -> tuple[Floats, int] | None:
-        """χ² for each of the `parts` of eta acting alike throughout, with its degrees of freedom."""
+    def drift(self, outcomes: Outcomes, eta: Floats, x: Floats, owners: Indices) -> tuple[Floats, Indices] | None:
+        """For each of the `owners` of x's rows, χ² for its effect being alike throughout, and its freedom."""
         return None

@@ -16,7 +16,7 @@ from modelsel.notes import Note
 from modelsel.numerics.arrays import EPSILON, Floats
 from modelsel.numerics.glm.likelihoods import LEAST_INFORMATION, Outcomes
 from modelsel.numerics.joint.objectives import Classes, Objective
-from modelsel.phrases import listed
+from modelsel.phrases import counted, listed
 from modelsel.tables.values.distinct import as_factor
 
 MOST_CLASSES = 50
@@ -37,11 +37,12 @@ class ClassFamily(JointFamily):
     @classmethod
     def levels_of(cls, values: Any, label: str) -> tuple[str, ...]:
         levels = tuple(as_factor(values).remove_unused_categories().categories)
-        if not 2 <= len(levels) <= MOST_CLASSES:
-            raise InputError(
-                f"The response {label!r} has {len(levels):,} values ({listed(levels, 4)}). A response needs to be "
-                f"numbers, or to have from 2 to {MOST_CLASSES} classes."
-            )
+        found = f"The response {label!r} has {counted(len(levels), 'value')} ({listed(levels, 4)})"
+        if len(levels) < 2:
+            raise InputError(f"{found}, so there is nothing to predict.")
+        if len(levels) > MOST_CLASSES:
+            advice = "Merge its rare classes" if isinstance(values, pd.Categorical) else "Give --family gaussian"
+            raise InputError(f"{found}, and a {cls.name} model takes at most {MOST_CLASSES} classes. {advice}.")
         return levels
 
     def coded(self, values: Any, label: str) -> Floats:

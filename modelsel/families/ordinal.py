@@ -12,7 +12,7 @@ from scipy.special import expit
 from modelsel.errors import InputError
 from modelsel.families.family import Asked
 from modelsel.families.multinomial import ClassFamily
-from modelsel.numerics.arrays import Floats
+from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.glm.likelihoods import LEAST_INFORMATION, Outcomes
 from modelsel.numerics.joint.assumptions import odds_drift
 from modelsel.numerics.joint.objectives import OrderedClasses
@@ -75,8 +75,9 @@ class Ordinal(ClassFamily):
         cuts = [f"{lower}|{upper}" for lower, upper in pairwise(self.levels)]
         return pd.Series(np.append(slopes, self.cuts), [*names[1:], *cuts], name="coefficient")
 
-    def drift(self, outcomes: Outcomes, eta: Floats, parts: Floats) -> tuple[Floats, int]:
-        return odds_drift(outcomes.y, outcomes.weights, eta, np.array(self.cuts), parts), len(self.cuts) - 1
+    def drift(self, outcomes: Outcomes, eta: Floats, x: Floats, owners: Indices) -> tuple[Floats, Indices]:
+        statistics = odds_drift(outcomes.y, outcomes.weights, eta, np.array(self.cuts), x, owners)
+        return statistics, np.bincount(owners) * (len(self.cuts) - 1)
 
     def subject(self, response: str) -> str:
         return f"odds of a higher {response} are"

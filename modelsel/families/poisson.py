@@ -63,6 +63,9 @@ class Poisson(DiscreteFamily):
         rule = "a count has to be a whole number, 0 or more. For a rate, give the count as the response and its base as"
         return (y < 0) | (y != np.round(y)), f"{rule} --exposure"
 
+    def class_counts(self, y: Floats) -> dict[str, int]:
+        return {"is above zero": int(np.count_nonzero(y))}
+
     def closeness(self, part: Part, estimate: Estimate) -> dict[str, Any]:
         ratio = self.dispersion(part.outcomes, self.mean(estimate.eta), estimate.rank)
         return super().closeness(part, estimate) | {"dispersion": ratio}

@@ -11,7 +11,7 @@ from modelsel.families.bounds import Bounds
 from modelsel.families.family import Asked
 from modelsel.families.glm import GlmFamily
 from modelsel.families.metric import Metric
-from modelsel.numerics.arrays import Floats, Mask
+from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.numerics.glm.fitting import fit_glm
 from modelsel.numerics.glm.likelihoods import LARGEST_LOG_MEAN, Outcomes
 from modelsel.numerics.glm.loss import power_deviances
@@ -74,7 +74,7 @@ class Gamma(GlmFamily):
     def impossible(self, y: Floats) -> tuple[Mask, str]:
         return y <= 0, "a gamma response has to be above zero. For amounts with zeros, give --family tweedie"
 
-    def possible_range(self, y: Floats, is_series: bool) -> Bounds:
+    def possible_range(self, y: Floats, times: Indices | None) -> Bounds:
         return 0.0, np.inf
 
     def subject(self, response: str) -> str:
@@ -132,6 +132,9 @@ class Tweedie(Gamma):
 
     def impossible(self, y: Floats) -> tuple[Mask, str]:
         return y < 0, "a Tweedie response has to be 0 or more"
+
+    def class_counts(self, y: Floats) -> dict[str, int]:
+        return {"is above zero": int(np.count_nonzero(y))}
 
     @property
     def keys(self) -> dict[str, Any]:

@@ -55,7 +55,7 @@ class ComponentsResult(Result[ComponentsChoice]):
 
     @property
     def path_errors(self) -> dict[str, Floats]:
-        return path_errors(self.study, self.family, self.models)
+        return path_errors(self.study, self.candidate, self.choice, self.models)
 
     @property
     def _steps(self) -> Floats:

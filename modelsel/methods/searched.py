@@ -120,7 +120,7 @@ class SearchResult(Result[SearchChoiceType]):
     @property
     def bic(self) -> float:
         """As R's BIC()."""
-        return self.estimate.criterion(self.choice.rows.summary, "bic")
+        return self.estimate.criterion(self.choice.rows.summary, "bic", self.family.sample_size(self.choice.rows.whole))
 
     @property
     def score_phrase(self) -> str:

@@ -37,8 +37,8 @@ def _parse_levels(value: Any) -> list[Any]:
 
 @dataclass(frozen=True, eq=False)
 class Options:
-    """In Python, `weights`, `group`, `time` and `folds` also take a vector, `folds` a scikit-learn splitter or its
-    pairs of training and test positions, and `test` a table or a pair (X, y).
+    """In Python, `weights`, `frequency`, `group`, `time` and `folds` also take a vector, `folds` a scikit-learn
+    splitter or its pairs of training and test positions, and `test` a table or a pair (X, y).
 
     The last few come from the analysis: whether it `predicts`; whether it takes the rows `as_given`, as R would;
     its name, if it works `row_by_row` and so cannot stream;
@@ -51,7 +51,8 @@ class Options:
     exclude: Names = _model(None, "Columns to leave out.", "COLUMNS", repeats=True)
     formula: str | None = _model(None, "'y ~ a * b + log(c)', in place of a response and predictors.", "TEXT")
     keep: Names = _model(None, "A term never dropped or penalised.", "TERM", repeats=True)
-    weights: Any = _model(None, "Weights, as in R's lm.", "COLUMN")
+    weights: Any = _model(None, "How much each row counts. Their scale does not matter.", "COLUMN")
+    frequency: Any = _model(None, "How many cases each row stands for.", "COLUMN")
     family: str = _model(
         "auto", "Default: by the response: its classes, or else gaussian.", choices=("auto", *FAMILIES)
     )
@@ -66,7 +67,14 @@ class Options:
         "auto", "Missing predictors. Default: fill where the aim is prediction.", choices=("auto", "fill", "drop")
     )
     wild: str = _model(
-        "auto", "A cell far from all others. Default: missing, but kept by fit.", choices=("auto", "missing", "keep")
+        "auto",
+        "A cell far from all others. Default: in a predictor, missing where the aim is prediction; else kept.",
+        choices=("auto", "missing", "keep"),
+    )
+    limits: str = _model(
+        "auto",
+        "A floor, cap or straight tail for the predictions. Default: learnt, unless R's numbers are asked for.",
+        choices=("auto", "learnt", "none"),
     )
     preprocess: Any = _model(
         None, f"For spectra: a list of {', '.join(TREATMENTS)}.", "none|auto|STEPS", parse=_parse_preprocess
@@ -145,9 +153,12 @@ class Options:
         return "drop" if self.missing == "auto" and not self.predicts else self.missing
 
     @property
-    def mends_rows(self) -> bool:
-        """Whether a wild cell counts as missing."""
-        return self.wild == "missing" or (self.wild == "auto" and not self.as_given and self.rng == "numpy")
+    def sets_wild_predictors_aside(self) -> bool:
+        return self.wild == "missing" or (self.wild == "auto" and self.predicts and self.rng == "numpy")
+
+    @property
+    def learns_limits(self) -> bool:
+        return self.limits == "learnt" or (self.limits == "auto" and self.rng == "numpy")
 
     @property
     def needing_memory(self) -> list[str]:
@@ -155,6 +166,7 @@ class Options:
         kind = asked_kind(self) or Gaussian
         in_use = {
             self.row_by_row: bool(self.row_by_row),
+            "--frequency": self.frequency is not None,
             "--trials": self.trials is not None,
             "--status": self.status is not None,
             "--model": bool(self.rivals),
@@ -173,4 +185,5 @@ class Options:
     @property
     def roles(self) -> dict[str, Any]:
         named = {role: None if self.is_off(role) else getattr(self, role) for role in ("group", "time")}
-        return {"weights": self.weights, **named, "folds": self.folds if np.ndim(self.folds) else self.fold_column}
+        folds = self.folds if np.ndim(self.folds) else self.fold_column
+        return {"weights": self.weights, "frequency": self.frequency, **named, "folds": folds}

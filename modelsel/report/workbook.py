@@ -9,13 +9,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment
 from openpyxl.utils import get_column_letter
 
 from modelsel import progress
-from modelsel.export.cells import BOLD, SHADED, UNWRITABLE, saved, text_cell
+from modelsel.export.cells import BOLD, SHADED, UNWRITABLE, new_workbook, saved, text_cell
 from modelsel.report.blocks import Note, Paragraph, Section, Table, flattened
 from modelsel.report.cells import with_index
 from modelsel.report.outline import Item
@@ -49,12 +48,12 @@ def workbook_bytes(
     notes = [("Title", title), ("Introduction", text or ""), *_notes(own, results), *provenance.entries(results)]
     notes += [("Command", command)] if command else [("Python call", call) for call in provenance.calls(results)]
     notes += [(f"Sheet: {name}", about) for name, about, _ in sheets]
-    book = Workbook(write_only=True)
-    _write_notes(book.create_sheet("Notes"), [note for note in notes if note[1]])
-    for done, (name, _, frame) in enumerate(sheets):
-        progress.announce("Writing the workbook", done, len(sheets))
-        _write_table(book.create_sheet(name), frame)
-    return saved(book)
+    with new_workbook() as book:
+        _write_notes(book.create_sheet("Notes"), [note for note in notes if note[1]])
+        for done, (name, _, frame) in enumerate(sheets):
+            progress.announce("Writing the workbook", done, len(sheets))
+            _write_table(book.create_sheet(name), frame)
+        return saved(book)
 
 
 def _tables(sections: Sequence[Section], results: Sequence[Result[Any]]) -> Iterator[tuple[str, str, pd.DataFrame]]:

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 import numpy as np
 
 from modelsel.design import Design, Encoder, Variable
+from modelsel.errors import InputError
 from modelsel.families import Family
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.linear.summary import RowSummary, merge, without
@@ -45,6 +46,8 @@ class Rows:
     `treatments` are those of the spectra that `--preprocess` leaves to choose from, if it was given.
     `is_rerun` marks an outer fold or a resample, of whose analysis nothing is read but the chosen model.
     `shrinks_groups` says that the aim is prediction, so that any groups get intercepts.
+    `has_limits` lets a model learn a floor, a cap and a straight tail from these rows.
+    `obstacle` says why these rows cannot be cross-validated, if they cannot.
     """
 
     design: Design
@@ -57,6 +60,8 @@ class Rows:
     treatments: tuple[Treatments, ...] = ()
     is_rerun: bool = False
     shrinks_groups: bool = False
+    has_limits: bool = False
+    obstacle: str | None = None
     # Rows of which these have other terms or another response, and whose learnt steps they share.
     base: "Rows | None" = field(default=None, repr=False)
     _kept: dict[tuple[str, int], Any] = field(default_factory=dict, init=False, repr=False)
@@ -115,6 +120,8 @@ class Rows:
 
     def fold(self, number: int) -> Fold:
         """A split, prepared once for every method if the memory allows. Steps are learnt again nowhere else."""
+        if self.obstacle:
+            raise InputError(self.obstacle)
         cells = min(len(self.index), self.width) * self.width + self.design.learns * len(self.design) * self.width
         fits = cells * len(self.folds.splits) <= CACHED_FOLD_CELLS
         return self._keep("fold", number, fits, lambda: self._fold(number))

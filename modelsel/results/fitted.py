@@ -10,25 +10,22 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
 
-from modelsel.design import DEFAULT_LEVEL, Design, columns_of
+from modelsel.design import DEFAULT_LEVEL, Design
 from modelsel.export.model import Model
 from modelsel.families import Family
-from modelsel.families.joint import JointFamily
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.checks.screening import standard_scores
 from modelsel.phrases import figure
 from modelsel.resampling import one_blas_thread
 from modelsel.results.diagnostics import Diagnostics, diagnose
 from modelsel.results.predictor import bare_model, finished_model
+from modelsel.results.proportionality import proportionality
 from modelsel.results.standard_errors import StandardErrors
 from modelsel.scoring.assessment import Assessment
 from modelsel.scoring.intervals import calibration
 from modelsel.scoring.nested import nested, on_holdout
 from modelsel.study import Candidate, Choice, Procedure, Study, treatment_of
 
-MOST_TESTED = 12
 ChoiceType = TypeVar("ChoiceType", bound=Choice, covariant=True)
 
 
@@ -171,21 +168,7 @@ class Fitted(Generic[ChoiceType]):
     @cached_property
     def proportionality(self) -> pd.DataFrame | None:
         """For the largest terms, a test that each acts alike at all times, or at all the cuts between classes."""
-        family, design = self.distribution, self.design
-        if not isinstance(family, JointFamily) or family.eta_shape or not self.slopes.any():
-            return None
-        encoder, eta = design.encoder, self.choice.linear.eta(design)
-        sources = [
-            " × ".join(columns_of(*(encoder.variables[k].expression for k in t.variables))) for t in encoder.terms
-        ]
-        parts = pd.DataFrame((design.x * self.slopes).T).groupby(np.repeat(sources, np.diff(encoder.starts))).sum()
-        parts = parts.loc[parts.std(axis=1).loc[lambda sizes: sizes > 0].nlargest(MOST_TESTED).index]
-        found = family.drift(design.outcomes(), eta, standard_scores(parts.to_numpy().T).T)
-        if found is None or not found[1]:
-            return None
-        return pd.DataFrame(
-            {"term": parts.index, "statistic": found[0], "df": found[1], "p": chdtrc(found[1], found[0])}
-        )
+        return proportionality(self.choice)
 
     @cached_property
     def diagnostics(self) -> Diagnostics:

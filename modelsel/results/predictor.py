@@ -33,7 +33,7 @@ def bare_model(study: Study, candidate: Candidate, choice: Choice) -> Model:
         back,
         candidate.transforms_response,
         candidate.bounds(choice) if back or "column" in design.response.expression else UNBOUNDED,
-        limits=choice.linear.limits,
+        tail=choice.linear.tail,
         groups=groups,
     )
 

@@ -43,5 +43,6 @@ def _written(name: str, value: Any) -> str:
         return repr(value)
     if isinstance(value, dict) and all(isinstance(item, str) for item in (*value, *value.values())):
         return repr(value)
+    study_roles = ("weights", "frequency", "group", "time")
     literal = isinstance(value, list | tuple) and all(isinstance(item, str | int | float) for item in value)
-    return repr(list(value)) if literal and len(value) <= 120 and name not in ("weights", "group", "time") else name
+    return repr(list(value)) if literal and len(value) <= 120 and name not in study_roles else name

@@ -22,7 +22,7 @@ from modelsel.results.fitted import ChoiceType, Fitted
 from modelsel.results.influences import Influences
 from modelsel.scoring.nested import nested
 from modelsel.structure.leaks import without_columns
-from modelsel.study import idle_indicators, treatment_notes
+from modelsel.study import Candidate, idle_indicators, treatment_notes
 
 MOST_EXCERPT_ROWS = 15
 
@@ -135,7 +135,7 @@ class Result(Fitted[ChoiceType]):
     @property
     def notes(self) -> list[Note]:
         reading = (Note("reading", text) for text in self.study.origin.notes)
-        return [*reading, *self.study.notes, *self.leak_notes, *self.own_notes]
+        return [*reading, *self.study.notes, *self.leak_notes, *self.far_notes, *self.own_notes]
 
     @property
     def leaks(self) -> list[str]:
@@ -161,6 +161,25 @@ class Result(Fitted[ChoiceType]):
             f"{error} Unless you will know {they} before the response, leave {they} out with --exclude."
         )
         return [Note("leak", text, columns=leaks, score=score)]
+
+    @cached_property
+    def far_notes(self) -> list[Note]:
+        study = self.study.original
+        if (far := study.far_responses) is None:
+            return []
+        rest = study.rows.subset(np.setdiff1d(study.rows.index, far.positions))
+        [found] = nested(replace(study, rows=rest, memory={}), [self._unswayed])
+        they = "them" if len(far.positions) > 1 else "it"
+        error = (
+            f" Without {they}, the {found.metric.label} is {figure(found.score)}." if np.isfinite(found.score) else ""
+        )
+        text = f"{far.description} Every row is used.{error} To leave {they} out, give --wild missing."
+        return [Note("far-response", text, cells=far.description, error=error, score=found.score)]
+
+    @property
+    def _unswayed(self) -> Candidate:
+        """What would be fitted but for the far responses."""
+        return self.candidate
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data that is strict JSON: None stands where there is no number."""

@@ -48,7 +48,8 @@ class StandardErrors:
         elif asked is None and dependence.ordered:
             asked = "hac"
         kind = JointErrors if isinstance(choice.distribution, JointFamily) else StandardErrors
-        return kind(choice, asked or ("robust" if choice.overdispersion else independent))
+        is_uneven = choice.overdispersion or choice.rows.design.has_sampling_weights
+        return kind(choice, asked or ("robust" if is_uneven else independent))
 
     @property
     def basis(self) -> Indices:
@@ -190,7 +191,8 @@ class StandardErrors:
                 "ones take the rows as independent. To allow for the groups, make them a term, or add (1 | g)."
             )
         elif suited != self.kind and self.choice.variance_ratio is None:
-            why = {"hac": "the rows' order in time", "cluster": "the groups", "robust": "the overdispersion"}[suited]
+            uneven = "the overdispersion" if self.choice.overdispersion else "the weights"
+            why = {"hac": "the rows' order in time", "cluster": "the groups", "robust": uneven}[suited]
             text = f"These {self.kind} standard errors ignore {why}, so they may be too small."
         elif self.kind == "cluster" and self._groups < ENOUGH_GROUPS:
             text = f"With only {self._groups} groups, clustered intervals tend to be somewhat too narrow."

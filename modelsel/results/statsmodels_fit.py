@@ -1,5 +1,6 @@
-"""The chosen model as a statsmodels result, at our own coefficients. This file loads only when one is asked for."""
+"""The chosen model as a statsmodels result, with our standard errors. This file loads only when one is asked for."""
 
+import warnings
 from dataclasses import replace
 from typing import Any, NoReturn
 
@@ -10,25 +11,29 @@ from statsmodels.genmod import families
 from statsmodels.genmod.generalized_linear_model import GLM, GLMResults, GLMResultsWrapper
 from statsmodels.iolib.summary2 import Summary
 from statsmodels.regression import linear_model
+from statsmodels.regression.mixed_linear_model import MixedLM, MixedLMParams
 
-from modelsel.design import INTERCEPT, as_pandas
+from modelsel.design import as_pandas
 from modelsel.errors import InputError
 from modelsel.families.glm import GlmFamily
 from modelsel.numerics.arrays import Floats
-from modelsel.numerics.linear.covariance import Covariance, Linearised
 from modelsel.results.predictor import bare_model
 from modelsel.results.standard_errors import NO_ERRORS, JointErrors, StandardErrors
+from modelsel.results.statsmodels_errors import adopt_covariance
+from modelsel.results.statsmodels_joint import joint_fit
 from modelsel.results.statsmodels_terms import Exog, described
 from modelsel.study import Candidate, Choice, Study
 
-_COVARIANCE_TYPES = {"robust": "HC3", "cluster": "cluster", "hac": "HAC"}
+# statsmodels' pseudo-inverse then keeps eight digits.
+MOST_CONDITION = 1e7
 
 
 def statsmodels_fit(study: Study, candidate: Candidate, errors: StandardErrors) -> Any:
-    """OLS, WLS or GLM results. A shrunken model has no standard errors, and is what `fit_regularized` returns."""
+    """statsmodels' own fit wherever that can reach our coefficients. A shrunken model has no standard errors, and is
+    what `fit_regularized` returns."""
     choice = errors.choice
     if isinstance(errors, JointErrors):
-        return _joint_fit(errors)
+        return joint_fit(errors)
     design, structure = choice.rows.design, choice.rows.design.structure
     terms = list(range(len(structure))) if choice.estimate is None else choice.terms
     columns = np.arange(design.x.shape[1]) if choice.estimate is None else choice.estimate.basis
@@ -42,34 +47,23 @@ def statsmodels_fit(study: Study, candidate: Candidate, errors: StandardErrors) 
         return RegularizedResultsWrapper(ShrunkenResults(model, parameters))
     if not len(errors.estimates):
         return model.fit()
-    results = (_glm_results if isinstance(model, GLM) else _least_squares_results)(model, parameters, errors.linear)
-    if errors.kind != "classic":
-        _set_covariance(results, _COVARIANCE_TYPES[errors.kind], errors.covariance)
+    if isinstance(model, MixedLM):
+        return _mixed_fit(model, errors)
+    results = (_glm_results if isinstance(model, GLM) else _least_squares_results)(model, parameters, errors)
+    if errors.kind != "classic" or choice.variance_ratio is not None:
+        adopt_covariance(results, errors, errors.covariance.matrix)
     return (GLMResultsWrapper if isinstance(model, GLM) else linear_model.RegressionResultsWrapper)(results)
 
 
-def _joint_fit(errors: JointErrors) -> Any:
-    """statsmodels' own fit to the chosen columns. These models of its have no weights, and it reads no formula here."""
-    from statsmodels.discrete.discrete_model import MNLogit
-    from statsmodels.duration.hazard_regression import PHReg
-    from statsmodels.miscmodels.ordinal_model import OrderedModel
-
-    choice, design, family = errors.choice, errors.choice.rows.design, errors.choice.distribution
-    if choice.estimate is None or choice.estimate.separated or design.weights is not None:
-        raise InputError(f"statsmodels has no {family.name} model with weights or a penalty. Use the result itself.")
-    exog = pd.DataFrame(design.x[:, errors.basis], columns=np.array(design.encoder.column_names)[errors.basis])
-    slopes, quiet = choice.slopes[errors.basis], {"method": "newton", "disp": False}
-    if family.eta_shape:
-        start = np.vstack([choice.intercept, slopes])[:, 1:].ravel("F")
-        return MNLogit(design.y, pd.concat([pd.Series(1.0, exog.index, name=INTERCEPT), exog], axis=1)).fit(
-            start, **quiet
-        )
-    if not family.levels:
-        return PHReg(np.abs(design.y), exog, family.strata(design.y), offset=design.offset, ties="efron").fit()
-    cuts = errors.estimates[errors.columns < 0]
-    return OrderedModel(design.y, exog, design.offset, "logit").fit(
-        np.r_[slopes, cuts[0], np.log(np.diff(cuts))], **quiet
-    )
+def _mixed_fit(model: Any, errors: StandardErrors) -> Any:
+    """The errors of the coefficients are lme4's, which take the variances as known."""
+    start = MixedLMParams.from_components(errors.estimates, cov_re=np.array([[errors.choice.variance_ratio or 1e-10]]))
+    with warnings.catch_warnings(action="ignore"):  # of a variance at zero, which the result's own notes tell of
+        fit = model.fit(start)
+    matrix = np.nan_to_num(np.array(fit.cov_params()))
+    matrix[: model.k_fe, : model.k_fe] = errors.covariance.matrix
+    adopt_covariance(fit._results, errors, matrix)
+    return fit
 
 
 def _model(choice: Choice, exog: pd.DataFrame, has_intercept: bool) -> Any:
@@ -78,42 +72,52 @@ def _model(choice: Choice, exog: pd.DataFrame, has_intercept: bool) -> Any:
         endog, family = pd.Series(design.y, exog.index, name=label), choice.distribution.in_statsmodels(families)
         return GLM(endog, exog, family, design.offset, var_weights=design.weights, hasconst=has_intercept)
     endog = pd.Series(design.target, exog.index, name=label if design.offset is None else f"{label} - offset")
+    if design.weights is None and choice.variance_ratio is not None:
+        return MixedLM(endog, exog, choice.rows.dependence.groups)
     if design.weights is None:
         return linear_model.OLS(endog, exog, hasconst=has_intercept)
     return linear_model.WLS(endog, exog, design.weights, hasconst=has_intercept)
 
 
-def _glm_results(model: Any, parameters: Floats, linear: Linearised) -> Any:
-    """With no iteration, which would leave Firth's estimates. statsmodels' own rank misses a very small column."""
-    model.df_model, model.df_resid = len(parameters) - model.k_constant, linear.spare
-    start = model.fit(start_params=parameters, maxiter=0)
-    results = OffsetGLMResults(model, parameters, linear.inverse @ linear.inverse.T, linear.variance)
-    results.method, results.mle_settings, results.fit_history = start.method, start.mle_settings, start.fit_history
+def _is_within_reach(errors: StandardErrors) -> bool:
+    """Whether statsmodels' own fit gives these coefficients. It takes a very small column for zero, loses the digits of
+    timestamps and raw powers, and has no Firth's estimates, nor weights in a mixed model."""
+    choice = errors.choice
+    is_plain = choice.variance_ratio is None and not (choice.estimate and choice.estimate.separated)
+    return is_plain and np.linalg.cond(errors.linear.triangle) < MOST_CONDITION
+
+
+def _glm_results(model: Any, parameters: Floats, errors: StandardErrors) -> Any:
+    linear = errors.linear
+    if _is_within_reach(errors):
+        fit = model.fit(start_params=parameters, tol=1e-12)
+        results = OffsetGLMResults(model, np.asarray(fit.params), np.asarray(fit.normalized_cov_params), fit.scale)
+    else:
+        model.df_model = len(parameters) - model.k_constant
+        model.df_resid = linear.spare
+        fit = model.fit(start_params=parameters, maxiter=0)
+        results = OffsetGLMResults(model, parameters, linear.inverse @ linear.inverse.T, linear.variance)
+    results.method = fit.method
+    results.mle_settings = fit.mle_settings
+    results.fit_history = fit.fit_history
     results.converged = True
+    results.use_t = not linear.known_variance
     return results
 
 
-def _least_squares_results(model: Any, parameters: Floats, linear: Linearised) -> Any:
-    """The last steps of model.fit(). Its own first steps take a very small column for zero, or invert cross-products,
-    which timestamps and raw powers do not survive."""
+def _least_squares_results(model: Any, parameters: Floats, errors: StandardErrors) -> Any:
+    linear = errors.linear
+    if _is_within_reach(errors):
+        results = model.fit()._results
+        results.effects = model.wendog @ linear.directions  # without these, anova_lm ignores the weights
+        return results
     inverse = linear.inverse
     model.pinv_wexog, model.normalized_cov_params = inverse @ linear.directions.T, inverse @ inverse.T
     model.rank, model.wexog_singular_values = len(inverse), np.linalg.svd(linear.triangle, compute_uv=False)
     kind = linear_model.OLSResults if isinstance(model, linear_model.OLS) else linear_model.RegressionResults
     results = kind(model, parameters, normalized_cov_params=model.normalized_cov_params)
-    results.effects = model.wendog @ linear.directions  # without these, anova_lm ignores the weights
+    results.effects = model.wendog @ linear.directions
     return results
-
-
-def _set_covariance(results: Any, kind: str, covariance: Covariance) -> None:
-    """What `get_robustcov_results` sets."""
-    results.cov_type, results.cov_kwds = kind, {"description": f"Standard errors are {covariance.description}."}
-    results.cov_params_default = covariance.matrix
-    if np.isfinite(covariance.df):
-        results.df_resid_inference = covariance.df
-        results.use_t = results.cov_kwds["use_t"] = True
-    if kind == "cluster":
-        results.n_groups = int(covariance.df) + 1
 
 
 def _with_offset(model: Any, exog: Any, transform: bool, **keywords: Any) -> dict[str, Any]:
@@ -148,7 +152,7 @@ class OffsetGLMResults(GLMResults):
         is_named = isinstance(exog, pd.DataFrame) and exog.columns.tolist() != self.model.exog_names
         means = np.asarray(self.predict(exog, is_named, exposure, offset))
         trials = {"n_trials": n_trials} if isinstance(self.model.family, families.Binomial) else {}
-        return self.model.family.get_distribution(means, 1.0, var_weights, **trials)
+        return self.model.family.get_distribution(means, self.scale, var_weights, **trials)
 
 
 class ShrunkenResults(RegularizedResults):

@@ -90,9 +90,8 @@ class Assessment:
     @property
     def concordance(self) -> float:
         """Within each fold, and then averaged, as `auc` is."""
-        each = [
-            concordance(*fold) for fold in np.split(np.array([self.observed, self.predicted]), self.fold_starts, axis=1)
-        ]
+        folds = np.split(np.array([self.observed, self.predicted, self.weights]), self.fold_starts, axis=1)
+        each = [concordance(*fold) for fold in folds]
         return float(pd.Series(each).mean(skipna=not self.failures))
 
     @property
@@ -146,7 +145,8 @@ class Assessment:
 
     def sentence(self, response: str, against_the_mean: bool) -> str:
         if self.failures:
-            return f"Its prediction error could not be measured ({self.failures[0].rstrip('.')})."
+            cause = self.failures[0].removeprefix("fold 1: ").rstrip(".")
+            return f"Its prediction error could not be measured ({cause})."
         low, high = self.interval
         spread = f" (95% interval {figure(low)} to {figure(high)})" if np.isfinite(high) else ""
         source = f"by nested {self.scheme}" if self.nested else f"on {self.scheme}"

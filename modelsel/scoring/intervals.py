@@ -14,6 +14,7 @@ from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.resampling import numbered
 from modelsel.scoring.horizon import for_forecasts
 from modelsel.scoring.nested import out_of_fold
+from modelsel.scoring.rates import rate_error
 from modelsel.scoring.spreads import learn_shifts, learn_spreads
 from modelsel.study import Candidate, Study
 
@@ -40,6 +41,8 @@ def calibration(study: Study, candidate: Candidate, model: Model, is_known: bool
     groups = None if is_known else study.rows.dependence.groups
     worth = 1.0 if groups is None else _worth(errors[some], numbered(groups[index[some]]))
     found = calibrate(observed[some], predicted[some], inputs, counts, gaps, model.fitted_bounds, worth)
+    if counts and study.design.offset is not None and not is_known:
+        found = replace(found, rate=rate_error(model, study.design))
     if not study.is_ordered or study.is_streamed:
         return found
     order = study.rows.dependence.units[index]

@@ -1,7 +1,7 @@
 """The ways in which a table may date its rows: by dates or by periods, in its columns or its row labels."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +11,10 @@ from modelsel.design import Source, clean
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats
 from modelsel.tables import Plan, column_kinds, learn_plan
+from modelsel.tables.columns.kinds import may_hold_dates
+from modelsel.tables.columns.plan import DECIMAL_YEARS
 from modelsel.tables.values.dates import QUARTER
+from modelsel.tables.values.numbered_dates import are_decimal_years
 
 _BIRTH = re.compile(r"birth|born|\bdob\b", re.IGNORECASE)
 TIME_NAME = re.compile(
@@ -25,6 +28,8 @@ _YEAR_AND_PART = r"^\D*(?:(\d\d?)\D+)?((?:1[5-9]|2[01])\d\d)\D*(\d{1,4})?\D*$"
 PROBED_ROWS = 200
 MOST_PERIODS = 400  # within a longer one, as the days of a year are
 MOST_UNDATED = 0.1
+# A correlation that leaves room for a span that was rounded, or taken in logarithms.
+SAME_SPAN = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +74,17 @@ def clocks_of(source: Source) -> Iterator[Clock]:
     periods = sorted(set(named) - {*spared, *source.response_inputs}, key=lambda n: (_PERIODS.index(n.lower()), n))
     leading = (Clock(" and ".join(periods[: k + 1]), tuple(periods[: k + 1])) for k in range(len(periods)))
     yield from [clock for clock in leading if _tells_rows_apart(clock, table)][:1]
-    yield from (clock for clock in _counters(table) if clock.name not in {*spared, *source.response_inputs, *periods})
+    taken = {*spared, *source.response_inputs, *periods, *(clock.name for clock in written)}
+    yield from (clock for clock in _counters(table) if clock.name not in taken)
+
+
+def ends_the_response(times: Floats, starts: Iterable[Floats], y: Floats) -> bool:
+    """Whether y is the time from another date to this one, as a stay is from admission to discharge."""
+    response = pd.Series(y)
+    with np.errstate(all="ignore"):
+        alone = abs(response.corr(pd.Series(times)))
+        spans = [response.corr(pd.Series(times - start)) for start in starts]
+    return any(span > max(SAME_SPAN, alone + 1e-9) for span in spans)
 
 
 def _counters(table: pd.DataFrame) -> Iterator[Clock]:
@@ -109,6 +124,7 @@ def dates_of(table: pd.DataFrame) -> list[Clock]:
 
 def _written(table: pd.DataFrame) -> Iterator[Clock]:
     """A clock for each column of dates, or of periods as text."""
+    yield from _numbered(table)
     if not (worded := [place for place, dtype in enumerate(table.dtypes.tolist()) if dtype.kind not in "iufb"]):
         return
     head = table.iloc[:PROBED_ROWS, worded]
@@ -120,6 +136,18 @@ def _written(table: pd.DataFrame) -> Iterator[Clock]:
                 yield Clock(name, (name,), replace(plan, columns={name: replace(plan[name], day_first=day_first)}))
         elif _texts(head[name].dropna()).is_unique and _tells_rows_apart(clock := Clock(name, (name,)), head):
             yield from [clock] if _tells_rows_apart(clock, table) else []
+
+
+def _numbered(table: pd.DataFrame) -> Iterator[Clock]:
+    """A clock for each column of numbers that are dates."""
+    names = table.columns.tolist()
+    suspects = [name for name, suspect in zip(names, may_hold_dates(table), strict=True) if suspect]
+    plan = learn_plan(table, suspects) if suspects else Plan()
+    for name, dtype in zip(names, table.dtypes.tolist(), strict=True):
+        if dtype.kind in "iuf" and plan[name].kind == "date":
+            yield Clock(name, (name,), plan.restricted_to([name]))
+        elif dtype.kind == "f" and TIME_NAME.fullmatch(name) and are_decimal_years(table[name]):
+            yield Clock(name, (name,), Plan({name: DECIMAL_YEARS}))
 
 
 def _tells_rows_apart(clock: Clock, table: pd.DataFrame) -> bool:

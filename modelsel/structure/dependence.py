@@ -13,7 +13,7 @@ from modelsel.numerics.arrays import Floats, Indices
 from modelsel.options import Options
 from modelsel.phrases import counted, listed
 from modelsel.resampling import Dependence, numbered
-from modelsel.structure.clocks import MOST_UNDATED, Clock
+from modelsel.structure.clocks import MOST_UNDATED, Clock, ends_the_response
 from modelsel.structure.copies import find_copies, joined
 from modelsel.structure.groups import Grouping, group_numbers
 from modelsel.structure.leaks import without_columns
@@ -101,6 +101,9 @@ def _strongest_series(
         undated = without_columns(design.encoder, [source.dated_by])
         x = undated.encode(design.table) if undated.terms else np.zeros((len(x), 1))
     for clock, times in dated.items():
+        starts = (own for other, own in dated.items() if other.plan and other.name != clock.name)
+        if clock.plan and ends_the_response(times, starts, design.y):
+            continue
         is_predictor = any(name in source.inputs and name != source.dated_by for name in clock.columns[:1])
         correlation = serial_correlation(x, design.target, rows, times, is_predictor)
         if clock.only_counts and correlation and (correlation < COUNTER_CORRELATION or _is_sorted_by(design)):

@@ -1,4 +1,4 @@
-"""Keep a few far values from deciding a model: repeated nines get a term, and a wild cell counts as missing."""
+"""Far values. Repeated nines get a term, a predictor's wild cell may count as missing, and a far response is named."""
 
 import re
 from dataclasses import replace
@@ -9,6 +9,7 @@ import pandas as pd
 
 from modelsel.design import CompleteRows, Source, Specification, expressions, float_columns
 from modelsel.design.building import learn_response
+from modelsel.design.source import FarResponses
 from modelsel.errors import InputError
 from modelsel.families.family import Pair
 from modelsel.notes import Note
@@ -44,15 +45,28 @@ def settle_far_values(source: Source, rows: CompleteRows, options: Options, whol
     strays = _stray_responses(source, rows, x, y) & (
         options.family in ("auto", "gaussian") and len(source.response_inputs) == 1
     )
-    if not (cells or strays.any()):
-        return source
-    note = _wild_note(rows, [*cells, *([(source.response_inputs[0], strays)] if strays.any() else [])])
-    if not options.mends_rows:
+    if cells:
+        source = _with_wild_predictors(source, _wild_note(rows, cells), wild, options)
+    if strays.any():
+        named = _wild_note(rows, [(source.response_inputs[0], strays)])
+        source = _with_far_responses(source, named, rows.positions[strays].tolist(), options)
+    return source
+
+
+def _with_wild_predictors(source: Source, found: str, wild: dict[str, Fences], options: Options) -> Source:
+    if not options.sets_wild_predictors_aside:
         advice = "These results take the rows as they are, as R would; --wild missing counts such a value as missing."
-        return replace(source, notes=[*source.notes, Note("wild", f"{note} {advice}", cells=note, is_mended=False)])
+        return replace(source, notes=[*source.notes, Note("wild", f"{found} {advice}", cells=found, is_mended=False)])
     advice = "So that it decides nothing, such a value counts as missing; if it is real, give --wild keep."
-    mended = Note("wild", f"{note} {advice}", cells=note, is_mended=True)
-    return replace(source, notes=[*source.notes, mended], fences=wild, strays=rows.positions[strays].tolist())
+    note = Note("wild", f"{found} {advice}", cells=found, is_mended=True)
+    return replace(source, notes=[*source.notes, note], fences=wild, drops_wild_rows=options.wild == "missing")
+
+
+def _with_far_responses(source: Source, found: str, positions: list[int], options: Options) -> Source:
+    if options.wild != "missing":
+        return replace(source, far_responses=FarResponses(found, positions))
+    note = Note("wild-response", f"{found} As --wild missing asks, such a row is left out.")
+    return replace(source, notes=[*source.notes, note], strays=positions)
 
 
 def response_as_numbers(source: Source, rows: CompleteRows) -> Floats | None:

@@ -7,31 +7,39 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import Design, Encoder, Fill, expressions, float_columns, indicator_of
+from modelsel.numerics.arrays import Floats
 from modelsel.numerics.checks import restating
+from modelsel.structure.clocks import TIME_NAME
 
 PROBED_ROWS = 1000
 ROWS_PER_LEVEL = 5
 
 
 def find_leaks(design: Design) -> list[str]:
-    if not design.family.has_order:
-        return []
     rows = slice(None, None, len(design) // PROBED_ROWS + 1)
-    table, y = design.table.iloc[rows], design.y[rows]
+    table = design.table.iloc[rows]
     table = table.loc[:, ~table.columns.isin(expressions.columns_of(*design.encoder.offsets))]
-    numbers, gaps = table.loc[:, float_columns(table)], table.isna()
+    found = {name for part in design.family.parts(design.y[rows]) for name in _restating(table, part)}
+    return [name for name in table.columns if name in found] if found else []
+
+
+def _restating(table: pd.DataFrame, y: Floats) -> set[str]:
+    numbers = table.loc[:, float_columns(table)]
+    gaps = table.isna()
     x = numbers.to_numpy(dtype=np.float64)
     found = {name for name in gaps.columns[gaps.any()] if restating.by_gaps(gaps[name].to_numpy(), y)}
-    monotone = numbers.columns[restating.never_turn(x, y)]
-    found |= {name for name in monotone if restating.by_order(numbers[name].values, y)}
+    for name in numbers.columns[restating.never_turn(x, y)]:
+        if restating.by_order(numbers[name].to_numpy(), y, may_be_time=bool(TIME_NAME.fullmatch(name))):
+            found.add(name)
     for name, factor in table.loc[:, ~float_columns(table)].items():
         means = pd.Series(y, factor.index).groupby(factor.array, observed=True).transform("mean").to_numpy()
         if factor.nunique() * ROWS_PER_LEVEL <= len(y) and restating.by_order(means, y):
             found.add(name)
+    found.update(numbers.columns[restating.by_equality(x, y)])
     rest = ~numbers.columns.isin(found)
     if rest.any() and len(np.unique(y)) > 2:
         found.update(numbers.columns[rest][restating.by_arithmetic(x[:, rest], y)])
-    return [name for name in table.columns if name in found] if found else []
+    return found
 
 
 def without_columns(encoder: Encoder, names: Collection[str]) -> Encoder:

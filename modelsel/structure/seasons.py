@@ -1,34 +1,42 @@
 """Offer a date's trend and seasons as terms."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from modelsel.design import Source, calendar, call
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.checks.alike import adds_to_plane
 from modelsel.phrases import listed
-from modelsel.structure.clocks import MOST_UNDATED, dates_of
+from modelsel.structure.clocks import MOST_UNDATED, dates_of, ends_the_response
 from modelsel.structure.probe import Probe
 
 DAYS_IN = {"month": 365.25, "weekday": 7.0, "hour": 1.0}
 LEVEL = 0.01
 TESTED_ROWS = 5000
+CHANCE = 2.0  # standard errors of a correlation
 
 
 def with_calendar(source: Source, probe: Probe, excluded: set[str]) -> Source:
     """With terms for the first date that is the named time, is all there is, or is seen to move the response."""
     table = source.table.loc[:, ~source.table.columns.duplicated(False)]
-    for clock in dates_of(table.drop(columns=[*excluded, *source.response_inputs], errors="ignore")):
-        name, days = clock.name, clock.times(table)[probe.rows.positions]
+    clocks = dates_of(table.drop(columns=source.response_inputs, errors="ignore"))
+    dated = {clock: clock.times(table)[probe.rows.positions] for clock in clocks}
+    for clock, days in dated.items():
+        name = clock.name
+        if name in excluded or _follows_from_the_response(source, probe, days, dated.values()):
+            continue
         if np.isnan(days).mean() > MOST_UNDATED or np.nanmin(days) == np.nanmax(days) or clock.plan is None:
             continue
         parts = _seasons(days[~np.isnan(days)])
-        if source.inputs and source.roles.get("time") != name and not _moves(probe, days, parts):
+        if set(source.inputs) - {name} and source.roles.get("time") != name and not _moves(probe, name, days, parts):
             continue
         own, column = source.specification, {"column": name}
-        added = [(name, column), *((f"{part}({name})", call(part, column)) for part in parts)]
+        trend = [] if name in source.inputs else [(name, column)]
+        added = [*trend, *((f"{part}({name})", call(part, column)) for part in parts)]
         terms = [*own.terms, *((len(own.variables) + place,) for place in range(len(added)))]
         kept = [note for note in source.notes if note.facts.get("columns") != [name]]
         text = f"The column {name} gives candidate terms for a {listed(['trend', *parts])}. --exclude leaves them out."
@@ -42,6 +50,13 @@ def with_calendar(source: Source, probe: Probe, excluded: set[str]) -> Source:
     return source
 
 
+def _follows_from_the_response(source: Source, probe: Probe, days: Floats, dates: Iterable[Floats]) -> bool:
+    """A survival time that began later has had less time to run, so a date that rises with it is its end."""
+    if not source.has_durations:
+        return ends_the_response(days, dates, probe.y)
+    return bool(pd.Series(days).corr(pd.Series(probe.y)) > CHANCE / np.sqrt(len(days))) if np.nanstd(days) else False
+
+
 def _seasons(days: Floats) -> list[str]:
     """Those of which the span holds two cycles, and that the rows sample finely enough to repeat."""
     times = np.unique(days)
@@ -53,9 +68,9 @@ def _seasons(days: Floats) -> list[str]:
     ]
 
 
-def _moves(probe: Probe, days: Floats, parts: list[str]) -> bool:
+def _moves(probe: Probe, name: str, days: Floats, parts: list[str]) -> bool:
     rows = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(days)))[:TESTED_ROWS]
     trend = np.polynomial.legendre.legvander(2 * (days[rows] - days[rows].min()) / np.ptp(days[rows]) - 1, 3)
     seasons = (calendar.number_of(part, days[rows])[:, None] == np.arange(24) for part in parts)
-    x = probe.x(rows)
+    x = probe.x(rows, [name])
     return any(adds_to_plane(x, more * 1.0, probe.y[rows]) < LEVEL / (1 + len(parts)) for more in (trend, *seasons))

@@ -23,7 +23,7 @@ from modelsel.resampling import Rows
 from modelsel.structure.clocks import Clock, clocks_of
 from modelsel.structure.dependence import find_dependence, group_note
 from modelsel.structure.far_values import response_as_numbers, settle_far_values
-from modelsel.structure.frequencies import counts_cases, one_row_for_each_case
+from modelsel.structure.frequencies import weighed
 from modelsel.structure.groups import GroupSearch, group_numbers
 from modelsel.structure.probe import Probe
 from modelsel.structure.seasons import with_calendar
@@ -114,7 +114,10 @@ def settled(data: Any, response: Any, options: Options, is_whole: bool) -> tuple
         rows = rows if source is before else complete_rows(source)
     source = with_gap_levels(settle_far_values(source, rows, options, is_whole), rows)
     rows = complete_rows(source) if source.fences or source.strays or source.gap_levels else rows
-    clocks = list(clocks_of(source)) if options.looks_for("time") and not (found or "group" in source.roles) else []
+    is_grouped = found or "group" in source.roles
+    # A survival table's dates are those on which its times begin and end.
+    has_clocks = options.looks_for("time") and not is_grouped and not source.has_durations
+    clocks = list(clocks_of(source)) if has_clocks else []
     if found:
         groups = group_numbers(keys := source.table[list(found.columns)].iloc[rows.positions])
         count = groups.max() + 1 - int(keys.isna().any(axis=1).sum())
@@ -143,21 +146,23 @@ def _spoken_for(source: Source, response: Any, options: Options) -> set[str]:
 
 def study_in_memory(data: Any, response: Any, options: Options) -> Study:
     source, complete, clocks = settled(data, response, options, is_whole=True)
-    notes = source.notes + row_notes(len(complete.response), complete.incomplete, complete.weightless, complete.missing)
+    cases = int(complete.roles["frequency"].sum()) if "frequency" in complete.roles else len(complete.response)
+    notes = source.notes + row_notes(cases, complete.incomplete, complete.weightless, complete.missing)
     family = family_of(source, complete, options)
-    complete = (
-        one_row_for_each_case(complete, notes)
-        if family.levels and len(source.response_inputs) == 1 and counts_cases(source, complete)
-        else complete
-    )
+    complete, are_sampling = weighed(source, complete, family, notes)
     design = build_design(source, complete, family, as_list(options.keep), notes)
+    design = replace(design, has_sampling_weights=are_sampling)
     notes += family.notes(options, design.response.label, design.y, float(np.average(design.y, weights=design.weights)))
     found = find_dependence(source, complete, design, clocks, options, notes)
     rows, holdout = split_rows(_keyed(design, source, complete, found.clock), complete, found.dependence, options)
     rows = with_indicators(with_sound_baselines(rows, not options.predicts, notes))
     rows = rows.with_family(family.tuned(rows.whole, MOST_TUNING_ROWS))
     notes += fill_notes(rows.design.encoder, design.table)
-    return finished(source, rows, holdout, options, response, origin(source.table), len(source.table), notes)
+    study = finished(source, rows, holdout, options, response, origin(source.table), len(source.table), notes)
+    if far := source.far_responses:
+        values = design.y[np.isin(complete.positions, far.positions)]
+        far = far._replace(positions=np.flatnonzero(np.isin(rows.design.y, values)).tolist())
+    return replace(study, far_responses=far)
 
 
 def _keyed(design: Design, source: Source, rows: CompleteRows, clock: Clock | None) -> Design:
@@ -192,6 +197,7 @@ def finished(
         if not holdout.family.metric.has_origin and not all(holdout.family.class_counts(holdout.y).values()):
             raise InputError("No held-out row ends in an event, so those rows cannot score a survival model.")
         notes += [] if rows.is_sample else copied_test_rows(rows.design, holdout)
+    rows = replace(rows, has_limits=options.learns_limits) if rows.has_limits != options.learns_limits else rows
     notes += [] if options.pooled else aliased_columns(rows)
     response, columns = response if isinstance(response, str) else None, source.table.columns.tolist()
     shape, layouts = (height, len(columns)), [source.inputs, columns]

@@ -16,8 +16,8 @@ from modelsel.resampling import Rows, one_blas_thread
 from modelsel.study.choice import Choice
 from modelsel.study.preprocessing import best_treated
 from modelsel.study.procedure import Procedure
-from modelsel.study.reach import with_limits
 from modelsel.study.study import Study
+from modelsel.study.tail import with_tail
 
 LOG_SUFFIX, TWEEDIE_SUFFIX = "-log", "-tweedie"
 # Enough to place the power, on which predictions hardly depend.
@@ -103,11 +103,16 @@ class Candidate:
         return best_treated(self.selector.choose, rows) if is_open else rows
 
     def choose(self, rows: Rows) -> Choice:
-        """The selector's choice on rows that it has `seen`, kept from running away where its form could."""
-        choice, selector = self.selector.choose(rows), self.selector
-        can_run_away = self.logged or rows.design.family.link_name == "log" or not selector.is_straight
-        choice = with_limits(choice, self.logged) if can_run_away and selector.holds_to_range else choice
-        return _with_groups(choice) if rows.has_group_intercepts and selector.shrinks_groups else choice
+        """The selector's choice on rows that it has `seen`, with any tail and any groups' intercepts."""
+        choice = self.selector.choose(rows)
+        if self._has_limits(rows) and (self.logged or rows.design.family.link_name == "log"):
+            choice = with_tail(choice, self.logged)
+        if rows.has_group_intercepts and self.selector.shrinks_groups:
+            choice = _with_groups(choice)
+        return choice
+
+    def _has_limits(self, rows: Rows) -> bool:
+        return rows.has_limits and self.selector.holds_to_range
 
     def fitted(self, choice: Choice, design: Design, index: Indices | slice, shifts: Floats | None = None) -> Floats:
         """On the choice's own scale, with any groups' `shifts`."""
@@ -131,11 +136,11 @@ class Candidate:
 
     def bounds(self, choice: Choice) -> Bounds:
         """The possible range of the response's column, learnt from the choice's rows."""
-        design = choice.rows.design
-        if not self.selector.holds_to_range or design.observed.dtypes.tolist() != [np.float64]:
+        rows = choice.rows
+        if not self._has_limits(rows) or rows.design.observed.dtypes.tolist() != [np.float64]:
             return UNBOUNDED
-        y = design.observed.to_numpy()[choice.rows.index, 0]
-        return design.family.possible_range(y, choice.rows.dependence.ordered)
+        y = rows.design.observed.to_numpy()[rows.index, 0]
+        return rows.design.family.possible_range(y, rows.dependence.units if rows.dependence.ordered else None)
 
     def run(self, study: Study) -> Any:
         """The selector's result on all training rows."""

@@ -8,10 +8,10 @@ from typing import Any, Protocol, cast
 
 import numpy as np
 
-from modelsel.design import Design
+from modelsel.design import Design, Tail
 from modelsel.design.groups import Groups
 from modelsel.errors import InputError
-from modelsel.families import UNBOUNDED, Bounds, Family
+from modelsel.families import Family
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.glm.fitting import Estimate
@@ -27,19 +27,21 @@ class Predicts(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Linear:
-    """In the data's units. The linear predictor stops at the `limits` before any offset is added."""
+    """In the data's units. A log model goes on in a straight line in its `tail`, before any offset is added."""
 
     family: Family
     intercept: Any
     slopes: Floats
-    limits: Bounds = UNBOUNDED
+    tail: Tail | None = None
 
     @property
     def models(self) -> Coefficients:
         return Coefficients(np.array([self.intercept]), self.slopes[None], np.arange(len(self.slopes)))
 
     def eta(self, design: Design, index: Indices | slice = slice(None)) -> Floats:
-        eta = np.clip(self.intercept + design.times(self.slopes, index), *self.limits)
+        eta = self.intercept + design.times(self.slopes, index)
+        if self.tail is not None:
+            eta = self.tail.bent(eta)
         return eta if design.offset is None else eta + design.offset[index]
 
     def anchored(self, rows: Rows) -> "Linear":

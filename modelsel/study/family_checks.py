@@ -17,13 +17,15 @@ from modelsel.tables import match_column, row_phrase
 FEWEST_OF_A_CLASS = 4
 ROWS_IN_AN_ORDER = 8
 _TIME = re.compile(
-    r"(?:.*[ _.])?(?:\w{0,4}time|days?|weeks?|months?|years?|duration|tenure|survival|follow[ _.]?up|tte|lenfol)"
+    r"(?:.*[ _.])?(?:\w{0,4}time|days?|weeks?|months?|years?|duration|tenure|survival|follow[ _.]?up|tte|lenfol"
+    r"|aval|os|pfs|dfs|rfs)"
     r"(?:[ _.].*)?",
     re.IGNORECASE,
 )
 _STATUS = re.compile(
     r"(?:(?:os|pfs|rfs|vital|fu|surv\w*)[ _.]?)?"
-    r"(?:status|stat|event|cens|censor(?:ed|ing)?|dead|death|died|delta|arrest|relapse)(?:[ _.](?:event|observed))?",
+    r"(?:status|stat|event|cens|censor(?:ed|ing)?|cnsr|alive|dead|death|died|delta|arrest|relapse)"
+    r"(?:[ _.](?:event|observed))?",
     re.IGNORECASE,
 )
 
@@ -38,25 +40,27 @@ def require_positive_exposure(table: pd.DataFrame, column: str) -> None:
         )
 
 
+def too_few_of_a_class(design: Design, asked: int | str | None) -> str | None:
+    """Why the rarest class rules out the folds that were `asked` for, if it does."""
+    counts = design.family.class_counts(design.y)
+    kind = min(counts, key=counts.__getitem__, default=None)
+    needed = FEWEST_OF_A_CLASS if asked is None or isinstance(asked, str) else asked
+    if kind is None or counts[kind] >= needed:
+        return None
+    advice = f"Use --folds {counts[kind]}, or more rows." if counts[kind] > 1 else "More such rows are needed."
+    return (
+        f"{design.response.label} {kind} in only {counted(counts[kind], 'training row')}: too few for "
+        f"{needed} folds, which need one each. {advice}"
+    )
+
+
 def folds_for_classes(design: Design, asked: int | str | None, default: int) -> int:
     """The default number of folds, lowered until each can hold a row of the rarest class."""
-    if not (counts := design.family.class_counts(design.y)):
-        return default
-    kind = min(counts, key=counts.__getitem__)
-    needed = FEWEST_OF_A_CLASS if asked is None or isinstance(asked, str) else asked
-    if counts[kind] < needed:
-        advice = (
-            f"Use --folds {counts[kind]}, or more rows." if counts[kind] > 1 else "More rows of that class are needed."
-        )
-        raise InputError(
-            f"{design.response.label} {kind} in only {counted(counts[kind], 'training row')}: too few for "
-            f"{needed} folds, which need one each. {advice}"
-        )
     if not design.family.metric.has_origin:  # a fold is scored by the order of its own rows
         if asked == "loo":
             raise InputError("--folds loo cannot score a survival model, since one row has no order.")
         default = min(default, max(len(design) // ROWS_IN_AN_ORDER, 2))
-    return min(default, counts[kind])
+    return max(min([default, *design.family.class_counts(design.y).values()]), 2)
 
 
 def with_second_column(source: Source, options: Options) -> Source:

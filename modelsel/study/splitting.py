@@ -15,7 +15,7 @@ from modelsel.phrases import counted
 from modelsel.resampling import Rows, Sampler, make_sampler
 from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds, ListedFolds, PositionPairs, numbered
 from modelsel.structure.copies import predictors_identify_rows, row_hashes
-from modelsel.study.family_checks import folds_for_classes
+from modelsel.study.family_checks import folds_for_classes, too_few_of_a_class
 
 MOST_SPLITS = 10_000
 
@@ -40,7 +40,11 @@ def split_rows(
         design, holdout = whole.take(train), whole.take(test)
         dependence = Dependence(np.arange(len(train))) if as_r else dependence.of(train)
         labels, positions = None if labels is None else labels[train], positions[train]
-    usual = folds_for_classes(design, 2 if options.has_given_folds else options.folds, DEFAULT_FOLDS)
+    asked = 2 if options.has_given_folds else options.folds
+    # An analysis that estimates coefficients can do without a prediction error.
+    if (obstacle := too_few_of_a_class(design, asked)) and options.predicts:
+        raise InputError(obstacle)
+    usual = folds_for_classes(design, asked, DEFAULT_FOLDS)
     if options.has_splitter:
         if isinstance(options.folds, PositionPairs):
             pairs = options.folds.among(positions, len(complete.positions) + complete.incomplete + complete.weightless)
@@ -57,7 +61,7 @@ def split_rows(
         raise InputError("The given folds put every row in one fold; at least two are needed.")
     given = options.has_given_folds and folds.is_partition
     rows = Rows(design, np.arange(len(design)), dependence, folds, int(options.seed), given, options.workers)
-    return replace(rows, shrinks_groups=options.predicts or bool(options.rivals)), holdout
+    return replace(rows, shrinks_groups=options.predicts or bool(options.rivals), obstacle=obstacle), holdout
 
 
 def drawn_folds(dependence: Dependence, options: Options, sampler: Sampler, usual: int) -> Folds:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import Channels, Design, Specification
+from modelsel.design.source import FarResponses
 from modelsel.notes import Note
 from modelsel.numerics.linear.summary import RowSummary
 from modelsel.options import Options
@@ -38,6 +39,7 @@ class Study:
     memory: dict[Any, Any] = field(default_factory=dict, repr=False)
     parent: "Study | None" = None
     rivals: Mapping[str, Specification] = field(default_factory=dict, repr=False)
+    far_responses: FarResponses | None = None  # by their places among the training rows
 
     @property
     def original(self) -> "Study":

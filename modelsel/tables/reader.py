@@ -13,7 +13,6 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.phrases import quoted
-from modelsel.tables.columns.kinds import DATE_NAME
 from modelsel.tables.columns.plan import FRACTION, Column, Plan, record_plan
 from modelsel.tables.columns.settling import settle
 from modelsel.tables.formats.archives import unpacked
@@ -28,8 +27,8 @@ from modelsel.tables.layout.assembly import assemble
 from modelsel.tables.layout.extraction import Table, extract_table
 from modelsel.tables.options import ReadOptions, checked_options
 from modelsel.tables.provenance import Origin, record_origin
-from modelsel.tables.values.dates import counted_from_1900
 from modelsel.tables.values.distinct import cell_text, tidy_text
+from modelsel.tables.values.numbered_dates import DATE_NAME, counted_from_1900
 from modelsel.tables.values.numerals import IN_DOUBT
 
 Source = str | os.PathLike[str]

@@ -1,9 +1,11 @@
+import getpass
 import os
 import pwd
 import shutil
 import sqlite3
 import subprocess
 import tempfile
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -11,11 +13,12 @@ import duckdb
 import numpy as np
 import pandas as pd
 import psycopg
+import pymysql
 import pytest
 
 import modelsel as ms
 from tests.report.conftest import PRINTED, UNPRINTED, _mixed_table
-from tests.support import RESPONSES, with_response
+from tests.support import RESPONSES, table, with_response
 
 NAME = 'a"b`] \\ $&_%; DROP TABLE data; -- {0} §'
 LEVELS = ["x'); DROP TABLE data; --", "=1+1", "Ab", "a*", "\\", '"q" & <b>_$%#~^|']
@@ -52,6 +55,11 @@ def _calendar():
     return ms.fit(data.assign(y=rng.normal(size=400)), formula, time="none", **QUICK), data[:40]
 
 
+def _rates():
+    claims = table("insurance")
+    return ms.lasso(claims, "Claims", exposure="Holders", **QUICK), claims[:9].assign(Holders=30_000.0)
+
+
 def _of_kind(kind):
     data = with_response(kind)
     return ms.additive(data, "y", **RESPONSES[kind], **QUICK), data[:12].assign(x1=data["x1"][1:12])
@@ -64,6 +72,7 @@ MODELS = {
     },
     **{kind: lambda kind=kind: _of_kind(kind) for kind in RESPONSES},
     "hostile": _hostile,
+    "rates": _rates,
     "groups": _groups,
     "calendar": _calendar,
     "mean": lambda: (ms.compare(_mixed_table(30, 0), "y ~ a", methods="mean", **QUICK).result("mean"), _awkward_rows()),
@@ -118,25 +127,75 @@ def postgres():
             run("pg_ctl", "-m", "immediate", "stop")
 
 
-@pytest.fixture(params=["sqlite", "duckdb", "postgres"])
-def scored(request):
+@pytest.fixture(scope="session")
+def mariadb():
+    """A server of our own, on a socket in a private folder."""
+    server = shutil.which("mariadbd", path=f"{os.defpath}:/usr/sbin") or program("mariadbd")
+    with tempfile.TemporaryDirectory() as folder:
+        shared = [
+            "--no-defaults",
+            f"--datadir={folder}/data",
+            f"--user={getpass.getuser()}",
+            "--innodb-log-file-size=4M",
+        ]
+        subprocess.run([program("mariadb-install-db"), *shared, "--skip-test-db"], check=True, capture_output=True)
+        listening = [f"--socket={folder}/socket", "--skip-networking", "--skip-grant-tables"]
+        with subprocess.Popen([server, *shared, *listening], stderr=subprocess.PIPE, text=True) as process:
+            try:
+                assert any("ready for connections" in line for line in process.stderr)
+                with pymysql.connect(unix_socket=f"{folder}/socket", autocommit=True).cursor() as cursor:
+                    cursor.execute("CREATE DATABASE tests CHARACTER SET utf8mb4")
+                    cursor.execute("USE tests")
+                    yield cursor
+            finally:
+                process.kill()
+
+
+@dataclass
+class Database:
+    dialect: str
+    cursor: object
+
+    def name(self, text):
+        quote = "`" if self.dialect == "mysql" else '"'
+        return quote + text.replace(quote, 2 * quote) + quote
+
+    def load(self, rows, **types):
+        kinds = {"f": "DOUBLE PRECISION", "i": "BIGINT", "b": "BOOLEAN", "M": "TIMESTAMP"}
+        kinds |= {"M": "DATETIME"} if self.dialect == "mysql" else {}
+        types = {name: kinds.get(own.dtype.kind, "TEXT") for name, own in rows.items()} | types
+        table = self.name("new rows")
+        self.cursor.execute(f"DROP TABLE IF EXISTS {table}")
+        self.cursor.execute(f"CREATE TABLE {table} ({', '.join(f'{self.name(n)} {t}' for n, t in types.items())})")
+        marks = ", ".join(["?" if self.dialect in ("sqlite", "duckdb") else "%s"] * rows.shape[1])
+        for row in rows.astype(object).where(rows.notna(), None).to_numpy():
+            values = [str(value) if isinstance(value, pd.Timestamp) else value for value in row]
+            self.cursor.execute(f"INSERT INTO {table} VALUES ({marks})", values)
+
+    def score(self, model):
+        self.cursor.execute(model.to_sql("new rows", self.dialect))
+        return pd.DataFrame(list(self.cursor.fetchall()), columns=[column[0] for column in self.cursor.description])
+
+    def set_zone(self, hours):
+        setting = {"mysql": f"SET time_zone = '{hours:+03}:00'", "sqlite": "SELECT 1"}
+        self.cursor.execute(setting.get(self.dialect, f"SET TimeZone = 'Etc/GMT{-hours:+}'"))
+
+
+@pytest.fixture(params=["sqlite", "duckdb", "postgres", "mysql"])
+def database(request):
+    if request.param == "mysql":
+        return Database("mysql", request.getfixturevalue("mariadb"))
+    if request.param == "postgres":
+        return Database("postgres", request.getfixturevalue("postgres").cursor())
+    return Database(request.param, (sqlite3 if request.param == "sqlite" else duckdb).connect(":memory:").cursor())
+
+
+@pytest.fixture
+def scored(database):
     """Load rows into a real database, and run a model's query there."""
 
     def score(model, rows):
-        if request.param == "postgres":
-            database, mark = request.getfixturevalue("postgres"), "%s"
-        else:
-            database, mark = (sqlite3 if request.param == "sqlite" else duckdb).connect(":memory:"), "?"
-        kinds = {"f": "DOUBLE PRECISION", "i": "INTEGER", "b": "BOOLEAN", "M": "TIMESTAMP"}
-        columns = ", ".join(
-            '"{}" {}'.format(name.replace('"', '""'), kinds.get(own.dtype.kind, "TEXT")) for name, own in rows.items()
-        )
-        database.execute('DROP TABLE IF EXISTS "new rows"')
-        database.execute(f'CREATE TABLE "new rows" ({columns})')
-        for row in rows.astype(object).where(rows.notna(), None).to_numpy():
-            values = [str(value) if isinstance(value, pd.Timestamp) else value for value in row]
-            database.execute(f'INSERT INTO "new rows" VALUES ({", ".join([mark] * len(row))})', values)
-        cursor = database.execute(model.to_sql("new rows", request.param))
-        return pd.DataFrame(cursor.fetchall(), columns=[column[0] for column in cursor.description])
+        database.load(rows)
+        return database.score(model)
 
     return score

@@ -58,11 +58,11 @@ def test_only_the_chosen_columns_are_needed():
         result.predict(cars[["wt", "am"]])
 
 
-def test_a_version_1_model_has_empty_bounds_and_saves_again_as_version_3(tmp_path):
+def test_a_version_1_model_has_empty_bounds_and_saves_again_in_the_new_format(tmp_path):
     model, cars = ms.load_model(VERSION_1), table("mtcars")
     assert model.predict_interval(cars)[["lower", "upper"]].isna().all(axis=None)
     again = model.save(tmp_path / "again.json")
-    assert json.loads(again.read_text())["version"] == 3
+    assert json.loads(again.read_text())["version"] == 4
     np.testing.assert_allclose(ms.load_model(again).predict(cars), R_EXTENDED["linear"][0]["fitted"], rtol=1e-9)
 
 
@@ -74,7 +74,7 @@ def test_text_where_numbers_were_fitted_is_refused():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 4', "version 4"),
+        ('"version": 1', '"version": 5', "version 5"),
         ('"call": "log"', '"call": "eval"', "not a listed function"),
         ('"width": 3', '"width": 2', "damaged"),
         ('"terms"', '"other"', "damaged"),
@@ -87,6 +87,13 @@ def test_a_foreign_or_damaged_file_is_refused(tmp_path, old, new, message):
     (tmp_path / "model.json").write_text(VERSION_1.read_text().replace(old, new, 1))
     with pytest.raises(ms.InputError, match=message):
         ms.load_model(tmp_path / "model.json")
+
+
+@pytest.mark.parametrize("command", ["predict damaged-cox.json damaged-rows.csv", "export damaged-terms.json --to sql"])
+def test_a_damaged_part_gets_one_message(cli, command):
+    outcome = cli(*(TESTS / "fixtures" / word if "." in word else word for word in command.split()))
+    assert outcome.status == 2
+    assert "is damaged" in outcome.err
 
 
 def numbers_in(value):
@@ -123,7 +130,9 @@ def test_any_edit_by_hand_is_refused_or_still_predicts(tmp_path):
             holder[key] = wrong
             path.write_text(json.dumps(document))
             try:
-                assert len(ms.load_model(path).predict_interval(cars[:3])) == 3
+                model = ms.load_model(path)
+                assert len(model.predict_interval(cars[:3])) == 3
+                assert model.to_sql().startswith("WITH")
             except ms.InputError:
                 refused += 1
         holder[key] = right

@@ -110,13 +110,13 @@ def test_a_pairs_map_is_that_of_the_predictions(with_pairs):
     np.testing.assert_allclose(np.diff(np.diff(rest), axis=0), 0, atol=1e-9)
 
 
-def test_beyond_the_data_every_direction_is_straight_until_it_levels_off(with_pairs):
+def test_beyond_the_data_every_direction_is_straight(with_pairs):
     far = np.array([3.0, 3.2, 3.4, 300.0, 600.0])
     rows = pd.DataFrame({"a": far, "b": -far, "c": far, "d": far, "k": "u", "m": "no"})
     predictions = with_pairs.predict(rows).to_numpy()
     assert np.diff(predictions[:3], 2) == pytest.approx(0, abs=1e-8)
     assert predictions[1] != predictions[2]
-    assert predictions[3] == predictions[4]
+    assert (predictions[4] - predictions[3]) / 300 == pytest.approx((predictions[1] - predictions[0]) / 0.2)
 
 
 def test_a_saved_model_predicts_alike_and_a_damaged_spline_is_refused(with_pairs, tmp_path):

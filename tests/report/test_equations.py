@@ -53,7 +53,9 @@ def test_a_row_with_a_gap_is_predicted_by_the_printed_fillings(fitted_model, row
 
 def test_the_equation_stops_at_the_ends_of_the_possible_range(random_table, page_of):
     data = random_table(200, 2)
-    result = ms.stepwise(data.assign(y=data["y"].round().clip(1, 5)), "y", folds=3, jobs=1)
+    result = ms.stepwise(
+        data.assign(y=(3 * data["y"] - 3 * data["y"].mean() + 3).round().clip(1, 5)), "y", folds=3, jobs=1
+    )
     page, rows = page_of(result), pd.DataFrame({"x1": [-3, 0.5, 3], "x2": [-3, 0.5, 3]})
     assert [typed_in(page, row) for _, row in rows.iterrows()] == pytest.approx([1, result.predict(rows)[1], 5], 1e-4)
 

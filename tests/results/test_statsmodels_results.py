@@ -19,7 +19,7 @@ from modelsel.evaluation.candidates import METHODS
 from modelsel.methods.preparing import prepare
 from modelsel.options.shared import Options
 from modelsel.study.candidate import Candidate
-from tests.methods.stated.cases import R, data_of
+from tests.methods.stated.cases import R, data_of, weighing
 from tests.support import frame, simulate, table
 
 
@@ -73,13 +73,13 @@ def test_a_shrunken_fit_refuses_tests():
 )
 def test_a_searchs_fit_has_the_standard_errors_that_suit_its_rows(case):
     roles = {"group": case["by"]} if case["se"] == "cluster" else {"time": case["by"]} if case["by"] else {}
-    options = {"family": case["family"], "weights": case["weights"], "keep": "*", **roles}
+    options = {"family": case["family"], **weighing(case), "keep": "*", **roles}
     result = ms.stepwise(data_of(case["data"]), case["formula"], **options)
     fit, expected = result.fit, case["inference"]
     np.testing.assert_allclose(fit.bse, expected["se"], rtol=1e-6)
     np.testing.assert_allclose(fit.pvalues, expected["p"], rtol=1e-5, atol=1e-300)
     np.testing.assert_allclose(fit.conf_int()[0], expected["low"], rtol=1e-5)
-    np.testing.assert_allclose(fit.fittedvalues, result.predict(data_of(case["data"])))
+    np.testing.assert_allclose(fit.fittedvalues, result.predict(data_of(case["data"]))[fit.fittedvalues.index])
     assert "Intercept" in str(fit.summary())
 
 

@@ -78,7 +78,7 @@ RESPONSES = {
     "cost": (lambda z: 20 * np.exp(z), 0, np.inf),
     "share": (lambda z: 1 / (1 + np.exp(-2 * z)), 0, 1),
     "percentage": (lambda z: 100 / (1 + np.exp(-2 * z)), 0, 100),
-    "rating": (lambda z: np.clip(np.round(3.5 + z), 1, 5), 1, 5),
+    "rating": (lambda z: np.clip(np.round(3 + 2.5 * z), 1, 5), 1, 5),
     "capped": (lambda z: np.minimum(250 + 50 * z, 300) - 200, -np.inf, 100),
 }
 

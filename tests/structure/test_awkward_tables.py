@@ -94,12 +94,13 @@ def test_curves_stay_tame_on_few_rows_and_follow_large_colleges(public):
     assert wild(public, "college", "additive-log")["additive-log"] < 1.05 * 866
 
 
-def test_a_saved_log_model_stops_where_the_result_does(tmp_path):
+def test_a_saved_log_model_goes_on_straight_where_the_result_does(tmp_path):
     data = awkward_table(0, "skewed")
     result = ms.compare(data, "y", methods="lasso-log", **QUICK).result("lasso-log")
     far = data[:1].assign(a=1000.0)
     assert ms.load_model(result.save(tmp_path / "m.json")).predict(far)[0] == pytest.approx(result.predict(far)[0])
-    assert data["y"].max() < result.predict(far)[0] < 4 * data["y"].max()
+    steps = np.diff([result.predict(far.assign(a=a))[0] for a in (1000.0, 2000.0, 3000.0)])
+    assert 0 < steps[0] == pytest.approx(steps[1])
 
 
 def test_dead_channels_leave_a_calibration():

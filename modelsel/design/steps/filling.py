@@ -10,6 +10,7 @@ import pandas as pd
 
 from modelsel.design.steps.step import Step
 from modelsel.numerics.arrays import Floats
+from modelsel.numerics.checks.fences import fences_beyond
 from modelsel.numerics.checks.imputing import donor_regressions, gaps_predict
 
 
@@ -53,6 +54,7 @@ class Fill(Step):
 
     def learn(self, table: pd.DataFrame, y: Floats, weights: Floats | None) -> Self:
         names = list(self.means)
+        fences = {name: _fences_around(table[name], ends) for name, ends in self.fences.items()}
         x = self._measured(table[names].to_numpy(dtype=np.float64))
         counts = np.count_nonzero(~np.isnan(x), axis=0)
         low, high = np.fmin.reduce(x, axis=0), np.fmax.reduce(x, axis=0)
@@ -66,7 +68,7 @@ class Fill(Step):
         limits = {name: ends[j] for j, name in enumerate(names) if name in self.limits}
         modes = {name: _commonest(table[name], before) for name, before in self.modes.items()}
         centres = dict(zip(names, means.tolist(), strict=True))
-        learnt = replace(self, means=centres, modes=modes, limits=limits, regressions=regressions)
+        learnt = replace(self, means=centres, modes=modes, limits=limits, regressions=regressions, fences=fences)
         if not self.indicators:
             return learnt
         missing = table.isna().to_numpy()
@@ -114,6 +116,12 @@ class Fill(Step):
         limits = {name: ends for name, ends in self.limits.items() if name in needed}
         narrow = replace(self, means=means, modes=modes, limits=limits, regressions=regressions, indicators=indicators)
         return replace(narrow, fences={name: ends for name, ends in self.fences.items() if name in kept})
+
+
+def _fences_around(column: pd.Series, ends: Sequence[float | None]) -> list[float | None]:
+    """On the sides that have one, from these rows' own range."""
+    learnt = fences_beyond(column.dropna().to_numpy())
+    return [None if end is None or not np.isfinite(own) else own for end, own in zip(ends, learnt, strict=True)]
 
 
 def fenced(table: pd.DataFrame, fences: Mapping[str, Sequence[float | None]]) -> pd.DataFrame:

@@ -66,7 +66,7 @@ class DegreeResult(Result[DegreeChoice]):
             return f"{opening} was the only one asked for."
         if self.choice.chosen != self.choice.lowest:
             return (
-                f"{opening} is the simplest whose {rule} error is within one standard error of the least, "
+                f"{opening} is the simplest whose {rule} error cannot be told from the least, "
                 f"which degree {self.choice.degrees[self.choice.lowest]} has."
             )
         return f"{opening} has the least {rule} error of the {counted(len(self.choice.degrees), 'degree')} tried."

@@ -18,7 +18,7 @@ from modelsel.numerics.arrays import Floats
 from modelsel.options import Options, as_list, is_number, option, require_whole
 from modelsel.phrases import listed
 from modelsel.resampling import Fold, Rows
-from modelsel.study import Candidate, Curve, Selector, Study, estimate_fields, mean_deviances, pick_option
+from modelsel.study import Candidate, Curve, Selector, Study, estimate_fields, mean_deviances
 
 DEFAULT_HIGHEST = 8
 
@@ -48,7 +48,7 @@ class DegreeSweep(Selector):
     """Fit polynomials in the first predictor, adjusting linearly for the others.
 
     Held-out rows choose the degree with the least error. Without them, cross-validation chooses the lowest degree
-    within one standard error of the least.
+    that is within one standard error of the least, and does not lose to it fold after fold.
     """
 
     degrees: tuple[int, ...] | None = option(
@@ -60,7 +60,11 @@ class DegreeSweep(Selector):
     adjust: tuple[str, ...] | None = option(
         None, "Predictors to adjust for.", "COLUMNS", repeats=True, parse=lambda names: tuple(as_list(names))
     )
-    pick: str | None = pick_option(None)
+    pick: str | None = option(
+        None,
+        "The least error; the lowest degree within one SE of it; or that, unless it loses fold after fold.",
+        choices=("min", "1se", "paired"),
+    )
     validation: Design | None = field(default=None, repr=False)
 
     name = "degree"
@@ -70,6 +74,7 @@ class DegreeSweep(Selector):
     families = (Gaussian, GlmFamily)
     selects_terms = False
     is_straight = False
+    holds_to_range = False  # its held-out rows choose the degree, by the polynomials' own errors
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -103,7 +108,7 @@ class DegreeSweep(Selector):
     @property
     def _rule(self) -> str:
         """The least cross-validated error often lies at a high degree by luck, and that curve extrapolates wildly."""
-        return self.pick or ("1se" if self.validation is None else "min")
+        return self.pick or ("paired" if self.validation is None else "min")
 
     def choose(self, rows: Rows) -> DegreeChoice:
         require_sweepable(rows.design)

@@ -11,6 +11,7 @@ from modelsel.methods.penalised.penalty import FoldErrors, Paths, Penalty, Stret
 from modelsel.numerics.arrays import EPSILON, Floats, Indices
 from modelsel.numerics.joint.problem import estimated
 from modelsel.numerics.joint.solving import JointPath
+from modelsel.numerics.linear.least_squares import least_squares
 from modelsel.numerics.linear.summary import Coefficients
 from modelsel.numerics.part import Part
 from modelsel.numerics.paths.following import Stage
@@ -96,6 +97,10 @@ class JointPaths(Paths):
         # A partial likelihood, on weights that sum to one, has no floor at zero.
         if len(free := estimated(rows)) * ROWS_PER_COEFFICIENT > len(self.rows.index) and len(free) > 100:
             return 1e-2 * null if null > 0 else -np.inf, "separation"
+        # An aliased column has no estimate, and its drifting coefficient would pass for separation.
+        basis = least_squares(self.rows.summary, np.arange(self.rows.width)).basis
+        first = self._whole.first
+        free = free[(free < first) | np.isin((free - first) % self.rows.width, basis)]
         _, value, separated = rows.maximum(rows.flat, free)
         if separated:
             return 2 * value + 1e-3 * (null - 2 * value) + 1e-10, "separation"

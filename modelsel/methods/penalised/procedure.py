@@ -92,7 +92,7 @@ class PenalisedResult(Result[PenalisedChoice]):
     @cached_property
     def path_errors(self) -> dict[str, Floats]:
         """The columns of `table` that score each model on the training rows, and on any held-out rows."""
-        return path_errors(self.study, self.choice.linear.family, self.choice.models)
+        return path_errors(self.study, self.candidate, self.choice, self.models)
 
     @property
     def theta(self) -> float | None:

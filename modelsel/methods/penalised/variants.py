@@ -32,6 +32,10 @@ class InGlmnet(Penalised):
     def takes_rows_as_given(self) -> bool:
         return self.as_glmnet
 
+    @property
+    def holds_to_range(self) -> bool:  # type: ignore[override]
+        return not self.as_glmnet
+
 
 @dataclass(frozen=True)
 class Ridge(InGlmnet):

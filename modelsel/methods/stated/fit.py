@@ -87,12 +87,16 @@ class FitResult(Result[Choice]):
 
     @property
     def aicc(self) -> float:
-        spare = self.study.n_train - self.df - 1
+        spare = self._sample_size - self.df - 1
         return self.aic + 2 * self.df * (self.df + 1) / spare if spare > 0 else np.nan
 
     @property
     def bic(self) -> float:
-        return float(np.log(self.study.n_train) * self.df - 2 * self.loglik)
+        return float(np.log(self._sample_size) * self.df - 2 * self.loglik)
+
+    @property
+    def _sample_size(self) -> int:
+        return self.family.sample_size(self.choice.rows.whole)
 
     @property
     def goodness(self) -> dict[str, Any]:

@@ -36,22 +36,45 @@ def fences_of(column: Floats, gaps: tuple[float, float]) -> Fences:
     return -_upper_fence(-values[::-1], *gaps), _upper_fence(values, *gaps)
 
 
-def _upper_fence(values: Floats, gap: float, log_gap: float) -> float:
-    most = max(int(MOST_FAR_SHARE * len(values)), 1 + (len(values) >= 2 * FEWEST_ROWS))
-    bottom, positive = values[most], values[values > 0]
+def fences_beyond(ordinary: Floats) -> Fences:
+    """Where far values would begin, for a predictor that has none."""
+    values = np.sort(ordinary)
+    if len(values) < FEWEST_ROWS // 2:
+        return OPEN
+    return -_fence_past(-values[::-1], -1, *PREDICTOR_GAPS), _fence_past(values, -1, *PREDICTOR_GAPS)
+
+
+def _most_far(count: int) -> int:
+    return max(int(MOST_FAR_SHARE * count), 1 + (count >= 2 * FEWEST_ROWS))
+
+
+def _fence_past(values: Floats, place: int, gap: float, log_gap: float) -> float:
+    """For sorted values, of which the last ordinary one is at `place`."""
+    most = _most_far(len(values))
+    bottom = values[most]
+    end = values[place]
+    if end <= bottom:
+        return np.inf
     if np.count_nonzero(np.diff(values[most:-most])) < FEW_VALUES:
         gap = max(gap, FEW_VALUES_GAP)
-    gap *= 1 + 2 * FEW_VALUES / len(values)
-    ends, nexts = values[-most - 1 : -1], values[-most:]
-    for place in np.flatnonzero((nexts - ends > gap * (ends - bottom)) & (ends > bottom)).tolist():
-        end, far, fence = ends[place], nexts[place:], ends[place] + gap * (ends[place] - bottom)
-        if bottom >= 0:
-            if len(positive) - len(far) < FEWEST_ROWS:
-                continue
-            fence = max(fence, end * (end / max(bottom, positive[0])) ** log_gap)
+    fence = end + gap * (1 + 2 * FEW_VALUES / len(values)) * (end - bottom)
+    if bottom >= 0:
+        fence = max(fence, end * (end / max(bottom, values[values > 0][0])) ** log_gap)
+    return float(fence)
+
+
+def _upper_fence(values: Floats, gap: float, log_gap: float) -> float:
+    most = _most_far(len(values))
+    bottom = values[most]
+    ends = np.arange(len(values) - most - 1, len(values) - 1)
+    for place in ends[values[ends + 1] - values[ends] > gap * (values[ends] - bottom)].tolist():
+        far = values[place + 1 :]
+        if bottom >= 0 and np.count_nonzero(values > 0) - len(far) < FEWEST_ROWS:
+            continue
+        fence = _fence_past(values, place, gap, log_gap)
         # A value that recurs is a setting, such as a top dose. Zeros are often written for no reading.
         if far[0] > fence and not np.any((np.diff(far) == 0) & (far[1:] != 0)):
-            return float(fence)
+            return fence
     return np.inf
 
 

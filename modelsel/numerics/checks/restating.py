@@ -12,6 +12,9 @@ FEWEST_RANKS = 150
 MOST_LEFT = 1e-3
 # The share of the rarer class on which a column's gaps may disagree with it.
 STRAY_GAPS = 0.1
+# A column restates y if it equals this share of y's distinct values, and this many times as often as the next ones.
+EQUAL_SHARE = 0.25
+EQUAL_OVER_NEAR = 10
 
 
 def by_arithmetic(x: Floats, y: Floats) -> list[int]:
@@ -70,7 +73,18 @@ def never_turn(x: Floats, y: Floats) -> Mask:
     return np.asarray(~(steps > 0).any(axis=0) | ~(steps < 0).any(axis=0))
 
 
-def by_order(column: Floats, y: Floats) -> bool:
+def by_equality(x: Floats, y: Floats) -> Mask:
+    """The columns that hold y's very value in many rows, far more often than they hold its neighbour's, as the time to
+    a relapse holds the time to death wherever there was none."""
+    values, rows = np.unique(y, return_index=True)
+    if len(values) < FEWEST_TO_ORDER:
+        return np.zeros(x.shape[1], dtype=bool)
+    same = np.mean(x[rows] == values[:, None], axis=0)
+    next_door = np.mean(x[rows[1:]] == values[:-1, None], axis=0) + np.mean(x[rows[:-1]] == values[1:, None], axis=0)
+    return np.asarray((same >= EQUAL_SHARE) & (same > EQUAL_OVER_NEAR * next_door))
+
+
+def by_order(column: Floats, y: Floats, may_be_time: bool = False) -> bool:
     """Whether one is a rising or falling function of the other, as a rank or a band of the response is. Steps that
     fall in wide empty stretches are natural, as between species, and so are two series that both grow row by row."""
     known = ~np.isnan(column)
@@ -78,7 +92,7 @@ def by_order(column: Floats, y: Floats) -> bool:
     if len(y) < FEWEST_TO_ORDER or known.mean() < 0.5 or not (np.ptp(column) and np.ptp(y)):
         return False
     coarse, fine = sorted((column, y), key=lambda values: len(np.unique(values)))
-    if len(np.unique(coarse)) > FEWEST_OF_A_CLASS and _may_be_honest(coarse, y):
+    if len(np.unique(coarse)) > FEWEST_OF_A_CLASS and _may_be_honest(column, coarse, y, may_be_time):
         return False
     order = np.argsort(fine, kind="stable")
     steps, gaps = np.diff(coarse[order]), np.diff(fine[order])
@@ -91,10 +105,18 @@ def by_order(column: Floats, y: Floats) -> bool:
     return is_flat_beyond or bool(np.median(gaps[steps != 0]) <= max(4 * gaps.mean(), 1.01 * gaps[gaps > 0].min()))
 
 
-def _may_be_honest(coarse: Floats, y: Floats) -> bool:
+def _may_be_honest(column: Floats, coarse: Floats, y: Floats, may_be_time: bool) -> bool:
+    """In rows that are sorted by y, a column that numbers them is their rank, unless it is a time."""
+    if (np.diff(y) >= 0).all() or (np.diff(y) <= 0).all():
+        return may_be_time or not _counts_from_one(column)
     values = np.unique(coarse)
-    is_rank = bool(np.all(np.diff(values) == 1))
-    return bool((np.diff(y) >= 0).all() or (np.diff(y) <= 0).all()) or not (is_rank or len(values) >= FEWEST_RANKS)
+    return not (np.all(np.diff(values) == 1) or len(values) >= FEWEST_RANKS)
+
+
+def _counts_from_one(column: Floats) -> bool:
+    """Evenly, since these rows may be a sample."""
+    steps = np.diff(column)
+    return bool(np.ptp(steps) == 0 and steps[0] % 1 == 0 and 0 <= column.min() <= abs(steps[0]))
 
 
 def by_gaps(gaps: Mask, y: Floats) -> bool:

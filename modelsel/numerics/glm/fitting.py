@@ -61,8 +61,9 @@ class Estimate:
         """As R's logLik counts them: with a variance, or a negative binomial's theta."""
         return self.rank + self.likelihood.has_dispersion + len(self.likelihood.shape)
 
-    def criterion(self, summary: RowSummary, rule: str) -> float:
-        """The value of R's AIC() or BIC()."""
+    def criterion(self, summary: RowSummary, rule: str, count: int | None = None) -> float:
+        """The value of R's AIC() or BIC(), for a sample of `count` if that is not the number of rows."""
+        summary = summary if count is None else replace(summary, count=count)
         return float(GlmCriterion.of(summary, rule)(-2 * self.log_likelihood, self.parameters))
 
 
@@ -139,7 +140,7 @@ def fit_glm(likelihood: Likelihood, x: Floats, outcomes: Outcomes, *, intercept:
 def flat_start(likelihood: Likelihood, outcomes: Outcomes) -> Floats:
     """An eta near that of the intercept alone, and finite even where y never varies."""
     y, weights, offset = outcomes.y, outcomes.weights, outcomes.offset
-    added = 0 if likelihood.has_dispersion else 1  # half an event, in one more row
+    added = 0 if likelihood.has_dispersion and y.any() else 1  # half an event, in one more row
     level = likelihood.link((weights @ y / weights.mean() + added / 2) / (len(y) + added))
     return np.asarray(level + offset - np.average(offset, weights=weights))
 

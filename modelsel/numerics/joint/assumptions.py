@@ -1,26 +1,30 @@
 """How well a survival model ranks, and score tests of proportional hazards and of proportional odds.
 
-Each test is of one row of `parts`, which are the terms' contributions to `eta`, with all of them refitted.
+`x` has a row for each column behind `eta`. Each test is of the rows that share one of the `owners`, with all refitted.
 """
 
 import numpy as np
 from scipy.special import expit
 
-from modelsel.numerics.arrays import Floats, chunks
+from modelsel.numerics.arrays import Floats, Indices, chunks
 from modelsel.numerics.joint.objectives import OrderedClasses, RiskSets
 
 MOST_PAIRED = 20_000
 
 
-def concordance(y: Floats, risk: Floats) -> float:
-    """Harrell's: among pairs whose order is known, the share in which the earlier event has the greater risk."""
-    y, risk = (values[:: len(y) // MOST_PAIRED + 1] for values in (y, risk))
-    times, censored, agree, pairs = np.abs(y), np.signbit(y), 0.0, 0
+def concordance(y: Floats, risk: Floats, weights: Floats) -> float:
+    """Harrell's: among pairs whose order is known, the share in which the earlier event has the greater risk. A pair
+    counts as the product of its weights."""
+    y, risk, weights = (values[:: len(y) // MOST_PAIRED + 1] for values in (y, risk, weights))
+    times = np.abs(y)
+    censored = np.signbit(y)
     events = np.flatnonzero(~censored)
-    for rows in (events[part, None] for part in chunks(len(events), len(y))):
-        later = (times > times[rows]) | ((times == times[rows]) & censored)
-        agree, pairs = agree + np.sum(later * np.sign(risk[rows] - risk)), pairs + int(later.sum())
-    return (1 + agree / pairs) / 2 if pairs else float("nan")
+    agree = pairs = 0.0
+    for rows in (events[part] for part in chunks(len(events), len(y))):
+        later = (times > times[rows, None]) | ((times == times[rows, None]) & censored)
+        agree += weights[rows] @ (later * np.sign(risk[rows, None] - risk)) @ weights
+        pairs += weights[rows] @ later @ weights
+    return float(1 + agree / pairs) / 2 if pairs else float("nan")
 
 
 def kaplan_meier(y: Floats, weights: Floats) -> tuple[Floats, Floats]:
@@ -30,10 +34,10 @@ def kaplan_meier(y: Floats, weights: Floats) -> tuple[Floats, Floats]:
     return times, np.cumprod(1 - np.bincount(places, weights * ~np.signbit(y)) / at_risk, dtype=np.float64)
 
 
-def hazards_drift(y: Floats, weights: Floats, eta: Floats, parts: Floats) -> Floats:
-    """χ² on one degree of freedom, for a trend in the effect along Kaplan and Meier's curve, as cox.zph has it."""
+def hazards_drift(y: Floats, weights: Floats, eta: Floats, x: Floats, owners: Indices) -> Floats:
+    """χ² for a trend in each effect along Kaplan and Meier's curve, as cox.zph has it."""
     sets, (times, lasting) = RiskSets(y, weights), kaplan_meier(y, weights)
-    (risks, totals, _), parts = sets.risks(eta[None, sets.order]), parts[:, sets.order]
+    (risks, totals, _), parts = sets.risks(eta[None, sets.order]), x[:, sets.order]
     trend = np.append(1, lasting)[np.searchsorted(times, sets.times)]
     trend, means = trend - trend.mean(), sets.at_risk(parts * risks) / totals
 
@@ -43,12 +47,20 @@ def hazards_drift(y: Floats, weights: Floats, eta: Floats, parts: Floats) -> Flo
 
     scores = (parts[:, sets.events] * sets.weights[sets.events] - means * sets.shares) @ trend
     across = information(trend)
-    variances = np.diag(information(trend**2) - across @ np.linalg.pinv(information(trend**0)) @ across)
-    return np.asarray(scores**2 / np.maximum(variances, 1e-300))
+    covariance = information(trend**2) - across @ np.linalg.pinv(information(trend**0)) @ across
+    return np.array([_score_statistic(scores, covariance, own) for own in _places_of(owners)])
 
 
-def odds_drift(y: Floats, weights: Floats, eta: Floats, cuts: Floats, parts: Floats) -> Floats:
-    """χ² on one less degree of freedom than there are cuts, for an effect that differs between the cuts."""
+def _places_of(owners: Indices) -> list[Indices]:
+    return [np.flatnonzero(owners == owner) for owner in range(owners.max() + 1)]
+
+
+def _score_statistic(scores: Floats, covariance: Floats, among: Indices) -> float:
+    return float(scores[among] @ np.linalg.pinv(covariance[np.ix_(among, among)], hermitian=True) @ scores[among])
+
+
+def odds_drift(y: Floats, weights: Floats, eta: Floats, cuts: Floats, parts: Floats, owners: Indices) -> Floats:
+    """χ² for each effect differing between the cuts."""
     chances = np.diff(expit(cuts[:, None] - eta), axis=0, prepend=0, append=1)
 
     def scores(classes: Floats) -> Floats:
@@ -58,9 +70,6 @@ def odds_drift(y: Floats, weights: Floats, eta: Floats, cuts: Floats, parts: Flo
     found, fitted = scores(y) @ weights, np.arange(len(cuts) + len(parts))
     possible = ((scores(np.full(len(y), code)), weights * chance) for code, chance in enumerate(chances))
     information = np.sum([(own * shares) @ own.T for own, shares in possible], axis=0)
-
-    def statistic(among: np.ndarray) -> float:
-        return float(found[among] @ np.linalg.pinv(information[np.ix_(among, among)], hermitian=True) @ found[among])
-
     extras = np.arange(len(fitted), len(found)).reshape(len(parts), -1)
-    return np.array([max(statistic(np.append(fitted, extra)) - statistic(fitted), 0.0) for extra in extras])
+    wider = [_score_statistic(found, information, np.append(fitted, extras[own])) for own in _places_of(owners)]
+    return np.maximum(np.array(wider) - _score_statistic(found, information, fitted), 0.0)

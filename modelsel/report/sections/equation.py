@@ -113,9 +113,11 @@ def _key(model: Model, fitted: str, text: str) -> list[str]:
         key.append("ln is the natural logarithm.")
     if "ifelse(" in text:
         key.append("ifelse(a, b, c) is b where a is not 0, and otherwise c.")
-    if np.isfinite(model.limits).all():
-        low, high = (rounded(limit, 7) for limit in model.limits)
-        key.append(f"Keep the sum{', less its offset,' if model.encoder.offsets else ''} between {low} and {high}.")
+    if model.tail is not None:
+        start = rounded(model.tail.start, 9)
+        what = f"the sum{', less its offset,' if model.encoder.offsets else ''}"
+        bent = f"{start} + ln(1 + {rounded(model.tail.slope, 7)} × d)"
+        key.append(f"Where {what} passes {start} by d, take {bent}, so that the prediction grows in a straight line.")
     key += _way_back(model, fitted)
     before, after = _held(_binding(model))
     if before and model.back and not (model.predicts_back and _log_factor(model)):

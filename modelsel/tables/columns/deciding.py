@@ -4,17 +4,19 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any
+from zoneinfo import available_timezones
 
 import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.tables.columns.kinds import DATE_NAME, cell_kind
+from modelsel.tables.columns.kinds import cell_kind, may_hold_dates
 from modelsel.tables.columns.names import match_column
 from modelsel.tables.columns.plan import PLAIN, Column, Plan, recorded_column, recorded_plan
 from modelsel.tables.columns.reading import Cells, missing_numbers
 from modelsel.tables.provenance import origin
-from modelsel.tables.values.dates import day_comes_first, is_year_last
+from modelsel.tables.values.dates import day_comes_first, first_year_of, is_year_last, zone_of
+from modelsel.tables.values.numbered_dates import are_day_numbers
 from modelsel.tables.values.numerals import MISSING_MARKS
 
 _PLAN_KINDS = {"factor": "text", "label": "text", "date": "date", "duration": "duration"}
@@ -28,8 +30,9 @@ def learn_plan(frame: pd.DataFrame, names: Iterable[str], factors: Collection[st
     used = frame.loc[:, frame.columns.isin(wanted)] if recorded.na else frame
     na = [mark for mark in recorded.na if not used.isin([mark, *missing_numbers((mark,), None)]).any(axis=None)]
     plan, columns = Plan({}, recorded.decimal, tuple(na)), {}
+    suspects = may_hold_dates(frame)
     for position, (name, dtype) in enumerate(zip(map(str, frame.columns.tolist()), frame.dtypes.tolist(), strict=True)):
-        if name in wanted and (dtype.kind not in "iuf" or name in recorded.columns or DATE_NAME.fullmatch(name)):
+        if name in wanted and (dtype.kind not in "iuf" or name in recorded.columns or suspects[position]):
             cells = Cells(frame, frame.iloc[:, position], plan)
             how = decide(cells, name in factors)
             missing = tuple(code for code in how.missing if not (cells.column == code).any())
@@ -42,19 +45,28 @@ def decide(cells: Cells, is_factor: bool = False) -> Column:
     kind = cell_kind(cells)
     kind = "text" if kind == "mixed" and is_factor else _PLAN_KINDS.get(kind, "number")
     seen = recorded_column(cells.frame, cells.name, cells.column)
+    if getattr(cells.column.dtype, "tz", None):
+        return Column(kind, zone=_zone_of_times(cells.column))
     if cells.is_numeric or cells.column.dtype.kind == "M":
         return seen if seen.kind in (kind, "duration") else Column(kind)
     distinct = cells.sample or cells.distinct
     if kind == "text":
         return Column(kind, literal=tuple(dict.fromkeys([*seen.literal, *_deceptive_levels(distinct.cells)])))
     if kind == "date":
-        texts = [cell for cell in distinct.cells if isinstance(cell, str) and is_year_last(cell)]
-        return Column(kind, day_first=day_comes_first(texts) if texts else None)
+        texts = [cell for cell in distinct.cells if isinstance(cell, str)]
+        day_first = day_comes_first(texts) if any(map(is_year_last, texts)) else None
+        return Column(kind, day_first=day_first, first_year=first_year_of(texts), zone=zone_of(texts))
     if kind == "duration":
         return Column(kind)
     reading = distinct.numbers
     is_whole = bool(reading.thousands and not (np.nan_to_num(reading.values, posinf=0, neginf=0) % 1).any())
     return Column(kind, reading.unit or seen.unit, reading.thousands, is_whole)
+
+
+def _zone_of_times(times: pd.Series) -> str:
+    """A place's name, which every database knows, or else an offset."""
+    name = str(times.dt.tz)
+    return name if "/" in name and name in available_timezones() else zone_of(list(map(str, times.dropna()[:1000])))
 
 
 def _deceptive_levels(cells: list[Any]) -> list[str]:
@@ -71,7 +83,8 @@ def usable_column(frame: pd.DataFrame, name: str, plan: Plan | None = None) -> p
     plan = learn_plan(frame, [name]) if plan is None else plan
     cells, how = Cells(frame, _only_column(frame, name), plan), plan[name]
     if how.kind == "unknown":
-        how = PLAIN if cells.is_numeric and origin(frame).name is None else decide(cells)
+        is_plain = cells.is_numeric and (origin(frame).name is None or not are_day_numbers(cells.column).any())
+        how = PLAIN if is_plain else replace(decide(cells), first_year=how.first_year, in_utc=how.in_utc)
         how = PLAIN if how.kind == "text" else how
     return pd.Series(cells.read(how), index=frame.index, name=name)
 

@@ -8,9 +8,8 @@ import pandas as pd
 
 from modelsel.tables.columns.plan import recorded_plan
 from modelsel.tables.columns.reading import Cells
-from modelsel.tables.values.dates import are_day_numbers
+from modelsel.tables.values.numbered_dates import DATE_NAME, are_dates, are_decimal_years, look_compact
 
-DATE_NAME = re.compile(r"day|datum|(?:.*[ _.])?date", re.IGNORECASE)
 _UNNAMED = re.compile(r"\s*|Unnamed: \d+|\.\.\.\d+")
 _ID_NAME = re.compile(
     r"(?i:(?:id|obs|observation|sample|subject|patient|participant|record|case|row|serial)"
@@ -28,11 +27,12 @@ def column_kinds(frame: pd.DataFrame) -> list[str]:
     kind_of_dtype = {dtype: _dtype_kind(dtype) for dtype in set(dtypes)}
     # A value in the first rows shows that a column is not empty, so few columns are read through.
     has_values = frame.iloc[:_ROWS_PROBED].notna().to_numpy().any(axis=0).tolist()
+    suspects = may_hold_dates(frame)
     kinds = []
     for position, (name, dtype) in enumerate(zip(names, dtypes, strict=True)):
         if not has_values[position] and frame.iloc[:, position].isna().all():
             kind = "empty"
-        elif kind_of_dtype[dtype] == "numeric" and not DATE_NAME.fullmatch(name):
+        elif kind_of_dtype[dtype] == "numeric" and not suspects[position]:
             kind = "numeric"
         else:
             kind = cell_kind(Cells(frame, frame.iloc[:, position], recorded_plan(frame))).replace("duration", "numeric")
@@ -43,11 +43,28 @@ def column_kinds(frame: pd.DataFrame) -> list[str]:
 def cell_kind(cells: Cells) -> str:
     """One of numeric, factor, label, date, duration, empty and mixed."""
     kind = _dtype_kind(cells.column.dtype) or (cells.sample or cells.distinct).kind
-    if kind == "numeric" and DATE_NAME.fullmatch(cells.name):
+    if kind == "numeric" and not _ID_NAME.fullmatch(cells.name) and _starts_as_dates(cells):
         values = cells.distinct.numbers.values
-        if len(present := values[~np.isnan(values)]) and are_day_numbers(present).all():
+        if are_dates(cells.name, values[~np.isnan(values)]):
             return "date"
     return kind
+
+
+def may_hold_dates(frame: pd.DataFrame) -> list[bool]:
+    """For each column, whether its name or its first numbers make it worth reading through for dates."""
+    is_numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes.tolist()], dtype=bool)
+    head = frame.iloc[:_ROWS_PROBED]
+    firsts = (head if is_numeric.all() else head.loc[:, is_numeric]).to_numpy(dtype=float, na_value=np.nan)
+    is_compact = np.zeros(len(is_numeric), dtype=bool)
+    is_compact[is_numeric] = look_compact(np.fmax.reduce(firsts, axis=0, initial=0))
+    names = map(str, frame.columns.tolist())
+    return [
+        compact or bool(DATE_NAME.fullmatch(name)) for name, compact in zip(names, is_compact.tolist(), strict=True)
+    ]
+
+
+def _starts_as_dates(cells: Cells) -> bool:
+    return not cells.is_numeric or may_hold_dates(cells.column.iloc[:_ROWS_PROBED].to_frame())[0]
 
 
 def describe_columns(frame: pd.DataFrame) -> pd.DataFrame:
@@ -55,6 +72,7 @@ def describe_columns(frame: pd.DataFrame) -> pd.DataFrame:
     kinds = np.array(column_kinds(frame), dtype=object)
     missing, means = frame.isna().to_numpy().sum(axis=0), np.full(len(kinds), np.nan)
     numeric = np.flatnonzero((kinds == "numeric") & [dtype.kind in "iuf" for dtype in frame.dtypes])
+    kinds[[at for at in numeric.tolist() if are_decimal_years(frame.iloc[:, at])]] = "date"
     means[numeric] = _means(frame.iloc[:, numeric].to_numpy(dtype="float64", na_value=np.nan))
     return pd.DataFrame({"name": frame.columns.map(str), "kind": kinds.tolist(), "missing": missing, "mean": means})
 
@@ -76,8 +94,8 @@ def _dtype_kind(dtype: Any) -> str | None:
 
 
 def _is_id(frame: pd.DataFrame, position: int, name: str, kind: str) -> bool:
-    if _UNNAMED.fullmatch(name):
-        return True
+    if _UNNAMED.fullmatch(name):  # a survey leaves a question's later columns unnamed too
+        return bool(frame.iloc[:, position].dropna().astype(str).nunique() > max(len(frame) / 2, 1))
     if name[-1].isdigit():  # settles x1, x2, ... at once, of which there may be thousands
         return False
     is_counter = _COUNTER_NAME.fullmatch(name.strip())

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from modelsel.tables.values.dates import USUAL_FIRST_YEAR
 from modelsel.tables.values.distinct import folded
 
 # The unit of a spreadsheet's 0.5 that is shown as 50%.
@@ -21,7 +22,7 @@ class Column:
     """The defaults describe plain numbers. A column of the kind "unknown" is whatever its new cells look like."""
 
     kind: str = "number"
-    unit: str = ""  # a currency, "%" or FRACTION
+    unit: str = ""  # a currency, "%", FRACTION or, for dates, "year"
     thousands: str = ""  # the mark that grouped its digits
     is_whole: bool = False  # whether those grouped numbers had no decimals
     day_first: bool | None = None
@@ -29,6 +30,9 @@ class Column:
     literal: tuple[str, ...] = ()  # levels that could be taken for a missing value, or for each other
     largest: float = 0.0  # of a file's percentages as they were read, to tell whether the user has rescaled them
     has_gap_level: bool = False  # whether a factor's gaps are the level GAP_LEVEL
+    first_year: int = USUAL_FIRST_YEAR  # of the hundred that a year of two digits can mean
+    zone: str = ""  # the name or offset of the dates' clock, for a database that keeps only the instants
+    in_utc: bool = False  # whether times with a zone are moved to UTC, and not read as written
 
     def __post_init__(self) -> None:
         is_valid = (
@@ -36,7 +40,8 @@ class Column:
             and self.thousands in ("", ".", ",")
             and isinstance(self.literal, tuple)
             and self.day_first in (None, True, False)
-            and all(isinstance(text, str) for text in (self.unit, *self.literal))
+            and all(isinstance(text, str) for text in (self.unit, self.zone, *self.literal))
+            and isinstance(self.first_year, int)
             and all(isinstance(number, int | float) for number in (self.is_whole, self.largest, *self.missing))
         )
         if not is_valid:
@@ -44,6 +49,7 @@ class Column:
 
 
 PLAIN = Column()
+DECIMAL_YEARS = Column("date", unit="year")
 
 
 @dataclass(frozen=True)

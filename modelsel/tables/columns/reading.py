@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -10,10 +11,19 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.phrases import quoted
-from modelsel.tables.columns.plan import FRACTION, Column, Plan, recorded_column, recorded_plan
+from modelsel.tables.columns.plan import DECIMAL_YEARS, FRACTION, Column, Plan, recorded_column, recorded_plan
 from modelsel.tables.provenance import origin, pending_na, row_phrase
-from modelsel.tables.values.dates import day_comes_first, from_day_numbers, is_date, is_year_last, read_dates, seconds
+from modelsel.tables.values.dates import (
+    day_comes_first,
+    has_zone,
+    is_date,
+    is_month_and_number,
+    is_year_last,
+    read_dates,
+    seconds,
+)
 from modelsel.tables.values.distinct import DistinctCells, cell_text, sample_if_varied, tidy_text
+from modelsel.tables.values.numbered_dates import from_numbers
 from modelsel.tables.values.numerals import IN_DOUBT, MISSING_MARKS, read_numbers
 
 
@@ -107,19 +117,21 @@ class Cells:
         if isinstance(self.column.dtype, pd.PeriodDtype):
             return self.column.dt.to_timestamp().to_numpy()
         if self.column.dtype.kind == "M":
-            return pd.to_datetime(self.column, utc=True).dt.tz_localize(None).to_numpy()
-        if self.sample and self.sample.kind == "date":
+            return pd.to_datetime(self.column, utc=how.in_utc).dt.tz_localize(None).to_numpy()
+        if self.sample and self.sample.kind == "date" and not any(map(has_zone, self.sample.cells)):
             times = pd.to_datetime(self.column, format="ISO8601", errors="coerce", utc=True, cache=False)
             if times.count() == self.column.count() and not self.na:
                 return times.dt.tz_localize(None).to_numpy()
-        cells = [cell if isinstance(cell, str) and is_date(cell) else "" for cell in self.distinct.cells]
+        texts = (cell if isinstance(cell, str) else "" for cell in self.distinct.cells)
+        cells = [text if is_date(text) or is_month_and_number(text) else "" for text in texts]
         day_first = day_comes_first(cells, how.day_first)
         if day_first is None:
             problem = "could have the day or the month first. Write the dates as year-month-day"
             raise self._bad_cell(next(at for at, cell in enumerate(cells) if is_year_last(cell)), problem)
-        dates = read_dates(cells, day_first)
+        dates = read_dates(cells, day_first, how.first_year, how.in_utc)
         if dates.hasnans:
-            dates = dates.as_unit("us").where(dates.notna(), from_day_numbers(self.distinct.numbers.values))
+            numbered = from_numbers(self.distinct.numbers.values, how.unit == DECIMAL_YEARS.unit)
+            dates = dates.as_unit("us").where(dates.notna(), numbered)
             if (unread := dates.isna() & [cell not in MISSING_MARKS for cell in self.distinct.cells]).any():
                 raise self._not_a("date", unread)
         return self.distinct.per_row(dates.to_numpy(), np.datetime64("NaT", "s"))
@@ -136,7 +148,7 @@ class Cells:
         texts = [tidy_text(cell_text(cell)) for cell in cells]
         levels = [text for text in dict.fromkeys(texts) if text not in missing]
         if not is_categorical:
-            levels.sort(key=float if self.is_numeric else english_order)
+            levels.sort(key=Decimal if self.is_numeric else english_order)
         code_of_level = {level: code for code, level in enumerate(levels)}
         recoded = np.array([*(code_of_level.get(text, -1) for text in texts), -1])[codes]
         return pd.Categorical.from_codes(recoded, levels, ordered=is_categorical and column.cat.ordered)

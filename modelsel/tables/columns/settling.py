@@ -15,11 +15,12 @@ import pandas as pd
 from modelsel.errors import InputError
 from modelsel.phrases import quoted
 from modelsel.tables.columns.deciding import decide
-from modelsel.tables.columns.kinds import DATE_NAME
+from modelsel.tables.columns.kinds import may_hold_dates
 from modelsel.tables.columns.plan import FRACTION, PLAIN, Column, record_plan, recorded_plan
 from modelsel.tables.columns.reading import Cells, missing_among_text
 from modelsel.tables.provenance import mark_settled
 from modelsel.tables.values.distinct import cell_text
+from modelsel.tables.values.numbered_dates import look_compact
 from modelsel.tables.values.numerals import MISSING_MARKS
 
 _CODE = re.compile(r"[A-Z]{2,5}")
@@ -33,8 +34,9 @@ def settle(raw: pd.DataFrame) -> pd.DataFrame:
     frame, written = raw.copy(deep=False), recorded_plan(raw)
     names, columns = list(map(str, raw.columns.tolist())), {}
     remarks: dict[str, list[str]] = defaultdict(list)
+    suspects = may_hold_dates(raw)
     for position, (name, dtype) in enumerate(zip(names, raw.dtypes.tolist(), strict=True)):
-        is_plain = not (written.na or name in written.columns or DATE_NAME.fullmatch(name))
+        is_plain = not (written.na or name in written.columns or suspects[position])
         if is_plain if dtype.kind in "iuf" else dtype.kind in "bM" or dtype.name.startswith(("category", "period")):
             continue
         values, how, decided = _settled(Cells(raw, raw.iloc[:, position], written))
@@ -83,7 +85,12 @@ def _remarks(cells: Cells, how: Column) -> Iterator[str]:
     if how.kind == "duration":
         yield "durations were read in seconds, so 1:00:00 is 3600 and 1:30 is 90"
     if how.kind == "date" and cells.is_numeric:
-        yield "the numbers were read as a spreadsheet's dates"
+        is_compact = look_compact(cells.column).any()
+        yield "the numbers were read as " + ("dates, the year first" if is_compact else "a spreadsheet's dates")
+    if how.first_year != PLAIN.first_year:
+        yield f"years of two digits were read as from {how.first_year} to {how.first_year + 99}"
+    if how.zone:
+        yield "times were read as written, on their own clock and not in UTC"
     if how.day_first is not None:
         yield f"dates were read with the {'day' if how.day_first else 'month'} first"
 

@@ -29,6 +29,7 @@ _READABLE_TEXT = {
     rb"(?i)(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\s": "ARFF",
     rb"A\n[23]\n\d{6}\n(?:131840|197888)\n": "R",
 }
+_JCAMP = rb"(?is)(?:\xef\xbb\xbf)?\s*##TITLE\s*=.{0,2000}?##JCAMP"
 # Folders in which a log says which of the Parquet files are current.
 _TABLE_LOGS = {"_delta_log": "a Delta Lake", ".hoodie": "an Apache Hudi", "metadata/*.metadata.json": "an Iceberg"}
 _UNREADABLE = {
@@ -78,6 +79,8 @@ def file_type(name: str, data: bytes) -> str:
     for signatures, description in _UNREADABLE.items():
         if data.startswith(signatures):
             raise not_a_table(name, description)
+    if re.match(_JCAMP, data):
+        raise not_a_table(name, "a JCAMP-DX spectrum")
     for start, sort in _READABLE_TEXT.items():
         if re.match(start, data):
             return sort

@@ -2,21 +2,23 @@
 
 import io
 import re
-import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
-from modelsel.phrases import listed
+from modelsel.tables.formats.arff import read_arff
 from modelsel.tables.formats.dictionaries import from_arrow
+from modelsel.tables.formats.r_data import read_r
 from modelsel.tables.formats.sources import OUT_OF_CORE
 from modelsel.tables.options import ReadOptions
+from modelsel.tables.values.distinct import cell_text
 
-_ARFF_DATE = re.compile(r"""^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*""", re.IGNORECASE | re.MULTILINE)
+# SPSS's and SAS's formats for a length of time, which is stored in seconds.
+_DURATION = re.compile(r"(?:[DM]?TIME|HHMM|MMSS|HOUR)[\d.]*", re.IGNORECASE)
 
 
 def read_typed(name: str, data: bytes, sort: str, options: ReadOptions) -> pd.DataFrame:
@@ -67,78 +69,41 @@ def _spss(name: str, data: bytes, options: ReadOptions) -> pd.DataFrame:
 
     about = read_sav(io.BytesIO(data), metadataonly=True, encoding=options.encoding)[1]
     require_memory(32.0 * (about.number_rows or 0) * len(about.column_names), f"Reading {name}", OUT_OF_CORE)
-    return _with_levels(read_sav(io.BytesIO(data), encoding=options.encoding)[0], about)
+    return _with_levels(_with_durations(partial(read_sav, encoding=options.encoding), data), about)
 
 
 def _sas(name: str, data: bytes, options: ReadOptions) -> pd.DataFrame:
     from pyreadstat import read_xport
 
     if data.startswith(b"HEADER RECORD"):
-        return read_xport(io.BytesIO(data), encoding=options.encoding, dates_as_pandas_datetime=True)[0]
+        return _with_durations(partial(read_xport, encoding=options.encoding, dates_as_pandas_datetime=True), data)
     return pd.read_sas(io.BytesIO(data), format="sas7bdat", encoding=options.encoding or "infer")
 
 
 def _arff(name: str, data: bytes, options: ReadOptions) -> pd.DataFrame:
-    import arff
+    return read_arff(data.decode(options.encoding or "utf-8-sig"))
 
-    # The library knows no dates. As text, they are read like those of any other file.
-    stored = arff.loads(_ARFF_DATE.sub(r"\1string", data.decode(options.encoding or "utf-8-sig")))
-    frame = pd.DataFrame(stored["data"], columns=[column for column, _ in stored["attributes"]])
-    levels = {column: pd.CategoricalDtype(sort) for column, sort in stored["attributes"] if isinstance(sort, list)}
-    return frame.astype(levels)
+
+def _with_durations(read: Callable[..., Any], data: bytes) -> pd.DataFrame:
+    """As seconds. The library would make times of day of them, which wrap at 24 hours."""
+    frame, about = read(io.BytesIO(data))
+    if names := [name for name, form in about.original_variable_types.items() if _DURATION.fullmatch(form or "")]:
+        frame[names] = read(io.BytesIO(data), usecols=names, disable_datetime_conversion=True)[0][names]
+    return frame
 
 
 def _with_levels(codes: pd.DataFrame, about: Any) -> pd.DataFrame:
-    """Value labels are levels, in the order of their codes. A scale with labels at only some values stays numbers."""
+    """Value labels are levels, in the order of their codes. A column stays numbers if it is declared a scale, has
+    labels at only some values, or has labels that only spell its numbers."""
     for name, labels in about.variable_value_labels.items():
         used = sorted(codes[name].dropna().unique())
         levels = [labels.get(code, code) for code in used]
-        if all(isinstance(level, str) for level in levels):
+        are_spelt = all(str(level).strip() == cell_text(code) for code, level in zip(used, levels, strict=True))
+        is_scale = about.variable_measure[name] == "scale" or are_spelt
+        if all(isinstance(level, str) for level in levels) and not (is_scale and codes[name].dtype.kind in "iuf"):
             dtype = pd.CategoricalDtype([*dict.fromkeys(levels)], ordered=about.variable_measure[name] == "ordinal")
             codes[name] = codes[name].map(dict(zip(used, levels, strict=True))).astype(dtype)
     return codes
-
-
-def read_r(name: str, data: bytes, options: ReadOptions) -> pd.DataFrame:
-    """The file's only data frame or matrix, or the one that `options.table` counts to."""
-    from rdata import conversion, parser
-
-    classes: dict[Any, Any] = {
-        **conversion.DEFAULT_CLASS_MAP,
-        "data.frame": _data_frame,
-        "Date": lambda days, _: pd.to_datetime(pd.Series(days), unit="D"),
-        "POSIXct": lambda seconds, _: pd.to_datetime(pd.Series(seconds), unit="s"),
-        "ts": lambda values, _: values,
-    }
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # one for each class such as a tibble's
-        parsed = parser.parse_data(data, extension=".rda" if data.startswith(b"RD") else ".rds")
-        stored = conversion.convert(parsed, classes, default_encoding=options.encoding or "utf-8")
-    objects = stored if isinstance(stored, dict) else {name: stored}
-    tables = {title: table for title, table in objects.items() if getattr(table, "ndim", 0) == 2}
-    if not tables:
-        raise InputError(f"{name} holds no data frame or matrix.")
-    number = options.table or int(len(tables) == 1)
-    if not isinstance(number, int) or not 1 <= number <= len(tables):
-        choices = listed([f'{at} ("{title}")' for at, title in enumerate(tables, 1)], 8, "or")
-        raise InputError(f"Choose one of the tables in {name} with --table: {choices}.")
-    table = list(tables.values())[number - 1]
-    return table if isinstance(table, pd.DataFrame) else _matrix(table, "" if hasattr(table, "dims") else "V")
-
-
-def _data_frame(columns: Mapping[str, Any], attributes: Mapping[str, Any]) -> pd.DataFrame:
-    """A matrix that stands as one column, as spectra do, is spread out."""
-    parts = [
-        _matrix(values, f"{name}.") if values.ndim == 2 else pd.Series(values, name=str(name))
-        for name, values in columns.items()
-    ]
-    frame, labels = pd.concat([part.reset_index(drop=True) for part in parts], axis="columns"), attributes["row.names"]
-    return frame.set_axis(labels.tolist()) if labels.dtype.kind == "U" else frame
-
-
-def _matrix(values: Any, prefix: str) -> pd.DataFrame:
-    frame = pd.DataFrame(values) if isinstance(values, np.ndarray) else values.to_pandas().rename_axis(index=None)
-    names = frame.columns + 1 if isinstance(frame.columns, pd.RangeIndex) else frame.columns
-    return frame.set_axis([f"{prefix}{name}" for name in names], axis="columns")
 
 
 READERS: dict[str, Callable[[str, bytes, ReadOptions], pd.DataFrame]] = {

@@ -8,12 +8,12 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.phrases import listed
-from modelsel.tables.formats.grid import NUMBER, Grid, NoTableError
+from modelsel.tables.formats.grid import NUMBER, Grid, NoTableError, evenly_spread
 from modelsel.tables.layout.locating import find_comments, find_layout
 from modelsel.tables.layout.sections import Section, find_sections
 from modelsel.tables.layout.summaries import find_summaries
 from modelsel.tables.options import ReadOptions
-from modelsel.tables.values.distinct import MOST_LEVELS, folded
+from modelsel.tables.values.distinct import LONG_CODE, MOST_LEVELS, folded
 from modelsel.tables.values.numerals import MISSING_MARKS, PLAIN_NUMBER
 
 
@@ -90,7 +90,7 @@ def _extract(grid: Grid, section: Section, first: Section, comments: list[int], 
     quoted = [column for column in grid.quoted_numbers(rows, layout.numeric) if column in columns]
     # Row labels keep their type, so that they match those of another file.
     quoted = [column for column in quoted if layout.names and layout.names[columns.index(column)]]
-    text.update(quoted)
+    text.update(quoted, _long_codes(grid, rows, columns))
     frame = grid.parse(rows, layout.numeric, text, decimal or ".")
     if len(columns) < frame.shape[1]:
         margin = frame.drop(columns=columns).dropna(axis="columns", how="all").columns
@@ -125,6 +125,12 @@ def _extract(grid: Grid, section: Section, first: Section, comments: list[int], 
         has_numbers=2 * sum(NUMBER in grid.shape(row) for row in sample) > len(sample),
         fractions=[at for at, column in enumerate(columns) if grid.is_percent(rows, column)],
     )
+
+
+def _long_codes(grid: Grid, rows: np.ndarray, columns: list[int]) -> list[int]:
+    """The columns whose digits a float would lose."""
+    cells = [grid.cells(row) for row in evenly_spread(rows, 3)]
+    return [at for at in columns if any(at < len(row) and LONG_CODE.fullmatch(row[at]) for row in cells)]
 
 
 def _numbered_factor(column: pd.Series) -> pd.Series | None:

@@ -79,7 +79,10 @@ def is_subheader(body: Body, row: int) -> bool:
     """Whether a row just under the names holds units or more names."""
     words = _words_over_numbers(body, row)
     letters = body.in_numeric_columns(row)
-    return is_units(body, row) or (len(set(words)) > 1 and NUMBER not in letters and DATE not in letters)
+    # One word in every place is a mark for no value, unless the row has no label either.
+    has_label = body.grid.shape(row).count(WORD) > len(words)
+    are_names = len(set(words)) > 1 or (len(words) > 1 and not has_label and len(body.dense) > len(letters))
+    return is_units(body, row) or (are_names and NUMBER not in letters and DATE not in letters)
 
 
 def is_units(body: Body, row: int) -> bool:
@@ -132,6 +135,9 @@ def _is_preamble(body: Body, above: list[int], row: int, rows_below: int) -> boo
     is_set_off = body.follows_gap(row)
     several_words = body.in_numeric_columns(row).count(WORD) > 1
     if data_above:
+        last = [cell for cell in body.grid.cells(above[-1]) if cell]
+        if several_words and body.is_wordy(above[-1]) and _spans_groups(last) and len(set(names)) == len(names):
+            return data_above < rows_below and len(above) <= _LONGEST_DETAILS
         is_short = len(above) <= _LONGEST_DETAILS and len(body.dense) > 1
         is_keyed = several_words and len(first) == 2 and not body.is_wordy(above[0])
         return data_above < rows_below and ((is_set_off and (is_short or several_words)) or (is_keyed and is_short))
@@ -141,9 +147,15 @@ def _is_preamble(body: Body, above: list[int], row: int, rows_below: int) -> boo
         return not (is_units(body, row) and any(map(_has_symbol, names)))
     if len(body.dense) == 1:
         return bool(first) and len(first[0].split()) > max(2, len(names[0].split())) and not re.search(r"\d", names[0])
-    spans_groups = len(set(first)) < len(first) and len(set(names)) == len(names)
+    spans_groups = _spans_groups(first) and len(set(names)) == len(names)
     is_detail = len(first) == 2 and (bool(_DETAIL_KEY.fullmatch(first[0])) or not body.is_wordy(above[0]))
     return several_words and (spans_groups or is_detail)
+
+
+def _spans_groups(cells: list[str]) -> bool:
+    """Whether most cells repeat, as the titles over groups of columns do. One name used twice does not."""
+    counts = Counter(cells)
+    return 2 * sum(counts[cell] > 1 for cell in cells) > len(cells)
 
 
 def _follows_prose(body: Body, above: list[int], row: int) -> bool:

@@ -1,14 +1,17 @@
-"""Dates and durations held as text, and dates held as a spreadsheet's day numbers."""
+"""Dates and durations held as text."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?"
-_TIME = rf"(?:(?:T|,? +){_CLOCK}(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?)?"
+_ZONE = r" ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)"
+_TIME = rf"(?:(?:T|,? +){_CLOCK}(?:{_ZONE})?)?"
+_ZONED = re.compile(rf"(.*{_CLOCK})({_ZONE})", re.IGNORECASE)
 MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
@@ -17,9 +20,16 @@ QUARTER = r"^(?=.*q)(?:q|qtr|quarter)? ?([1-4])(?:st|nd|rd|th|\.)? ?(?:q|qtr|qua
 _YEAR_LAST = re.compile(rf"([0-3]?\d)([-/.])([0-3]?\d)\2(\d{{4}}|\d\d)({_TIME})", re.IGNORECASE)
 _UNAMBIGUOUS = re.compile(
     rf"(?:\d{{4}}([-/.])[01]?\d\1[0-3]?\d|(?:19|20)\d\d-(?:0\d|1[0-2])"
-    rf"|\d\d?[- ]{MONTH}[- ,]+(?:\d{{4}}|\d\d)|(?:[a-z]+day, )?{MONTH} \d\d?,? \d{{4}}|{MONTH}[- ]\d{{4}}){_TIME}",
+    rf"|\d\d?[- ]{MONTH}[- ,]+(?:\d{{4}}|\d\d)|(?:[a-z]+day, )?{MONTH} \d\d?,? \d{{4}}|{MONTH}[- ]\d{{4}}"
+    rf"|\d{{4}}[- ]{MONTH}){_TIME}",
     re.IGNORECASE,
 )
+_NAMED_MONTH = re.compile(rf"(\d\d?[- ]{MONTH}[- ,]+)(\d\d)({_TIME})", re.IGNORECASE)
+_MONTH_AND_NUMBER = re.compile(rf"({MONTH})[- ]'?(\d\d)", re.IGNORECASE)
+# POSIX and R read a year of two digits as one of the hundred from this on.
+USUAL_FIRST_YEAR = 1969
+# As in a spreadsheet, a column whose years lie about 30 or more is of the last century.
+LAST_CENTURY_FROM = 30
 DURATION = re.compile(r"(?:(\d+) days?,? )?(?:(\d+):(?=\d\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)")
 
 
@@ -51,27 +61,52 @@ def is_year_last(text: str) -> bool:
     return _YEAR_LAST.fullmatch(text) is not None
 
 
-def read_dates(texts: Sequence[str], day_first: bool) -> pd.DatetimeIndex:
-    """The dates, with NaT for any that the calendar lacks. Times with a zone become UTC."""
-    year_first = [_with_year_first(text, day_first) for text in texts]
-    dates = pd.to_datetime(year_first, format="ISO8601", errors="coerce", utc=True)
+def is_month_and_number(text: str) -> bool:
+    return _MONTH_AND_NUMBER.fullmatch(text) is not None
+
+
+def are_months_of_years(texts: Sequence[str]) -> bool:
+    """A spreadsheet shows both January 2015 and 15 January as Jan-15. Each year brings most months, in turn."""
+    found = [match for match in map(_MONTH_AND_NUMBER.fullmatch, texts) if match]
+    if len(found) < max(len(texts), 2):
+        return False
+    if not all(1 <= int(match[2]) <= 31 for match in found):
+        return True
+    new_months = sum(before[1] != after[1] for before, after in pairwise(found))
+    new_numbers = sum(before[2] != after[2] for before, after in pairwise(found))
+    return new_months > new_numbers or len({match[1] for match in found}) >= len({match[2] for match in found}) * 2
+
+
+def first_year_of(texts: Sequence[str]) -> int:
+    """The first of the hundred years that keep a column's two-digit years together, with room on both sides."""
+    years = np.unique([int(year) for text in texts if (year := _short_year(text))])
+    if not len(years):
+        return USUAL_FIRST_YEAR
+    gaps = np.diff(years, append=years[0] + 100)
+    middle = int(years[gaps.argmax()] + gaps.max() // 2 + 51) % 100
+    return middle + (1900 if middle >= LAST_CENTURY_FROM else 2000) - 50
+
+
+def zone_of(texts: Sequence[str]) -> str:
+    """The commonest offset from UTC, as +02:00, or nothing."""
+    offsets = Counter(found[2].strip() for found in map(_ZONED.fullmatch, texts) if found)
+    digits = next(iter(offsets.most_common(1)), ("", 0))[0].replace(":", "").ljust(5, "0")
+    return f"{digits[:3]}:{digits[3:]}" if digits[0] in "+-" else ""
+
+
+def read_dates(texts: Sequence[str], day_first: bool, first_year: int, in_utc: bool) -> pd.DatetimeIndex:
+    """The dates, with NaT for any that the calendar lacks. A time is the clock as written, unless `in_utc`."""
+    written = [_in_full(text, day_first, first_year) for text in texts]
+    if not in_utc:
+        written = [found[1] if (found := _ZONED.fullmatch(text)) else text for text in written]
+    dates = pd.to_datetime(written, format="ISO8601", errors="coerce", utc=True)
     if dates.hasnans:
-        dates = pd.to_datetime(year_first, format="mixed", errors="coerce", utc=True)
+        dates = pd.to_datetime(written, format="mixed", errors="coerce", utc=True)
     return dates.tz_localize(None)
 
 
-def are_day_numbers(values: np.ndarray) -> np.ndarray:
-    """Which could be dates from 1982 to 2064, saved without their format."""
-    return (values >= 30_000) & (values <= 60_000)
-
-
-def counted_from_1900(cell: Any) -> Any:
-    """A cell of a workbook that counts its days from 1904, with a bare day number moved to the usual count."""
-    return cell + 1462 if isinstance(cell, int | float) and are_day_numbers(np.array(cell + 1462)) else cell
-
-
-def from_day_numbers(values: np.ndarray) -> pd.DatetimeIndex:
-    return pd.to_datetime(np.where(are_day_numbers(values), values, np.nan), unit="D", origin="1899-12-30").round("ms")
+def has_zone(text: str) -> bool:
+    return _ZONED.fullmatch(text) is not None
 
 
 def seconds(text: str) -> float:
@@ -82,11 +117,24 @@ def seconds(text: str) -> float:
     return sum(amount * size for amount, size in zip(amounts, (86_400, 3_600, 60, 1), strict=True))
 
 
-def _with_year_first(text: str, day_first: bool) -> str:
-    date = _YEAR_LAST.fullmatch(text)
-    if date is None:
-        return text
-    day, month = (date[1], date[3]) if day_first else (date[3], date[1])
-    # Two-digit years turn at 69, as in POSIX and R.
-    century = "" if len(date[4]) == 4 else "19" if int(date[4]) >= 69 else "20"
-    return f"{century}{date[4]}-{month:0>2}-{day:0>2}{date[5]}" if int(month) <= 12 else ""
+def _short_year(text: str) -> str | None:
+    if date := _YEAR_LAST.fullmatch(text):
+        return date[4] if len(date[4]) == 2 else None
+    date = _NAMED_MONTH.fullmatch(text) or _MONTH_AND_NUMBER.fullmatch(text)
+    return date[2] if date else None
+
+
+def _in_full(text: str, day_first: bool, first_year: int) -> str:
+    """With a year of four digits, and in an order that cannot be mistaken."""
+
+    def year(digits: str) -> str:
+        return digits if len(digits) == 4 else str(first_year + (int(digits) - first_year) % 100)
+
+    if date := _YEAR_LAST.fullmatch(text):
+        day, month = (date[1], date[3]) if day_first else (date[3], date[1])
+        return f"{year(date[4])}-{month:0>2}-{day:0>2}{date[5]}" if int(month) <= 12 else ""
+    if date := _NAMED_MONTH.fullmatch(text):
+        return f"{date[1]}{year(date[2])}{date[3]}"
+    if date := _MONTH_AND_NUMBER.fullmatch(text):
+        return f"{date[1]} {year(date[2])}"
+    return text

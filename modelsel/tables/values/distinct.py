@@ -12,12 +12,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.tables.values.dates import DURATION, is_date
+from modelsel.tables.values.dates import DURATION, are_months_of_years, is_date
 from modelsel.tables.values.numerals import FLAGGED, MISSING_MARKS, NumberReading, read_numbers
 
 MOST_LEVELS, _MOST_NUMBERED_LEVELS, _CELLS_SAMPLED = 20, 12, 1_000
 # Such as "PC 17599", "C536379" and "85123A"; but "About 12" and "12 KG" are numbers with stray words.
 _SERIAL = re.compile(r"[A-Z](?![a-z]+\.? ).*\d\w*|\d{4,}-?[A-Z]+\d*")
+# Such as 136A, c168 and 7bis, alone or listed; but 12kg and 5k are amounts.
+_CODE = r"(?:[A-Za-z]{0,3}\d+(?:[A-Ja-f]|bis|ter)?)"
+_CODES = re.compile(rf"{_CODE}(?:, {_CODE})*")
+# A float holds fifteen digits, so longer whole numbers of one length are labels.
+LONG_CODE = re.compile(r"\d{16,}")
 _BAND = re.compile(r"\d+ ?(?:\+|plus|(?:or |and )?(?:more|less|over|under))|[<>≤≥]=? ?\d+|\d+ ?(?:-|–|to) ?\d+", re.I)
 
 
@@ -47,6 +52,8 @@ def cell_text(cell: Any) -> str:
 def _tidy(cell: Any) -> str | float | None:
     if isinstance(cell, str):
         return tidy_text(cell) or None
+    if isinstance(cell, numbers.Integral) and abs(int(cell)) > 2**53:
+        return int(cell)
     if isinstance(cell, numbers.Real | decimal.Decimal) and not isinstance(cell, bool):
         return float(cell)
     return cell_text(cell)
@@ -93,14 +100,14 @@ class DistinctCells:
     def kind(self) -> str:
         """One of empty, numeric, mixed, date, duration, label and factor."""
         is_word, is_number = self.numbers.is_word, ~np.isnan(self.numbers.values)
-        if is_number.any() and not is_word.any() and not self._are_grades():
+        if is_number.any() and not is_word.any() and not self._are_grades() and not self._are_long_codes():
             return "numeric" if self.numbers.is_clean else "mixed"
         if is_number.any() and is_word.any() and self._has_stray_words(is_number, is_word):
             return "mixed"
         texts = [str(cell) for cell in self.cells if cell not in MISSING_MARKS]
         if not texts:
             return "empty"
-        if all(map(is_date, texts)):
+        if all(map(is_date, texts)) or are_months_of_years(texts):
             return "date"
         # Where most rows have a text of their own, as with car models, new rows would bring new ones.
         names_rows = self.counts.max() == 1 or len(self.counts) > max(self.counts.sum() / 2, MOST_LEVELS)
@@ -116,6 +123,11 @@ class DistinctCells:
         numbered = np.flatnonzero(~np.isnan(self.numbers.values)).tolist()
         return [at for at in numbered if isinstance(self.cells[at], str) and FLAGGED.fullmatch(self.cells[at])]
 
+    def _are_long_codes(self) -> bool:
+        cells = [cell for cell in self.cells if cell not in MISSING_MARKS]
+        are_long = all(isinstance(cell, str) and LONG_CODE.fullmatch(cell) for cell in cells)
+        return are_long and len(set(map(len, cells))) == 1
+
     def _are_grades(self) -> bool:
         """Tell levels such as 2, 2* and "3 b", in which the sign matters, from figures with flags."""
         if len(self.flagged) == np.count_nonzero(~np.isnan(self.numbers.values)):  # on every figure, they are units
@@ -128,8 +140,10 @@ class DistinctCells:
         """Tell numbers with some words among them from a factor with levels such as 1, 2 and 3+."""
         values = self.numbers.values[is_number]
         number_rows, word_rows = self.counts[is_number].sum(), self.counts[is_word].sum()
-        serials = sum(bool(_SERIAL.fullmatch(self.cells[at])) for at in np.flatnonzero(is_word))
-        if serials > max(2, is_word.sum() / 2) and (values == abs(values.round())).all():
+        words = [self.cells[at] for at in np.flatnonzero(is_word)]
+        are_serials = sum(bool(_SERIAL.fullmatch(word)) for word in words) > max(2, len(words) / 2)
+        are_codes = word_rows > 2 and all(map(_CODES.fullmatch, words))
+        if (are_serials or are_codes) and (values == abs(values.round())).all():
             return False
         if len(values) <= _MOST_NUMBERED_LEVELS and number_rows > len(values) and (values == values.round()).all():
             all_bands = all(_BAND.fullmatch(self.cells[at]) for at in np.flatnonzero(is_word))
@@ -144,7 +158,9 @@ def level_name(value: Any) -> str:
         return value
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"
-    if isinstance(value, int | float | np.number):
+    if isinstance(value, int | np.integer):
+        return str(value)
+    if isinstance(value, float | np.number):
         return f"{float(value):.15g}"
     text = str(value)
     return text.upper() if text.upper() in ("TRUE", "FALSE") else text

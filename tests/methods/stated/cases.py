@@ -15,3 +15,8 @@ def data_of(name):
         return pd.DataFrame(R["tables"][name])
     data = table(name)
     return data.assign(w=np.arange(len(data)) % 4 + 1)
+
+
+def weighing(case):
+    """R's glm reads weights as counts of cases."""
+    return {"weights" if case["family"] == "gaussian" else "frequency": case["weights"]}

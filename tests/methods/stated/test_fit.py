@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import modelsel as ms
-from tests.methods.stated.cases import R, data_of
+from tests.methods.stated.cases import R, data_of, weighing
 from tests.support import TESTS, frame, simulate
 
 CARS = TESTS / "fixtures" / "mtcars.csv"
@@ -17,7 +17,7 @@ def test_errors_tests_and_criteria_equal_rs(case):
     roles = {"group": "none", "time": "none"}
     if case["by"]:
         roles = {"group" if case["se"] == "cluster" else "time": case["by"]}
-    options = {"family": case["family"], "weights": case["weights"], "se": None if case["by"] else case["se"], **roles}
+    options = {"family": case["family"], **weighing(case), "se": None if case["by"] else case["se"], **roles}
     result = ms.fit(data_of(case["data"]).sample(frac=1, random_state=0), case["formula"], **options)
     found = result.to_dict()
     assert found["se_type"] == case["se"]
@@ -30,7 +30,8 @@ def test_errors_tests_and_criteria_equal_rs(case):
     if not is_f:
         np.testing.assert_allclose(anova["p"], case["p"], rtol=1e-6, atol=1e-12)
     np.testing.assert_allclose(result.vif["vif"], case["vif"], rtol=1e-6)
-    assert (found["aic"], found["bic"]) == pytest.approx((case["aic"], case["bic"]))
+    more_cases = found["df"] * np.log(result.n / len(data_of(case["data"]))) if "frequency" in options else 0
+    assert (found["aic"], found["bic"]) == pytest.approx((case["aic"], case["bic"] + more_cases))
     np.testing.assert_allclose(result.fit.bse, inference["se"])
 
 
