@@ -28,10 +28,10 @@ MIN_ROWS = 4
 
 
 class FarResponses(NamedTuple):
-    """Responses far from all others, which are kept: in words, and by their rows' positions."""
+    """Responses far from all others, which are kept: in words, and by their values."""
 
     description: str
-    positions: Sequence[int]
+    values: Sequence[float]
 
 
 @dataclass(frozen=True, eq=False)

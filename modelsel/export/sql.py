@@ -47,7 +47,8 @@ _ARITHMETIC = {
 _REPEATING = {"^", "mod", "exp", "ln", "sqrt", "clip", "pieces", *_TESTS}
 # How ISO text can end in an offset, and that ending's length.
 _OFFSETS = {"+__:__": 6, "-__:__": 6, "+____": 5, "-____": 5, "+__": 3, "-__": 3, "UTC": 3, "Z": 1}
-_WITHOUT_OFFSET = "CASE {} ELSE a END".format(
+# Text that is not ISO becomes NULL, or a lenient database would read 07/03/21 as a day of the year 7.
+_WITHOUT_OFFSET = "CASE WHEN a NOT LIKE '____-__-__%' THEN NULL {} ELSE a END".format(
     " ".join(f"WHEN a LIKE '%:%{end}' THEN TRIM(SUBSTRING(a, 1, LENGTH(a) - {size}))" for end, size in _OFFSETS.items())
 )
 # That ending with no colon, which reads as the number 530 for +05:30 and as 2 for +02.

@@ -13,8 +13,9 @@ PILE_ROWS = 5
 PILE_SHARE = 0.02
 # Rounding alone makes ties, but about as many next to the end as at it.
 PILE_OVER_NEIGHBOUR = 1.5
-# The width of the band under a share's whole, and of the one beside it.
+# The width of the band under a share's whole, and the least share of the next band's rows that it must hold.
 NEAR_WHOLE = 0.05
+STILL_DENSE = 0.7
 
 
 def possible_range(y: Floats, times: Indices | None = None) -> Bounds:
@@ -29,24 +30,24 @@ def possible_range(y: Floats, times: Indices | None = None) -> Bounds:
 
 
 def _cap(y: Floats, times: Indices | None) -> float:
-    """A share or a percentage piles up just under its whole."""
+    """A share or a percentage stays dense right up to its whole, where an amount would thin out."""
     if _piles_at_top(y, times):
         return float(y.max())
     for whole in (1.0, 100.0):
         bands = np.floor((whole - y) / (NEAR_WHOLE * whole))
-        if 0 <= y.min() <= y.max() <= whole and _outnumbers(bands == 0, bands == 1, times):
+        if 0 <= y.min() <= y.max() <= whole and _outnumbers(bands == 0, STILL_DENSE * np.sum(bands == 1), times):
             return whole
     return np.inf
 
 
 def _piles_at_top(y: Floats, times: Indices | None) -> bool:
     top = y == y.max()
-    return _outnumbers(top, y == y[~top].max(), times)
+    return _outnumbers(top, PILE_OVER_NEIGHBOUR * np.sum(y == y[~top].max()), times)
 
 
-def _outnumbers(end: Mask, neighbour: Mask, times: Indices | None) -> bool:
+def _outnumbers(end: Mask, others: float, times: Indices | None) -> bool:
     """A series must have been at the end in both its halves, or it may only be passing through."""
-    if not is_pile(end) or end.sum() <= PILE_OVER_NEIGHBOUR * neighbour.sum():
+    if not is_pile(end) or end.sum() <= others:
         return False
     return times is None or bool(times[end].min() < np.median(times) < times[end].max())
 

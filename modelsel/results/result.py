@@ -167,9 +167,8 @@ class Result(Fitted[ChoiceType]):
         study = self.study.original
         if (far := study.far_responses) is None:
             return []
-        rest = study.rows.subset(np.setdiff1d(study.rows.index, far.positions))
-        [found] = nested(replace(study, rows=rest, memory={}), [self._unswayed])
-        they = "them" if len(far.positions) > 1 else "it"
+        found = self._unswayed.run(study.without_responses(far.values)).assessment
+        they = "them" if len(far.values) > 1 else "it"
         error = (
             f" Without {they}, the {found.metric.label} is {figure(found.score)}." if np.isfinite(found.score) else ""
         )

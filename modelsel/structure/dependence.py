@@ -38,7 +38,9 @@ def find_dependence(
 ) -> Finding:
     """Each clock's times are among the rows' roles."""
     roles, units = rows.roles, np.arange(len(design))
-    copies = None if options.is_off("group") else find_copies(design.x, design.y)
+    # The cases of one counted row are alike, and yet independent.
+    are_cases = len(np.unique(rows.positions)) < len(design)
+    copies = None if options.is_off("group") or are_cases else find_copies(design.x, design.y)
     if copies is not None:
         stay = options.draws_own_folds or "time" in roles
         notes.append(_copies_note(len(design) - int(copies.max()) - 1, stay))
@@ -52,7 +54,11 @@ def find_dependence(
             role, time = (clocks[0].role, clocks[0].name) if clocks else ("time", _name(source.roles["time"], "time"))
             return Finding(replace(_in_time_order(roles[role], units, time), **grouped), clock=next(iter(clocks), None))
         return Finding(Dependence(groups if units is not copies else numbered(joined(groups, units)), **grouped))
-    near = find_near_copies(design.table, design.y, firsts(units)) if options.looks_for("group") else None
+    near = (
+        find_near_copies(design.table, design.y, firsts(units))
+        if options.looks_for("group") and not are_cases
+        else None
+    )
     if near is not None:
         units = near.units[units]
         text = (

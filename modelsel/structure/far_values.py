@@ -7,7 +7,7 @@ from functools import partial, reduce
 import numpy as np
 import pandas as pd
 
-from modelsel.design import CompleteRows, Source, Specification, expressions, float_columns
+from modelsel.design import CompleteRows, Design, Source, Specification, expressions, float_columns
 from modelsel.design.building import learn_response
 from modelsel.design.source import FarResponses
 from modelsel.errors import InputError
@@ -49,7 +49,7 @@ def settle_far_values(source: Source, rows: CompleteRows, options: Options, whol
         source = _with_wild_predictors(source, _wild_note(rows, cells), wild, options)
     if strays.any():
         named = _wild_note(rows, [(source.response_inputs[0], strays)])
-        source = _with_far_responses(source, named, rows.positions[strays].tolist(), options)
+        source = _with_far_responses(source, named, rows.positions[strays].tolist(), y[strays].tolist(), options)
     return source
 
 
@@ -62,9 +62,25 @@ def _with_wild_predictors(source: Source, found: str, wild: dict[str, Fences], o
     return replace(source, notes=[*source.notes, note], fences=wild, drops_wild_rows=options.wild == "missing")
 
 
-def _with_far_responses(source: Source, found: str, positions: list[int], options: Options) -> Source:
+def with_far_test_responses(far: FarResponses | None, training: Design, test: Design) -> FarResponses | None:
+    if not training.family.is_quadratic:
+        return far
+    is_far = fences.is_outside(test.y, fences.fences_of(np.r_[training.y, test.y], fences.RESPONSE_GAPS))
+    among_all = np.r_[np.zeros(len(training), dtype=bool), is_far]
+    is_far[is_far] = ~fences.stands_out(np.vstack([training.x, test.x]), among_all).any(axis=1)
+    if not is_far.any():
+        return far
+    cells = [f"{test.y[row]:.6g} at {row_phrase(test.observed, row)}" for row in np.flatnonzero(is_far).tolist()]
+    text = f"Among the test rows, {test.response.label} is far from all other values: {listed(cells, MOST_NAMED)}."
+    described, values = ([far.description], far.values) if far else ([], [])
+    return FarResponses(" ".join([*described, text]), [*values, *test.y[is_far].tolist()])
+
+
+def _with_far_responses(
+    source: Source, found: str, positions: list[int], values: list[float], options: Options
+) -> Source:
     if options.wild != "missing":
-        return replace(source, far_responses=FarResponses(found, positions))
+        return replace(source, far_responses=FarResponses(found, values))
     note = Note("wild-response", f"{found} As --wild missing asks, such a row is left out.")
     return replace(source, notes=[*source.notes, note], strays=positions)
 

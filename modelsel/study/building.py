@@ -22,7 +22,7 @@ from modelsel.phrases import listed
 from modelsel.resampling import Rows
 from modelsel.structure.clocks import Clock, clocks_of
 from modelsel.structure.dependence import find_dependence, group_note
-from modelsel.structure.far_values import response_as_numbers, settle_far_values
+from modelsel.structure.far_values import response_as_numbers, settle_far_values, with_far_test_responses
 from modelsel.structure.frequencies import weighed
 from modelsel.structure.groups import GroupSearch, group_numbers
 from modelsel.structure.probe import Probe
@@ -159,9 +159,9 @@ def study_in_memory(data: Any, response: Any, options: Options) -> Study:
     rows = rows.with_family(family.tuned(rows.whole, MOST_TUNING_ROWS))
     notes += fill_notes(rows.design.encoder, design.table)
     study = finished(source, rows, holdout, options, response, origin(source.table), len(source.table), notes)
-    if far := source.far_responses:
-        values = design.y[np.isin(complete.positions, far.positions)]
-        far = far._replace(positions=np.flatnonzero(np.isin(rows.design.y, values)).tolist())
+    far = source.far_responses
+    if options.test is not None and study.holdout is not None and options.wild != "keep":
+        far = with_far_test_responses(far, rows.design, study.holdout)
     return replace(study, far_responses=far)
 
 

@@ -42,7 +42,7 @@ def split_rows(
         labels, positions = None if labels is None else labels[train], positions[train]
     asked = 2 if options.has_given_folds else options.folds
     # An analysis that estimates coefficients can do without a prediction error.
-    if (obstacle := too_few_of_a_class(design, asked)) and options.predicts:
+    if (obstacle := too_few_of_a_class(design, asked)) and (options.predicts or options.folds is not None):
         raise InputError(obstacle)
     usual = folds_for_classes(design, asked, DEFAULT_FOLDS)
     if options.has_splitter:

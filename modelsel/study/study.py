@@ -1,8 +1,8 @@
 """What all analyses of one table share: its design, its folds, its held-out rows, and the notes on them."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -39,12 +39,21 @@ class Study:
     memory: dict[Any, Any] = field(default_factory=dict, repr=False)
     parent: "Study | None" = None
     rivals: Mapping[str, Specification] = field(default_factory=dict, repr=False)
-    far_responses: FarResponses | None = None  # by their places among the training rows
+    far_responses: FarResponses | None = None
 
     @property
     def original(self) -> "Study":
         """The study that the user asked for, in whose units and on whose folds every candidate is scored."""
         return self.parent or self
+
+    def without_responses(self, values: Sequence[float]) -> "Study":
+        """Less the rows, for training or held out, whose response is one of these."""
+        rows, holdout = self.rows, self.holdout
+        if (is_left_out := np.isin(self.design.y, values)).any():
+            rows = rows.subset(rows.index[~is_left_out])
+        if holdout is not None and len(kept := np.flatnonzero(~np.isin(holdout.y, values))):
+            holdout = holdout.take(kept)
+        return replace(self, rows=rows, holdout=holdout, memory={}, far_responses=None)
 
     @property
     def design(self) -> Design:

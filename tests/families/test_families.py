@@ -118,7 +118,7 @@ def test_only_a_count_like_response_gets_a_hint(births):
         ({"low": "no"}, {}, "no in every row"),
         ({"low": ["a", "b", "c"] * 63}, {"family": "binomial"}, "has 3 values"),
         ({"low": [0, 1, 2] * 63}, {"family": "binomial"}, "binomial needs two classes"),
-        ({"low": np.arange(189) < 3}, {}, "only 3 training rows: too few for 4 folds"),
+        ({"low": np.arange(189) < 3}, {"folds": 4}, "only 3 training rows: too few for 4 folds"),
         ({"low": np.arange(189) < 7}, {"folds": 10}, "too few for 10 folds"),
         ({}, {"event": "maybe"}, "not a value of 'low'"),
         ({"low": np.arange(189) - 1}, {"family": "poisson"}, "is -1 at .* whole number"),
@@ -142,7 +142,7 @@ def test_leverage_and_cooks_distances_equal_rs(number):
 
 def test_weighted_leverage_equals_rs_and_cooks_distances_are_in_proportion():
     case = R_FAMILIES["searches"][2]
-    found = ms.stepwise(table(case["data"]), case["formula"], criterion=2 * 0.4, **case["options"]).diagnostics
+    found = ms.stepwise(table(case["data"]), case["formula"], **case["options"] | {"criterion": 2 * 0.4}).diagnostics
     assert found.leverage[:6] == pytest.approx(case["leverage"], rel=1e-5)
     ratios = found.cooks_distance[:6] / case["cooks"]
     assert ratios == pytest.approx(ratios[0], rel=1e-5)

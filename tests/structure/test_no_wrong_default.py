@@ -219,3 +219,32 @@ def test_messages_name_the_cause():
         ms.fit(table("near-ties").assign(s=0), "t", status="s")
     with pytest.raises(ms.InputError, match="at most 50 classes"):
         ms.fit(pd.DataFrame({"x": np.arange(204.0), "y": np.arange(204) % 51}), "y", family="ordinal")
+
+
+@pytest.mark.parametrize("is_in_a_test_table", [False, True])
+def test_a_held_out_error_is_given_without_its_far_response_too(is_in_a_test_table):
+    rng = np.random.default_rng(3)
+    table = pd.DataFrame({"x": rng.normal(size=300), "z": rng.normal(size=300)})
+    table["y"] = table.x + rng.normal(size=300)
+    if is_in_a_test_table:
+        table.loc[250, "y"] = 9000
+        result = ms.lasso(table[:200], "y", test=table[200:])
+    else:
+        table.loc[[5, 60, 250], "y"] = 9000, 9100, 9200
+        result = ms.lasso(table, "y", train_fraction=0.5)
+    [note] = result.far_notes
+    assert "9000" in note
+    assert 0.8 < note.facts["score"] < 1.25 < 100 < result.assessment.score
+
+
+def test_postcodes_that_could_be_months_stay_a_predictor():
+    rng = np.random.default_rng(0)
+    pins = [201001, 201002, 201005, 201009, 201010, 201012, 201301, 201303, 201304, 201310]
+    table = pd.DataFrame({"pin": rng.choice(pins, 200), "x": rng.normal(size=200), "y": rng.normal(size=200)})
+    assert "pin" in ms.fit(table, "y").selected
+
+
+def test_an_arff_date_is_read_in_its_declared_format(tmp_path):
+    path = tmp_path / "us.arff"
+    path.write_text('@relation r\n@attribute d date "MM/dd/yyyy"\n@attribute y numeric\n@data\n03/01/2020,1\n?,2\n')
+    assert ms.read_table(path)["d"][0] == pd.Timestamp("2020-03-01")

@@ -8,6 +8,9 @@ import pandas as pd
 _TOKEN = re.compile(r"""(?P<quoted>'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")|(?P<comment>%.*)|[{}]|[^\s,{}%]+""")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _NUMERIC = ("numeric", "real", "integer")
+# Java's letters for the parts of a date, and Python's.
+_DATE_PARTS = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d"}
+_DATE_PARTS |= {"HH": "%H", "hh": "%I", "mm": "%M", "ss": "%S", "SSS": "%f", "a": "%p"}
 WEIGHT = "instance weight"
 
 
@@ -15,8 +18,12 @@ class _Quoted(str):
     """Text that is a value whatever it spells."""
 
 
+class _DateFormat(str):
+    """As `strptime` takes it."""
+
+
 def read_arff(text: str) -> pd.DataFrame:
-    """Dates are left as text, to be read like those of any other file. Weights in braces become a last column."""
+    """A date with no format of its own is read like those of any other file. Weights in braces become a last column."""
     lines = _lines(text)
     attributes = _attributes(lines)
     # A sparse row leaves out zeros, and a nominal attribute's first value.
@@ -27,6 +34,8 @@ def read_arff(text: str) -> pd.DataFrame:
             if len(undeclared := frame[place].dropna()[lambda cells, kind=kind: ~cells.isin(kind)]):
                 raise ValueError(f'"{undeclared.iloc[0]}" is not a declared value of {name}.')
             frame[place] = frame[place].astype(pd.CategoricalDtype(kind))
+        elif isinstance(kind, _DateFormat):
+            frame[place] = pd.to_datetime(frame[place], format=str(kind))
         elif kind in _NUMERIC:
             frame[place] = frame[place].astype(float)
     weights = frame.pop(len(zeros))
@@ -63,8 +72,16 @@ def _attributes(lines: Iterator[tuple[int, list[str]]]) -> list[tuple[str, str |
         name, kind, *values = map(str, rest)
         if kind != "{" and kind.lower() not in (*_NUMERIC, "string", "date"):
             raise ValueError(f"{name} is of the type {kind}, which is no column of a table.")
-        attributes.append((name, list(dict.fromkeys(values[:-1])) if kind == "{" else kind.lower()))
+        attributes.append((name, list(dict.fromkeys(values[:-1])) if kind == "{" else _type(kind.lower(), values)))
     raise ValueError("it has no @data line.")
+
+
+def _type(name: str, details: list[str]) -> str:
+    pieces = re.findall(r"'[^']*'|(([A-Za-z])\2*)|.", " ".join(details))
+    if name != "date" or not details or any(letters and letters not in _DATE_PARTS for letters, _ in pieces):
+        return name
+    pattern = r"'([^']*)'|([A-Za-z])\2*"
+    return _DateFormat(re.sub(pattern, lambda found: found[1] or _DATE_PARTS.get(found[0], ""), " ".join(details)))
 
 
 def _row(number: int, tokens: list[str], zeros: list[str]) -> list[str | None]:

@@ -10,6 +10,8 @@ DATE_NAME = re.compile(r"day|datum|(?:.*[ _.])?date", re.IGNORECASE)
 _PERIOD_NAME = re.compile(r"(?:.*[ _.])?(?:date|time|period|year|quarter|month|week|index|ym|yyyymm)", re.IGNORECASE)
 # Under another name, this many different values must all be valid months before that is no accident.
 FEWEST_MONTHS = 6
+# Postcodes can all look like months, but only a series mostly goes in equal steps.
+EQUAL_STEPS = 0.75
 # In months. Two decimals of a year are this far from the month that they mean.
 MONTH_ROUNDING = 0.07
 DAYS_FROM_1900_TO_1904 = 1462
@@ -31,8 +33,17 @@ def are_dates(name: str, distinct: np.ndarray) -> bool:
         return False
     if DATE_NAME.fullmatch(name) and are_day_numbers(distinct).all():
         return True
-    is_convincing = len(distinct) >= FEWEST_MONTHS or DATE_NAME.fullmatch(name) or _PERIOD_NAME.fullmatch(name)
-    return bool(is_convincing and look_compact(distinct).all() and _from_compact(distinct).notna().all())
+    if not look_compact(distinct).all() or (dates := _from_compact(distinct)).isna().any():
+        return False
+    if DATE_NAME.fullmatch(name) or _PERIOD_NAME.fullmatch(name):
+        return True
+    has_days = distinct.min() > 1_000_000
+    return len(distinct) >= FEWEST_MONTHS and bool(has_days or _go_in_equal_steps(dates))
+
+
+def _go_in_equal_steps(months: pd.DatetimeIndex) -> bool:
+    steps = np.diff(np.sort(12 * months.year + months.month))
+    return bool(np.bincount(steps).max() >= EQUAL_STEPS * len(steps))
 
 
 def are_decimal_years(column: pd.Series) -> bool:
