@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.methods.preparing import prepare
-from modelsel.options.shared import Options
+from modelsel.options import Options, Request
 
 
 def table(x, y, **more) -> pd.DataFrame:
@@ -135,7 +135,7 @@ DEPENDENT = {
 
 
 def is_flagged(data: pd.DataFrame) -> bool:
-    dependence = prepare(data, "y", Options()).rows.dependence
+    dependence = prepare(data, Request("y", Options())).rows.dependence
     return dependence.ordered or dependence.groups is not None
 
 

@@ -72,9 +72,7 @@ class _Selecting(BaseEstimator):
     def _means(self, X: Any) -> Floats:
         check_is_fitted(self)
         table = self._table(X, is_training=False)
-        if self.model_.family.eta_shape:
-            return self.model_.fitted(self.model_.inputs_of(table))
-        return np.array(self.model_.predict(table))
+        return self.model_.means(table)
 
     def _table(self, X: Any, is_training: bool) -> pd.DataFrame:
         """A table keeps its columns' types, and anything else must hold numbers."""

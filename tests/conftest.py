@@ -25,7 +25,15 @@ def pytest_runtest_makereport():
     return report
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only the first case of each test that is not marked slow")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        quick = [item for item in items if not (item.get_closest_marker("slow") or item.get_closest_marker("long"))]
+        firsts = {(item.path, item.originalname): item for item in reversed(quick)}
+        items[:] = list(firsts.values())[::-1]
     items.sort(key=lambda item: not item.get_closest_marker("long"))  # so that parallel workers end together
 
 

@@ -18,6 +18,7 @@ EVERY = [getattr(estimators, name) for name in estimators.__all__]
 
 
 @pytest.mark.parametrize("kind", EVERY)
+@pytest.mark.slow
 def test_scikit_learns_own_checks(kind):
     outcomes = check_estimator(kind(), on_fail=None, on_skip=None)
     assert len(outcomes) > 40

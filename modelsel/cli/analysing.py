@@ -1,6 +1,5 @@
 """What every analysis command does: read, analyse, write the files, and print."""
 
-import inspect
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,20 +9,18 @@ from typing import Any
 import modelsel as ms
 from modelsel import progress
 from modelsel.catalogue import Entry
-from modelsel.cli.flags import Invocation, Reading, flag_of, number_or_text, value_of
+from modelsel.cli.flags import ABSENT, Invocation, Reading, number_or_text, with_options
 from modelsel.cli.terminal import say, say_json, say_table, showing_progress, warn
 from modelsel.errors import InputError
 from modelsel.files import check_ending, check_outputs
-from modelsel.phrases import counted
 
 # These change where the answer goes, or how fast it comes, and not the answer.
 _UNRECORDED = {"output", "as_json", "xlsx", "save", "coef_table", "jobs", "scheduler"}
-_ABSENT: tuple[Any, ...] = (None, False, [], ())
 _PATHS = {"data", "test", "templates"}
 
 
 def reading_options(reading: Reading) -> dict[str, Any]:
-    options = {name: value for name, value in vars(reading).items() if value not in _ABSENT}
+    options = {name: value for name, value in vars(reading).items() if value not in ABSENT}
     if reading.header is not None:
         options["header"] = 0 if reading.header.lower() in ("none", "no", "false") else number_or_text(reading.header)
         if not isinstance(options["header"], int):
@@ -32,18 +29,10 @@ def reading_options(reading: Reading) -> dict[str, Any]:
 
 
 def command_of(entry: Entry) -> Callable[..., None]:
-    from modelsel.options.declaring import keywords_of
-    from modelsel.options.shared import Options
-
-    options = {option.name: option for option in (*keywords_of(entry.load()), *keywords_of(Options))}
-
-    def command(analysis: Invocation, **typed: Any) -> None:
-        keywords = {name: value_of(options[name], text) for name, text in typed.items() if text not in _ABSENT}
+    def command(analysis: Invocation, keywords: dict[str, Any]) -> None:
         analyse(entry.function, analysis, keywords)
 
-    first = inspect.Parameter("analysis", inspect.Parameter.KEYWORD_ONLY, annotation=Invocation)
-    command.__signature__ = inspect.Signature([first, *map(flag_of, options.values())])  # type: ignore[attr-defined]
-    return command
+    return with_options(command, entry.load())
 
 
 def analyse(function: str, analysis: Invocation, keywords: dict[str, Any]) -> None:
@@ -71,7 +60,7 @@ def analyse(function: str, analysis: Invocation, keywords: dict[str, Any]) -> No
         found = getattr(ms, function)(TableSource(analysis.data, reading), analysis.response, **keywords)
         results = found if isinstance(found, list) else [found]
         report.add(results)
-        verdict = None if output.as_json else results[0].verdict
+        verdict = None if output.as_json else results[0].summary.verdict
         progress.announce("Writing")
         if page is not None:
             report.write(page)
@@ -82,7 +71,7 @@ def analyse(function: str, analysis: Invocation, keywords: dict[str, Any]) -> No
         if output.coef_table is not None:
             results[0].to_coef_table(output.coef_table)
 
-    for note in results[0].notes:
+    for note in results[0].summary.notes:
         warn(f"Note: {note}")
     if verdict is None:
         others = {"analyses": [result.to_dict() for result in results[1:]]} if isinstance(found, list) else {}
@@ -103,10 +92,9 @@ def analyse(function: str, analysis: Invocation, keywords: dict[str, Any]) -> No
 def _summarise(result: Any, verdict: str) -> None:
     from modelsel.report.sections.concerns import warning
 
-    for sentence in (result.headline, verdict, *warning(result)):
+    summary = result.summary
+    for sentence in (summary.headline, verdict, *warning(result), summary.data.rows_sentence):
         say(sentence)
-    study = result.study
-    say(f"{counted(study.n_train, 'row')} " + (f"fitted, {study.n_test:,} held out." if study.n_test else "used."))
     for excerpt in result.excerpts():
         say()
         if isinstance(excerpt, str):

@@ -12,8 +12,9 @@ import typer
 import modelsel as ms
 from modelsel.catalogue import CATALOGUE
 from modelsel.cli.analysing import command_of, reading_options
-from modelsel.cli.flags import AsJson, Data, Reading, number_or_text, with_grouped_flags
-from modelsel.cli.terminal import inert, say, say_json, say_table, showing_progress, warn
+from modelsel.cli.flags import AsJson, Data, Reading, number_or_text, with_grouped_flags, with_options
+from modelsel.cli.inspecting import inspect
+from modelsel.cli.terminal import inert, say, say_json, showing_progress, warn
 from modelsel.errors import InputError
 from modelsel.files import check_ending, check_outputs, write_atomically
 from modelsel.phrases import counted
@@ -33,7 +34,9 @@ def application(arguments: Sequence[str]) -> typer.Typer:
     for entry in CATALOGUE:
         command = with_grouped_flags(command_of(entry)) if entry.command in arguments[:2] else lambda: None
         app.command(entry.command, help=entry.summary)(command)
-    for utility in (inspect, predict, export, reproduce):
+    inspection = with_grouped_flags(with_options(inspect)) if "inspect" in arguments[:2] else lambda: None
+    app.command("inspect", help=inspect.__doc__)(inspection)
+    for utility in (predict, export, reproduce):
         app.command()(with_grouped_flags(utility))
     return app
 
@@ -48,24 +51,6 @@ def overview(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
 ) -> None:
     """Choose a regression model and explain the choice. Start with: modelsel report DATA -y COLUMN"""
-
-
-def inspect(data: Data, reading: Reading, as_json: AsJson = False) -> None:
-    """How a file was read, and what each column is."""
-    from modelsel.plain_data import plain
-    from modelsel.tables import describe_columns, origin
-
-    with showing_progress():
-        table = ms.read_table(data, **reading_options(reading))
-        source, columns = origin(table), describe_columns(table)
-    if as_json:
-        say_json(plain({"rows": len(table), "columns": columns, "format": source.format, "notes": source.notes}))
-        return
-    say(f"{source.name}: {source.format}; {counted(len(table), 'row')}, {counted(table.shape[1], 'column')}.")
-    for note in source.notes:
-        say(note)
-    say()
-    say_table(columns, digits=6)
 
 
 def predict(

@@ -16,6 +16,8 @@ def _flag(panel: str) -> Callable[..., Any]:
 
 _reading, _model, _resampling, _output = map(_flag, ("Reading the file", "Model", "Resampling", "Output"))
 
+ABSENT: tuple[Any, ...] = (None, False, [], ())
+ResponseColumn = Annotated[str | None, _model("-y", "--response", help="The column to predict.", metavar="COLUMN")]
 Data = Annotated[
     list[str],
     typer.Argument(
@@ -63,8 +65,25 @@ class Invocation:
     data: Data
     reading: Reading
     output: Output
-    response: Annotated[str | None, _model("-y", "--response", help="The column to predict.", metavar="COLUMN")] = None
+    response: ResponseColumn = None
     scheduler: Annotated[str | None, _resampling(help="Run on this Dask cluster.", metavar="ADDRESS")] = None
+
+
+def with_options(command: Callable[..., None], *declared: Any) -> Callable[..., None]:
+    """In place of a command's `keywords`, a flag for each option of the `declared` classes and each shared one."""
+    from modelsel.options import Options, keywords_of
+
+    options = {option.name: option for kind in (*declared, Options) for option in keywords_of(kind)}
+
+    @functools.wraps(command)
+    def with_flags(**values: Any) -> None:
+        typed = {name: values.pop(name) for name in options}
+        command(**values, keywords={k: value_of(options[k], text) for k, text in typed.items() if text not in ABSENT})
+
+    parameters = inspect.signature(command).parameters.values()
+    own = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters if parameter.name != "keywords"]
+    with_flags.__signature__ = inspect.Signature([*own, *map(flag_of, options.values())])  # type: ignore[attr-defined]
+    return with_flags
 
 
 def flag_of(option: Field[Any]) -> inspect.Parameter:

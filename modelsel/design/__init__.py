@@ -2,7 +2,7 @@
 
 # ruff: noqa: F401
 from modelsel.design.channels import FEWEST_CHANNELS, Channels, find_channels
-from modelsel.design.choosing import match_terms, other_columns, spelt_out
+from modelsel.design.choosing import match_terms, spelt_out
 from modelsel.design.cleaning import aligned, as_pandas, clean, float_columns
 from modelsel.design.design import Design, finite_matrix, finite_offset, response_values
 from modelsel.design.domain import Cloud, Domain

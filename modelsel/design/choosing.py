@@ -9,10 +9,9 @@ from modelsel.design.formula import Specification, parse_formula
 from modelsel.errors import InputError
 from modelsel.notes import Note
 from modelsel.phrases import listed
-from modelsel.tables import column_kinds, match_column, select_columns
+from modelsel.tables import match_column, select_columns
+from modelsel.tables.columns.kinds import empty_columns
 from modelsel.tables.values.distinct import folded
-
-_NOT_PREDICTORS = {"id": "an identifier", "label": "a label of rows", "date": "a date", "empty": "empty"}
 
 
 def specify(
@@ -22,20 +21,22 @@ def specify(
     exclude: Sequence[str],
     reserved: Sequence[str],
     notes: list[Note],
+    swept: list[str],
 ) -> Specification:
-    """`response` is a column or a formula; `reserved` are the columns that an option names."""
+    """`response` is a column or a formula; `reserved` are the columns that have some other part. Those that become
+    predictors with nobody naming them are added to `swept`."""
     excluded = set(select_columns(table, exclude)) if exclude else set()
     if "~" in response and response not in table.columns:
         if predictors:
             raise InputError("A formula names the predictors itself, so it cannot be combined with -x.")
         taken = {*reserved, *excluded}
-        return parse_formula(response, table, lambda used: other_columns(table, {*used, *taken}, notes), notes)
+        return parse_formula(response, table, lambda used: other_columns(table, {*used, *taken}, notes, swept), notes)
     name = match_column(table, response)
     if predictors:
         spoken_for = {name, *excluded, *set(reserved) - spelt_out(table, predictors)}
         chosen = [column for column in select_columns(table, predictors) if column not in spoken_for]
     else:
-        chosen = other_columns(table, {name, *reserved, *excluded}, notes)
+        chosen = other_columns(table, {name, *reserved, *excluded}, notes, swept)
     return plain_specification(name, chosen)
 
 
@@ -51,14 +52,15 @@ def plain_specification(response: str, predictors: Sequence[str]) -> Specificati
     return Specification((response, {"column": response}), variables, [(j,) for j in range(len(variables))])
 
 
-def other_columns(table: pd.DataFrame, taken: set[str], notes: list[Note]) -> list[str]:
-    """Every other column that can be a predictor."""
-    kinds = [pair for pair in zip(table.columns.tolist(), column_kinds(table), strict=True) if pair[0] not in taken]
-    for kind, reason in _NOT_PREDICTORS.items():
-        if names := [name for name, own in kinds if own == kind]:
-            advice = "" if kind == "empty" else " Name it with -x to use it."
-            notes.append(Note("left-out-columns", f"Left out as {reason}: {listed(names)}.{advice}", columns=names))
-    return list(dict.fromkeys(name for name, kind in kinds if kind not in _NOT_PREDICTORS))
+def other_columns(table: pd.DataFrame, taken: set[str], notes: list[Note], swept: list[str]) -> list[str]:
+    """Every other column that holds anything."""
+    names = table.columns.tolist()
+    is_empty = empty_columns(table)
+    if empty := [name for name, lacks in zip(names, is_empty, strict=True) if lacks and name not in taken]:
+        notes.append(Note("left-out-columns", f"Left out as empty: {listed(empty)}.", columns=empty))
+    others = dict.fromkeys(name for name, lacks in zip(names, is_empty, strict=True) if not lacks and name not in taken)
+    swept += others
+    return list(others)
 
 
 def match_terms(names: Sequence[str], patterns: Sequence[str], flag: str = "keep") -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from scipy.sparse import issparse
 from modelsel.design.steps.filling import with_level
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
-from modelsel.numerics.arrays import Floats, Mask
+from modelsel.numerics.arrays import LARGEST, Floats, Mask
 from modelsel.tables import GAP_LEVEL, Plan, learn_plan, match_column, origin, read_new_rows, read_table, usable_column
 from modelsel.tables.columns.plan import renamed
 from modelsel.tables.formats.dictionaries import from_arrow, from_dask, with_sorted_levels
@@ -117,7 +117,7 @@ def _is_huge(floats: Floats) -> Any:
     cells = floats.ravel("K")
     if np.vdot(cells, cells) < 1e300:
         return False
-    return np.maximum(np.fmax.reduce(floats, axis=0), -np.fmin.reduce(floats, axis=0)) > 1e150
+    return np.maximum(np.fmax.reduce(floats, axis=0), -np.fmin.reduce(floats, axis=0)) > LARGEST
 
 
 def _usable(table: pd.DataFrame, name: str, plan: Plan) -> Any:

@@ -12,7 +12,7 @@ from modelsel.design.encoder import Encoder
 from modelsel.design.variables import Variable
 from modelsel.errors import InputError
 from modelsel.families import Family, Gaussian
-from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.arrays import LARGEST, Floats, Indices
 from modelsel.numerics.glm.likelihoods import Outcomes
 from modelsel.numerics.linear.summary import RowSummary, merge, summarise
 from modelsel.numerics.subsets import TermStructure
@@ -74,8 +74,17 @@ class Design:
 
     @property
     def exposure(self) -> Floats | None:
-        """Under a log link, any offset is the logarithm of one."""
-        return None if self.offset is None or self.family.link_name != "log" else np.exp(self.offset)
+        return self.family.exposure_of(self.offset)
+
+    @property
+    def is_of_one_number(self) -> bool:
+        """Whether the response is a column of numbers, as it stands."""
+        return "column" in self.response.expression and self.observed.dtypes.tolist() == [np.float64]
+
+    @property
+    def is_plain_amount(self) -> bool:
+        """Whether least squares fits that column, with no offset."""
+        return self.family.is_quadratic and "column" in self.response.expression and self.offset is None
 
     @cached_property
     def target(self) -> Floats:
@@ -159,13 +168,13 @@ class Design:
 
 def finite_matrix(encoder: Encoder, table: pd.DataFrame) -> Floats:
     matrix = encoder.encode(table)
-    if not (encoder.is_plain or -1e150 < matrix.min(initial=0) <= matrix.max(initial=0) < 1e150):
+    if not (encoder.is_plain or -LARGEST < matrix.min(initial=0) <= matrix.max(initial=0) < LARGEST):
         for variable, rows, levels in encoder.unseen_levels(table):
             raise InputError(
                 f"{variable.label!r} has the level {levels[0]!r} at {row_phrase(table, rows[0])}, which the model "
                 f"never saw. It knows {listed([repr(level) for level in variable.levels or ()], 12)}."
             )
-        row, column = np.argwhere(~(np.abs(matrix) < 1e150))[0]
+        row, column = np.argwhere(~(np.abs(matrix) < LARGEST))[0]
         raise _not_finite(encoder.column_names[column], table, row)
     return matrix
 
@@ -180,7 +189,7 @@ def finite_offset(encoder: Encoder, table: pd.DataFrame) -> Floats | None:
 def response_values(response: Variable, table: pd.DataFrame, family: Family) -> Floats:
     values = family.coded(expressions.evaluate(response.expression, table), response.label)
     values = np.ascontiguousarray(values, dtype=np.float64)
-    if len(bad := np.flatnonzero(~(np.abs(values) < 1e150))):
+    if len(bad := np.flatnonzero(~(np.abs(values) < LARGEST))):
         raise _not_finite(response.label, table, bad[0])
     impossible, rule = family.impossible(values)
     if len(bad := np.flatnonzero(impossible)):

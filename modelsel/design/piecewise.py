@@ -9,7 +9,7 @@ import pandas as pd
 from modelsel.errors import InputError
 from modelsel.limits import MAX_DEGREE, MAX_LEVELS, MAX_SPLINE_COLUMNS, require_memory
 from modelsel.numerics.additive.splines import Spline
-from modelsel.numerics.arrays import Floats
+from modelsel.numerics.arrays import LARGEST, Floats
 
 
 def whole(what: str, value: Any, least: int, most: int) -> int:
@@ -34,7 +34,7 @@ def learn_ns(
 def _learn_knots(x: Floats, df: Any, knots: Any, knotless: int, intercept: bool, ends: Any) -> dict[str, Any]:
     """`knotless` counts the columns of a spline with no inner knot."""
     low, high = (float(x.min()), float(x.max())) if ends is None else sorted(map(float, ends))
-    if ends is not None and not 0 < high - low < 1e150:
+    if ends is not None and not 0 < high - low < LARGEST:
         raise InputError("Boundary.knots must be two different finite numbers.")
     if knots is None:
         count = 0 if df is None else whole("A spline's df", df, 1, MAX_SPLINE_COLUMNS) - knotless - intercept

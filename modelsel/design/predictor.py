@@ -57,6 +57,7 @@ class Predictor:
 
     @property
     def coefficients(self) -> pd.Series:
+        """In the data's units."""
         return self.family.coefficients(self.encoder.coefficient_names, self.intercept, self.slopes)
 
     @property
@@ -82,18 +83,49 @@ class Predictor:
         """Whether each row is of a group that the model has seen."""
         return None if self.groups is None else self.groups.places(table) >= 0
 
-    def predict(self, data: Any) -> pd.Series:
-        """A prediction for every row, in order; NaN for a level never seen, or a missing value that is not filled.
-        Of three or more classes it is the likeliest."""
-        table = self.inputs_of(data)
+    def means(self, data: Any) -> Floats:
+        """As numbers: of three or more classes, each one's chance."""
+        return self._checked_means(self.inputs_of(data))
+
+    def _checked_means(self, table: pd.DataFrame) -> Floats:
         values = self._predictions(self.fitted(table))
         if np.isnan(values).any():
             find_doubts(self.encoder, None, table, _one_for_each_row(values))
+        return values
+
+    def predict(self, data: Any) -> pd.Series:
+        """Predict each row, on the scale of the response as written.
+
+        Parameters
+        ----------
+        data : DataFrame, array or path
+            New rows, matched by their columns' names if they have such.
+
+        Returns
+        -------
+        pandas.Series
+            NaN for a level never seen, or a gap that is not filled. Of three or more classes, the likeliest.
+        """
+        table = self.inputs_of(data)
+        values = self._checked_means(table)
         return pd.Series(next(iter(self.family.columns(values).values())), table.index, name="prediction")
 
     def predict_interval(self, data: Any, level: float | None = DEFAULT_LEVEL) -> pd.DataFrame:
-        """`prediction`, the `lower` and `upper` bounds that hold a new response with probability `level`, and a `note`
-        on each doubtful row. Binomial has `class` in place of the bounds; a transformed response adds `original`."""
+        """Predict each row, with an interval and a note on any doubt.
+
+        Parameters
+        ----------
+        data : DataFrame, array or path
+            New rows, matched by their columns' names if they have such.
+        level : float or None, default 0.95
+            The share of new responses that the interval is to hold.
+
+        Returns
+        -------
+        pandas.DataFrame
+            `prediction`, `lower`, `upper` and `note`. Classes have `class` in place of the bounds, and a transformed
+            response adds `original`.
+        """
         if level is not None and not (isinstance(level, float) and 0 < level < 1):
             raise InputError(f"An interval's level lies between 0 and 1, as 0.95 does; {level!r} does not.")
         table = self.inputs_of(data)

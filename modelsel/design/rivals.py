@@ -17,10 +17,14 @@ from modelsel.notes import Note
 from modelsel.phrases import listed
 
 
-def with_rivals(source: Source, formulas: Sequence[str], exclude: Sequence[str], pooled: bool) -> Source:
+def with_rivals(
+    source: Source, formulas: Sequence[str], exclude: Sequence[str], left_out: Sequence[str], pooled: bool
+) -> Source:
     """If `pooled`, the source's own terms give way to those of all the formulas together."""
-    reserved, notes = [name for name in source.roles.values() if isinstance(name, str)], list[Note]()
-    rivals = {formula: specify(source.table, formula, [], exclude, reserved, notes) for formula in formulas}
+    reserved = [*left_out, *(name for name in source.roles.values() if isinstance(name, str))]
+    notes: list[Note] = []
+    swept = list(source.swept)
+    rivals = {formula: specify(source.table, formula, [], exclude, reserved, notes, swept) for formula in formulas}
     if (whole := source.specification.response)[1].get("call") in ("cbind", "Surv"):  # by --trials or --status
         first = whole[1]["arguments"][0]
         rivals = {
@@ -43,7 +47,7 @@ def with_rivals(source: Source, formulas: Sequence[str], exclude: Sequence[str],
                 "units, so the models cannot be compared. Use the column itself, or transforms that can be undone."
             )
     notes = list(dict.fromkeys(notes if pooled else [*source.notes, *notes]))
-    return replace(source, specification=own, rivals=rivals, notes=notes)
+    return replace(source, specification=own, rivals=rivals, notes=notes, swept=list(dict.fromkeys(swept)))
 
 
 def _shared_response(*responses: tuple[str, Expression]) -> tuple[str, Expression]:

@@ -36,32 +36,28 @@ class FarResponses(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A table with its roles settled. `roles` maps weights, frequency, group, time and folds to a column or a vector.
-
-    `missing` is fill, drop, or auto, which fills only if these rows have gaps. `found_groups` are the columns that were
-    taken for the group unasked, `dated_by` a date that was given terms, and `readings` settle how some columns are
-    read. The columns of `rivals`, which are by formula, are read too. A predictor beyond its `fences` counts as
-    missing, and so does the response in the rows `strays`. The gaps of the factors `gap_levels` are a level. A column's
-    `codes` have terms of their own.
-    """
+    """A table with its roles settled. Decisions change its fields, and `complete_rows` reads it by them."""
 
     table: pd.DataFrame
     specification: Specification
-    vector: pd.Series | None
-    roles: Mapping[str, Any]
+    vector: pd.Series | None  # the response, where that is no column
+    roles: Mapping[str, Any]  # weights, frequency, group, time and folds, each a column or a vector
     notes: list[Note] = field(default_factory=list)
+    swept: Sequence[str] = ()  # the predictors that nobody named
+    left_out: Sequence[str] = ()  # the columns that are not to be swept up
     inherited: Plan | None = None
-    missing: str = "drop"
-    found_groups: tuple[str, ...] = ()
-    dated_by: str | None = None
-    readings: Mapping[str, Column] = field(default_factory=dict)
+    missing: str = "drop"  # or fill, or auto, which fills only if these rows have gaps
+    found_groups: tuple[str, ...] = ()  # columns that tie rows together, and cost no row where they are missing
+    dated_by: str | None = None  # the date that was given terms
+    factors: tuple[str, ...] = ()  # read as levels, whatever they hold
+    readings: Mapping[str, Column] = field(default_factory=dict)  # how some other columns are read
     names_predictors: bool = False
-    rivals: Mapping[str, Specification] = field(default_factory=dict)
-    fences: Mapping[str, Fences] = field(default_factory=dict)
-    codes: Mapping[str, list[float]] = field(default_factory=dict)
-    strays: Sequence[int] = ()
+    rivals: Mapping[str, Specification] = field(default_factory=dict)  # by formula; their columns are read too
+    fences: Mapping[str, Fences] = field(default_factory=dict)  # beyond which a predictor counts as missing
+    codes: Mapping[str, list[float]] = field(default_factory=dict)  # values that have terms of their own
+    strays: Sequence[int] = ()  # the rows whose response counts as missing
     drops_wild_rows: bool = False  # whether a value beyond the fences costs its row, where other gaps do
-    gap_levels: Sequence[str] = ()
+    gap_levels: Sequence[str] = ()  # the factors whose gaps are a level
     far_responses: FarResponses | None = None
 
     @cached_property
@@ -71,17 +67,23 @@ class Source:
             return self.inherited
         named = {role: name for role, name in self.roles.items() if isinstance(name, str)}
         labels = [name for name in self.group_columns if name not in self.inputs]
-        factors = [*labels, *(name for role, name in named.items() if role in ("group", "folds"))]
+        factors = [*labels, *self.factors, *(name for role, name in named.items() if role in ("group", "folds"))]
         columns = [*self.inputs, *self.response_inputs, *named.values(), *labels]
         plan = learn_plan(
             self.table, [name for name in columns if name not in self.readings], factors + self.factor_inputs
         )
         # A label is never a number, so new rows may spell it in any way.
         texts = {name: Column("text") for name in labels if plan[name].kind == "number"}
+        texts |= {name: Column("text") for name in self.factors if name in columns and plan[name].kind != "text"}
         dates = {name: DECIMAL_YEARS for name in self._calendar_inputs if are_decimal_years(self.table[name])}
         return replace(plan, columns={**plan.columns, **texts, **dates, **self.readings}).with_gap_levels(
             self.gap_levels
         )
+
+    @property
+    def typed(self) -> set[str]:
+        """The columns whose reading a decision has settled."""
+        return {*self.factors, *self.readings}
 
     @property
     def group_columns(self) -> tuple[str, ...]:
@@ -168,10 +170,17 @@ class CompleteRows:
 
 
 def settle_roles(
-    data: Any, response: Any, predictors: Sequence[str], exclude: Sequence[str], roles: Mapping[str, Any]
+    data: Any,
+    response: Any,
+    predictors: Sequence[str],
+    exclude: Sequence[str],
+    roles: Mapping[str, Any],
+    left_out: Sequence[str],
 ) -> Source:
     data = as_pandas(data)
-    table, notes = as_table(data), list[Note]()
+    table = as_table(data)
+    notes: list[Note] = []
+    swept: list[str] = []
     if not table.shape[1]:
         raise InputError("The data has no columns.")
     is_labelled = isinstance(data, pd.DataFrame | pd.Series)
@@ -180,16 +189,19 @@ def settle_roles(
         for role, given in roles.items()
         if given is not None
     }
-    reserved = [value for value in roles.values() if isinstance(value, str)]
+    if isinstance(counts := roles.get("frequency"), str) and isinstance(roles.get("weights"), str):
+        roles = {role: given for role, given in roles.items() if role != "weights" or given != counts}
+    reserved = [*left_out, *(value for value in roles.values() if isinstance(value, str))]
     if isinstance(response, str):
-        return Source(table, specify(table, response, predictors, exclude, reserved, notes), None, roles, notes)
+        specification = specify(table, response, predictors, exclude, reserved, notes, swept)
+        return Source(table, specification, None, roles, notes, swept)
     vector, name = as_vector(response, table, "response", is_labelled), getattr(as_pandas(response), "name", None)
     if isinstance(name, str) and name in table.columns and is_copy(table[name], vector):
-        return settle_roles(table, name, predictors, exclude, roles)
+        return settle_roles(table, name, predictors, exclude, roles, left_out)
     named = spelt_out(table, predictors)
     taken = {*set(reserved) - named, *(select_columns(table, exclude) if exclude else ())}
     chosen = [c for c in select_columns(table, predictors) if c not in taken] if predictors else None
-    chosen = other_columns(table, taken, notes) if chosen is None else chosen
+    chosen = other_columns(table, taken, notes, swept) if chosen is None else chosen
     # An array, a lone predictor and those that the user spelt out may give the response exactly, and still be meant.
     is_meant = set(chosen if len(chosen) == 1 or not has_names(data) else named) - {vector.name}
     if own := source_columns(vector, table, {*chosen} - is_meant, name):
@@ -198,7 +210,7 @@ def settle_roles(
         chosen = [column for column in chosen if column not in own]
     if vector.name in table.columns:  # or test rows would give that column as the response
         vector = vector.rename(f"transformed {name}" if name == vector.name else "response")
-    return Source(table, plain_specification(str(vector.name), chosen), vector, roles, notes)
+    return Source(table, plain_specification(str(vector.name), chosen), vector, roles, notes, swept)
 
 
 def complete_rows(source: Source) -> CompleteRows:

@@ -43,7 +43,7 @@ def suitable(study: Study) -> tuple[list[Candidate], list[Note]]:
     logged = [replace(c, logged=True) for c in candidates if c.selector.tries_log] if _suits_a_log(study) else []
     if _suits_tweedie(study):
         logged = [replace(c, as_tweedie=True) for c in candidates if c.selector.tries_log]
-    if study.rows.is_sample:
+    if not study.rows.can_serve(()):
         why = "as they need the rows in memory, though the response is skewed; a formula for its log can stream"
         reasons |= dict.fromkeys((candidate.name for candidate in logged), why)
     else:
@@ -58,8 +58,7 @@ def suitable(study: Study) -> tuple[list[Candidate], list[Note]]:
 
 def _suits_a_log(study: Study) -> bool:
     design = study.design
-    is_plain = not design.family.scale and "column" in design.response.expression and design.offset is None
-    if not is_plain or design.y.min() <= 0:
+    if not design.is_plain_amount or design.y.min() <= 0:
         return False
     # A series that grows tends to do so by shares, whatever its skewness.
     return study.is_ordered or _skewness(design.y) > max(SKEWED, abs(_skewness(np.log(design.y))))
@@ -67,8 +66,7 @@ def _suits_a_log(study: Study) -> bool:
 
 def _suits_tweedie(study: Study) -> bool:
     design = study.design
-    is_plain = not design.family.scale and "column" in design.response.expression and design.offset is None
-    return is_plain and design.y.min() == 0 and is_pile(design.y == 0) and _skewness(design.y) > SKEWED
+    return design.is_plain_amount and design.y.min() == 0 and is_pile(design.y == 0) and _skewness(design.y) > SKEWED
 
 
 def _skewness(values: Floats) -> float:
@@ -100,6 +98,7 @@ def told_apart(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 def _candidate(label: str | None, method: Any) -> Candidate:
     if isinstance(method, Result):
+        method = method.model_result
         found = Candidate(method.selector.for_resampling(), formula=formula_of(method))
         found = replace(found, logged=method.candidate.logged, as_tweedie=method.candidate.as_tweedie)
     elif hasattr(method, "fit") and hasattr(method, "predict"):

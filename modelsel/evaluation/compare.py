@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import log
+from operator import attrgetter
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,15 +15,15 @@ from modelsel.errors import InputError
 from modelsel.evaluation.candidates import BASELINES, YARDSTICK, Methods, resolve, suitable, told_apart
 from modelsel.evaluation.formulas import Models, stated, with_own_terms, with_their_family
 from modelsel.evaluation.stated import StatedModels
+from modelsel.families import Family
 from modelsel.methods.boosting import Boosting
 from modelsel.notes import Note
-from modelsel.numerics.arrays import Floats
-from modelsel.options import Options, option
+from modelsel.options import Options, Request, option
 from modelsel.phrases import counted, figure
-from modelsel.results import Excerpt, Result, provenance
+from modelsel.results import Excerpt, Presented, Result, provenance, with_ratios
 from modelsel.scoring.assessment import Assessment
 from modelsel.scoring.nested import nested
-from modelsel.study import Analysis, Candidate, Choice, Study
+from modelsel.study import Analysis, Candidate, Study
 
 # The share of the best score that a simpler model may give up.
 PRICE_OF_SIMPLICITY = 0.03
@@ -31,13 +32,26 @@ PRICE_IN_KNOWN_GROUPS = 0.1
 
 
 def _of_the_chosen(member: str) -> Any:
-    return property(lambda self: getattr(self.chosen, member))
+    return property(attrgetter(f"chosen.{member}"), doc=getattr(Result, member).__doc__)
 
 
+@Result.register
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Result[Choice]):
-    """Its model is the recommended candidate's, refitted on all training rows; `chosen` is that one's own result."""
+class Comparison(Presented):
+    """Candidates scored on the same folds, and the result of the one that is recommended.
 
+    Attributes
+    ----------
+    chosen : Result
+        The recommended candidate's own, on all training rows. Its model is the one that predicts and is saved.
+    assessments : dict of Assessment
+        Each candidate's prediction error, by name.
+    best : str
+        The name of the one with the least.
+    """
+
+    study: Study
+    chosen: Result[Any]
     candidates: dict[str, Candidate]
     assessments: dict[str, Assessment]
     best: str
@@ -47,22 +61,55 @@ class Comparison(Result[Choice]):
     section = "compare"
     method = "compare"
     title = "Comparison of methods"
-    selected, coefficients, fit = map(_of_the_chosen, ("selected", "coefficients", "fit"))
-    verdict, diagnostics, is_perfect = map(_of_the_chosen, ("verdict", "diagnostics", "is_perfect"))
-    predictor, model = map(_of_the_chosen, ("predictor", "model"))
-    predict, predict_interval = map(_of_the_chosen, ("predict", "predict_interval"))
+
+    verdict = _of_the_chosen("verdict")
+    selected = _of_the_chosen("selected")
+    coefficients = _of_the_chosen("coefficients")
+    assessment = _of_the_chosen("assessment")
+    test = _of_the_chosen("test")
+    n = _of_the_chosen("n")
+    preprocess = _of_the_chosen("preprocess")
+    fit = _of_the_chosen("fit")
+    diagnostics = _of_the_chosen("diagnostics")
+    model = _of_the_chosen("model")
+    predict = _of_the_chosen("predict")
+    predict_interval = _of_the_chosen("predict_interval")
+    save = _of_the_chosen("save")
+
+    @property
+    def model_result(self) -> Result[Any]:
+        return self.chosen
+
+    @property
+    def candidate(self) -> Candidate:
+        return self.chosen.candidate
+
+    @property
+    def family(self) -> Family:
+        return self.study.design.family
+
+    @property
+    def response(self) -> str:
+        return self.study.design.response.label
 
     @property
     def recommended(self) -> str:
+        """The name of the simplest candidate that cannot be told from the best."""
         return self.candidate.name
 
     def result(self, method: str) -> Result[Any]:
-        """One compared method's own result, on all training rows."""
-        return self.candidates[method].run(self.study)
+        """Give one compared method's own result, on all training rows.
 
-    @property
-    def chosen(self) -> Result[Any]:
-        return self.result(self.recommended)
+        Parameters
+        ----------
+        method : str
+            Its name in the `table`.
+
+        Returns
+        -------
+        Result
+        """
+        return self.candidates[method].run(self.study)
 
     @cached_property
     def stated(self) -> StatedModels:
@@ -71,22 +118,22 @@ class Comparison(Result[Choice]):
 
     @property
     def tests(self) -> pd.DataFrame:
+        """Of each formula against any that is a special case of it."""
         return self.stated.tests
 
     @cached_property
     def rss(self) -> float:
+        """The residual sum of squares in the response's own units, whatever scale the recommended method fits on."""
         if not self.candidate.transforms_response:
             return self.chosen.rss
         design = self.study.design
-        squares = (design.y - self.fitted) ** 2
-        return float(squares.sum() if design.weights is None else squares @ design.weights)
+        errors = design.y - self.candidate.predict(self.chosen.choice, self.chosen.design)
+        return float(errors**2 @ design.outcomes().weights)
 
-    @cached_property
-    def fitted(self) -> Floats:
-        """In the response's own units, whatever scale the recommended method fits on."""
-        if not self.candidate.transforms_response:
-            return self.chosen.fitted
-        return self.candidate.predict(self.choice, self.design)
+    @property
+    def train_rmse(self) -> float:
+        """The root mean squared error on the training rows, in those units."""
+        return float(np.sqrt(self.rss / self.chosen.choice.rows.summary.weight))
 
     @property
     def tuning_rmse(self) -> float:
@@ -101,6 +148,7 @@ class Comparison(Result[Choice]):
 
     @property
     def headline(self) -> str:
+        """The recommendation and its reason, in a sentence."""
         ours, best = self.assessments[self.recommended], self.assessments[self.best]
         leader = self._title(self.best)
         scores = f"{best.metric.label} {figure(ours.score)} against {figure(best.score)}"
@@ -220,15 +268,15 @@ class Comparison(Result[Choice]):
         return table.merge(self.stated.criteria, how="left", on="method") if self.stated.fits else table
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return super().tables() | ({"tests": self.tests} if self.stated.fits else {})
+        tests = {"tests": self.tests} if self.stated.fits else {}
+        return {self.method: self.table, "coefficients": with_ratios(self.chosen, self.coefficients), **tests}
 
     def excerpts(self) -> list[str | Excerpt]:
         best = self.assessments[self.best]
         name = best.metric.name
         table = self.table.filter(["method", *best.scores(), "size", f"tuning_{name}", f"test_{name}"])
         marked = table.index[table["method"] == self.recommended].tolist()
-        if self.family.scale:  # the full model is then no least squares
-            table = table.replace({"method": {"ols": "all terms"}})
+        table = table.replace({"method": {"ols": self.family.words.full_model}})
         gain = filter(None, [self.form_gain, self.readability])
         return [*gain, Excerpt(table, 3, marked), *self.stated.excerpts(), *self.chosen.excerpts()]
 
@@ -259,8 +307,7 @@ def compare_on(study: Study, given: Sequence[Candidate], remarks: Sequence[Note]
         raise InputError(f"No method could be compared ({assessments['mean'].failures[0].rstrip('.')}).")
     best = min(scored, key=lambda name: scored[name].score)
     chosen = candidates[recommend(candidates, scored, best, study.rows.width)]
-    choice, notes = chosen.run(study).choice, tuple(remarks)
-    return Comparison(study, chosen.selector, choice, candidates, assessments, best, notes, asked, candidate=chosen)
+    return Comparison(study, chosen.run(study), candidates, assessments, best, tuple(remarks), asked)
 
 
 @dataclass(frozen=True, eq=False)
@@ -290,11 +337,7 @@ class Compare(Analysis):
     def aims_at_prediction(self) -> bool:
         return self.models is None
 
-    @property
-    def takes_rows_as_given(self) -> bool:
-        return self.models is not None and self.methods is None
-
-    def settle(self, response: Any, options: Options) -> tuple[Any, Options]:
+    def request(self, response: Any, options: Options) -> Request:
         """Methods choose among the formulas' terms, unless a response is given with them, and so its usual columns."""
         rivals = tuple(dict.fromkeys(candidate.formula for candidate in self._named() if candidate.formula))
         is_open = self.methods is None or (response is None and options.formula is None)
@@ -303,9 +346,10 @@ class Compare(Analysis):
             raise InputError("--preprocess cannot be combined with --model, whose formulas say what their terms are.")
         if self.models is not None and self.methods is None and options.keep:
             raise InputError("--keep is for --methods to obey. A --model has the terms that its formula gives it.")
-        return response, replace(with_their_family(self.models, options), rivals=rivals, pooled=pooled)
+        options = with_their_family(self.models, options)
+        return Request(response, options, self.aims_at_prediction, rivals=rivals, pools_rivals=pooled)
 
-    def run(self, study: Study) -> Any:
+    def run(self, study: Study) -> Comparison:
         is_default = self.methods is None and self.models is None
         candidates, remarks = suitable(study) if is_default else (self._named(), [])
         if is_default and self.has_yardstick:
@@ -329,9 +373,7 @@ def recommend(candidates: Mapping[str, Candidate], scored: Mapping[str, Assessme
         return "mean"
     rounding = 1e-9 * leader.baseline or 1e-300
     # Where the signal is weak, a small share of the error can be all that the best has gained.
-    price = min(
-        PRICE_OF_SIMPLICITY * (leader.score if leader.metric.has_origin else 1), abs(leader.baseline - leader.score) / 2
-    )
+    price = min(PRICE_OF_SIMPLICITY * leader.metric.unit(leader.score), abs(leader.baseline - leader.score) / 2)
 
     def is_alike(found: Assessment) -> bool:
         close = found.difference_from(leader)[1] <= 0 and found.score <= leader.score + price

@@ -13,7 +13,7 @@ from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.options import option, require_whole
 from modelsel.phrases import counted, listed
-from modelsel.resampling import Rows, run_each
+from modelsel.resampling import Rows
 from modelsel.results import MOST_EXCERPT_ROWS, Excerpt, Result, provenance
 from modelsel.study import Analysis, Candidate, Choice, Procedure, Selector, Study
 
@@ -93,6 +93,14 @@ class Stability(Result[Choice]):
         return {"selector": self.candidate.name, "resamples": len(self.models)}
 
 
+def obstacle(study: Study) -> str | None:
+    if not study.rows.can_serve(()):
+        return "Stability resamples rows, so it needs them in memory."
+    if study.design.family.outputs > 1:
+        return "Stability is about one coefficient for each column, so it does not suit the multinomial family."
+    return None
+
+
 def _rerun(rows: Rows, selector: Procedure, number: int) -> tuple[list[int], Floats] | str:
     try:
         choice = selector.choose(rows.bootstrap(number))
@@ -103,7 +111,7 @@ def _rerun(rows: Rows, selector: Procedure, number: int) -> tuple[list[int], Flo
 
 def stability_of(result: Result[Any], resamples: int) -> Stability:
     study, selector, rows = result.study, result.selector, result.study.rows
-    outcomes = run_each(partial(_rerun, rows, selector), range(resamples), rows.jobs, "Resampling", cluster=True)
+    outcomes = rows.side_by_side(partial(_rerun, rows, selector), range(resamples), "Resampling")
     finished = [outcome for outcome in outcomes if not isinstance(outcome, str)]
     if not finished:
         raise InputError(f"Every resample failed: {outcomes[0]}")
@@ -118,7 +126,7 @@ class Bootstrap(Analysis):
     """Rerun a method, tuning included, on bootstrap resamples. It is a name, or a result whose settings are reused."""
 
     method: Any = option("lasso", "The selector to rerun. Default: lasso.", "NAME")
-    resamples: int = option(100, "Default: 100.", "B")
+    resamples: int = option(100, "How many resamples. Default: 100.", "B")
 
     name = "stability"
 
@@ -135,10 +143,6 @@ class Bootstrap(Analysis):
         return cast(Selector, resolve([self.method])[0].selector).aims_at_prediction
 
     def run(self, study: Study) -> Stability:
-        if study.rows.is_sample:
-            raise InputError("Stability resamples rows, so it needs them in memory.")
-        if study.design.family.eta_shape:
-            raise InputError(
-                "Stability is about one coefficient for each column, so it does not suit the multinomial family."
-            )
+        if reason := obstacle(study):
+            raise InputError(reason)
         return stability_of(resolve([self.method])[0].run(study), self.resamples)

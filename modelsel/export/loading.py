@@ -64,7 +64,16 @@ _MIGRATIONS = {1: _from_version_1, 2: _from_version_2, 3: _from_version_3}
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
-    """Open a model that `--save` or `result.save` wrote."""
+    """Open a model that `--save` or `result.save` wrote, in this release or an earlier one.
+
+    Parameters
+    ----------
+    path : str or path
+
+    Returns
+    -------
+    Model
+    """
     try:
         document = json.loads(Path(path).expanduser().read_bytes())
     except OSError as error:
@@ -90,9 +99,10 @@ def _model_of(document: Document) -> Model:
     encoder = _encoder_of(document)
     slopes = _numbers([value for term in document["terms"] for value in term["coefficients"]])
     family = _family_of(document["family"])
-    slopes, intercept = slopes.reshape(-1, *family.eta_shape), _numbers(document["intercept"] or 0.0)
+    intercepts = np.atleast_1d(_numbers(document["intercept"] or 0.0))
+    intercept, slopes = family.from_outputs(intercepts, slopes.reshape(-1, family.outputs))
     if (
-        intercept.shape != family.eta_shape
+        intercepts.shape != (family.outputs,)
         or len(slopes) != encoder.starts[-1]
         or len(encoder.column_names) != len(slopes)
     ):
@@ -105,7 +115,7 @@ def _model_of(document: Document) -> Model:
         str(document["method"]),
         str(document["response"]),
         encoder,
-        intercept if family.eta_shape else float(intercept),
+        intercept,
         slopes,
         layouts,
         Plan.from_document(document["plan"]),
@@ -228,7 +238,7 @@ def _tried(model: Model) -> Model:
         model.fitted(table)
         if model.groups and model.groups.intervals:
             model.groups.intervals.bounds(np.ones(2), x, table, 0.5)
-        model.family.columns(model.family.mean(np.full((2, *model.family.eta_shape), 9.0)))
+        model.family.columns(model.family.at_one_eta(9.0, 2))
         if model.intervals is not None:
             model.intervals.bounds(x @ model.slopes, x, table, 0.5)
             model.intervals.caveat(0.5)

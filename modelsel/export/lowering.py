@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial, reduce
 from itertools import pairwise
-from math import prod
 from operator import mul
 from typing import Any, cast
 
@@ -133,7 +132,7 @@ class Lowered:
     @cached_property
     def etas(self) -> list[Node]:
         """The linear predictors, of which only a multinomial model has several."""
-        model, etas, count = self.model, [], prod(self.model.family.eta_shape)
+        model, etas, count = self.model, [], self.model.family.outputs
         for output, intercept in enumerate(np.ravel(model.intercept)):
             linear = clip(self.terms.summed(intercept, model.slopes.reshape(-1, count)[:, output]), *model.limits)
             if tail := model.tail:
@@ -171,10 +170,11 @@ class Lowered:
     def outputs(self, level: float | None) -> dict[str, Node]:
         """Under the names of `predict`'s columns."""
         model, back = self.model, self.model.back
-        if model.family.link_name in _CHANCES:
-            return _with_class(model.family.levels, _CHANCES[model.family.link_name](model.family, self.etas))
-        if model.family.link_name in _FURTHER:
-            return {"prediction": self.fitted} | _FURTHER[model.family.link_name](model.family, self.fitted)
+        link = model.family.link_name
+        if link in _CHANCES:
+            return _with_class(model.family.levels, _CHANCES[link](model.family, self.etas))
+        if link in _FURTHER:
+            return {"prediction": self.fitted} | _FURTHER[link](model.family, self.fitted)
         own = fitted = {"prediction": self.fitted} | (self._interval(level) if level and model.intervals else {})
         if back is not None:
             means = [_undone(back.expression, self.fitted + shift) for shift in back.shifts]

@@ -10,6 +10,7 @@ from modelsel.design import Predictor
 from modelsel.errors import InputError
 from modelsel.families.binomial import Binomial
 from modelsel.files import write_atomically
+from modelsel.phrases import counted
 from modelsel.plain_data import plain
 
 FORMAT = "modelsel-model"
@@ -18,6 +19,19 @@ Document = dict[str, Any]
 
 
 class Model(Predictor):
+    """A chosen model that stands alone, as `load_model` and `result.model` give it.
+
+    Attributes
+    ----------
+    method, response : str
+        What chose it, and what it predicts.
+    coefficients : pandas.Series
+        In the data's units.
+    """
+
+    def __repr__(self) -> str:
+        return f"<Model: {self.method} for {self.response}, from {counted(len(self.encoder.inputs), 'column')}>"
+
     def to_dict(self) -> Document:
         """What `save` writes."""
         encoder = self.encoder
@@ -52,22 +66,62 @@ class Model(Predictor):
         return dict(plain(document))
 
     def with_threshold(self, threshold: float) -> "Model":
-        """The same yes/no model, which classes a row as the event if its chance is above `threshold`."""
+        """Give the same yes/no model with another threshold.
+
+        Parameters
+        ----------
+        threshold : float
+            The chance above which a row is classed as the event.
+
+        Returns
+        -------
+        Model
+        """
         if "threshold" not in self.family.takes:
             raise InputError(f"--threshold is for a yes/no response, and this model is {self.family.name}.")
         return replace(self, family=replace(cast(Binomial, self.family), threshold=threshold))
 
     def to_sql(self, table: str = "data", dialect: str = "duckdb") -> str:
-        """One query that selects the table's columns and the prediction."""
+        """Write one query that selects a table's columns and the prediction.
+
+        Parameters
+        ----------
+        table : str, default 'data'
+        dialect : str, default 'duckdb'
+            Such as sqlite, postgres or bigquery.
+
+        Returns
+        -------
+        str
+        """
         from modelsel.export.sql import sql_of
 
         return sql_of(self, table, dialect)
 
     def to_xlsx(self, path: str | os.PathLike[str]) -> Path:
-        """Write a calculator with live formulas."""
+        """Write a calculator with live formulas.
+
+        Parameters
+        ----------
+        path : str or path
+
+        Returns
+        -------
+        pathlib.Path
+        """
         from modelsel.export.calculator import calculator_bytes
 
         return write_atomically(path, calculator_bytes(self))
 
     def save(self, path: str | os.PathLike[str]) -> Path:
+        """Store the model as JSON that holds no code and no rows.
+
+        Parameters
+        ----------
+        path : str or path
+
+        Returns
+        -------
+        pathlib.Path
+        """
         return write_atomically(path, json.dumps(self.to_dict(), indent=1, ensure_ascii=False).encode())

@@ -142,6 +142,10 @@ class _Printer:
         if how.kind == "date":
             return self._read_date(column, how)
         number = self.dialect.number.format(column)
+        if how.labels:
+            pairs = zip(map(self.literal, how.labels), map(self.literal, how.codes), strict=True)
+            cases = " ".join(f"WHEN {label} THEN {code}" for label, code in pairs)
+            return self._held(f"CASE TRIM({self.dialect.text.format(column)}) {cases} ELSE {number} END", 0), 1
         return self._held(f"CASE WHEN ABS({number}) < 1e300 THEN {number} END", 0), 1
 
     def _read_date(self, column: str, how: Column) -> tuple[str, int]:

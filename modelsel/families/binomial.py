@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special
 
 from modelsel.errors import InputError
+from modelsel.families import wording
 from modelsel.families.family import Asked, Family, Pair
 from modelsel.families.glm import DiscreteFamily, GlmFamily
 from modelsel.families.metric import Metric
@@ -39,7 +40,8 @@ class Binomial(DiscreteFamily):
     name, link_name, section = "binomial", "logit", "classes"
     metric = Metric("log_loss", "log loss", _log_losses, 1.0, ("auc", "brier"), _luck_of_the_events)
     is_logistic, deviance_per_loss, takes = True, 2.0, ("event", "trials", "cbind", "threshold")
-    scale, ratio, separation = "log odds", "odds ratio", "tell some rows' class"
+    words = wording.YES_NO
+    separation = "tell some rows' class"
 
     def __post_init__(self) -> None:
         if not (isinstance(self.threshold, float) and 0 < self.threshold < 1):
@@ -112,6 +114,21 @@ class Binomial(DiscreteFamily):
         )
         return [Note("family", text + " --family gaussian fits least squares instead." * bool(is_open))]
 
+    def guess(self) -> tuple[str, str] | None:
+        evidence = f"The response has two values, of which {self.levels[1]} is taken for the event."
+        are_numbers = pd.to_numeric(pd.Series(self.levels), errors="coerce").notna().all()
+        return evidence, "--family gaussian" if are_numbers else f"--event {self.levels[0]}"
+
+    def outcome(self, name: str, level: int) -> str:
+        event = self.levels[level]
+        return f"chance of {name}" if event.lower() in ("1", "true", "yes") else f"chance that {name} is {event}"
+
+    def from_chances(self, chances: Floats) -> Floats:
+        return chances[:, 1]
+
+    def table_note(self, is_unpenalised: bool) -> str:
+        return f"The event is {self.levels[1]}."
+
     def predicted(self, response: str) -> str:
         return f"chance that {response} is {self.levels[1]}"
 
@@ -131,7 +148,9 @@ class Binomial(DiscreteFamily):
 class Trials(Binomial):
     """y is the share of a row's trials that succeeded, and its weight counts them."""
 
-    title, streams, residual_name = "binomial with trials", False, "Deviance residual"
+    title = "binomial with trials"
+    streams = False
+    words = wording.TRIALS
     residuals = GlmFamily.residuals
 
     def coded(self, values: Any, label: str) -> Floats:
@@ -177,6 +196,12 @@ class Trials(Binomial):
                 f"The model is logistic, for each trial's chance of success ({figure(100 * mean, 2)}% in all).",
             )
         ]
+
+    def guess(self) -> None:
+        """The user gave the trials."""
+
+    def outcome(self, name: str, level: int) -> str:
+        return f"chance of {name}"
 
     def predicted(self, response: str) -> str:
         return f"chance of a success in {response}"

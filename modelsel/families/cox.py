@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
+from modelsel.families import wording
 from modelsel.families.family import Asked, Family, Pair
 from modelsel.families.joint import JointFamily
 from modelsel.families.metric import Metric
@@ -23,6 +24,8 @@ from modelsel.phrases import listed
 from modelsel.tables.values.distinct import as_factor, level_name
 
 MOST_TIMES = 1000
+# A fold is scored by the order of its own rows, so it needs this many.
+ROWS_IN_AN_ORDER = 8
 _EVENTS = {"true", "yes", "dead", "died", "death", "deceased", "event", "failed"}
 _NO_EVENTS = {"0", "false", "no", "alive", "censored"}
 # In a column of such a name, a 1 or a yes may mean that there was no event.
@@ -58,7 +61,8 @@ class Cox(JointFamily):
     metric = Metric("deviance", "partial deviance", _deviances, 1.0, ("concordance",), has_origin=False)
     takes = ("status", "event", "Surv")
     has_order = False
-    scale, ratio, separation = "log hazard", "hazard ratio", "tell which rows' events come first"
+    words = wording.TIMES
+    separation = "tell which rows' events come first"
 
     def __post_init__(self) -> None:
         if len(self.times) != len(self.hazards):
@@ -97,6 +101,27 @@ class Cox(JointFamily):
 
     def impossible(self, y: Floats) -> tuple[Mask, str]:
         return y == -1e149, "a time has to be 0 or more"
+
+    def guess(self) -> tuple[str, str]:
+        return f"The times have a status, in which {self.event} is taken for the event.", "--event STATUS"
+
+    def require_scorable(self, y: Floats) -> None:
+        if not self.strata(y).any():
+            raise InputError("No held-out row ends in an event, so those rows cannot score a survival model.")
+
+    def most_folds(self, rows: int, asked: int | str | None, usual: int) -> int:
+        if asked == "loo":
+            raise InputError("--folds loo cannot score a survival model, since one row has no order.")
+        return min(usual, max(rows // ROWS_IN_AN_ORDER, 2))
+
+    def shown(self, y: Floats) -> Floats:
+        return np.abs(y)
+
+    def outcome(self, name: str, level: int) -> str:
+        return "risk of the event"
+
+    def table_note(self, is_unpenalised: bool) -> str:
+        return f"The event is {self.event}."
 
     def parts(self, y: Floats) -> list[Floats]:
         return [np.abs(y), self.strata(y)]

@@ -1,8 +1,9 @@
 """What a family is: how its response is read, fitted, scored and spoken of."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from math import prod
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -11,13 +12,18 @@ import pandas as pd
 from modelsel.errors import InputError
 from modelsel.families.bounds import UNBOUNDED, Bounds
 from modelsel.families.metric import Metric
+from modelsel.families.wording import Wording
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.numerics.glm.fitting import Estimate
 from modelsel.numerics.glm.likelihoods import Likelihood, Outcomes
-from modelsel.numerics.linear.summary import Coefficients
+from modelsel.numerics.linear.summary import Coefficients, RowSummary
 from modelsel.numerics.part import Part
 from modelsel.numerics.subsets import Budget, Criterion, Subsets, TermStructure, Walk
+
+# Past this many counted cases each row stands for several, if the likelihood can count them.
+MOST_COUNTED_ROWS = 200_000
+MOST_CASES = 5_000_000
 
 
 class Pair(NamedTuple):
@@ -54,15 +60,11 @@ class Family(Likelihood, ABC):
     # What the tables call a model's total misfit, and its mean.
     misfit: ClassVar[str] = "deviance"
     mean_misfit: ClassVar[str] = "deviance"
-    # What coefficients add to, and what their exponentials are; nothing if that is the response itself.
-    scale: ClassVar[str] = ""
-    ratio: ClassVar[str] = ""
+    words: ClassVar[Wording] = Wording()
     separation: ClassVar[str] = ""  # what terms do that send a coefficient to infinity
-    residual_name: ClassVar[str] = ""  # where they are not plain differences
     remedy: ClassVar[str] = "Firth's estimates"  # what is then reported
     takes: ClassVar[tuple[str, ...]] = ()  # of the options that only some families have, and of cbind and Surv
     has_residuals: ClassVar[bool] = True  # whether a prediction is a mean that the response can be compared with
-    has_precision_weights: ClassVar[bool] = False  # whether its variance takes up the weights' scale, as in R's lm
     has_order: ClassVar[bool] = True  # whether y's numbers say which response is the higher
 
     # Reading the response.
@@ -75,6 +77,51 @@ class Family(Likelihood, ABC):
     @classmethod
     def settled(cls, asked: Asked, values: Any, label: str) -> "Family":
         return cls()
+
+    def guess(self) -> tuple[str, str] | None:
+        """Where another family could have been meant: why this one was taken unasked, and the flag for another."""
+        return None
+
+    @classmethod
+    def needing_memory(cls) -> list[str]:
+        """Its own name, if it cannot stream."""
+        return [] if cls.streams else [f"the {cls.title or cls.name} family"]
+
+    def require_suited(self, has_intercept: bool, has_offset: bool) -> None:
+        """Refuse a formula that it cannot fit."""
+
+    def require_gaussian(self, what: str, advice: str = "") -> None:
+        if not self.is_quadratic:
+            raise InputError(f"{what} is for the gaussian family, and this response is {self.name}.{advice}")
+
+    def require_scorable(self, y: Floats) -> None:
+        """Refuse held-out rows that cannot score it."""
+
+    def most_folds(self, rows: int, asked: int | str | None, usual: int) -> int:
+        return usual
+
+    def weighing(self, weights: Floats) -> tuple[Floats, bool]:
+        """The weights to fit by, and whether they are a sample's. A likelihood reads weights as counts, so they are
+        made to sum to Kish's effective number of rows."""
+        if not np.ptp(weights):
+            return np.ones(len(weights)), False
+        shares = weights / weights.sum()
+        return shares / (shares @ shares), True
+
+    def cases_per_row(self, cases: int) -> float:
+        """How many counted cases one row may stand for. A family that estimates its variance needs a row for each."""
+        if not self.has_dispersion:
+            return float(np.ceil(cases / MOST_COUNTED_ROWS))
+        if cases > MOST_CASES:
+            raise InputError(
+                f"--frequency counts {cases:,} cases, and a {self.name} model takes at most {MOST_CASES:,}. Give the "
+                "column as --weights, which has the same coefficients."
+            )
+        return 1.0
+
+    def exposure_of(self, offset: Floats | None) -> Floats | None:
+        """Under a log link, any offset is the logarithm of one."""
+        return None if offset is None or self.link_name != "log" else np.exp(offset)
 
     def tuned(self, part: Part, most_rows: int) -> Self:
         """With any constant that is estimated once, and then held for every model."""
@@ -126,6 +173,34 @@ class Family(Likelihood, ABC):
         """Of one row's linear predictor."""
         return ()
 
+    @property
+    def outputs(self) -> int:
+        """How many linear predictors a row has."""
+        return prod(self.eta_shape)
+
+    def by_row(self, values: Floats) -> Floats:
+        """Flat values, as linear predictors or slopes."""
+        return values.reshape(-1, *self.eta_shape)
+
+    def at_one_eta(self, eta: float, rows: int) -> Floats:
+        """The predictions of so many rows, each of whose linear predictors is `eta`."""
+        return self.mean(self.by_row(np.full(rows * self.outputs, eta)))
+
+    def for_each_output(self, names: Sequence[str]) -> list[str]:
+        """The names of the coefficients of these columns."""
+        return list(names)
+
+    def of_output(self, name: str, output: int) -> str:
+        return name
+
+    def from_outputs(self, intercepts: Floats, slopes: Floats) -> tuple[Any, Floats]:
+        """A model's intercept and slopes, from an entry and a column for each linear predictor."""
+        return float(intercepts[0]), slopes[:, 0]
+
+    def fit_work(self) -> int:
+        """What one fit costs, beside a logistic one."""
+        return (4 if self.shape or self.has_dispersion else 1) * self.outputs**2
+
     @abstractmethod
     def null_intercept(self, part: Part) -> Any:
         """The constants of the model with no predictor."""
@@ -166,6 +241,10 @@ class Family(Likelihood, ABC):
 
     # Judging a fit.
 
+    def errors(self, y: Floats, predicted: Floats) -> Floats:
+        """NaN where a prediction is no mean."""
+        return y - predicted if self.has_residuals else np.nan * y
+
     @abstractmethod
     def deviances(self, part: Part, models: Coefficients) -> Floats: ...
 
@@ -201,6 +280,43 @@ class Family(Likelihood, ABC):
         return found, "; --family negbin models the extra spread"
 
     # Words and output.
+
+    def ratios(self, coefficients: Mapping[str, pd.Series]) -> dict[str, pd.Series]:
+        """Their exponentials, if those mean anything."""
+        if not self.words.ratio:
+            return {}
+        return {name: values.clip(upper=700).map(np.exp) for name, values in coefficients.items()}
+
+    def moved(self, y: Floats, shift: Floats, offset: Floats) -> Floats:
+        """The response as it would be without a `shift` of its linear predictor, and at the `usual_offset`."""
+        return y / self.mean(shift + offset) if self.link_name == "log" else y
+
+    def usual_offset(self, offset: Floats) -> float:
+        return float(offset.mean())
+
+    def eta_spread(self, totals: RowSummary) -> float:
+        """A standardised coefficient of this size is large, but no explosion."""
+        return 1.0
+
+    def from_chances(self, chances: Floats) -> Floats:
+        """Its predictions, from each row's chance of each level."""
+        return chances
+
+    def shown(self, y: Floats) -> Floats:
+        """The response as a histogram has it."""
+        return y
+
+    def outcome(self, name: str, level: int) -> str:
+        """What a prediction of the column `name` is of, for a reader with no statistics."""
+        return name
+
+    def whole_outcome(self, name: str) -> str:
+        """The same, of all its classes at once."""
+        return self.outcome(name, -1)
+
+    def table_note(self, is_unpenalised: bool) -> str:
+        """What the reader of a table of coefficients must know of the response."""
+        return ""
 
     def predicted(self, response: str) -> str:
         """What a prediction is."""

@@ -13,7 +13,7 @@ from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.numerics.glm.fitting import Estimate
 from modelsel.numerics.linear.least_squares import least_squares
-from modelsel.numerics.linear.summary import Coefficients
+from modelsel.numerics.linear.summary import Coefficients, RowSummary
 from modelsel.numerics.part import Part
 from modelsel.numerics.subsets import Budget, Criterion, Subsets, TermStructure, Walk
 
@@ -26,7 +26,7 @@ def _squared_errors(y: Floats, mean: Floats) -> Floats:
 class Gaussian(Family):
     name, link_name, section = "gaussian", "identity", "numbers"
     metric = Metric("rmse", "RMSE", _squared_errors, 0.5)
-    is_quadratic = has_dispersion = has_precision_weights = True
+    is_quadratic = has_dispersion = True
     interval_scale, misfit, mean_misfit = "response", "rss", "mse"
 
     @classmethod
@@ -48,6 +48,10 @@ class Gaussian(Family):
     def log_density(self, y: Floats, eta: Floats) -> Floats:
         return -_squared_errors(y, eta) / 2
 
+    def weighing(self, weights: Floats) -> tuple[Floats, bool]:
+        """Its variance takes up their scale, as in R's lm."""
+        return weights, False
+
     def possible_range(self, y: Floats, times: Indices | None) -> Bounds:
         return possible_range(y, times)
 
@@ -61,6 +65,15 @@ class Gaussian(Family):
 
     def target(self, y: Floats, offset: Floats | None) -> Floats:
         return y if offset is None else y - offset
+
+    def moved(self, y: Floats, shift: Floats, offset: Floats) -> Floats:
+        return y - offset - shift
+
+    def usual_offset(self, offset: Floats) -> float:
+        return 0.0
+
+    def eta_spread(self, totals: RowSummary) -> float:
+        return float(np.sqrt(totals.total_squares / totals.weight))
 
     def null_intercept(self, part: Part) -> float:
         return float(part.totals.mean[-1])

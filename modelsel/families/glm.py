@@ -23,8 +23,6 @@ from modelsel.numerics.subsets.glm_subsets import best_glm_subsets
 
 @dataclass(frozen=True)
 class GlmFamily(Family):
-    residual_name = "Deviance residual"
-
     def residuals(self, outcomes: Outcomes, mean: Floats) -> Floats:
         """Those that a right model makes nearly normal. These are the deviance's, in units of their spread."""
         signed = np.sign(outcomes.y - mean) * np.sqrt(outcomes.weights * self.unit_deviance(outcomes.y, mean))
@@ -33,6 +31,16 @@ class GlmFamily(Family):
     @abstractmethod
     def in_statsmodels(self, families: Any) -> Any:
         """Given statsmodels' module of families, which is slow to load."""
+
+    def within_range(self, means: Floats) -> Floats:
+        """Kept from the ends, where the variance vanishes."""
+        return np.clip(means, EPSILON, 1 - EPSILON if self.is_logistic else None)
+
+    def pearson_residuals(self, outcomes: Outcomes, mean: Floats, overdispersion: float | None) -> Floats:
+        """In units of the dispersion, where that is not known to be 1."""
+        residuals = (outcomes.y - mean) * np.sqrt(outcomes.weights / self.variance(mean))
+        dispersion = np.mean(residuals**2) if self.has_dispersion else overdispersion
+        return np.asarray(residuals / np.sqrt(dispersion or 1))
 
     def dispersion(self, outcomes: Outcomes, mean: Floats, rank: int) -> float:
         """Pearson's χ² over its degrees of freedom. Weights count as shares of the rows."""
@@ -85,8 +93,6 @@ class GlmFamily(Family):
 
 @dataclass(frozen=True)
 class DiscreteFamily(GlmFamily):
-    residual_name = "Quantile residual"
-
     @abstractmethod
     def cdf(self, y: Floats, mean: Floats) -> Floats:
         """P(Y ≤ y), for y of 0 or more."""

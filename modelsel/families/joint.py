@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from modelsel.errors import InputError
 from modelsel.families.family import Family
 from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.numerics.glm.fitting import Estimate
@@ -27,6 +28,10 @@ class JointFamily(Family, JointLikelihood):
     streams = has_residuals = False
     remedy = "those of a slight ridge penalty"
     variance = unit_deviance = log_density = best_subsets = _undefined  # type: ignore[assignment]
+
+    def require_suited(self, has_intercept: bool, has_offset: bool) -> None:
+        if not has_intercept:
+            raise InputError(f"A {self.name} model has constants of its own, so its formula cannot drop the intercept.")
 
     def link(self, mean: Floats) -> Floats:
         """Its constants take up the level, so a fit starts from zero."""

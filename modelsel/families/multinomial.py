@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import special
 
 from modelsel.errors import InputError
+from modelsel.families import wording
 from modelsel.families.family import Asked
 from modelsel.families.joint import JointFamily
 from modelsel.families.metric import Metric
@@ -32,7 +33,8 @@ class ClassFamily(JointFamily):
 
     section, deviance_per_loss = "several", 2.0
     metric = Metric("log_loss", "log loss", _log_losses, 1.0, ("accuracy",))
-    scale, ratio, separation = "log odds", "odds ratio", "tell some rows' class"
+    words = wording.RATINGS
+    separation = "tell some rows' class"
 
     @classmethod
     def levels_of(cls, values: Any, label: str) -> tuple[str, ...]:
@@ -57,6 +59,12 @@ class ClassFamily(JointFamily):
     def absent_classes(self, y: Floats) -> Floats:
         return np.flatnonzero(np.bincount(y.astype(np.intp), minlength=len(self.levels)) == 0).astype(np.float64)
 
+    def outcome(self, name: str, level: int) -> str:
+        return f"chance that {name} is {self.levels[level]}"
+
+    def whole_outcome(self, name: str) -> str:
+        return name
+
     def predicted(self, response: str) -> str:
         return f"class of {response}"
 
@@ -75,6 +83,7 @@ class Multinomial(ClassFamily):
 
     regression = "multinomial logistic regression"
     name, link_name, has_order = "multinomial", "softmax", False
+    words = wording.CLASSES
 
     @classmethod
     def suits(cls, asked: Asked, values: Any) -> bool:
@@ -94,6 +103,26 @@ class Multinomial(ClassFamily):
     @property
     def eta_shape(self) -> tuple[int, ...]:
         return (len(self.levels),)
+
+    def guess(self) -> tuple[str, str]:
+        return f"The response has {len(self.levels)} classes, and nothing gives them an order.", "--levels LOW,…,HIGH"
+
+    def require_suited(self, has_intercept: bool, has_offset: bool) -> None:
+        super().require_suited(has_intercept, has_offset)
+        if has_offset:
+            raise InputError("A multinomial model cannot have an offset.")
+
+    def for_each_output(self, names: Sequence[str]) -> list[str]:
+        return [f"{level}:{name}" for level in self.levels for name in names]
+
+    def of_output(self, name: str, output: int) -> str:
+        return f"{name} ({self.levels[output]})"
+
+    def from_outputs(self, intercepts: Floats, slopes: Floats) -> tuple[Any, Floats]:
+        return intercepts, slopes
+
+    def table_note(self, is_unpenalised: bool) -> str:
+        return f"Each class is compared with {self.levels[0]}." if is_unpenalised else ""
 
     def mean(self, eta: Floats) -> Floats:
         return np.asarray(special.softmax(eta, axis=-1))
@@ -118,7 +147,7 @@ class Multinomial(ClassFamily):
         return constants - constants.mean() if constants[0] else constants
 
     def coefficients(self, names: Sequence[str], intercept: Any, slopes: Floats) -> pd.Series:
-        labels = [f"{level}:{name}" for level in self.levels for name in names]
+        labels = self.for_each_output(names)
         every = pd.Series(np.vstack([intercept, slopes]).T.ravel(), labels, name="coefficient")
         return every if every.iloc[: len(names)].any() else every.iloc[len(names) :]
 

@@ -24,6 +24,9 @@ class NegativeBinomial(Poisson):
     def suits(cls, asked: Asked, values: Any) -> bool:
         return asked.exposure is not None
 
+    def guess(self) -> tuple[str, str]:
+        return "It has an exposure, and so is taken for a count.", "--family poisson"
+
     def variance(self, mean: Floats) -> Floats:
         return mean + mean**2 / self.theta
 

@@ -79,5 +79,8 @@ class Ordinal(ClassFamily):
         statistics = odds_drift(outcomes.y, outcomes.weights, eta, np.array(self.cuts), x, owners)
         return statistics, np.bincount(owners) * (len(self.cuts) - 1)
 
+    def table_note(self, is_unpenalised: bool) -> str:
+        return f"The odds are those of a higher class, in the order {' < '.join(self.levels)}."
+
     def subject(self, response: str) -> str:
         return f"odds of a higher {response} are"

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from modelsel.families import wording
 from modelsel.families.glm import DiscreteFamily
 from modelsel.families.metric import Metric
 from modelsel.numerics.arrays import Floats, Mask
@@ -30,7 +31,8 @@ class Poisson(DiscreteFamily):
     name, link_name, section, interval_scale = "poisson", "log", "counts", "root"
     metric = Metric("deviance", "mean deviance", _deviances)
     takes = ("exposure",)
-    scale, ratio, separation = "log rate", "rate ratio", "set apart some rows whose counts are all zero"
+    words = wording.COUNTS
+    separation = "set apart some rows whose counts are all zero"
 
     def link(self, mean: Floats) -> Floats:
         return np.log(mean)

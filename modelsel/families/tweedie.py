@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy import special
 
+from modelsel.families import wording
 from modelsel.families.bounds import Bounds
 from modelsel.families.family import Asked
 from modelsel.families.glm import GlmFamily
@@ -27,7 +28,8 @@ class Gamma(GlmFamily):
     has_dispersion, streams = True, False
     regression = "gamma regression"
     takes: ClassVar[tuple[str, ...]] = ("exposure",)
-    scale, ratio, separation = "log mean", "mean ratio", "set apart some rows whose amounts are all zero"
+    words = wording.AMOUNTS
+    separation = "set apart some rows whose amounts are all zero"
 
     @property
     def variance_power(self) -> float:

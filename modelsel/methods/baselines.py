@@ -36,10 +36,7 @@ class Mean(Selector):
 
     def choose(self, rows: Rows) -> Choice:
         null, design = null_model(rows), rows.design
-        if rows.is_sample:
-            loss = float(design.family.mean_losses(rows.whole, null.models)[0])
-        else:
-            loss = design.mean_loss(null.predict(design, rows.index), rows.index)
+        loss = rows.mean_loss(rows.index, null, design, null.predict(design, rows.index))
         return Choice(rows=rows, predictor=null, terms=[], tuning_loss=loss)
 
 

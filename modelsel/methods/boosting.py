@@ -57,11 +57,11 @@ class Trees:
             design.family,
         )
         with _open_mp().limit(limits=1):
-            if not family.levels:
+            if not hasattr(self.model, "classes_"):
                 return family.mean(family.link(self.model.predict(x)) + design.outcomes(index).offset)
             chances = np.full((len(x), len(family.levels)), 1e-6)
             chances[:, self.model.classes_.astype(np.intp)] = self.model.predict_proba(x)
-        return chances[:, 1] if family.has_residuals else chances
+        return family.from_chances(chances)
 
 
 class BoostingResult(Result[Choice]):
@@ -104,8 +104,6 @@ class Boosting(Selector):
         stops = stops and min(family.class_counts(y).values(), default=10) >= 10
         settings = {
             "max_iter": 300 if stops else int(np.clip(rows.dependence.count // 10, 50, 200)),
-            "learning_rate": 0.05 if family.levels and not stops else 0.1,
-            "l2_regularization": 3.0 if family.levels else 0.0,
             "max_leaf_nodes": 12 if rows.dependence.count >= STOPPING_ROWS else 6,
             "min_samples_leaf": int(np.clip(len(y) // 20, 2, 20)),
             "early_stopping": stops,
@@ -113,9 +111,11 @@ class Boosting(Selector):
             "random_state": rows.seed % 2**32,
         }
         if family.levels:
-            model = HistGradientBoostingClassifier(**settings)
-        elif family.link_name == "log":
-            model, exposures = HistGradientBoostingRegressor(loss="poisson", **settings), np.exp(outcomes.offset)
+            model = HistGradientBoostingClassifier(
+                learning_rate=0.1 if stops else 0.05, l2_regularization=3.0, **settings
+            )
+        elif (exposures := family.exposure_of(outcomes.offset)) is not None:
+            model = HistGradientBoostingRegressor(loss="poisson", **settings)
             y, weights = y / exposures, outcomes.weights * exposures
         else:
             model, y = HistGradientBoostingRegressor(**settings), y - outcomes.offset

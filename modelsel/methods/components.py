@@ -37,8 +37,12 @@ class ComponentsChoice(Choice):
 
 
 class ComponentsResult(Result[ComponentsChoice]):
+    """A regression on each number of components, and the number that was chosen."""
+
     section = "components"
-    curve, models, components = from_choice("curve", "models", "chosen")
+    curve = from_choice("curve", "The tuning error of each model.")
+    models = from_choice("models", "The coefficients of each model.")
+    components = from_choice("chosen", "How many components the model has.")
     checks = property(figures_of_merit)
 
     @property
@@ -72,6 +76,7 @@ class ComponentsResult(Result[ComponentsChoice]):
 
     @cached_property
     def distances(self) -> Distances | None:
+        """Each row's T² and Q, with their limits."""
         x = self.choice.rows.design.x
         centred = x - x.mean(axis=0)
         scales = self._problem.factors * np.sqrt(self.choice.rows.summary.weight * (1 - 1 / len(x)))
@@ -82,6 +87,8 @@ class ComponentsResult(Result[ComponentsChoice]):
 
 
 class PartialLeastSquaresResult(ComponentsResult):
+    """The same by partial least squares, with each column's importance."""
+
     @cached_property
     def vip(self) -> pd.Series:
         """Each column's importance in the projection: its squared weights, averaged by what each component explains.

@@ -112,7 +112,7 @@ class External(Selector):
     def choose(self, rows: Rows) -> Choice:
         from sklearn.base import clone
 
-        if rows.is_sample:
+        if not rows.can_serve(()):
             raise InputError("A scikit-learn regressor needs the rows in memory.")
         design, regressor = rows.design, clone(self.regressor)
         settings = regressor.get_params()

@@ -34,8 +34,11 @@ class RobustChoice(Choice):
 
 
 class RobustResult(Result[RobustChoice]):
+    """An MM-estimate, and the rows that it set aside."""
+
     section = "robust"
-    scale, residuals = from_choice("scale", "residuals")
+    scale = from_choice("scale", "The robust standard deviation of the residuals.")
+    residuals = from_choice("residuals", "In robust standard deviations.")
 
     @property
     def outliers(self) -> pd.DataFrame:
@@ -68,7 +71,6 @@ class Robust(Selector):
     result_type = RobustResult
     streamed_families = ()
     selects_terms = aims_at_prediction = False
-    takes_rows_as_given = True
 
     def left_out(self, study: Study) -> str | None:
         return None if deciding_rows(study) else ""
@@ -96,7 +98,7 @@ def deciding_rows(study: Study) -> list[Note]:
     """A note, if leaving out a few outliers changes a slope that is then beyond doubt by half or more."""
     if "deciding" not in study.memory:
         rows, width = study.rows, study.rows.width
-        suits = isinstance(rows.design.family, Robust.families) and not rows.is_sample and width <= MOST_COLUMNS
+        suits = isinstance(rows.design.family, Robust.families) and rows.can_serve(()) and width <= MOST_COLUMNS
         fits = ROWS_PER_COLUMN * (width + 2) <= len(rows.index) <= MOST_ROWS
         study.memory["deciding"] = _deciding_rows(rows) if suits and fits else []
     return list(study.memory["deciding"])

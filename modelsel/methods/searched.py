@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import prod
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -31,7 +30,13 @@ MOST_GLM_WORK = 2.5e9
 
 
 def criterion_option() -> Any:
-    return option("aic", "What to minimise; K is a penalty for each coefficient.", "aic|aicc|bic|K", parse=_criterion)
+    return option(
+        "aic",
+        "What to minimise; K is a penalty for each coefficient.",
+        "aic|aicc|bic|K",
+        parse=_criterion,
+        accepts='Literal["aic", "aicc", "bic"] | float',
+    )
 
 
 def _criterion(value: Any) -> str | float:
@@ -49,14 +54,11 @@ def slow_beyond(study: Study, limit: float, glm_fits: float) -> str | None:
     width, family = study.rows.width, study.design.family
     if family.is_quadratic:
         is_slow = min(study.n_train, width) ** 2 * width > limit
-    elif study.rows.is_sample:
+    elif not study.rows.can_serve(()):
         return "as needing the rows in memory"
     else:
         one_fit = 3e6 + study.n_train * (min(study.n_train, width) ** 2 + 1000)
-        is_slow = (
-            glm_fits * one_fit * (4 if family.shape or family.has_dispersion else 1) * prod(family.eta_shape) ** 2
-            > MOST_GLM_WORK
-        )
+        is_slow = glm_fits * one_fit * family.fit_work() > MOST_GLM_WORK
     return "as slow at this size, unless named in --methods" if is_slow else None
 
 

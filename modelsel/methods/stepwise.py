@@ -25,8 +25,10 @@ class StepwiseChoice(SearchChoice):
 
 
 class StepwiseResult(SearchResult[StepwiseChoice]):
+    """A stepwise search, with its trace."""
+
     section = "stepwise"
-    (trace,) = from_choice("trace")
+    trace = from_choice("trace", "Each model that the search passed through.")
 
     @property
     def headline(self) -> str:
@@ -55,6 +57,7 @@ class StepwiseResult(SearchResult[StepwiseChoice]):
 
     @property
     def steps(self) -> pd.DataFrame:
+        """Each move, and the criterion after it."""
         return self.table.loc[1:, ["action", "term", "step_aic"]]
 
     def details(self) -> dict[str, Any]:

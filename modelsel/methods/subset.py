@@ -30,8 +30,11 @@ class SubsetChoice(SearchChoice):
 
 
 class SubsetResult(SearchResult[SubsetChoice]):
+    """The best model of each size, and the best of those."""
+
     section = "subset"
-    by_size, proven = from_choice("by_size", "proven")
+    by_size = from_choice("by_size", "The closest fit of each size.")
+    proven = from_choice("proven", "Whether branch and bound proved the model the best.")
 
     @property
     def headline(self) -> str:

@@ -8,6 +8,8 @@ Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 EPSILON = float(np.finfo(np.float64).eps)
+Z_95 = 1.96  # standard errors to each end of a normal 95% interval
+LARGEST = 1e150  # of a number whose square is still finite
 CHUNK_CELLS = 300_000
 
 

@@ -22,6 +22,7 @@ class Flag:
     names: Sequence[str] = ()
     panel: str = "Method"
     whole: tuple[int, int] | None = None  # the least and the most, of an option that is a count
+    accepts: str = ""  # the type of the keyword, where `parse` takes more than the field holds
 
 
 def option(default: Any, help: str, metavar: str | None = None, **details: Any) -> Any:

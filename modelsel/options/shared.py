@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from modelsel.errors import InputError
-from modelsel.families import FAMILIES, Gaussian, asked_kind
+from modelsel.families import FAMILIES
 from modelsel.numerics.treatments import TREATMENTS
 from modelsel.options.declaring import is_number, option, require_whole, settle_options
 from modelsel.resampling import GENERATORS, PositionPairs, splitter_if_pairs
 
 DEFAULT_SEED = 1
+COPIES = ("auto", "near", "exact", "none")
 
 Names = str | Sequence[str] | None
 _model, _resampling = partial(option, panel="Model"), partial(option, panel="Resampling")
@@ -35,15 +36,9 @@ def _parse_levels(value: Any) -> list[Any]:
     return [level.strip() for level in value.split(",")] if isinstance(value, str) else list(value)
 
 
-@dataclass(frozen=True, eq=False)
-class Options:
-    """In Python, `weights`, `frequency`, `group`, `time` and `folds` also take a vector, `folds` a scikit-learn
-    splitter or its pairs of training and test positions, and `test` a table or a pair (X, y).
-
-    The last few come from the analysis: whether it `predicts`; whether it takes the rows `as_given`, as R would;
-    its name, if it works `row_by_row` and so cannot stream;
-    the formulas of `rivals` that are to have the same rows; and whether those are `pooled` into the study's own terms.
-    """
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Roles:
+    """What each column is for, and how it is read. In Python, `weights` and `frequency` also take a vector."""
 
     predictors: Names = _model(
         None, "A name, glob or range a..b. Default: the rest.", "COLUMNS", repeats=True, names=("-x", "--predictors")
@@ -53,6 +48,27 @@ class Options:
     keep: Names = _model(None, "A term never dropped or penalised.", "TERM", repeats=True)
     weights: Any = _model(None, "How much each row counts. Their scale does not matter.", "COLUMN")
     frequency: Any = _model(None, "How many cases each row stands for.", "COLUMN")
+    factor: Names = _model(None, "Columns whose numbers are codes for levels.", "COLUMNS", repeats=True)
+    numeric: Names = _model(None, "Columns whose labelled or coded values are amounts.", "COLUMNS", repeats=True)
+    calendar: str | None = _model(None, "The date that gives a trend and seasons. Default: found.", "COLUMN|none")
+    missing: str = _model(
+        "auto", "Missing predictors. Default: fill where the aim is prediction.", choices=("auto", "fill", "drop")
+    )
+    wild: str = _model(
+        "auto",
+        "A cell far from all others. Default: in a predictor, missing where the aim is prediction; else kept.",
+        choices=("auto", "find", "missing", "keep"),
+    )
+    preprocess: Any = _model(
+        None, f"For spectra: a list of {', '.join(TREATMENTS)}.", "none|auto|STEPS", parse=_parse_preprocess
+    )
+    as_given: bool = _model(False, "Make no guess: use each column by its type, and take the rows as independent.")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Response:
+    """What kind of thing is predicted."""
+
     family: str = _model(
         "auto", "Default: by the response: its classes, or else gaussian.", choices=("auto", *FAMILIES)
     )
@@ -63,38 +79,37 @@ class Options:
     status: str | None = _model(None, "Whether each time in -y ended in the event, or was censored.", "COLUMN")
     levels: Names = _model(None, "An ordinal response's values, lowest first.", "LOW,MID,HIGH", parse=_parse_levels)
     power: float | None = _model(None, "Tweedie's, between 1 and 2. Default: estimated.", "P")
-    missing: str = _model(
-        "auto", "Missing predictors. Default: fill where the aim is prediction.", choices=("auto", "fill", "drop")
-    )
-    wild: str = _model(
-        "auto",
-        "A cell far from all others. Default: in a predictor, missing where the aim is prediction; else kept.",
-        choices=("auto", "missing", "keep"),
-    )
     limits: str = _model(
         "auto",
         "A floor, cap or straight tail for the predictions. Default: learnt, unless R's numbers are asked for.",
         choices=("auto", "learnt", "none"),
     )
-    preprocess: Any = _model(
-        None, f"For spectra: a list of {', '.join(TREATMENTS)}.", "none|auto|STEPS", parse=_parse_preprocess
-    )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Resampling:
+    """How rows are set aside. In Python, `group`, `time` and `folds` also take a vector, `folds` a scikit-learn
+    splitter or its pairs of training and test positions, and `test` a table or a pair (X, y)."""
+
     folds: int | Any = _resampling(None, "How many folds. Default: 10.", "K|loo")
     fold_column: str | None = _resampling(None, "Each row's fold.", "COLUMN")
     group: Any = _resampling(None, "Rows that belong together. Default: those that the table shows to.", "COLUMN|none")
     time: Any = _resampling(None, "Predict each fold from earlier rows. Default: a series' dates.", "COLUMN|none")
+    copies: str = _resampling(
+        "auto", "Which copies of a row stay in its fold. Default: any that are found.", choices=COPIES
+    )
     repeats: int = _resampling(1, "Draw the folds this many times.", "R")
     train_fraction: float | None = _resampling(None, "Hold out the rest of the rows.", "F")
     test: Any = _resampling(None, "Held-out rows; several files are set side by side.", "FILE", repeats=True)
-    seed: int = _resampling(DEFAULT_SEED, "Default: 1.", "N")
+    seed: int = _resampling(DEFAULT_SEED, "The seed of the random folds. Default: 1.", "N")
     rng: str = _resampling("numpy", "Whose random numbers.", choices=GENERATORS)
     jobs: int | None = _resampling(None, "Cores to use. Default: all.", "N")
     out_of_core: bool = _resampling(False, "Stream the rows through Dask.")
-    predicts: bool = False
-    as_given: bool = False
-    row_by_row: str = ""
-    rivals: tuple[str, ...] = ()
-    pooled: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Options(Resampling, Response, Roles):
+    """All that the user asked for, checked as a whole."""
 
     def __post_init__(self) -> None:
         settle_options(self)
@@ -120,7 +135,7 @@ class Options:
         ]:
             if clash:
                 raise InputError(f"--{first} and --{second} decide the same thing. Give one of them.")
-        if self.repeats > 1 and (self.has_given_folds or time or self.folds == "loo"):
+        if self.repeats > 1 and (self.has_given_folds or (time and not self.as_given) or self.folds == "loo"):
             raise InputError("--repeats needs random folds; these would be the same each time.")
 
     @property
@@ -146,41 +161,27 @@ class Options:
 
     def looks_for(self, role: str) -> bool:
         """Whether the rows are searched for a group or a time order."""
-        return getattr(self, role) is None and self.draws_own_folds
+        return getattr(self, role) is None and self.draws_own_folds and not self.as_given
 
     @property
-    def missing_rule(self) -> str:
-        return "drop" if self.missing == "auto" and not self.predicts else self.missing
+    def looks_for_copies(self) -> bool:
+        if self.copies == "auto":
+            return not self.as_given and not self.is_off("group")
+        return self.copies != "none"
 
     @property
-    def sets_wild_predictors_aside(self) -> bool:
-        return self.wild == "missing" or (self.wild == "auto" and self.predicts and self.rng == "numpy")
+    def looks_for_near_copies(self) -> bool:
+        return self.copies == "near" or (self.copies == "auto" and self.looks_for("group"))
+
+    @property
+    def looks_for_wild_cells(self) -> bool:
+        return not self.as_given if self.wild == "auto" else self.wild != "keep"
 
     @property
     def learns_limits(self) -> bool:
-        return self.limits == "learnt" or (self.limits == "auto" and self.rng == "numpy")
-
-    @property
-    def needing_memory(self) -> list[str]:
-        """The options in use that streamed rows cannot serve."""
-        kind = asked_kind(self) or Gaussian
-        in_use = {
-            self.row_by_row: bool(self.row_by_row),
-            "--frequency": self.frequency is not None,
-            "--trials": self.trials is not None,
-            "--status": self.status is not None,
-            "--model": bool(self.rivals),
-            "a splitter": self.has_splitter,
-            "--preprocess": self.preprocess not in (None, "none"),
-            "--group together with --time": self.roles["group"] is not None and self.roles["time"] is not None,
-            "--train-fraction": self.train_fraction is not None,
-            "--repeats": self.repeats > 1,
-            f"the {kind.title or kind.name} family": not kind.streams,
-            "--rng": self.rng != "numpy",
-            "more than 100 folds": isinstance(self.folds, str) or (is_number(self.folds) and self.folds > 100),
-            "a vector in place of a column": not all(isinstance(role, str | None) for role in self.roles.values()),
-        }
-        return [name for name, used in in_use.items() if used]
+        if self.limits == "auto":
+            return self.rng == "numpy" and not self.as_given
+        return self.limits == "learnt"
 
     @property
     def roles(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from modelsel.phrases import figure, listed
 from modelsel.report.blocks import Table
+from modelsel.results.figures import Figure
 
 MOST_ROWS = 400
 MOST_COLUMNS = 40
@@ -43,6 +44,17 @@ class Cells:
 def number(value: float, digits: int = 3) -> str:
     """`figure`, with a true minus sign."""
     return _with_minus(figure(float(value), digits))
+
+
+def fact(found: Figure, remark: str | None = None) -> tuple[str, str, str]:
+    """An entry of `Facts`."""
+    return found.label, number(found.value), remark or found.basis.rows
+
+
+def interval_of(found: Figure) -> str:
+    if found.interval is None or not isfinite(found.interval[1]):
+        return "no interval can be given"
+    return "95% interval {} to {}".format(*map(number, found.interval))
 
 
 def rounded(value: float, digits: int = 3) -> str:

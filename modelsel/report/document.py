@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from modelsel.errors import InputError
 from modelsel.files import write_atomically
+from modelsel.phrases import counted
 from modelsel.report.blocks import Section, paragraphs
 from modelsel.report.journal import write_paper_table
 from modelsel.report.outline import Item, default_title, outline, plot, subtitle
@@ -18,8 +19,15 @@ from modelsel.results import Result
 class Report:
     """Any results and sections, as one self-contained page or one workbook.
 
-    `text` is a plain-text introduction, with paragraphs at its blank lines. Files in the folder `templates` replace
-    ours of the same name. `command` is the shell command to record; without it each result's Python call is shown.
+    Parameters
+    ----------
+    title : str, optional
+    text : str, optional
+        A plain-text introduction, with paragraphs at its blank lines.
+    templates : str or path, optional
+        A folder whose files replace our templates of the same name.
+    command : str, optional
+        The shell command to record. Without it, each result's Python call is shown.
     """
 
     plot, write_coef_table = staticmethod(plot), staticmethod(write_paper_table)
@@ -37,7 +45,16 @@ class Report:
         self._templates = Templates(templates)
 
     def add(self, *items: Item | Iterable[Item]) -> Self:
-        """Add results, lists of them, or sections. They appear in this order."""
+        """Add results or sections, which appear in this order.
+
+        Parameters
+        ----------
+        *items : Result, Section or list of them
+
+        Returns
+        -------
+        Report
+        """
         for item in items:
             if isinstance(item, Result | Section):
                 self.items.append(item)
@@ -50,7 +67,18 @@ class Report:
         return self
 
     def add_text(self, text: str, heading: str | None = None) -> Self:
-        """Add plain text, as a section of its own if it has a `heading`."""
+        """Add plain text.
+
+        Parameters
+        ----------
+        text : str
+        heading : str, optional
+            Makes it a section of its own.
+
+        Returns
+        -------
+        Report
+        """
         return self.add(Section(heading or "", paragraphs(text)))
 
     @property
@@ -60,16 +88,44 @@ class Report:
         return list(dict.fromkeys(found))
 
     def to_html(self) -> str:
+        """Make the page.
+
+        Returns
+        -------
+        str
+        """
         return self._render(whole=True)
 
     def write(self, path: str | os.PathLike[str]) -> Path:
+        """Write the page to a file.
+
+        Parameters
+        ----------
+        path : str or path
+
+        Returns
+        -------
+        pathlib.Path
+        """
         return write_atomically(path, self.to_html().encode())
 
     def write_xlsx(self, path: str | os.PathLike[str]) -> Path:
-        """Write every table to a sheet of its own, after a sheet of notes and provenance."""
+        """Write every table to a sheet of its own, after a sheet of notes and provenance.
+
+        Parameters
+        ----------
+        path : str or path
+
+        Returns
+        -------
+        pathlib.Path
+        """
         from modelsel.report.workbook import workbook_bytes
 
         return write_atomically(path, workbook_bytes(self._title, self.text, self.items, self.results, self.command))
+
+    def __repr__(self) -> str:
+        return f"<Report: {self._title}, with {counted(len(self.items), 'item')}>"
 
     def _repr_html_(self) -> str:
         return self._render(whole=False)

@@ -59,9 +59,7 @@ def _told(result: Result[Any], one: Influence) -> tuple[str, str]:
         return gist, f"The prediction is {before} at {first}, {turn[0]} at {middle[0]}, and {after} at {last}."
     way, verb = ("higher", "rises") if is_rising else ("lower", "falls")
     gist = f"{'Later' if result.design.plan[column].kind == 'date' else 'Higher'} {column}, {way} {outcome}."
-    what = (
-        "prediction" if result.family.has_order or result.family.levels else "risk, as a multiple of the average row's,"
-    )
+    what = result.family.words.prediction
     return gist, f"As {column} goes from {first} to {last}, the {what} {verb} from {before} to {after}."
 
 
@@ -72,7 +70,7 @@ def table(result: Result[Any]) -> list[Block]:
     ]
     remark = (
         "Size is the standard deviation of a column's terms over the rows, in "
-        f"{result.family.scale or result.response}. "
+        f"{result.family.words.scale_of(result.response)}. "
         "A number runs from its 5th to its 95th percentile. The first screen states only what is beyond doubt: it "
         "holds "
         "in nearly every outer fold, and chance would not give it to the column, with the other terms and any near "

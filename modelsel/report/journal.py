@@ -59,13 +59,10 @@ def _baselines(encoder: Encoder) -> dict[str, str]:
 
 
 def _rows(result: Result[Any]) -> Iterator[tuple[str, list[str]]]:
-    table, baselines, ratio = _estimates(result), _baselines(result.design.encoder), result.family.ratio
+    table, baselines, ratio = _estimates(result), _baselines(result.design.encoder), result.family.words.ratio
     is_plain = is_constant(result, table.index) | (not ratio)
     for (name, row), plain in zip(table.iterrows(), is_plain, strict=True):
-        outcome = next(
-            (f"{level}:" for level in result.family.levels if result.family.eta_shape and name.startswith(f"{level}:")),
-            "",
-        )
+        outcome = next(filter(name.startswith, result.family.for_each_output([""])), "")
         if (own := name.removeprefix(outcome)) in baselines:
             yield outcome + baselines[own], ["Reference", ""]
         if result.section == "additive" and (curve := _CURVE.fullmatch(name)):
@@ -85,9 +82,9 @@ def _rows(result: Result[Any]) -> Iterator[tuple[str, list[str]]]:
 
 
 def _fit(result: Any) -> dict[str, str]:
-    found = {"n": f"{result.study.n_train:,}"}
+    found = {"n": f"{result.summary.modelled.n_train:,}"}
     if "event" in result.family.keys and (events := result.family.strata(result.design.y)) is not None:
-        found |= {} if result.study.is_streamed else {"Events": f"{events.sum():,.0f}"}
+        found |= {} if result.summary.modelled.unsampled else {"Events": f"{events.sum():,.0f}"}
     if result.section == "fit":
         labels = {"r2": "R²", "adj_r2": "Adjusted R²", "concordance": "Concordance"}
         found |= {label: fixed(result.goodness[key], 3) for key, label in labels.items() if key in result.goodness}
@@ -103,12 +100,7 @@ def _note(fits: dict[str, Result[Any]]) -> str:
     results = list(fits.values())
     family, names = results[0].family, "; ".join(f"({place}) {name}" for place, name in enumerate(fits, 1))
     sentences = [f"Models: {names}." * (len(fits) > 1), f"{family.regression[0].upper()}{family.regression[1:]}."]
-    if "event" in family.keys:
-        sentences.append(f"The event is {family.keys['event']}.")
-    elif family.eta_shape and _is_stated(results[0]):
-        sentences.append(f"Each class is compared with {family.levels[0]}.")
-    elif family.levels and not family.eta_shape:
-        sentences.append(f"The odds are those of a higher class, in the order {' < '.join(family.levels)}.")
+    sentences.append(family.table_note(_is_stated(results[0])))
     if (exposure := results[0].design).exposure is not None:
         sentences.append(f"The exposure is {listed(exposure.encoder.offset_inputs)}.")
     if len({result.response for result in results}) > 1:
@@ -117,16 +109,16 @@ def _note(fits: dict[str, Result[Any]]) -> str:
         curves = " s(x) is a curve about the slope of x, and t(x) its part in an interaction." * (
             results[0].section == "additive"
         )
-        return " ".join([*sentences, f"Method: {results[0].title}.", AFTER_SELECTION + curves]).strip()
+        return " ".join(filter(None, [*sentences, f"Method: {results[0].title}.", AFTER_SELECTION + curves]))
     kinds = dict.fromkeys(result.standard_errors.covariance.description for result in results)
-    return " ".join([*sentences, f"Standard errors are {listed(list(kinds))}."]).strip()
+    return " ".join(filter(None, [*sentences, f"Standard errors are {listed(list(kinds))}."]))
 
 
 def paper_table(result: Result[Any]) -> PaperTable:
     stated = getattr(result, "stated", None)
     fits = stated.fits if stated and stated.fits else {"": presenter_of(result).model_of(result) or result}
     first = next(iter(fits.values()))
-    width, kind = 1 + _is_stated(first), (first.family.ratio or "estimate").capitalize()
+    width, kind = 1 + _is_stated(first), first.family.words.estimate.capitalize()
     columns = (
         [dict(_rows(fit)) for fit in fits.values()],
         [{k: [v, ""] for k, v in _fit(fit).items()} for fit in fits.values()],
@@ -146,5 +138,5 @@ def paper_table(result: Result[Any]) -> PaperTable:
     return PaperTable(f"{kind}s for {first.response}", head, body, foot, _note(fits))
 
 
-def write_paper_table(result: Result[Any], path: str | os.PathLike[str]) -> Path:
+def write_paper_table(result: Any, path: str | os.PathLike[str]) -> Path:
     return write_atomically(path, printer_for(Path(path))(paper_table(result)))

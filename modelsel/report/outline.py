@@ -13,20 +13,20 @@ from modelsel.report.sections import data, diagnostics, model, presenter_of, pro
 from modelsel.resampling import one_blas_thread
 from modelsel.results import Result
 
-Item = Result[Any] | Section
+Item = Any  # a result, a comparison or a section
 # Drawing takes most of a report's time, and few readers open a folded section.
 MOST_FOLDED_CHARTS = 2
 
 
 @one_blas_thread()
-def section_of(result: Result[Any], title: str | None = None, assess: bool = True) -> Section:
+def section_of(result: Any, title: str | None = None, assess: bool = True) -> Section:
     """One result's own section. With `assess`, it has the prediction error and the diagnostics, which cost time."""
     first, *others = _sections_of(result, alone=True, assess=assess, pictured=False)
     blocks = [*first.blocks, *(block for section in others for block in (Heading(section.title), *section.blocks))]
     return Section(title or result.title, blocks, [result])
 
 
-def plot(result: Result[Any], ax: "Axes | None" = None) -> "Axes":
+def plot(result: Any, ax: "Axes | None" = None) -> "Axes":
     """Draw the method's main plot on `ax`, or on a new figure that pyplot does not hold."""
     from modelsel.report.style import LoneFigure, styled
 
@@ -50,7 +50,7 @@ def outline(items: Sequence[Item], results: Sequence[Result[Any]], command: str 
     leading = [result for result in added if speakers[result] is None]
     endings = _endings(added)
     sections = [summary.section({result: result.title + endings[result] for result in leading})] if leading else []
-    undescribed = {data.identity(result.study) for result in leading}
+    undescribed = {result.summary.modelled.identity for result in leading}
     several = len(undescribed) > 1
     for item in dict.fromkeys(items):
         if isinstance(item, Section):
@@ -59,9 +59,9 @@ def outline(items: Sequence[Item], results: Sequence[Result[Any]], command: str 
             behind = [result for result in added if result not in leading and _leader(result, speakers) is item]
             own = _sections_of(item, alone=len(leading) == 1, pictured=len(leading) == 1)
             sections += [replace(section, title=section.title + endings[item]) for section in own]
-            if (identity := data.identity(item.study)) in undescribed:
+            if (identity := item.summary.modelled.identity) in undescribed:
                 undescribed.remove(identity)
-                sections.append(data.section(item.study, named=several))
+                sections.append(data.section(item.summary.modelled, named=several))
             if folded := [result for result in behind if result is not presenter_of(item).model_of(item)]:
                 sections.append(Section("Further analyses" + endings[item], []))
                 sections += [Section(r.title + endings[r], _in_brief(r), folded=True) for r in folded]
@@ -76,7 +76,7 @@ def _speaks_for(other: Result[Any], result: Result[Any]) -> bool:
     if other is result or theirs.model_of(other) is None:
         return False
     if ours.model_of(result) is None and ours.first_screen is None:
-        return data.identity(other.study) == data.identity(result.study.original)
+        return other.summary.modelled.identity == result.summary.data.identity
     return theirs.speaks_for(other, result)
 
 
@@ -142,7 +142,7 @@ def _sections_of(result: Result[Any], alone: bool, pictured: bool, assess: bool 
 
 def _endings(results: Sequence[Result[Any]]) -> dict[Result[Any], str]:
     """What each result's headings need to be told from the others': its data, and then a number."""
-    subjects = {result: data.subject(result.study.original) for result in results}
+    subjects = {result: result.summary.data.subject for result in results}
     several = len(set(subjects.values())) > 1
     seen: Counter[str] = Counter()
     endings = {}
@@ -156,14 +156,14 @@ def _endings(results: Sequence[Result[Any]]) -> dict[Result[Any], str]:
 def default_title(results: Sequence[Result[Any]]) -> str:
     if len(results) == 1 and (own := presenter_of(results[0]).page_title):
         return own(results[0])
-    responses = list(dict.fromkeys(r.study.original.design.response.label for r in results))
+    responses = list(dict.fromkeys(r.summary.data.sample.response.label for r in results))
     return f"Choosing a model for {listed(responses, 4)}" if responses else "Report"
 
 
 def subtitle(items: Sequence[Item]) -> str:
-    studies = data.distinct([item.study.original for item in items if isinstance(item, Result)])
-    if len(studies) != 1:
-        return listed(list(dict.fromkeys(map(data.subject, studies))), 4)
-    [study] = studies
-    sizes = counted(study.n, "row"), counted(len(study.design.structure), "candidate term")
-    return " · ".join(filter(None, [study.origin.name, *sizes]))
+    tables = data.distinct([item.summary.data for item in items if isinstance(item, Result)])
+    if len(tables) != 1:
+        return listed(list(dict.fromkeys(about.subject for about in tables)), 4)
+    [about] = tables
+    sizes = counted(about.n, "row"), counted(len(about.sample.structure), "candidate term")
+    return " · ".join(filter(None, [about.origin.name, *sizes]))

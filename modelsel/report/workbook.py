@@ -62,6 +62,9 @@ def _tables(sections: Sequence[Section], results: Sequence[Result[Any]]) -> Iter
             is_main = name == result.method
             label = name if is_main or len(results) == 1 else f"{result.method} {name}"
             yield label, result.title if is_main else f"{result.title}: {name}", frame
+    for about in dict.fromkeys(result.summary.data for result in results):
+        if about.decisions:
+            yield "decisions", f"How the table was read: {about.subject}", about.decisions_table
     for section in sections:
         for block in flattened(section.blocks):
             if isinstance(block, Table):
@@ -71,7 +74,7 @@ def _tables(sections: Sequence[Section], results: Sequence[Result[Any]]) -> Iter
 def _notes(sections: Sequence[Section], results: Sequence[Result[Any]]) -> list[tuple[str, str]]:
     notes = []
     for result in results:
-        notes += [(result.title, result.headline), *(("Note", note) for note in result.notes)]
+        notes += [(result.title, result.summary.headline), *(("Note", note) for note in result.summary.notes)]
     for section in sections:
         notes += [(section.title, b.text) for b in flattened(section.blocks) if isinstance(b, Paragraph | Note)]
     return list(dict.fromkeys(notes))

@@ -1,6 +1,7 @@
 """The rows that a procedure may learn from. Rerunning it on a fold or a resample is handing it other `Rows`."""
 
-from collections.abc import Callable
+import hashlib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import takewhile
@@ -74,6 +75,30 @@ class Rows:
         return self.design.width
 
     @property
+    def count(self) -> int:
+        return len(self.index)
+
+    def can_serve(self, streamed_families: tuple[type[Family], ...]) -> bool:
+        """Whether a method that fits only those families out of core can have these rows."""
+        return True
+
+    def mean_loss(
+        self, index: Indices, predictor: Any, own: Design, predicted: Floats, scored: Design | None = None
+    ) -> float:
+        """Of some rows that a `predictor` of the design `own` has `predicted`, in the units of `scored`."""
+        return (scored or own).mean_loss(predicted, index)
+
+    def side_by_side(self, task: Callable[[Any], Outcome], items: Sequence[Any], activity: str) -> list[Outcome]:
+        """Run whole fits on all the cores, or on a cluster."""
+        return run_each(task, items, self.jobs, activity, cluster=True)
+
+    def digest(self) -> str:
+        """SHA-256 of the values that are modelled."""
+        digest = hashlib.sha256(np.ascontiguousarray(self.design.y).data)
+        digest.update(np.ascontiguousarray(self.design.x).data)
+        return digest.hexdigest()
+
+    @property
     def picker(self) -> Indices | slice:
         return self.design.picker(self.index)
 
@@ -84,14 +109,13 @@ class Rows:
     @property
     def is_tall(self) -> bool:
         """Whether there are so many rows that every way to fit a line gives much the same one."""
-        count = self.totals.count if self.is_sample else len(self.index)
-        return count >= max(
+        return self.count >= max(
             TALL_ROWS, TALL_ROWS_PER_TERM * len(self.design.encoder.terms), TALL_ROWS_PER_COLUMN * self.width
         )
 
     @property
     def is_wide(self) -> bool:
-        return not self.is_sample and self.width + self.design.encoder.intercept >= len(self.index)
+        return self.width + self.design.encoder.intercept >= len(self.index)
 
     @property
     def whole(self) -> DesignPart:

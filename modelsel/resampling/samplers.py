@@ -26,7 +26,14 @@ class NumpySampler:
 
 
 class RSampler:
-    """The stream that follows R's set.seed(seed). `rounding` gives the sample() of R 3.5 and before."""
+    """The stream that follows R's set.seed(seed).
+
+    Parameters
+    ----------
+    seed : int
+    rounding : bool, default False
+        Give the sample() of R 3.5 and before.
+    """
 
     def __init__(self, seed: int, rounding: bool = False) -> None:
         if abs(seed) >= 2**31:
@@ -43,6 +50,7 @@ class RSampler:
         self._rounding = rounding
 
     def uniform(self) -> float:
+        """Draw one number, as R's runif(1) does."""
         return int(self._twister.random_raw()) / 2**32
 
     def index(self, items: int) -> int:
@@ -57,6 +65,17 @@ class RSampler:
                 return value
 
     def sample(self, items: int, size: int) -> Indices:
+        """Draw without replacement, as R's sample(items, size) does.
+
+        Parameters
+        ----------
+        items, size : int
+
+        Returns
+        -------
+        numpy.ndarray
+            Positions from 0, where R's are from 1.
+        """
         if items > R_MAX_ITEMS:
             raise InputError(f"R's sampler is reproduced for up to {R_MAX_ITEMS:,} rows. Use --rng numpy.")
         pool, drawn = list(range(items)), []

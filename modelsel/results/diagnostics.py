@@ -1,21 +1,22 @@
 """A chosen model's residuals, leverage and checks. The checks equal statsmodels', whose import would take longer than
 the rest of a small report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy.special import chdtrc, stdtr
 
 from modelsel.errors import InputError
 from modelsel.families.glm import GlmFamily
-from modelsel.numerics.arrays import EPSILON, Floats
+from modelsel.numerics.arrays import Floats
 from modelsel.numerics.linear.least_squares import least_squares
 from modelsel.study import Choice
 
 FEWEST_TO_TEST = 10
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Diagnostics:
     """A value for each training row, and the p-values of three checks; None where the model leaves no room for one.
 
@@ -33,6 +34,12 @@ class Diagnostics:
     normality_p: float | None = None  # Jarque–Bera
     constant_variance_p: float | None = None  # Breusch–Pagan, against the fitted values
     linearity_p: float | None = None  # residuals against the squared fitted values, on the link's scale
+    are_differences: bool = True  # whether the residuals are those of least squares
+    # A yes/no row has no outlying value to hold, and overdispersion would make outliers of ordinary rows.
+    should_be_normal: bool = True
+
+    def __repr__(self) -> str:
+        return f"<Diagnostics of {len(self.fitted):,} rows>"
 
 
 def diagnose(choice: Choice) -> Diagnostics:
@@ -64,17 +71,19 @@ def diagnose(choice: Choice) -> Diagnostics:
 
 def _diagnose_glm(choice: Choice, likelihood: GlmFamily, fitted: Floats) -> Diagnostics:
     design = choice.rows.design
-    y, mean = design.y, np.clip(fitted, EPSILON, 1 - EPSILON if likelihood.is_logistic else None)
+    y = design.y
+    mean = likelihood.within_range(fitted)
     residuals = likelihood.residuals(design.outcomes(), mean)
     weights = np.ones(len(y)) if design.weights is None else design.weights
     root_weights = np.sqrt(weights * likelihood.working_weights(mean))
+    are_normal = likelihood.interval_scale == "root" and not choice.overdispersion
+    found = Diagnostics(fitted, residuals, residuals, False, are_differences=False, should_be_normal=are_normal)
     if (directions := _directions(choice, root_weights)) is None:
-        return Diagnostics(fitted, residuals, residuals, False)
-    pearson = (y - mean) * np.sqrt(weights / likelihood.variance(mean))
-    pearson /= np.sqrt(np.mean(pearson**2) or 1 if likelihood.has_dispersion else choice.overdispersion or 1)
+        return found
+    pearson = likelihood.pearson_residuals(design.outcomes(), mean, choice.overdispersion)
     leverage = np.sum(directions**2, axis=1)
     cooks = (pearson / np.where(leverage < 1 - 1e-9, 1 - leverage, np.inf)) ** 2 * leverage / directions.shape[1]
-    checks = {}
+    checks: dict[str, Any] = {}
     if len(y) >= FEWEST_TO_TEST and not (choice.estimate and choice.estimate.separated):
         # Pregibon's link test. The draws would make a test on a yes/no response's residuals mostly one of chance.
         score = design.x @ choice.slopes
@@ -82,12 +91,12 @@ def _diagnose_glm(choice: Choice, likelihood: GlmFamily, fitted: Floats) -> Diag
         bend = square - directions @ (square @ directions)
         if bend @ bend > 1e-12 * (square @ square):
             checks["linearity_p"] = float(chdtrc(1, (bend @ pearson) ** 2 / (bend**2 @ weights)))
-        if likelihood.interval_scale == "root" and not choice.overdispersion:
+        if are_normal:
             checks |= _checks(residuals, None)
-    return Diagnostics(fitted, residuals, residuals, False, leverage, cooks, **checks)
+    return replace(found, leverage=leverage, cooks_distance=cooks, **checks)
 
 
-def _checks(standardised: Floats, fitted: Floats | None) -> dict[str, float]:
+def _checks(standardised: Floats, fitted: Floats | None) -> dict[str, Any]:
     count = len(standardised)
     if count < FEWEST_TO_TEST or not np.ptp(standardised):
         return {}

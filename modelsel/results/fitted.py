@@ -1,7 +1,6 @@
 """What any chosen model can do, whichever method chose it: be scored, checked, saved and used to predict."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
@@ -29,9 +28,9 @@ from modelsel.study import Candidate, Choice, Procedure, Study, treatment_of
 ChoiceType = TypeVar("ChoiceType", bound=Choice, covariant=True)
 
 
-def from_choice(*names: str) -> Iterator[Any]:
-    """A result's members for those fields of its choice."""
-    return (property(attrgetter(f"choice.{name}")) for name in names)
+def from_choice(name: str, doc: str) -> Any:
+    """A result's member for a field of its choice."""
+    return property(attrgetter(f"choice.{name}"), doc=doc)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,8 +42,11 @@ class Fitted(Generic[ChoiceType]):
     choice: ChoiceType
     candidate: Candidate = field(kw_only=True)
 
-    # The fit, if it has no penalty; the family, with any theta; and by what factor the rows vary more than it allows.
-    estimate, distribution, overdispersion = from_choice("estimate", "distribution", "overdispersion")
+    estimate = from_choice("estimate", "The fit, if it has no penalty.")
+    distribution = from_choice("distribution", "The family, with any θ.")
+    overdispersion = from_choice(
+        "overdispersion", "By what factor the rows vary more than the family allows, if they clearly do."
+    )
 
     @property
     def response(self) -> str:
@@ -53,6 +55,7 @@ class Fitted(Generic[ChoiceType]):
 
     @property
     def n(self) -> int:
+        """The table's rows that were used."""
         return self.study.n
 
     @property
@@ -80,6 +83,10 @@ class Fitted(Generic[ChoiceType]):
         """False for an outside regressor, which can only be asked for predictions."""
         return self.choice.has_coefficients
 
+    @property
+    def has_standard_errors(self) -> bool:
+        return self.choice.has_standard_errors
+
     @cached_property
     def fitted(self) -> Floats:
         """The mean of each training row, on the scale of `design`."""
@@ -87,14 +94,13 @@ class Fitted(Generic[ChoiceType]):
 
     @cached_property
     def rss(self) -> float:
+        """The residual sum of squares on the training rows, on the scale that was fitted."""
         choice, design = self.choice, self.design
         if self.family.is_quadratic and choice.has_coefficients:
             if choice.estimate:  # a fit's own QR cannot be blurred by a huge intercept
                 return float(choice.estimate.deviance)
             return float(choice.rows.totals.squared_errors(choice.linear.models)[0])
-        if not self.family.has_residuals:
-            return np.nan
-        errors = design.y - choice.predict(design)
+        errors = self.family.errors(design.y, choice.predict(design))
         return float(np.average(errors**2, weights=design.weights) * choice.rows.totals.weight)
 
     @property
@@ -117,6 +123,7 @@ class Fitted(Generic[ChoiceType]):
 
     @property
     def train_rmse(self) -> float:
+        """The root mean squared error on the training rows, which flatters the model."""
         return float(np.sqrt(self.rss / self.choice.rows.summary.weight))
 
     @property
@@ -144,7 +151,8 @@ class Fitted(Generic[ChoiceType]):
     def verdict(self) -> str:
         """The prediction error, in a sentence."""
         found = self.assessment
-        sentence = found.sentence(self.study.original.design.response.label, self.candidate.name != "mean")
+        label = self.study.original.design.response.label
+        sentence = found.sentence(label, self.candidate.name != "mean", self.family.words.no_model)
         holdout = self.study.original.holdout
         if holdout is not None and self.choice.shifts(holdout, slice(None)) is not None:
             return f"{sentence} Rows of known groups had their group's intercept, which the mean alone has not."
@@ -172,6 +180,7 @@ class Fitted(Generic[ChoiceType]):
 
     @cached_property
     def diagnostics(self) -> Diagnostics:
+        """Residuals, leverage, Cook's distance and three checks."""
         with one_blas_thread():
             return diagnose(self.choice)
 
@@ -182,6 +191,7 @@ class Fitted(Generic[ChoiceType]):
 
     @cached_property
     def model(self) -> Model:
+        """The chosen model alone, with its intervals. It first runs the nested folds."""
         with one_blas_thread():
             study, bare = self.study.original, self.predictor
             known = calibration(study, self.candidate, bare, is_known=True) if bare.groups else None
@@ -192,12 +202,47 @@ class Fitted(Generic[ChoiceType]):
         return calibration(self.study.original, self.candidate, self.predictor)
 
     def predict(self, data: Any) -> pd.Series:
-        """A prediction for each row of a DataFrame, an array or a file, on the scale of the response as written."""
+        """Predict each row, on the scale of the response as written.
+
+        Parameters
+        ----------
+        data : DataFrame, array or path
+            New rows, matched by their columns' names if they have such.
+
+        Returns
+        -------
+        pandas.Series
+            NaN for a level never seen, or a gap that is not filled. Of three or more classes, the likeliest.
+        """
         return self.predictor.predict(data)
 
     def predict_interval(self, data: Any, level: float | None = DEFAULT_LEVEL) -> pd.DataFrame:
-        """See `Model.predict_interval`."""
+        """Predict each row, with an interval and a note on any doubt.
+
+        Parameters
+        ----------
+        data : DataFrame, array or path
+            New rows, matched by their columns' names if they have such.
+        level : float or None, default 0.95
+            The share of new responses that the interval is to hold.
+
+        Returns
+        -------
+        pandas.DataFrame
+            `prediction`, `lower`, `upper` and `note`. Classes have `class` in place of the bounds, and a transformed
+            response adds `original`.
+        """
         return self.model.predict_interval(data, level)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
+        """Store the model as JSON that holds no code and no rows.
+
+        Parameters
+        ----------
+        path : str or path
+
+        Returns
+        -------
+        pathlib.Path
+        """
         return self.model.save(path)

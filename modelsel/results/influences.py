@@ -11,12 +11,14 @@ import pandas as pd
 from modelsel.design import Encoder, columns_of
 from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.numerics.checks.own_part import chance_of_no_part
+from modelsel.numerics.sampling import ROWS_FOR_A_PART
 from modelsel.results.fitted import Fitted
 from modelsel.scoring.nested import fold_models
 
 MOST_TRIED = 8
 MOST_LEVELS, FEW_VALUES = 30, 5
-AVERAGED_ROWS, TESTED_ROWS, MOST_CONTROLS = 400, 10_000, 40
+AVERAGED_ROWS = 400
+MOST_CONTROLS = 40
 # A dip or a rise of less than this share of the whole movement is not a change of direction.
 WIGGLE = 0.08
 NEARLY_ALL = 0.9
@@ -120,7 +122,7 @@ class Influences:
     def predicted(self, changes: Floats) -> Floats:
         """In the response's own units, for an average row whose linear predictor is changed so."""
         model = self.result.predictor
-        eta = self.level + changes.reshape(-1, *model.family.eta_shape)
+        eta = self.level + model.family.by_row(changes)
         return model.in_own_units(np.clip(model.family.mean(eta), *model.fitted_bounds))
 
     @cached_property
@@ -202,7 +204,7 @@ class Influences:
 
     @cached_property
     def _rows(self) -> Indices:
-        return np.sort(np.random.default_rng(0).permutation(len(self.result.design))[:TESTED_ROWS])
+        return np.sort(np.random.default_rng(0).permutation(len(self.result.design))[:ROWS_FOR_A_PART])
 
     @cached_property
     def _numbers(self) -> pd.DataFrame:

@@ -21,7 +21,7 @@ def changed_fields(settings: Any) -> dict[str, Any]:
 
 def python_call(function: str, study: Study, keywords: dict[str, Any]) -> str:
     arguments = ["data"]
-    if study.options.formula is None and not (study.options.pooled and study.response is None):
+    if study.options.formula is None and not (study.request.pools_rivals and study.response is None):
         arguments.append("y" if study.response is None else repr(study.response))
     shared = {name: value for name, value in changed_fields(study.options).items() if name != "jobs"}
     arguments += [f"{name}={_written(name, value)}" for name, value in (shared | keywords).items()]

@@ -1,43 +1,40 @@
 """What every analysis returns."""
 
-import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
-import modelsel
 from modelsel.catalogue import BY_COMMAND
 from modelsel.design import INTERCEPT
 from modelsel.notes import Note
 from modelsel.numerics.glm.likelihoods import LARGEST_LOG_MEAN
 from modelsel.phrases import counted, figure, listed
-from modelsel.plain_data import plain
 from modelsel.results import provenance
 from modelsel.results.fitted import ChoiceType, Fitted
 from modelsel.results.influences import Influences
-from modelsel.scoring.nested import nested
-from modelsel.structure.leaks import without_columns
-from modelsel.study import Candidate, idle_indicators, treatment_notes
+from modelsel.results.presented import Excerpt, Presented
+from modelsel.study import idle_indicators, treatment_notes
 
 MOST_EXCERPT_ROWS = 15
 
 
-class Excerpt(NamedTuple):
-    """A table for the terminal, with the `marked` rows starred."""
-
-    table: pd.DataFrame
-    digits: int = 6
-    marked: Sequence[int] = ()
-
-
 @dataclass(frozen=True, eq=False, repr=False)
-class Result(Fitted[ChoiceType]):
-    """A chosen model with its evidence."""
+class Result(Fitted[ChoiceType], Presented):
+    """A chosen model with its evidence, as every analysis returns it.
+
+    Attributes
+    ----------
+    headline, verdict : str
+        The choice, and its prediction error.
+    selected : list of str
+        The chosen terms.
+    coefficients : pandas.Series
+    table : pandas.DataFrame
+        The models that were weighed.
+    """
 
     section: ClassVar[str] = "plain"  # its file in report/sections
 
@@ -86,6 +83,7 @@ class Result(Fitted[ChoiceType]):
 
     @property
     def selected(self) -> list[str]:
+        """The chosen terms."""
         encoder = self.choice.rows.design.encoder
         idle = idle_indicators(encoder)
         return [name for term in self.choice.terms if (name := encoder.term_names[term]) not in idle]
@@ -130,127 +128,37 @@ class Result(Fitted[ChoiceType]):
         function = BY_COMMAND[self.selector.name].function
         return provenance.python_call(function, self.study, provenance.changed_fields(self.selector))
 
-    # Output. A result asks the package for its page, as a user would.
-
     @property
-    def notes(self) -> list[Note]:
-        reading = (Note("reading", text) for text in self.study.origin.notes)
-        return [*reading, *self.study.notes, *self.leak_notes, *self.far_notes, *self.own_notes]
-
-    @property
-    def leaks(self) -> list[str]:
-        """The predictors that restate the response."""
-        return self.study.leaks
+    def model_result(self) -> Self:
+        """The result that has the model, which for a comparison is another."""
+        return self
 
     @cached_property
     def influences(self) -> Influences:
         return Influences(self)
 
-    @cached_property
-    def leak_notes(self) -> list[Note]:
-        if not (leaks := self.leaks):
-            return []
-        study, (they, verb) = self.study.original, ("them", "restate") if len(leaks) > 1 else ("it", "restates")
-        encoder = without_columns(self.candidate.encoder or study.design.encoder, leaks)
-        fair = replace(self.candidate, encoder=encoder) if encoder.terms else None
-        [found] = nested(study, [fair or self.candidate])
-        score = found.score if fair else found.baseline
-        error = f" Without {they}, the {found.metric.label} is {figure(score)}." if np.isfinite(score) else ""
-        text = (
-            f"{listed(leaks)} {verb} {study.design.response.label}, which makes any model look better than it is."
-            f"{error} Unless you will know {they} before the response, leave {they} out with --exclude."
-        )
-        return [Note("leak", text, columns=leaks, score=score)]
-
-    @cached_property
-    def far_notes(self) -> list[Note]:
-        study = self.study.original
-        if (far := study.far_responses) is None:
-            return []
-        found = self._unswayed.run(study.without_responses(far.values)).assessment
-        they = "them" if len(far.values) > 1 else "it"
-        error = (
-            f" Without {they}, the {found.metric.label} is {figure(found.score)}." if np.isfinite(found.score) else ""
-        )
-        text = f"{far.description} Every row is used.{error} To leave {they} out, give --wild missing."
-        return [Note("far-response", text, cells=far.description, error=error, score=found.score)]
-
-    @property
-    def _unswayed(self) -> Candidate:
-        """What would be fitted but for the far responses."""
-        return self.candidate
-
-    def to_dict(self) -> dict[str, Any]:
-        """Plain data that is strict JSON: None stands where there is no number."""
-        family = self.study.design.family
-        document = {
-            "method": self.method,
-            "response": self.response,
-            "family": family.name,
-            "metric": family.metric.name,
-            **family.keys,
-            "group": self.study.group,
-            "group_columns": self.study.group_columns,
-            "time": self.study.time,
-            "n": self.n,
-            "n_train": self.study.n_train,
-            "n_test": self.study.n_test,
-            "notes": self.notes,
-            "leaks": self.leaks,
-            **({"preprocess": self.preprocess} if self.study.options.preprocess else {}),
-            "selected": self.selected,
-            "coefficients": self.coefficients,
-            "train_rmse": self.train_rmse,
-            "test_rmse": self.test and self.test.rmse,
-            f"test_{family.metric.name}": self.test and self.test.score,
-            "table": self.table,
-        }
-        return dict(plain(document | self.details()))
-
-    def plot(self, ax: Any = None) -> Any:
-        """Draw the method's main plot, on `ax` or on a new Matplotlib figure, and return the axes."""
-        return modelsel.Report.plot(self, ax)
-
-    def to_html(self, path: str | os.PathLike[str] | None = None, title: str | None = None) -> str:
-        """The report as one self-contained page, which is also written to `path` if one is given."""
-        report = modelsel.Report(title).add(self)
-        return str(report.to_html() if path is None else report.write(path).read_text(encoding="utf-8"))
-
-    def to_xlsx(self, path: str | os.PathLike[str]) -> Path:
-        return modelsel.Report().add(self).write_xlsx(path)
-
-    def to_coef_table(self, path: str | os.PathLike[str]) -> Path:
-        """Write the coefficients as a journal's table: .docx, .tex or .md."""
-        return modelsel.Report.write_coef_table(self, path)
-
-    def _repr_html_(self) -> str:
-        return modelsel.Report().add(self)._repr_html_()
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {self.headline}>"
-
 
 def is_constant(result: Result[Any], names: Any) -> Any:
     """Which of some coefficients' names are of intercepts or cut points."""
     family = result.distribution
-    level = np.ones(family.eta_shape)
+    level = family.by_row(np.ones(family.outputs))[0]
     return pd.Index(names).isin(family.coefficients([INTERCEPT], level, np.empty((0, *level.shape))).index)
 
 
 def with_ratios(result: Result[Any], coefficients: pd.Series) -> pd.DataFrame:
     """The coefficients as a table, beside their odds ratios or rate ratios if the family has those."""
-    table, ratio = coefficients.rename_axis("term").reset_index(), result.study.design.family.ratio
-    if ratio:
-        is_shown = ~is_constant(result, coefficients.index) & (coefficients.abs() < LARGEST_LOG_MEAN)
-        table[ratio.replace(" ", "_")] = np.exp(coefficients.where(is_shown).to_numpy())
-    return table
+    family = result.family
+    is_shown = ~is_constant(result, coefficients.index) & (coefficients.abs() < LARGEST_LOG_MEAN)
+    logs = coefficients.where(is_shown).reset_index(drop=True)
+    table = coefficients.rename_axis("term").reset_index()
+    return table.assign(**family.ratios({family.words.ratio.replace(" ", "_"): logs}))
 
 
 def terms_phrase(result: Result[Any]) -> str:
     encoder, chosen = result.choice.rows.design.encoder, len(result.choice.terms)
     total = len(encoder.terms)
     if not chosen:
-        return "no predictor" + (", only the intercept" if encoder.intercept and result.family.has_residuals else "")
+        return "no predictor" + (result.family.words.constant_alone if encoder.intercept else "")
     if chosen == total:
         return f"all {total:,} terms" if total > 1 else f"the one term, {result.selected[0]}"
     return f"{chosen:,} of {counted(total, 'term')}" + (f" ({listed(result.selected)})" if chosen <= 6 else "")

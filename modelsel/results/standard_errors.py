@@ -53,7 +53,7 @@ class StandardErrors:
 
     @property
     def basis(self) -> Indices:
-        if self.choice.estimate is None or self.choice.rows.is_sample:
+        if self.choice.estimate is None or not self.choice.has_standard_errors:
             raise InputError(NO_ERRORS)
         return self.choice.estimate.basis
 

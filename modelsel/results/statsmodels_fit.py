@@ -42,8 +42,7 @@ def statsmodels_fit(study: Study, candidate: Candidate, errors: StandardErrors) 
     frame = exog.frame(design.x[:, columns], design.table.index)
     parameters = np.append([choice.intercept] * (frame.shape[1] - len(columns)), choice.slopes[columns])
     model = described(_model(choice, frame, errors.has_intercept), exog, design.table)
-    # A sample of the rows would give the wrong standard errors.
-    if choice.estimate is None or choice.rows.is_sample:
+    if not choice.has_standard_errors:
         return RegularizedResultsWrapper(ShrunkenResults(model, parameters))
     if not len(errors.estimates):
         return model.fit()

@@ -19,7 +19,7 @@ LEVEL = 0.95
 UNSEEN_LUCK = 2.0
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Assessment:
     """`losses` are the metric's mean losses, one for each outer split or, if not `nested`, for each held-out row;
     `shares` are their weights. `inflation` turns their variance into that of their mean. `baseline` is the score of
@@ -46,8 +46,12 @@ class Assessment:
     index: Indices | None = None  # of those rows in the study's design
     known: "Assessment | None" = None  # the same for a new row of a group that the model has seen
 
+    def __repr__(self) -> str:
+        return f"<Assessment: {self.metric.label} {figure(self.score)} {self.source}>"
+
     @property
     def score(self) -> float:
+        """The prediction error, in the family's metric."""
         return self.metric.score(self.shares @ self.losses)
 
     def average(self, values: Any) -> float:
@@ -60,11 +64,7 @@ class Assessment:
     @property
     def r2(self) -> float:
         """The share of the intercept-only model's loss that is removed."""
-        if not self.baseline:
-            return float("nan")
-        if not self.metric.has_origin:
-            return float(-np.expm1(self.score - self.baseline))  # Cox and Snell's
-        return round(1 - (self.score / self.baseline) ** (1 / self.metric.power), 13) + 0.0
+        return self.metric.share_removed(self.score, self.baseline) if self.baseline else float("nan")
 
     @property
     def brier(self) -> float:
@@ -106,12 +106,14 @@ class Assessment:
 
     @property
     def score_se(self) -> float:
+        """The standard error of `score`."""
         error = self.standard_error(self.influence)
         least = self.metric.least_error
         return max(error, least(self.predicted, self.weights / self.weights.sum())) if least else error
 
     @property
     def rmse_se(self) -> float:
+        """The standard error of `rmse`, where that is the metric."""
         return self.score_se if self.metric.name == "rmse" else float("nan")
 
     @property
@@ -120,6 +122,7 @@ class Assessment:
 
     @property
     def interval(self) -> tuple[float, float]:
+        """The 95% interval of `score`."""
         if self.nested or not self.score_se > 0:
             margin = self.quantile * self.score_se
             return float(np.maximum(self.score - margin, 0.0)), self.score + margin
@@ -143,7 +146,7 @@ class Assessment:
         companions = {key: getattr(self, key) for key in self.metric.companions}
         return {name: self.score, f"{name}_se": self.score_se} | known | companions
 
-    def sentence(self, response: str, against_the_mean: bool) -> str:
+    def sentence(self, response: str, against_the_mean: bool, without: str = "the mean alone") -> str:
         if self.failures:
             cause = self.failures[0].removeprefix("fold 1: ").rstrip(".")
             return f"Its prediction error could not be measured ({cause})."
@@ -152,7 +155,6 @@ class Assessment:
         source = f"by nested {self.scheme}" if self.nested else f"on {self.scheme}"
         if self.score <= 1e-9 * self.baseline:
             return f"It predicts {response} exactly, but for rounding, {source}."
-        without = "the mean alone" if self.predicted.ndim == 1 and self.metric.has_origin else "the empty model"
         baseline = f"; {without} gives {figure(self.baseline)}" if against_the_mean else ""
         score = f"{'an' if self.metric.label.isupper() else 'a'} {self.metric.label} of {figure(self.score)}"
         ranking = ""

@@ -28,12 +28,13 @@ GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 def calibration(study: Study, candidate: Candidate, model: Model, is_known: bool = False) -> Calibration | None:
     """None for a family with no intervals, and for a procedure that failed in every fold."""
-    if model.family.interval_scale is None:
+    if (scale := model.family.interval_scale) is None:
         return None
     observed, predicted, index = out_of_fold(study, candidate, is_known)
     if not len(index):
         return None
-    some, counts = slice(None, None, len(index) // MOST_ROWS + 1), model.family.interval_scale == "root"
+    some = slice(None, None, len(index) // MOST_ROWS + 1)
+    counts = scale == "root"
     table = study.design.table.iloc[index[some]]
     gaps = _blanking_variances(model, table, np.sqrt if counts else np.asarray)
     inputs = table[(candidate.encoder or study.design.encoder).inputs]
@@ -43,7 +44,7 @@ def calibration(study: Study, candidate: Candidate, model: Model, is_known: bool
     found = calibrate(observed[some], predicted[some], inputs, counts, gaps, model.fitted_bounds, worth)
     if counts and study.design.offset is not None and not is_known:
         found = replace(found, rate=rate_error(model, study.design))
-    if not study.is_ordered or study.is_streamed:
+    if not study.is_ordered or study.rows.is_sample:
         return found
     order = study.rows.dependence.units[index]
     fitted = model.fitted(study.design.take(index[order == order.max()]).every_column)

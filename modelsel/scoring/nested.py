@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from modelsel.design import Design, Encoder
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import counted
-from modelsel.resampling import Rows, numbered, run_each
+from modelsel.resampling import Rows, numbered
 from modelsel.scoring.assessment import Assessment
 from modelsel.study import Candidate, Choice, Study, describe_folds, null_model
 
@@ -89,7 +89,7 @@ def _by_size(splits: list[_Split], place: int) -> pd.Series:
 
 def _splits(rows: Rows, candidates: Sequence[Candidate]) -> list[_Split]:
     task, numbers = partial(_score_split, rows, candidates), range(len(rows.folds.splits))
-    return run_each(task, numbers, rows.jobs, "Rerunning each method inside the outer folds", not rows.is_sample)
+    return rows.side_by_side(task, numbers, "Rerunning each method inside the outer folds")
 
 
 def _rerun(study: Study, candidates: Sequence[Candidate]) -> list[_Rerun]:
@@ -119,15 +119,8 @@ def _score_split(rows: Rows, candidates: Sequence[Candidate], number: int) -> _S
         except InputError as error:
             scores.append(_failed(rows, number, error))
     null = null_model(training)
-    baseline = _loss(rows, index, null, design, null.predict(design, index))
+    baseline = rows.mean_loss(index, null, design, null.predict(design, index))
     return _Split(rows.part(design, index).weight, baseline, design.y[index], scores)
-
-
-def _loss(rows: Rows, index: Indices, predictor: Any, design: Design, predicted: Floats) -> float:
-    """Streamed rows are scored on all of the fold, and not on its sample."""
-    if rows.is_sample:
-        return float(design.family.mean_losses(rows.part(design, index), predictor.models)[0])
-    return design.mean_loss(predicted, index)
 
 
 def _score(rows: Rows, number: int, design: Design, candidate: Candidate, choice: Choice) -> _Score:
@@ -135,9 +128,7 @@ def _score(rows: Rows, number: int, design: Design, candidate: Candidate, choice
 
     def forecast(fitted: Floats) -> _Forecast:
         predicted = candidate.in_units(choice, fitted)
-        return _Forecast(
-            _loss(rows, index, choice.predictor, own if rows.is_sample else design, predicted), predicted, fitted
-        )
+        return _Forecast(rows.mean_loss(index, choice.predictor, own, predicted, design), predicted, fitted)
 
     fold = new = known = forecast(candidate.fitted(choice, own, index))
     if (shifts := choice.shifts(own, index)) is not None:
@@ -146,11 +137,12 @@ def _score(rows: Rows, number: int, design: Design, candidate: Candidate, choice
         groups = numbered(rows.dependence.groups[rows.folds.test(*rows.folds.splits[number])])
         shifts, closer = choice.pooling.from_the_others(own.outcomes(index), choice.linear.eta(own, index), groups)
         fitted, y = candidate.fitted(choice, own, index, shifts), own.y[index]
-        known = forecast(fitted if own.family.scale else y + (fitted - y) * closer)
+        known = forecast(y + (fitted - y) * closer if own.family.is_quadratic else fitted)
     if not np.isfinite(fold.loss):
         raise InputError("Its predictions are not finite numbers.")
     by_size = {
-        each.size: _loss(rows, index, each.predictor, own, each.predict(own, index)) for each in choice.of_each_size()
+        each.size: rows.mean_loss(index, each.predictor, own, each.predict(own, index))
+        for each in choice.of_each_size()
     }
     model = (own.encoder, choice.slopes) if choice.has_coefficients else None
     return _Score(fold, new, known, own.y[index], choice.size, _tuning_loss(candidate, choice), by_size, model)
@@ -158,12 +150,12 @@ def _score(rows: Rows, number: int, design: Design, candidate: Candidate, choice
 
 def _tuning_loss(candidate: Candidate, choice: Choice) -> float:
     """A score on another scale cannot stand beside the others."""
-    return np.nan if candidate.is_rescaled or not choice.rows.design.family.metric.has_origin else choice.tuning_loss
+    return np.nan if candidate.is_rescaled else choice.rows.design.family.metric.alone(choice.tuning_loss)
 
 
 def _failed(rows: Rows, number: int, error: InputError) -> _Score:
     y = np.full(len(rows.test_index(number)), np.nan)
-    nothing = _Forecast(np.nan, rows.design.family.mean(np.full((len(y), *rows.design.family.eta_shape), np.nan)), y)
+    nothing = _Forecast(np.nan, rows.design.family.at_one_eta(np.nan, len(y)), y)
     return _Score(nothing, nothing, nothing, y, failure=f"fold {number + 1}: {error.args[0]}")
 
 
@@ -178,7 +170,8 @@ def _pooled(rows: Rows, splits: list[_Split], scores: list[_Score], forecasts: l
     index, once = np.concatenate(tests), sum(map(len, tests[: folds.count]))
     # A response such as scale(y) is learnt again in each fold.
     observed = np.concatenate([split.observed for split in splits])
-    weights, errors = _weights(rows.design)[index], observed - predicted if family.has_residuals else np.nan * observed
+    weights = _weights(rows.design)[index]
+    errors = family.errors(observed, predicted)
     squares = shares @ losses if family.metric.name == "rmse" else np.average(errors**2, weights=weights)
     return Assessment(
         metric=family.metric,
@@ -206,7 +199,8 @@ def on_holdout(study: Study, candidate: Candidate, choice: Choice) -> Assessment
     assert study.holdout is not None
     holdout, metric = study.holdout, study.design.family.metric
     predicted = candidate.predict(choice, holdout.encoded_by(choice.rows.design.encoder))
-    weights, errors = _weights(holdout), holdout.y - predicted if holdout.family.has_residuals else np.nan * holdout.y
+    weights = _weights(holdout)
+    errors = holdout.family.errors(holdout.y, predicted)
     shares, null = weights / weights.sum(), null_model(study.rows).predict(holdout)
     return Assessment(
         metric=metric,

@@ -7,6 +7,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from modelsel.decisions import OF_TIES, Decision, Designed, Understanding, decided
+from modelsel.decisions.dependence import dependence_of
 from modelsel.design import CompleteRows, Design
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Indices
@@ -17,7 +19,6 @@ from modelsel.streaming.dealing import Assigner, InTimeOrder, Keys
 from modelsel.streaming.passes import Reader
 from modelsel.streaming.scanning import Scan
 from modelsel.structure.clocks import Clock
-from modelsel.structure.dependence import find_dependence
 from modelsel.structure.near_copies import Anchors, NearCopies
 from modelsel.study.splitting import drawn_folds
 
@@ -46,50 +47,63 @@ class Deal:
         return Dependence(units, groups=groups, group=self.column), Folds(cells[None])
 
 
+_BY_CONTENT = Decision(
+    [],
+    "Each row's values decide its fold, so any copies stay together.",
+    "The predictors tell nearly all the rows apart.",
+    "--copies none",
+    settled=["--copies", "exact"],
+)
+
+
 def settle_deal(
+    table: Understanding,
     reader: Reader,
     scan: Scan,
     head: CompleteRows,
     sample: Callable[[], CompleteRows],
     design_of: Callable[[CompleteRows], Design],
-    options: Options,
     notes: list[Note],
-) -> Deal:
+) -> tuple[Deal, Understanding]:
     """The `sample` costs a pass, so it is asked for only where the rows have dates or near copies.
 
     The head shows dependence between rows that lie together in the file, and the sample that which reaches far. What
     escapes both leaves so many independent rows that it cannot flatter a model.
     """
+    options = table.options
     roles = reader.source.roles
     at_random = partial(dealing.at_random, options.folds or DEFAULT_FOLDS, options.seed)
     if "folds" in roles:
-        return Deal(partial(dealing.as_labelled, sorted(scan.fold_labels, key=lambda label: (len(label), label))))
+        labels = sorted(scan.fold_labels, key=lambda label: (len(label), label))
+        return Deal(partial(dealing.as_labelled, labels)), table
     if "group" in roles:
-        return Deal(partial(at_random, dealing.by_group), roles["group"], dealing.by_group)
+        return Deal(partial(at_random, dealing.by_group), roles["group"], dealing.by_group), table
     if traits := list(reader.source.found_groups):
         by_traits = partial(dealing.by_columns, traits)
-        return Deal(partial(at_random, by_traits), groups=by_traits)
-    ties_copies = scan.predictors_identify_rows and not options.is_off("group")
+        return Deal(partial(at_random, by_traits), groups=by_traits), table
+
+    ties_copies = scan.predictors_identify_rows and options.looks_for_copies
     keys: Keys = dealing.by_content if ties_copies else dealing.by_position
-    said: list[Note] = []
-    found = find_dependence(reader.source, head, design_of(head), reader.clocks, options, said)
-    if found.near is not None:
-        keys = _near_keys(found.near, found.dependence.units, head, sample, scan.rows["used"])
-    groups, clock = keys if found.near else None, found.clock
-    if reader.clocks and clock is None:
-        further: list[Note] = []
-        clock = find_dependence(reader.source, sample(), design_of(sample()), reader.clocks, options, further).clock
-        said += [note for note in further if note.code == "series"]
-    among = f"In the first {len(head.response):,} rows: " * (len(head.response) < scan.rows["used"])
-    notes += [
-        Note(note.code, among + note) if note.code != "series" else note
-        for note in said
-        if ties_copies or note.code != "copies"
-    ]
-    if "time" in roles or clock:
+    first = decided(replace(table, streamed=Designed(head, design_of(head))), OF_TIES)
+    if first.ties.near is not None:
+        keys = _near_keys(first.ties.near, dependence_of(first).units, head, sample, scan.rows["used"])
+    found = list(first.made[len(table.made) :])
+    if reader.clocks and first.ties.clock is None:
+        further = decided(replace(table, streamed=Designed(sample(), design_of(sample()))), OF_TIES)
+        found += [each for each in further.made[len(table.made) :] if "clock" in each.ties]
+    found = [each for each in found if ties_copies or "copies" not in each.ties]
+    among = f"In the first {len(head.response):,} rows: " if len(head.response) < scan.rows["used"] else ""
+    for each in found:
+        assert each.note is not None
+        notes.append(each.note if "clock" in each.ties else Note(each.note.code, among + each.note))
+    # Ties among some rows say nothing of the others, which the deal finds by its keys.
+    for each in [_BY_CONTENT, *found] if ties_copies else found:
+        table = table.applied(each if "clock" in each.ties else replace(each, ties={}))
+
+    if (clock := table.ties.clock) or "time" in roles:
         assign = _in_time_order(clock.role if clock else "time", sample(), ties_copies, options)
-        return Deal(assign, clock.name if clock else roles["time"], clock=clock)
-    return Deal(partial(at_random, keys), groups=groups)
+        return Deal(assign, clock.name if clock else roles["time"], clock=clock), table
+    return Deal(partial(at_random, keys), groups=keys if first.ties.near else None), table
 
 
 def _near_keys(

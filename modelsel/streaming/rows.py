@@ -1,16 +1,18 @@
 """Rows that exist only as a summary of each cell, with a sample of them for plots."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from modelsel.design import Design, Encoder, Variable
 from modelsel.errors import InputError
+from modelsel.families import Family
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.linear.summary import RowSummary, merge
-from modelsel.resampling import Dependence, DesignPart, Fold, NumpySampler, Rows, Task, numbered
+from modelsel.resampling import Dependence, DesignPart, Fold, NumpySampler, Rows, Task, numbered, run_each
 from modelsel.streaming.cells import CellStore
 
 
@@ -22,6 +24,31 @@ class StreamedRows(Rows):
     cells: Indices
 
     is_sample = True
+
+    @property
+    def count(self) -> int:
+        return self.totals.count
+
+    @property
+    def is_wide(self) -> bool:
+        return False
+
+    def can_serve(self, streamed_families: tuple[type[Family], ...]) -> bool:
+        return isinstance(self.design.family, streamed_families)
+
+    def mean_loss(
+        self, index: Indices, predictor: Any, own: Design, predicted: Floats, scored: Design | None = None
+    ) -> float:
+        """Over all the rows of those cells, and not only their sample."""
+        return float(own.family.mean_losses(self.part(own, index), predictor.models)[0])
+
+    def side_by_side(self, task: Callable[[Any], Any], items: Sequence[Any], activity: str) -> list[Any]:
+        """Here, since each fit sends its own passes to any cluster."""
+        return run_each(task, items, self.jobs, activity)
+
+    def digest(self) -> str:
+        """There is none, since the rows are never held together."""
+        return ""
 
     @cached_property
     def _members(self) -> list[Indices]:

@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from modelsel.decisions import OF_COLUMNS, Designed, Understanding, decided
+from modelsel.decisions.frequencies import counts_cases
+from modelsel.decisions.roles import family_of
 from modelsel.design import CompleteRows, Encoder, Source, Variable, expressions, match_terms, row_notes
 from modelsel.design.building import constant_terms_note, unlearnt_fill
 from modelsel.design.design import Design, finite_matrix, response_values
@@ -15,48 +18,49 @@ from modelsel.errors import InputError
 from modelsel.families import Family
 from modelsel.notes import Note
 from modelsel.numerics.linear.summary import RowSummary
-from modelsel.options import Options, as_list
+from modelsel.options import Request, as_list
 from modelsel.phrases import counted, listed
 from modelsel.streaming.cells import CellStore, draw_sample
 from modelsel.streaming.folds import settle_deal
 from modelsel.streaming.passes import Reader, Stream
 from modelsel.streaming.rows import StreamedRows
 from modelsel.streaming.scanning import Scan, scan_rows
-from modelsel.structure.frequencies import counts_cases
-from modelsel.study import Study, family_of, fill_note, finished, indicated, settled, with_sound_baselines
+from modelsel.study import Study, fill_note, finished, indicated, with_sound_baselines
 from modelsel.tables.partitioned import HEAD_ROWS, open_partitions
 
 _SAMPLED_SCORES = {"rmse": "MAE", "log_loss": "the AUC and Brier score", "deviance": "RMSE"}
 
 
-def streamed_study(data: Any, response: Any, options: Options) -> Study:
-    vector = [] if isinstance(response, str | None) else ["a vector as the response"]
-    if unsupported := options.needing_memory + vector:
-        raise InputError(f"Out of core, these are not available: {listed(unsupported)}.")
+def streamed_study(data: Any, request: Request) -> Study:
+    options = request.options
+    vector = [] if isinstance(request.response, str | None) else ["a vector as the response"]
+    _refuse(request.needing_memory + vector)
     partitions = open_partitions(data)
-    source, _, clocks = settled(partitions.head, response, options, is_whole=False)
+    table = decided(Understanding.of(partitions.head, request, is_whole=False), OF_COLUMNS)
+    source = table.source
+    clocks = table.clocks
     if labels := [name for name in source.found_groups if name not in source.inputs]:
+        _refuse(["a group of several columns"] if len(source.found_groups) > 1 else [])
         source = replace(source, roles={**source.roles, "group": labels[0]})
     if source.specification.response[1].get("call") in ("cbind", "Surv"):
-        raise InputError(f"Out of core, these are not available: {source.specification.response[1]['call']}().")
+        _refuse([f"{source.specification.response[1]['call']}()"])
     reader = Reader(source.with_rows(pd.DataFrame()), partitions.chunks, clocks)
     head = reader.complete(partitions.head.iloc[:HEAD_ROWS])
     stream = Stream(partitions, reader, options.workers)
     scan = scan_rows(stream, _factor_inputs(source, head.predictors))
     stream, used = replace(stream, lengths=scan.lengths), scan.rows["used"]
-    notes = [*(Note("reading", note) for note in scan.notes if note not in partitions.origin.notes), *source.notes]
+    notes = [*(Note("reading", note) for note in scan.notes if note not in partitions.origin.notes), *table.notes]
     notes += row_notes(used, scan.rows["incomplete"], scan.rows["weightless"], pd.Series(scan.missing))
     target = Variable(*source.specification.response)
     family = family_of(source, replace(head, response=scan.responses[0]), options)
-    if not family.streams:
-        raise InputError(f"Out of core, these are not available: the {family.title or family.name} family.")
-    if family.levels and sum(scan.lengths) <= len(partitions.head) and counts_cases(source, head):
+    _refuse(family.needing_memory())
+    if not options.as_given and sum(scan.lengths) <= len(partitions.head) and counts_cases(source, head, family):
         raise InputError("These weights count each row's cases, which folds can part only in memory. Pass one table.")
     sample, designed = cache(partial(draw_sample, stream, options.seed)), partial(_design, source, target, family)
     encoder = _encoder(source, scan, sample, designed, notes)
     kept = match_terms(encoder.term_names, as_list(options.keep))
 
-    deal = settle_deal(reader, scan, head, sample, partial(designed, encoder), options, notes)
+    deal, table = settle_deal(table, reader, scan, head, sample, partial(designed, encoder), notes)
     stream = replace(stream, reader=replace(reader, clocks=[deal.clock] if deal.clock else []))
     store = CellStore(stream, deal.assign, target, family, options.seed)
     shown = store.summarise(encoder)[1]
@@ -80,8 +84,14 @@ def streamed_study(data: Any, response: Any, options: Options) -> Study:
     if deal.clock or "time" in source.roles:
         text += " A date gives no terms unless a formula names them, and intervals do not widen with the horizon."
     notes.append(Note("streamed", text))
-    sound = with_sound_baselines(rows, not options.predicts, notes)
-    return finished(source, sound, None, options, response, partitions.origin, sum(scan.lengths), notes)
+    sound = with_sound_baselines(rows, not request.predicts, notes, is_whole=False)
+    table = replace(table, streamed=Designed(shown, design))
+    return finished(table, sound, None, partitions.origin, sum(scan.lengths), notes)
+
+
+def _refuse(unsupported: list[str]) -> None:
+    if unsupported:
+        raise InputError(f"Out of core, these are not available: {listed(unsupported)}.")
 
 
 def _design(source: Source, response: Variable, family: Family, encoder: Encoder, rows: CompleteRows) -> Design:

@@ -1,7 +1,7 @@
 """The ways in which a table may date its rows: by dates or by periods, in its columns or its row labels."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 from modelsel.design import Source, clean
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats
+from modelsel.numerics.sampling import ROWS_FOR_A_KIND
 from modelsel.tables import Plan, column_kinds, learn_plan
 from modelsel.tables.columns.kinds import may_hold_dates
 from modelsel.tables.columns.plan import DECIMAL_YEARS
@@ -25,7 +26,6 @@ _ROW_NAMES = re.compile(r"\s*|Unnamed: \d+|\.\.\.\d+|row[ _.]?names?", re.IGNORE
 _PERIODS = ("date", "year", "period", "quarter", "month", "week", "day")
 # As in 1959Q1, Q1 1959, 04/1959 and 19590401.
 _YEAR_AND_PART = r"^\D*(?:(\d\d?)\D+)?((?:1[5-9]|2[01])\d\d)\D*(\d{1,4})?\D*$"
-PROBED_ROWS = 200
 MOST_PERIODS = 400  # within a longer one, as the days of a year are
 MOST_UNDATED = 0.1
 # A correlation that leaves room for a span that was rounded, or taken in logarithms.
@@ -63,9 +63,7 @@ def clocks_of(source: Source) -> Iterator[Clock]:
     """Periods count only if no two rows share them, since a car's model year makes no series."""
     table = source.table
     table = table if table.columns.is_unique else table.loc[:, ~table.columns.duplicated(False)]
-    if table.index.nlevels == 1 and table.index.dtype.kind not in "iuf":
-        for clock in _written(_labels(table, str(table.index.name or "index"))):
-            yield replace(clock, columns=())
+    yield from clocks_named(table, [])
     written = [c for c in _written(table) if c.name not in source.response_inputs and not _BIRTH.search(c.name)]
     yield from written
     # A year that the user models on purpose, or that is all there is to model, is a predictor like any other.
@@ -76,6 +74,16 @@ def clocks_of(source: Source) -> Iterator[Clock]:
     yield from [clock for clock in leading if _tells_rows_apart(clock, table)][:1]
     taken = {*spared, *source.response_inputs, *periods, *(clock.name for clock in written)}
     yield from (clock for clock in _counters(table) if clock.name not in taken)
+
+
+def clocks_named(table: pd.DataFrame, columns: Sequence[str]) -> list[Clock]:
+    """The ways to read these columns as a time or, if there are none, the row labels."""
+    if not columns:
+        has_labels = table.index.nlevels == 1 and table.index.dtype.kind not in "iuf"
+        readings = _written(_labels(table, str(table.index.name or "index"))) if has_labels else []
+        return [replace(clock, columns=()) for clock in readings]
+    dates = list(_written(table[list(columns)])) if len(columns) == 1 else []
+    return dates or [Clock(" and ".join(columns), tuple(columns))]
 
 
 def ends_the_response(times: Floats, starts: Iterable[Floats], y: Floats) -> bool:
@@ -112,7 +120,7 @@ def dates_of(table: pd.DataFrame) -> list[Clock]:
     """A clock for each column of dates. Of two ways to read one, that with the evener steps is taken."""
 
     def unevenness(clock: Clock) -> float:
-        steps = np.diff(np.unique(clock.times(table.iloc[:PROBED_ROWS])))
+        steps = np.diff(np.unique(clock.times(table.iloc[:ROWS_FOR_A_KIND])))
         return float(steps.max() / np.median(steps)) if len(steps) and np.isfinite(steps).all() else np.inf
 
     readings: dict[str, list[Clock]] = {}
@@ -127,7 +135,7 @@ def _written(table: pd.DataFrame) -> Iterator[Clock]:
     yield from _numbered(table)
     if not (worded := [place for place, dtype in enumerate(table.dtypes.tolist()) if dtype.kind not in "iufb"]):
         return
-    head = table.iloc[:PROBED_ROWS, worded]
+    head = table.iloc[:ROWS_FOR_A_KIND, worded]
     for name, kind in zip(head.columns.tolist(), column_kinds(head), strict=True):
         if kind == "date" and (plan := learn_plan(table, [name]))[name].kind == "date":
             # Where nothing says whether 01/04/1959 is in April, the reading that shows a series is taken.
@@ -166,7 +174,7 @@ def _texts(column: pd.Series) -> pd.Series:
 
 
 def _holds_periods(column: pd.Series) -> bool:
-    return bool(np.isnan(_period_numbers(column.iloc[:PROBED_ROWS])).mean() < MOST_UNDATED)
+    return bool(np.isnan(_period_numbers(column.iloc[:ROWS_FOR_A_KIND])).mean() < MOST_UNDATED)
 
 
 def _period_numbers(column: pd.Series) -> Floats:

@@ -11,6 +11,7 @@ import pandas as pd
 from modelsel.design import Source, float_columns
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.checks.alike import adds_to_plane, shared_error
+from modelsel.numerics.sampling import ROWS_FOR_A_RANKING, ROWS_FOR_LABELS
 from modelsel.structure.clocks import MOST_UNDATED, TIME_NAME, Clock, panel_clocks
 from modelsel.structure.copies import row_hashes
 from modelsel.structure.probe import Probe
@@ -28,7 +29,7 @@ MOST_SETTINGS = 12  # a column with no more values than this was set, not measur
 # Fewer times leave none to test on. Visits that are not calendar times need to be many to make a series.
 FEWEST_PERIODS, FEWEST_VISITS = 6, 20
 MOST_REPEATED_KEYS = 0.02
-SEEN_ROWS, TESTED_ROWS, SEEN_COLUMNS = 20_000, 3_000, 150
+SEEN_COLUMNS = 150
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Grouping:
     columns: tuple[str, ...]
     is_label: bool
     clock: Clock | None = None
+    evidence: str = "Its values repeat, and rows that share one err alike."
 
 
 def named_as_ids(table: pd.DataFrame) -> list[str]:
@@ -79,7 +81,8 @@ class GroupSearch:
     def found(self) -> Grouping | None:
         for name in named_as_ids(self.source.table):
             if name not in self.spoken_for and self.source.inputs != [name]:
-                return Grouping((name,), True, self._panel_clock(self._key(name)) if name in self._codes else None)
+                clock = self._panel_clock(self._key(name)) if name in self._codes else None
+                return Grouping((name,), True, clock, "It is named as an id, and its values repeat.")
         if not any(_repeats(codes) for codes in self._codes.values()):
             return None
         label = max(self._labels(), key=lambda found: found[0], default=(0, None))[1]
@@ -91,7 +94,7 @@ class GroupSearch:
         table = self.source.table
         places = np.flatnonzero(~table.columns.duplicated(False) & ~table.columns.isin(self.source.response_inputs))
         places = np.union1d(places[: SEEN_COLUMNS // 2], places[-SEEN_COLUMNS // 2 :])
-        return table.iloc[self.probe.rows.positions[:SEEN_ROWS], places]
+        return table.iloc[self.probe.rows.positions[:ROWS_FOR_LABELS], places]
 
     @cached_property
     def _codes(self) -> dict[str, Indices]:
@@ -158,7 +161,7 @@ class GroupSearch:
     def _has_slope(self, name: str) -> bool:
         groups = self._codes[name]
         values = self._table[name].to_numpy(float, na_value=np.nan)[np.unique(groups, return_index=True)[1], None]
-        means = np.bincount(groups, self.probe.y[:SEEN_ROWS]) / np.bincount(groups)
+        means = np.bincount(groups, self.probe.y[:ROWS_FOR_LABELS]) / np.bincount(groups)
         return adds_to_plane(values[:, :0], values, means) < 0.01
 
     def _nests(self, name: str) -> bool:
@@ -188,16 +191,16 @@ class GroupSearch:
             is_tie = np.diff(self._codes[seed][order]) == 0
             agreement = {name: _excess_agreement(self._codes[name][order], is_tie) for name in measured}
             together = [name for name in measured if agreement[name] >= 0.5]
-            ranks = table[together].iloc[:TESTED_ROWS].rank().corr().abs().to_numpy()
+            ranks = table[together].iloc[:ROWS_FOR_A_RANKING].rank().corr().abs().to_numpy()
             apart = [name for name, row in zip(together, np.tril(ranks, -1), strict=True) if not row.max() > 0.99]
-            groups = group_numbers(table[together].iloc[:SEEN_ROWS])
+            groups = group_numbers(table[together].iloc[:ROWS_FOR_LABELS])
             if (len(apart) >= 3 or sum(agreement[name] > 0.98 for name in apart) >= 2) and _repeats(groups):
                 yield self._evidence(groups, together), Grouping(tuple(together), False)
 
     def _evidence(self, groups: Indices, columns: list[str], times: Floats | None = None) -> float:
         """Beyond a smooth surface in the numbers that are constant within the groups."""
         order = np.random.default_rng(0).permutation(groups.max() + 1)
-        wanted = max(np.searchsorted(np.cumsum(np.bincount(groups)[order]), TESTED_ROWS), 30)
+        wanted = max(np.searchsorted(np.cumsum(np.bincount(groups)[order]), ROWS_FOR_A_RANKING), 30)
         rows = np.flatnonzero(np.isin(groups, order[:wanted]))
         if len(pd.unique(y := self.probe.y[rows])) > MOST_SETTINGS:  # exact copies err alike, and show nothing
             rows = rows[~pd.Index(row_hashes(np.column_stack([self.probe.x(rows), groups[rows]]), y)).duplicated()]

@@ -9,14 +9,14 @@ import pandas as pd
 from modelsel.design import Design, Encoder, Fill, expressions, float_columns, indicator_of
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.checks import restating
+from modelsel.numerics.sampling import ROWS_FOR_A_LEAK
 from modelsel.structure.clocks import TIME_NAME
 
-PROBED_ROWS = 1000
 ROWS_PER_LEVEL = 5
 
 
 def find_leaks(design: Design) -> list[str]:
-    rows = slice(None, None, len(design) // PROBED_ROWS + 1)
+    rows = slice(None, None, len(design) // ROWS_FOR_A_LEAK + 1)
     table = design.table.iloc[rows]
     table = table.loc[:, ~table.columns.isin(expressions.columns_of(*design.encoder.offsets))]
     found = {name for part in design.family.parts(design.y[rows]) for name in _restating(table, part)}

@@ -12,10 +12,10 @@ import pandas as pd
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.checks.alike import shared_error
 from modelsel.numerics.checks.screening import MOST_COLUMNS, standard_scores
+from modelsel.numerics.sampling import ROWS_FOR_PAIRS
 from modelsel.structure.copies import MIN_DISTINCT, linked
 from modelsel.structure.groups import MOST_SETTINGS
 
-PROBED_ROWS = 600
 FEWEST_MEASURED = 3
 MOST_REPEATS = 32
 
@@ -58,7 +58,7 @@ def find_near_copies(table: pd.DataFrame, y: Floats, rows: Indices) -> NearCopie
         return None
     numeric = np.flatnonzero(table.dtypes == np.float64)
     numeric = numeric[:: -(-len(numeric) // MOST_COLUMNS) or 1]
-    spaced = table.iloc[rows[:: -(-len(rows) // PROBED_ROWS)], numeric].to_numpy()
+    spaced = table.iloc[rows[:: -(-len(rows) // ROWS_FOR_PAIRS)], numeric].to_numpy()
     measured = _distinct_values(spaced) > MOST_SETTINGS
     if measured.sum() < FEWEST_MEASURED:
         return None
@@ -71,12 +71,12 @@ def find_near_copies(table: pd.DataFrame, y: Floats, rows: Indices) -> NearCopie
 
     # A sample would part the copies, so a large table is probed in one of its neighbourhoods.
     probe = np.arange(len(rows))
-    if len(rows) > PROBED_ROWS:
+    if len(rows) > ROWS_FOR_PAIRS:
         distance = sum(
             ((columns.iloc[:, j].to_numpy()[rows] - np.nanmedian(spaced[:, j])) / spread[j]) ** 2
             for j in range(FEWEST_MEASURED)
         )
-        probe = np.argpartition(distance, PROBED_ROWS)[:PROBED_ROWS]
+        probe = np.argpartition(distance, ROWS_FOR_PAIRS)[:ROWS_FOR_PAIRS]
     near = scores(probe)
     radius = _copy_radius(near)
     if radius is not None and _repeat_measurements(near, y[probe], _within(near, radius)):
@@ -86,7 +86,7 @@ def find_near_copies(table: pd.DataFrame, y: Floats, rows: Indices) -> NearCopie
     units = _small_ties(y)
     if len(rows) - units.max() - 1 < len(rows) // 5:
         return None
-    probe = np.argsort(y, kind="stable")[max(len(y) // 2 - PROBED_ROWS, 0) :][: 2 * PROBED_ROWS]
+    probe = np.argsort(y, kind="stable")[max(len(y) // 2 - ROWS_FOR_PAIRS, 0) :][: 2 * ROWS_FOR_PAIRS]
     are_alike = _ties_are_alike(scores(probe), y[probe], units[probe])
     return NearCopies(units, columns.columns.tolist(), spread, None) if are_alike else None
 

@@ -1,7 +1,7 @@
 """Options in; rows, design and folds out. What a method is, and what it chooses."""
 
 # ruff: noqa: F401
-from modelsel.study.building import family_of, finished, settled, study_in_memory
+from modelsel.study.building import finished, study_in_memory
 from modelsel.study.candidate import LOG_SUFFIX, TWEEDIE_SUFFIX, Candidate, back_transform
 from modelsel.study.choice import Choice, Linear, estimate_fields, null_model, path_fields
 from modelsel.study.curve import Curve, held_out_deviances, mean_deviances, path_errors, pick_option

@@ -64,7 +64,7 @@ class Candidate:
         return replace(self, selector=self.selector.for_resampling())
 
     def needs_memory(self, rows: Rows) -> bool:
-        return rows.is_sample and not isinstance(rows.design.family, self.selector.streamed_families)
+        return not rows.can_serve(self.selector.streamed_families)
 
     def require_suited(self, rows: Rows) -> None:
         design = rows.design
@@ -85,7 +85,7 @@ class Candidate:
             raise InputError(f"{self.name} needs a positive response, and {design.response.label} is not always so.")
         if self.as_tweedie and not issubclass(Tweedie, self.selector.families):
             raise InputError(f"There is no {self.name}, since {self.selector.name} is for the gaussian family alone.")
-        if self.as_tweedie and (rows.is_sample or design.y.min() < 0 or design.offset is not None):
+        if self.as_tweedie and (not rows.can_serve(()) or design.y.min() < 0 or design.offset is not None):
             raise InputError(f"{self.name} needs rows in memory, a response of 0 or more, and no offset.")
         self.selector.require_suited(rows)
 
@@ -182,7 +182,7 @@ def back_transform(choice: Choice, shifts: Floats | float = 0.0) -> BackTransfor
     """None unless the response is an invertible transform of one column."""
     design, index = choice.rows.design, choice.rows.index
     expression = design.response.expression
-    if "column" in expression or design.family.scale or design.observed.dtypes.tolist() != [np.float64]:
+    if "column" in expression or not design.family.is_quadratic or design.observed.dtypes.tolist() != [np.float64]:
         return None
     column, fitted = design.observed.to_numpy()[index, 0], choice.predict(design, index) + shifts
     return BackTransform.learn(expression, column, design.y[index], fitted, design.weights_of(index))

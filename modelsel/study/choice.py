@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import prod
 from typing import Any, Protocol, cast
 
 import numpy as np
@@ -83,6 +82,11 @@ class Choice:
         return isinstance(self.predictor, Linear)
 
     @property
+    def has_standard_errors(self) -> bool:
+        """Those of a penalised fit would not hold, and those of a sample of the rows would be too large."""
+        return self.estimate is not None and not self.rows.is_sample
+
+    @property
     def linear(self) -> Linear:
         if not isinstance(self.predictor, Linear):
             raise InputError("This regressor is not a linear model of ours, so it has no coefficients.")
@@ -141,7 +145,7 @@ class Choice:
 
 def null_model(rows: Rows) -> Linear:
     family = rows.design.family
-    slopes = np.zeros(rows.width * prod(family.eta_shape))
+    slopes = np.zeros(rows.width * family.outputs)
     return Linear(*family.unpacked(family.null_intercept(rows.whole), slopes)).anchored(rows)
 
 
@@ -156,7 +160,7 @@ def estimate_fields(rows: Rows, terms: list[int], estimate: Estimate | None = No
 
 def path_fields(rows: Rows, models: Coefficients, chosen: int, loss: float, family: Family) -> dict[str, Any]:
     """The fields of the `Choice` that takes one of a path's models by cross-validation."""
-    slopes, structure = models.dense(chosen, rows.width * prod(family.eta_shape)), rows.design.structure
+    slopes, structure = models.dense(chosen, rows.width * family.outputs), rows.design.structure
     terms = np.flatnonzero(structure.owning(np.flatnonzero(slopes) % rows.width) | structure.kept).tolist()
     linear = Linear(*family.unpacked(models.intercepts[chosen], slopes)).anchored(rows)
     return {"rows": rows, "predictor": linear, "terms": terms, "tuning_loss": float(loss)}

@@ -5,29 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from modelsel.design import CompleteRows, Design, Encoder, Fill, Source, Term, Variable, indicator_of
+from modelsel.design import Design, Encoder, Fill, Term, Variable, indicator_of
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Indices
 from modelsel.numerics.checks.imputing import FEWEST_GAPS
+from modelsel.numerics.sampling import ROWS_FOR_GAPS
 from modelsel.phrases import counted, listed
 from modelsel.resampling import Rows
-from modelsel.tables import GAP_LEVEL
-
-PROBED_ROWS = 50_000
-# A factor's gaps are a level if they are this many, or half as many and this share of the rows.
-LEVEL_ROWS, LEVEL_SHARE = 10, 0.2
-
-
-def with_gap_levels(source: Source, rows: CompleteRows) -> Source:
-    """Many gaps in a factor usually mean something, such as "no pool", which its commonest level does not."""
-    if source.missing == "drop" or not rows.to_fill:
-        return source
-    gaps = rows.predictors[source.fillable].select_dtypes("category").isna().sum()
-    enough = np.clip(LEVEL_SHARE * len(rows.response), LEVEL_ROWS / 2, LEVEL_ROWS)
-    if not (names := gaps.index[(gaps >= enough) & (gaps < len(rows.response))].tolist()):
-        return source
-    note = Note("gap-levels", f"Many rows lack {listed(names)}, so being missing is a level of its own, {GAP_LEVEL}.")
-    return replace(source, gap_levels=names, notes=[*source.notes, note])
 
 
 def with_indicators(rows: Rows) -> Rows:
@@ -51,7 +35,7 @@ def indicated(design: Design, samples: list[Indices]) -> Encoder:
     if not names:
         return encoder
     trial = replace(fill, indicators=dict.fromkeys(names, False))
-    samples = [index[:: len(index) // PROBED_ROWS + 1] for index in samples]
+    samples = [index[:: len(index) // ROWS_FOR_GAPS + 1] for index in samples]
     found = [trial.learn(design.table.iloc[index], design.y[index], None).indicators for index in samples]
     names = [name for name in names if any(telling[name] for telling in found)]
     if not names:

@@ -14,12 +14,13 @@ from modelsel.resampling import Rows
 FEWEST_ROWS = 5
 
 
-def with_sound_baselines(rows: Rows, keeps_r_coding: bool, notes: list[Note]) -> Rows:
+def with_sound_baselines(rows: Rows, keeps_r_coding: bool, notes: list[Note], is_whole: bool = True) -> Rows:
     """A penalty depends on the baseline, so a rare one gives way to the first common level, unless R's coding is kept.
 
-    Either way, the rows of a level that a training fold lacks are predicted as that common level's.
+    Either way, the rows of a level that a training fold lacks are predicted as that common level's. A sample, which
+    is not the `whole`, cannot tell what a fold lacks.
     """
-    encoder, is_whole = rows.design.encoder, not rows.is_sample  # a sample cannot tell what a fold lacks
+    encoder = rows.design.encoder
     variables, lacking, moved = list(encoder.variables), list[str](), list[str]()
     factors = [(place, v, v.levels) for place, v in enumerate(variables) if v.levels is not None]
     table = encoder.treated(rows.design.table) if factors else pd.DataFrame()

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from modelsel.options import Options, settle_options
+from modelsel.options import Options, Request, settle_options
 from modelsel.study.candidate import Candidate
 from modelsel.study.procedure import Procedure
 from modelsel.study.study import Study
@@ -24,14 +24,9 @@ class Analysis(ABC):
         """False where the aim is a coefficient, or R's answer. Incomplete rows are then dropped, as R drops them."""
         return True
 
-    @property
-    def takes_rows_as_given(self) -> bool:
-        """True where the user has asked for R's answer, which a wild cell then decides as it does in R."""
-        return False
-
-    def settle(self, response: Any, options: Options) -> tuple[Any, Options]:
-        """The response and shared options with which to prepare the study."""
-        return response, options
+    def request(self, response: Any, options: Options) -> Request:
+        """What it asks of the table."""
+        return Request(response, options, self.aims_at_prediction)
 
     @abstractmethod
     def run(self, study: Study) -> Any: ...
@@ -40,6 +35,9 @@ class Analysis(ABC):
 @dataclass(frozen=True)
 class Selector(Procedure, Analysis):
     """A procedure that is also an analysis of its own."""
+
+    def request(self, response: Any, options: Options) -> Request:
+        return Request(response, options, self.aims_at_prediction, holds_to_range=self.holds_to_range)
 
     def run(self, study: Study) -> Any:
         return Candidate(self).run(study)

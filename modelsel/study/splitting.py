@@ -10,7 +10,7 @@ from modelsel.errors import InputError
 from modelsel.limits import require_memory
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Indices
-from modelsel.options import Options
+from modelsel.options import Options, Request
 from modelsel.phrases import counted
 from modelsel.resampling import Rows, Sampler, make_sampler
 from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds, ListedFolds, PositionPairs, numbered
@@ -21,9 +21,10 @@ MOST_SPLITS = 10_000
 
 
 def split_rows(
-    design: Design, complete: CompleteRows, dependence: Dependence, options: Options
+    design: Design, complete: CompleteRows, dependence: Dependence, request: Request
 ) -> tuple[Rows, Design | None]:
     """The training rows with their folds, and the rows that `--train-fraction` holds out."""
+    options = request.options
     if options.rng == "numpy":
         dependence = replace(dependence, events=design.family.strata(design.y))
     labels, positions, holdout = complete.roles.get("folds"), complete.positions, None
@@ -42,7 +43,7 @@ def split_rows(
         labels, positions = None if labels is None else labels[train], positions[train]
     asked = 2 if options.has_given_folds else options.folds
     # An analysis that estimates coefficients can do without a prediction error.
-    if (obstacle := too_few_of_a_class(design, asked)) and (options.predicts or options.folds is not None):
+    if (obstacle := too_few_of_a_class(design, asked)) and (request.predicts or options.folds is not None):
         raise InputError(obstacle)
     usual = folds_for_classes(design, asked, DEFAULT_FOLDS)
     if options.has_splitter:
@@ -61,7 +62,7 @@ def split_rows(
         raise InputError("The given folds put every row in one fold; at least two are needed.")
     given = options.has_given_folds and folds.is_partition
     rows = Rows(design, np.arange(len(design)), dependence, folds, int(options.seed), given, options.workers)
-    return replace(rows, shrinks_groups=options.predicts or bool(options.rivals), obstacle=obstacle), holdout
+    return replace(rows, shrinks_groups=request.predicts or bool(request.rivals), obstacle=obstacle), holdout
 
 
 def drawn_folds(dependence: Dependence, options: Options, sampler: Sampler, usual: int) -> Folds:

@@ -1,6 +1,5 @@
 """What all analyses of one table share: its design, its folds, its held-out rows, and the notes on them."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,18 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from modelsel.decisions import Decision
 from modelsel.design import Channels, Design, Specification
 from modelsel.design.source import FarResponses
 from modelsel.notes import Note
 from modelsel.numerics.linear.summary import RowSummary
-from modelsel.options import Options
+from modelsel.options import Options, Request
 from modelsel.resampling import Dependence, Rows
 from modelsel.structure.leaks import find_leaks
 from modelsel.study.preprocessing import ordered_channels
 from modelsel.tables import Origin
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Study:
     """`rows` are the training rows. `notes` are what a reader must know; `origin.notes` say how the file was read.
 
@@ -29,17 +29,34 @@ class Study:
 
     rows: Rows
     holdout: Design | None
-    options: Options
-    response: str | None
+    request: Request
     origin: Origin
     shape: tuple[int, int]
     layouts: list[list[str]]
     notes: tuple[Note, ...]
+    decisions: tuple[Decision, ...] = ()
     # Choices and assessments by selector, so that a comparison and its methods' own results do each piece once.
     memory: dict[Any, Any] = field(default_factory=dict, repr=False)
     parent: "Study | None" = None
     rivals: Mapping[str, Specification] = field(default_factory=dict, repr=False)
     far_responses: FarResponses | None = None
+
+    @property
+    def options(self) -> Options:
+        return self.request.options
+
+    @property
+    def response(self) -> str | None:
+        """As it was typed."""
+        return self.request.response if isinstance(self.request.response, str) else None
+
+    @property
+    def settled(self) -> list[str]:
+        """The flags that give the same result when they are added to --as-given."""
+        pairs = [pair for each in self.decisions for pair in zip(each.settled[::2], each.settled[1::2], strict=True)]
+        if self.options.learns_limits and self.request.holds_to_range:
+            pairs.append(("--limits", "learnt"))
+        return [word for pair in dict.fromkeys(pairs) for word in pair]
 
     @property
     def original(self) -> "Study":
@@ -69,11 +86,6 @@ class Study:
         return self.rows.totals
 
     @property
-    def is_streamed(self) -> bool:
-        """Whether `design` holds only a sample of the rows."""
-        return self.rows.is_sample
-
-    @property
     def is_ordered(self) -> bool:
         """Whether each fold is predicted from earlier rows."""
         return self.rows.folds.ordered
@@ -84,7 +96,7 @@ class Study:
 
     @property
     def n_train(self) -> int:
-        return self.rows.totals.count if self.rows.is_sample else len(self.design)
+        return self.rows.count
 
     @property
     def n_test(self) -> int:
@@ -100,11 +112,7 @@ class Study:
         """SHA-256 of the file or, for data from memory, of the values that were modelled."""
         if self.parent is not None or self.origin.sha256:
             return self.origin.sha256 or self.original.checksum
-        if self.rows.is_sample:  # a Dask DataFrame has no file, and its rows are never held together
-            return ""
-        digest = hashlib.sha256(np.ascontiguousarray(self.design.y).data)
-        digest.update(np.ascontiguousarray(self.design.x).data)
-        return digest.hexdigest()
+        return self.rows.digest()
 
     @cached_property
     def leaks(self) -> list[str]:

@@ -13,6 +13,7 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.phrases import quoted
+from modelsel.tables.columns.amounts import CODES_KEY
 from modelsel.tables.columns.plan import FRACTION, Column, Plan, record_plan
 from modelsel.tables.columns.settling import settle
 from modelsel.tables.formats.archives import unpacked
@@ -46,12 +47,31 @@ def read_table(
     table: int | str | None = None,
     transpose: bool = False,
 ) -> pd.DataFrame:
-    """Read delimited text, a workbook, or a Parquet, Stata, SPSS, SAS, ARFF or R file. `origin` tells how.
+    """Read delimited text, a workbook, or a Parquet, Stata, SPSS, SAS, ARFF or R file.
 
-    `source` is a path, a bundled name or "-" for standard input; several are set side by side. The options
-    override what is detected: `header` is the line or row that holds the names, from 1, or 0 if none does;
-    `sheet` is a name or a number from 1; `na` lists further cells that mean missing; `table` is the number of
-    one of a file's titled tables, or "all"; `transpose` reads a file whose columns are the observations.
+    Each keyword overrides what is detected.
+
+    Parameters
+    ----------
+    source, *more_sources : str or path
+        A file, a bundled name or "-" for standard input. Several are set side by side.
+    sep, decimal : str, optional
+        The character between fields, and the decimal mark.
+    header : int, optional
+        The line or row that holds the names, from 1, or 0 if none does.
+    encoding : str, optional
+    sheet : str or int, optional
+        Its name, or its number from 1.
+    na : str or iterable of str
+        Further cells that mean missing.
+    table : int or 'all', optional
+        Which of a file's titled tables.
+    transpose : bool, default False
+        Whether the file's columns are the observations.
+
+    Returns
+    -------
+    pandas.DataFrame
     """
     options = checked_options(sep, decimal, header, encoding, sheet, na, table, transpose)
     return settle(_read(_fetch_all(source, more_sources), options)[0])
@@ -76,7 +96,17 @@ def read_cells(
 
 
 def load_dataset(name: str) -> pd.DataFrame:
-    """One of the bundled data sets, which `DATASETS` lists."""
+    """Give one of the bundled tables.
+
+    Parameters
+    ----------
+    name : str
+        Such as tecator, longley or polynomial.
+
+    Returns
+    -------
+    pandas.DataFrame
+    """
     if name not in DATASETS:
         raise InputError(f'There is no bundled data set "{name}". Choose from {", ".join(DATASETS)}.')
     return settle(_read([bundled_file(name)], ReadOptions())[0])
@@ -155,7 +185,8 @@ def typed_table(stored: pd.DataFrame, sort: str, options: ReadOptions, rows_befo
     if not isinstance(stored.index, pd.RangeIndex) or stored.index.name is not None:
         names = [*("" if level is None else str(level) for level in stored.index.names), *names]
         stored = stored.reset_index(allow_duplicates=True)
-    stored.attrs, stored.index = {}, pd.RangeIndex(len(stored))
+    stored.attrs = {key: value for key, value in stored.attrs.items() if key == CODES_KEY}
+    stored.index = pd.RangeIndex(len(stored))
     written = stored.astype(object).map(cell_text, na_action="ignore").fillna("").astype(str) if options.echo else None
     described = f"{'an' if sort in ('SPSS', 'ARFF', 'R') else 'a'} {sort} file"
     return Table(stored, names, np.arange(len(stored)) + rows_before + 1, written, described, options.decimal)

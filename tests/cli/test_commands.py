@@ -57,6 +57,7 @@ def test_flags_reach_the_analysis(cli):
     assert [row["lambda"] for row in document["table"]] == [30, 5, 1]
 
 
+@pytest.mark.slow
 def test_the_recorded_command_makes_the_same_bytes(cli):
     Path("my cars.csv").write_bytes(CARS.read_bytes())
     cli(
@@ -136,6 +137,7 @@ def test_predict_keeps_every_row_and_cell_and_writes_no_formula(cli):
         ("as-saved/Home Market Value.xlsx", "Market Value", 42),
     ],
 )
+@pytest.mark.slow
 def test_from_a_colleagues_file_to_predictions(cli, public, file, response, rows):
     assert cli("report", public / file, "-y", response, "--save", "model.json").status == 0
     assert cli("predict", "model.json", public / file, "-o", "out.csv").status == 0

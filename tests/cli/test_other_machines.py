@@ -20,6 +20,8 @@ def outer():
     return inner()
 """
 
+pytestmark = pytest.mark.slow
+
 
 def run_kernels(folder, value, cache):
     """Two kernel files beside ours, of which only the callee changes."""

@@ -16,6 +16,8 @@ from tests.support import TESTS
 
 MODELSEL = [sys.executable, "-m", "modelsel"]
 
+pytestmark = pytest.mark.slow
+
 
 def test_help_loads_no_numerical_library():
     run = subprocess.run([sys.executable, "-X", "importtime", *MODELSEL[1:], "--help"], capture_output=True, text=True)

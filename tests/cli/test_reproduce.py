@@ -8,6 +8,8 @@ from tests.support import TESTS
 
 DATA = TESTS.parent / "data"
 
+pytestmark = pytest.mark.slow
+
 
 def statuses(outcome):
     return Counter((check["assignment"], check["status"]) for check in outcome.json["checks"])

@@ -16,7 +16,7 @@ CARS = table("mtcars")
 
 
 def specified(formula, data=CARS):
-    return specify(data, formula, [], [], [], [])
+    return specify(data, formula, [], [], [], [], [])
 
 
 def term_labels(specification):
@@ -81,6 +81,7 @@ PIECES = "wt hp . 0 1 2 Inf 'a' TRUE ( ) ) , + - * : / ^ %% > & ~ df= log( I( ns
 
 
 @given(st.lists(st.lists(st.sampled_from(PIECES.split()), max_size=7), min_size=20, max_size=20))
+@pytest.mark.slow
 def test_any_text_is_a_formula_or_an_input_error(texts):
     for pieces in texts:
         try:

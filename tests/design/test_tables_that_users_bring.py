@@ -119,6 +119,7 @@ def test_test_rows_as_a_table_a_pair_or_by_position():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="address-space caps are enforced on Linux")
+@pytest.mark.slow
 def test_a_design_past_memory_is_refused_before_it_is_allocated():
     script = """
 import resource, numpy as np, pandas as pd, psutil, modelsel as ms

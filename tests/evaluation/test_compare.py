@@ -18,13 +18,15 @@ def test_on_noise_the_baseline_is_recommended():
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_with_a_sparse_truth_a_sparse_method_is(seed):
     result = ms.compare(*simulate(seed, 100, 30))
-    assert result.selector.selects_terms
+    assert result.chosen.selector.selects_terms
     assert {"x1", "x2", "x3"} <= set(result.selected)
     assert len(result.selected) < 15
 
 
+@pytest.mark.slow
 def test_on_tecator_stepwise_flatters_itself_and_shrinkage_wins():
     scores = ms.compare(table("tecator"), "Fat", methods="stepwise,ridge,lasso,pls").table.set_index("method")
     assert scores.loc["stepwise", "tuning_rmse"] == pytest.approx(0.9, abs=0.1)
@@ -93,6 +95,7 @@ def test_test_rows_are_scored_and_their_copies_counted():
     assert result.table.set_index("method").loc["ridge", "test_rmse"] == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_any_number_of_jobs_gives_the_same_numbers():
     x, y = simulate(0, 60, 8)
     for analysis, options in ((ms.compare, {"repeats": 2}), (ms.stability, {"resamples": 12})):

@@ -12,6 +12,7 @@ LINES = "stepwise,ridge,pls"
 
 
 @pytest.mark.parametrize(("effect", "fewest", "most"), [(0.0, 32, 40), (0.45, 0, 4)])
+@pytest.mark.slow
 def test_the_mean_alone_is_for_tables_without_signal(effect, fewest, most):
     recommended = []
     for seed in range(40):

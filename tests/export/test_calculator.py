@@ -11,7 +11,7 @@ from openpyxl import load_workbook
 import modelsel as ms
 from tests.export.conftest import LEVELS, NAME, assert_same, converted, example
 
-pytestmark = pytest.mark.xdist_group("office")
+pytestmark = [pytest.mark.xdist_group("office"), pytest.mark.slow]
 NAMES = ["additive", "filled", "factors", "conditions", "more functions", "steps", "log candidate", "root response"]
 NAMES += ["stated in advance", "counts", "multinomial", "ordinal", "cox", "hostile", "groups", "calendar", "mean"]
 NAMES += ["rates"]

@@ -38,6 +38,7 @@ def test_after_selection_there_are_no_p_values(tmp_path):
         example("mean")[0].to_coef_table(tmp_path / "t.txt")
 
 
+@pytest.mark.slow
 def test_word_renders_it(births, tmp_path):
     paths = [result.to_coef_table(tmp_path / f"{k}.docx") for k, result in enumerate([births, example("hostile")[0]])]
     plain, hostile = map(text_of, converted(paths, "pdf", tmp_path))

@@ -118,6 +118,7 @@ def places_in(value):
             yield from places_in(value[key])
 
 
+@pytest.mark.slow
 def test_any_edit_by_hand_is_refused_or_still_predicts(tmp_path):
     cars, path = table("mtcars"), tmp_path / "m.json"
     document = ms.ridge(cars, "log(mpg) ~ poly(wt, 2) + factor(cyl) * hp + offset(am / 10)").model.to_dict()

@@ -17,6 +17,7 @@ BERLIN = "Europe/Berlin"
 
 
 @pytest.mark.parametrize("name", MODELS)
+@pytest.mark.slow
 def test_the_query_equals_predict(scored, name):
     result, rows = example(name)
     expected = (

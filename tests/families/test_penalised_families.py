@@ -70,6 +70,7 @@ def test_the_relaxed_lasso_equals_glmnets():
     st.sampled_from([(60, 8), (20, 19), (16, 40)]),
     st.booleans(),
 )
+@pytest.mark.slow
 def test_every_point_is_optimal(family, seed, l1_ratio, kind, shape, weighted):
     x = simulate(seed, *shape, kind=kind)[0]
     y, weights = respond(seed, x, family), np.random.default_rng(seed).uniform(0.2, 3, len(x)) if weighted else None

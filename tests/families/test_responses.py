@@ -182,6 +182,7 @@ def test_each_works_from_the_comparison_to_the_saved_model(kind, structure, tmp_
         ("cox", ["Hazard ratio", "Concordance", "Kaplan–Meier", "proportional hazards"]),
     ],
 )
+@pytest.mark.slow
 def test_each_page_has_what_its_field_expects(kind, shown):
     data, options = with_response(kind), RESPONSES[kind] | {"folds": 3}
     for results in (ms.analyse(data, "y", methods="stepwise,lasso,additive", **options), ms.fit(data, "y", **options)):
@@ -260,6 +261,7 @@ def test_a_robust_fit_equals_lmrobs():
     np.testing.assert_allclose(states.coefficients, R["education"], rtol=0.02)
 
 
+@pytest.mark.slow
 def test_robust_joins_a_comparison_that_a_few_rows_decide():
     result = ms.compare(from_r("robustbase", "starsCYG"), "log.light")
     [note] = (note for note in result.notes if note.code == "deciding-rows")

@@ -49,6 +49,7 @@ def test_the_fit_is_within_a_standard_error_of_mgcvs(family):
     assert result.to_dict().get("theta") == (found["theta"] and pytest.approx(found["theta"], rel=0.05))
 
 
+@pytest.mark.slow
 def test_terms_mostly_shrink_to_a_line_or_to_nothing_and_no_pair_is_invented():
     results = [ms.additive(draw(seed, 200), "y") for seed in range(20)]
     forms = pd.DataFrame([result.table.set_index("term")["form"] for result in results])
@@ -63,12 +64,14 @@ def test_terms_mostly_shrink_to_a_line_or_to_nothing_and_no_pair_is_invented():
     assert 0.92 <= np.mean(covered) <= 0.995
 
 
+@pytest.mark.slow
 def test_each_kind_of_pair_is_found(with_pairs):
     fresh = draw(1, 2000, paired, 0)
     assert with_pairs.pairs == [["c", "d"], ["b", "k"], ["k", "m"]]
     assert rms(with_pairs.predict(fresh) - fresh["y"]) < 0.13
 
 
+@pytest.mark.slow
 def test_in_small_tables_a_term_that_bends_is_called_a_curve():
     for seed in range(25):
         table = ms.additive(draw(seed, 120, lambda rows: truth(rows) + 3 * rows["c"] * rows["d"], 0.5), "y").table
@@ -197,6 +200,7 @@ def test_streaming_gives_the_same_model(family, tmp_path):
     assert rms(streamed.predict(rows) - whole.predict(rows)) < 0.003
 
 
+@pytest.mark.slow
 def test_streamed_groups_are_not_chased(tmp_path):
     label, fresh = np.arange(12_000) // 300, draw(9, 500, noise=0)
     shared, rows = np.random.default_rng(0).normal(size=(40, 3))[label], draw(0, 12_000)
@@ -220,6 +224,7 @@ def test_streaming_carries_only_the_samples_pairs_over_all_rows(tmp_path, monkey
     assert carried == {(2, 3)}
 
 
+@pytest.mark.slow
 def test_streaming_uses_the_rows_beyond_the_sample(tmp_path):
     rows = draw(0, 40_000, noise=2)
     rows.to_parquet(tmp_path / "rows.parquet")

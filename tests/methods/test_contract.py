@@ -10,7 +10,7 @@ import pytest
 import modelsel as ms
 from modelsel.evaluation.candidates import METHODS
 from modelsel.methods.preparing import prepare
-from modelsel.options.shared import Options
+from modelsel.options import Options, Request
 from modelsel.study.candidate import Candidate
 from tests.support import frame, simulate
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.parametrize("name", [name for name in METHODS if name !
 
 
 def select(name, data, response="y", **options):
-    return Candidate(METHODS[name]).run(prepare(data, response, Options(**options)))
+    return Candidate(METHODS[name]).run(prepare(data, Request(response, Options(**options))))
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from modelsel.catalogue import BY_COMMAND, CATALOGUE
 from modelsel.evaluation.candidates import METHODS
 from modelsel.families import FAMILIES
 from modelsel.methods.preparing import prepare
-from modelsel.options.shared import Options
+from modelsel.options import Options, Request
 from modelsel.study.candidate import Candidate
 from tests.support import codes, frame, simulate
 
@@ -37,7 +37,7 @@ def rows_for(name, family="gaussian"):
 
 
 def select(name, data, **options):
-    return Candidate(METHODS[name]).run(prepare(data, "y", Options(**options)))
+    return Candidate(METHODS[name]).run(prepare(data, Request("y", Options(**options))))
 
 
 @pytest.mark.parametrize("family", ["gaussian", "binomial", "poisson", "negbin"])

@@ -18,7 +18,7 @@ from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, Ridge
 
 from modelsel.evaluation.candidates import METHODS
 from modelsel.methods.preparing import prepare
-from modelsel.options.shared import Options
+from modelsel.options import Options, Request
 from modelsel.study.candidate import Candidate
 from tests.support import frame, simulate
 
@@ -118,7 +118,7 @@ def test_tuning_and_predictions_equal_a_peers(name, gaps):
     data, (x, new), y, (own, fits) = frame(x, y), np.split(x, [90]), y[:90], PEERS[name]
     folds = [(prepared(x[~held], y[~held], x[held]), y[held]) for held in (k == LABELS for k in range(3))]
     errors = [np.mean([(observed - fit(*rows)) ** 2 for rows, observed in folds]) for fit in fits]
-    study = prepare(data[:90], "y", Options(folds=LABELS, missing="fill"))
+    study = prepare(data[:90], Request("y", Options(folds=LABELS, missing="fill")))
     result = Candidate(replace(METHODS[name], **own)).run(study)
     tolerance = 2e-3 if name == "adaptive" else 1e-7  # the two pilots' penalties come from different grids
     np.testing.assert_allclose(result.predict(data[90:]), fits[np.argmin(errors)](*prepared(x, y, new)), atol=tolerance)

@@ -62,6 +62,7 @@ def test_held_out_rows_take_the_least_error_unless_asked():
 
 
 @given(st.integers(0, 10**6), st.sampled_from(["loo", 4]), st.booleans())
+@pytest.mark.slow
 def test_cross_validation_equals_refitting(seed, folds, with_copies):
     rng = np.random.default_rng(seed)
     x, y, weights = rng.uniform(-2, 2, 20), rng.normal(size=20), rng.uniform(0.5, 2, 20)

@@ -39,6 +39,7 @@ def test_a_short_table_is_offered_curves_and_takes_none_that_it_cannot_support()
     assert np.mean(bends) < 0.7
 
 
+@pytest.mark.slow
 def test_boosting_is_scored_on_the_same_folds_and_never_recommended(tmp_path):
     x, folds = np.random.default_rng(0).uniform(-1, 1, (450, 3)), np.arange(450) % 3
     data = frame(x, (x > -0.5).all(axis=1) * 5.0)

@@ -14,6 +14,7 @@ KINDS = ["random", "collinear", "duplicated", "binary", "scaled"]
 
 @pytest.mark.parametrize("l1_ratio", [1.0, 0.5, 0.0])
 @given(st.integers(0, 10**6), st.sampled_from(KINDS), st.sampled_from([(30, 8), (15, 15), (12, 40)]), st.booleans())
+@pytest.mark.slow
 def test_every_point_is_optimal(l1_ratio, seed, kind, shape, weighted):
     x, y = simulate(seed, *shape, kind=kind)
     weights = np.random.default_rng(seed).uniform(0.2, 3, len(y)) if weighted else None
@@ -42,6 +43,7 @@ def test_paths_on_columns_of_low_rank_are_optimal(l1_ratio, rows, rank, blur):
     assert result.choice.search.end == "interpolation"
 
 
+@pytest.mark.slow
 def test_methods_that_share_work_in_a_comparison_give_what_they_give_alone():
     x, y = simulate(0, 80, 4000)
     alone = {"lasso": ms.lasso, "relaxed": ms.relaxed_lasso, "ridge": ms.ridge, "adaptive": ms.adaptive_lasso}
@@ -52,6 +54,7 @@ def test_methods_that_share_work_in_a_comparison_give_what_they_give_alone():
 
 @pytest.mark.parametrize("analysis", [ms.lasso, ms.elastic_net, ms.relaxed_lasso, ms.adaptive_lasso])
 @pytest.mark.parametrize("noise", [0.001, 3.0])
+@pytest.mark.slow
 def test_a_rerun_that_skips_the_end_of_the_path_chooses_as_the_whole_path_does(analysis, noise):
     rng = np.random.default_rng(0)
     x = rng.normal(size=(300, 130))

@@ -8,7 +8,7 @@ import pytest
 import modelsel as ms
 from modelsel.evaluation.candidates import suitable
 from modelsel.methods.preparing import prepare
-from modelsel.options.shared import Options
+from modelsel.options import Options, Request
 from tests.spectra import mixtures, rmse
 from tests.support import frame, simulate, table
 
@@ -20,6 +20,7 @@ def meat():
     return ms.spectral(table("tecator")[:172], "Fat", test=table("tecator")[172:])
 
 
+@pytest.mark.slow
 def test_tecators_fat_is_predicted_far_better_than_by_a_line(meat):
     assert meat.quadratic
     assert rmse(meat, table("tecator")[172:], "Fat") == pytest.approx(meat.checks["rmsep"])
@@ -27,6 +28,7 @@ def test_tecators_fat_is_predicted_far_better_than_by_a_line(meat):
     assert ms.spectral(table("tecator"), "Fat").assessment.rmse <= 0.70
 
 
+@pytest.mark.slow
 def test_the_checks_follow_their_definitions(meat):
     held_out = table("tecator")[172:]
     assert meat.checks["bias"] == pytest.approx(np.mean(meat.predict(held_out) - held_out["Fat"]))
@@ -41,6 +43,7 @@ def test_a_strange_spectrum_is_flagged_and_does_not_explode(meat):
     assert found["note"].str.len().all()
 
 
+@pytest.mark.slow
 def test_a_linear_relation_costs_nothing_against_pls_and_ridge():
     tables = [mixtures(seed, 260, 400, noise) for seed, noise in enumerate([0.002, 0.02, 0.1] * 2)]
     fits = [[method(data[:60], "y") for method in (ms.spectral, ms.pls, ms.ridge)] for data in tables]
@@ -51,6 +54,7 @@ def test_a_linear_relation_costs_nothing_against_pls_and_ridge():
 
 
 @shapes
+@pytest.mark.slow
 def test_the_fit_the_predictions_and_the_saved_model_agree(bend, tmp_path):
     data = mixtures(1, bend=bend).assign(kind=list("abc") * 20, PC1=np.arange(60.0) % 7)
     weights = np.arange(60) % 3 + 1.0
@@ -123,7 +127,7 @@ def test_awkward_spectra_give_finite_answers(case):
 
 
 def joins(data):
-    return "spectral" in [candidate.name for candidate in suitable(prepare(data, "y", Options()))[0]]
+    return "spectral" in [candidate.name for candidate in suitable(prepare(data, Request("y", Options())))[0]]
 
 
 @pytest.mark.parametrize("name", ["{}", "{} cm-1", "X{}.5", "run2_{}"])

@@ -24,6 +24,7 @@ def test_equals_leaps(case):
     assert_equals_leaps(ms.best_subset(data, data.columns[0]), case["rss"], case["terms"].values())
 
 
+@pytest.mark.slow
 def test_thirty_four_collinear_channels_equal_leaps():
     result = ms.best_subset(table("tecator"), "Fat", predictors=[f"Channel{k}" for k in range(1, 101, 3)])
     assert_equals_leaps(result, **R_EXTENDED["best_subsets"]["tecator"])
@@ -63,6 +64,7 @@ def assert_equals_brute_force(result, needs=(), kept=(), largest=99):
 
 
 @given(st.integers(0, 10**6), st.sampled_from(["random", "collinear", "duplicated", "binary"]))
+@pytest.mark.slow
 def test_equals_brute_force(seed, kind):
     result = ms.best_subset(*simulate(seed, 14, 8, signals=6, kind=kind))
     assert result.proven
@@ -70,6 +72,7 @@ def test_equals_brute_force(seed, kind):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_equals_brute_force_where_nodes_are_sorted(seed):
     assert_equals_brute_force(
         ms.best_subset(*simulate(seed, 18, 13, signals=9, kind=["random", "duplicated"][seed % 2]))
@@ -131,6 +134,7 @@ def test_aicc_without_the_rows_for_it_is_refused():
         ms.best_subset(*simulate(0, 5, 3), criterion="aicc", keep="x1,x2")
 
 
+@pytest.mark.slow
 def test_a_factor_of_many_levels_is_no_bar_to_the_proof():
     x, y = simulate(0, 630, 5)
     shop = np.arange(630) % 210

@@ -76,6 +76,7 @@ def test_firth_adds_a_half_to_each_cell_of_a_table_with_an_empty_one():
     assert np.exp(counts.intercept + counts.slopes[0]) == pytest.approx(0.5 / 5)
 
 
+@pytest.mark.slow
 def test_separation_is_found_exactly_when_a_linear_programme_finds_a_dividing_plane():
     verdicts = []
     for seed in range(60):

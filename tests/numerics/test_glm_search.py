@@ -35,6 +35,7 @@ def refitted(problem, model):
 
 
 @given(st.sampled_from(["binomial", "poisson"]), st.integers(0, 10**6), st.sampled_from([15, 60, 600]), st.booleans())
+@pytest.mark.slow
 def test_no_move_fits_better_than_its_bound(family, seed, count, aliased):
     problem, model = problem_of(family, seed, count, aliased), np.random.default_rng(seed).random(6) < 0.6
     _, bounds = FittedTerms(problem, STRUCTURE, model).prospects(np.arange(6))
@@ -49,6 +50,7 @@ def test_no_move_fits_better_than_its_bound(family, seed, count, aliased):
     st.sampled_from([25, 150]),
     st.booleans(),
 )
+@pytest.mark.slow
 def test_best_subsets_agree_with_brute_force(proved, family, seed, count, aliased):
     problem = problem_of(family, seed, count, aliased)
     models = [np.array(bits) for bits in product([False, True], repeat=6) if bits[2] and bits[5] <= min(bits[:2])]

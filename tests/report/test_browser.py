@@ -20,6 +20,8 @@ UNFOLD = "document.querySelectorAll('details').forEach(details => details.open =
 in_chromium = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 SAMPLE = pd.DataFrame({"name": ["b10", "=1+1", 'b2, "x"', "-1.5"], "value": [-2.123456789, 1200.5, None, 3e-9]})
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def pages(tmp_path_factory, tecator_analysis, hostile_table, longley_steps):

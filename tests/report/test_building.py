@@ -31,6 +31,7 @@ def shown(values, **options):
     return [row[0][0] for row in cells_of(Table(pd.DataFrame({"a": values}), "", **options)).rows]
 
 
+@pytest.mark.slow
 def test_importing_the_layer_loads_no_drawing_or_fitting_library():
     code = "import sys; from modelsel.report import csv_safe; print('pandas' in sys.modules); "
     code += "from modelsel.report import *; print({'matplotlib', 'statsmodels'} & set(sys.modules))"
@@ -45,6 +46,7 @@ def test_the_layer_reads_only_what_a_users_script_could_and_never_fits():
     assert not {name for name in names if re.fullmatch(r"_[a-z].*|memory|choose|run|fit", name)}
 
 
+@pytest.mark.slow
 def test_another_process_writes_the_same_bytes_without_pyplot_or_statsmodels(longley_steps):
     code = "import sys, modelsel as ms; result = ms.stepwise(ms.load_dataset('longley'), 'Employed'); result.plot(); "
     code += "sys.stdout.buffer.write(result.to_html().encode()); "
@@ -90,6 +92,7 @@ def test_a_plot_of_awkward_names_can_be_saved(hostile_table, tmp_path):
         assert "$x_{$" in [ax.get_xlabel(), *(label.get_text() for label in ax.get_yticklabels())]
 
 
+@pytest.mark.slow
 def test_results_of_one_table_share_a_data_section_and_others_get_their_own(longley_steps, mtcars, page_of):
     ridge = ms.ridge(ms.load_dataset("longley"), "Employed", folds=4)
     headings = page_of(longley_steps, ridge, ms.stepwise(mtcars, "mpg")).headings

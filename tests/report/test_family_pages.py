@@ -17,6 +17,7 @@ WORDS = {
 
 
 @pytest.mark.parametrize("family", WORDS)
+@pytest.mark.slow
 def test_every_methods_page_and_printout_speak_the_familys_language(family, cli):
     rng = np.random.default_rng(0)
     rows = pd.DataFrame({"dose": rng.normal(size=120), "site": rng.choice(["a", "b"], 120)})

@@ -13,6 +13,8 @@ from modelsel.phrases import figure
 
 METHODS = ["stepwise", "subset", "ridge", "lasso", "pls"]
 
+pytestmark = pytest.mark.slow
+
 
 def analysis(data, response, methods=METHODS, **options):
     options = {"jobs": 1, "folds": 4} | options

@@ -21,6 +21,8 @@ ENTER = """([names, rows]) => rows.map(values => {
     return [answers.flatMap(a => [a.prediction, a.lower, a.upper].map(Number)), status.textContent];
 })"""
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def tab(browser):

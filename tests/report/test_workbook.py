@@ -17,7 +17,7 @@ def test_every_table_has_a_sheet_with_numbers_as_numbers(longley_steps, tmp_path
     lasso = ms.lasso(ms.load_dataset("longley"), "Employed", folds=4)
     book = book_of(tmp_path, longley_steps, lasso)
     assert book.sheetnames[:4] == ["Notes", "stepwise", "stepwise coefficients", "lasso"]
-    assert len(book.sheetnames) == 1 + len(longley_steps.tables()) + len(lasso.tables())
+    assert len(book.sheetnames) == 1 + len(longley_steps.tables()) + len(lasso.tables()) + 2  # and their decisions
     header, *rows = book["lasso path"].values
     assert list(header) == ["lambda", *lasso.path.columns]
     assert np.array(rows) == pytest.approx(lasso.path.reset_index().to_numpy(), rel=1e-14)
@@ -48,6 +48,7 @@ def test_missing_values_are_empty_and_long_text_is_cut(tmp_path):
     assert rows == [(None, "x" * 32_767), (None, None), (1.5, "p, q")]
 
 
+@pytest.mark.slow
 def test_a_table_wider_than_excel_goes_on_over_another_sheet(tmp_path):
     book = book_of(tmp_path, Section("All", [Table(pd.DataFrame([range(16_390)]), "wide")]))
     first, second = (list(book[name].values)[1] for name in ("wide", "wide 2"))

@@ -17,7 +17,7 @@ import modelsel as ms
 from modelsel.estimators import StepwiseRegressor
 from modelsel.evaluation.candidates import METHODS
 from modelsel.methods.preparing import prepare
-from modelsel.options.shared import Options
+from modelsel.options import Options, Request
 from modelsel.study.candidate import Candidate
 from tests.methods.stated.cases import R, data_of, weighing
 from tests.support import frame, simulate, table
@@ -29,7 +29,7 @@ def test_every_methods_fit_reads_new_rows_by_name(name):
     formula = "y ~ x1 + x2 * kind + exp(x3) + x4"
     if name == "spectral":
         data, formula = table("tecator")[:60], "Fat"
-    result = Candidate(METHODS[name]).run(prepare(data, formula, Options(folds=3)))
+    result = Candidate(METHODS[name]).run(prepare(data, Request(formula, Options(folds=3))))
     new = data.iloc[[7, 1, 4], ::-1]
     for fit in (result.fit, pickle.loads(pickle.dumps(result)).fit):
         pd.testing.assert_series_equal(fit.predict(new), result.predict(new), check_names=False)

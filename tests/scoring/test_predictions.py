@@ -99,6 +99,7 @@ def test_each_doubtful_row_gets_its_note_and_the_others_none(cli):
     assert cli("predict", "m.json", "new.csv", "--interval", "95").status == 2
 
 
+@pytest.mark.slow
 def test_a_strange_spectrum_is_noted_although_each_channel_is_in_range():
     spectra = table("tecator")
     result, new = ms.ridge(spectra[:172], "Fat"), spectra[172:].drop(columns="Fat")

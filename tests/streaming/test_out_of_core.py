@@ -44,6 +44,7 @@ def cluster():
 
 @pytest.mark.xdist_group("cluster")
 @pytest.mark.parametrize("name", ANALYSES)
+@pytest.mark.slow
 def test_a_cluster_gives_the_in_memory_answer(cluster, data, name):
     analysis, options = ANALYSES[name]
     expected = analysis(data, "y", **options, **SAME_FOLDS)
@@ -55,6 +56,7 @@ def test_a_cluster_gives_the_in_memory_answer(cluster, data, name):
 
 
 @pytest.mark.xdist_group("cluster")
+@pytest.mark.slow
 def test_the_scheduler_flag(cluster, data, cli):
     data.to_parquet("rows.parquet", row_group_size=2000)
     arguments = ("stepwise", "rows.parquet", "-y", "y", "--fold-column", "fold", "--json")
@@ -66,6 +68,7 @@ def test_the_scheduler_flag(cluster, data, cli):
 
 
 @pytest.mark.xdist_group("cluster")
+@pytest.mark.slow
 def test_resamples_run_on_the_cluster(cluster, data):
     def both():
         small = data[:80].drop(columns=["fold", "w"])
@@ -82,6 +85,7 @@ def test_resamples_run_on_the_cluster(cluster, data):
 
 
 @pytest.mark.xdist_group("cluster")
+@pytest.mark.slow
 def test_the_answer_survives_a_killed_worker(cluster, data, tmp_path):
     marker, parent = str(tmp_path / "killed"), os.getpid()
 

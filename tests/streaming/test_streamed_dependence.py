@@ -82,6 +82,7 @@ def test_tuning_inside_a_fold_looks_only_at_the_past():
             assert inner.fold(number).train.summary.count == days[inner.test_index(number)].min()
 
 
+@pytest.mark.slow
 def test_a_yes_no_response_is_tuned_in_time_order_as_in_memory():
     data = frame(*simulate(0, 600, 3, noise=2)).assign(day=np.arange(600))
     data["y"] = data["y"] > data["y"].median()
@@ -131,6 +132,7 @@ def gappy():
     return data.assign(fold=np.arange(3000) % 5)
 
 
+@pytest.mark.slow
 def test_gaps_are_filled_as_in_memory(gappy, tmp_path):
     held, passed = (ms.ridge(rows, "y", fold_column="fold") for rows in (gappy, streamed(gappy)))
     assert passed.n == 3000

@@ -38,6 +38,7 @@ def small_sample(monkeypatch):
         (ms.adaptive_lasso, BINOMIAL | {"lambdas": [0.02, 0.001]}),
     ],
 )
+@pytest.mark.slow
 def test_streamed_paths_equal_those_in_memory(analysis, options):
     data = cases(3000)
     held, streamed = (analysis(rows, **options) for rows in (data, dd.from_pandas(data, npartitions=2)))
@@ -47,6 +48,7 @@ def test_streamed_paths_equal_those_in_memory(analysis, options):
 
 
 @pytest.mark.parametrize("options", [BINOMIAL, POISSON])
+@pytest.mark.slow
 def test_nested_errors_cover_all_the_rows(options):
     data = cases(1500)
     held, streamed = (
@@ -55,6 +57,7 @@ def test_nested_errors_cover_all_the_rows(options):
     np.testing.assert_allclose([*streamed.losses, streamed.baseline], [*held.losses, held.baseline], rtol=1e-6)
 
 
+@pytest.mark.slow
 def test_a_separated_path_ends_where_it_does_in_memory():
     data = cases(900).assign(ill=lambda rows: rows["a"] > 0)
     held, streamed = (ms.lasso(rows, **BINOMIAL) for rows in (data, dd.from_pandas(data, npartitions=1)))

@@ -43,6 +43,7 @@ def awkward_table(seed, kind):
 @pytest.mark.parametrize("kind", ["skewed", "zero-heavy", "separated", "counts", "wild"])
 @settings(max_examples=4)
 @given(seed=st.integers(0, 10**6))
+@pytest.mark.slow
 def test_no_fit_is_worse_than_the_intercept_and_no_prediction_absurd(kind, seed):
     data = awkward_table(seed, kind)
     found = ms.compare(data, "y", family="poisson" if kind == "counts" else "auto", **QUICK)
@@ -64,6 +65,7 @@ def test_a_logistic_additive_model_does_not_diverge(public, fold):
     assert ms.additive(data, "y").tuning_rmse < 0.41
 
 
+@pytest.mark.slow
 def test_a_wild_cell_is_named_and_decides_nothing():
     found = ms.compare(FIXTURES / "wild-cell.csv", "weight", methods="stepwise,lasso,additive")
     assert found.recommended != "mean"
@@ -85,10 +87,12 @@ def test_a_far_value_that_the_response_follows_is_kept():
     assert ms.stepwise(pd.DataFrame({"x": x, "y": 3 * x + np.sin(99 * x)}), "y").n == 61
 
 
+@pytest.mark.slow
 def test_three_huge_houses_do_not_ruin_a_log_model(public):
     assert wild(public, "ames", "lasso-log,additive-log")[["lasso-log", "additive-log"]].max() < 32_542
 
 
+@pytest.mark.slow
 def test_curves_stay_tame_on_few_rows_and_follow_large_colleges(public):
     assert wild(public, "yield", "additive")["additive"] < 1.25
     assert wild(public, "college", "additive-log")["additive-log"] < 1.05 * 866
@@ -108,6 +112,7 @@ def test_dead_channels_leave_a_calibration():
     assert ms.spectral(data, "ash", **QUICK).assessment.rmse < 1.05 * ms.ridge(data, "ash", **QUICK).assessment.rmse
 
 
+@pytest.mark.slow
 def test_one_strange_spectrum_costs_no_more_than_it_costs_ridge():
     data = ms.load_dataset("tecator").filter(regex="Channel|Fat")
     data.iloc[7, :100] += 0.4 * np.sin(np.arange(100) / 9)
@@ -115,6 +120,7 @@ def test_one_strange_spectrum_costs_no_more_than_it_costs_ridge():
     assert found["spectral"] <= found["ridge"]
 
 
+@pytest.mark.slow
 def test_an_effect_allows_for_a_control_that_curves():
     result = ms.effect(FIXTURES / "curve-confounds.csv", "score", of="hours")
     assert result.estimate == pytest.approx(0.48, abs=0.05)

@@ -47,6 +47,7 @@ def test_trend_and_season_are_candidates():
     np.testing.assert_allclose(ms.lasso(day_first, "sales").predict(day_first), alone.predict(data))
 
 
+@pytest.mark.slow
 def test_intervals_allow_for_the_horizon():
     assert np.mean([SIMULATED["after_a_walk"](np.random.default_rng(seed)) for seed in range(12)]) > 0.88
     ends = ms.ridge(table("counter"), "y").predict_interval(pd.DataFrame({"t": [241, 250, 300], "a": 0.0}))

@@ -6,14 +6,14 @@ import pytest
 
 import modelsel as ms
 from modelsel.methods.preparing import prepare
-from modelsel.options import Options
+from modelsel.options import Options, Request
 from tests.support import TESTS, codes, from_r, table
 
 SIMULATED = runpy.run_path(str(TESTS.parent / "benchmarks" / "groups.py"))
 
 
 def structure(data, response, **options):
-    study = prepare(data, response, Options(predicts=True, **options))
+    study = prepare(data, Request(response, Options(**options), predicts=True))
     return study.group_columns, study.time
 
 
@@ -36,7 +36,7 @@ def test_real_groups_are_found_under_any_name(package, name, response, label, ti
     data = from_r(package, name).rename(columns={label: "k"})
     data = data.sample(frac=1, random_state=0) if is_shuffled else data
     assert structure(data, response) == (["k"], time)
-    assert "k" not in prepare(data, response, Options()).design.encoder.inputs
+    assert "k" not in prepare(data, Request(response, Options())).design.encoder.inputs
     assert structure(data, response, group="none", time="none") == ([], None)
 
 
@@ -57,6 +57,7 @@ def test_independent_tables_and_designed_experiments_are_left_alone(package, nam
     assert structure(from_r(package, name), response) == ([], None)
 
 
+@pytest.mark.slow
 def test_a_concrete_mix_is_a_group(public):
     result = ms.additive(public / "suite" / "concrete.csv", "y", exclude="fold", folds=4)
     assert set(result.to_dict()["group_columns"]) == set(result.design.table) - {"age"}
@@ -75,6 +76,7 @@ def test_curves_do_not_memorise_groups_that_have_no_label(tmp_path):
     assert (fresh["upper"] - fresh["lower"]).min() > (known["upper"] - known["lower"]).max()
 
 
+@pytest.mark.slow
 def test_both_errors_and_both_intervals_hold():
     new, new_cover, known, known_cover = np.mean(
         [SIMULATED["two_errors"](np.random.default_rng(k)) for k in range(8)], axis=0
@@ -140,10 +142,12 @@ def test_an_effect_is_that_within_groups():
     assert "school_id" not in ms.effect(by_school, "score", of="hours").controls
 
 
+@pytest.mark.slow
 def test_tests_hold_their_level():
     assert np.mean([SIMULATED["rejections"](np.random.default_rng(k)) for k in range(25)], axis=0).max() <= 0.2
 
 
+@pytest.mark.slow
 def test_a_panel_is_assessed_in_time_order_with_its_groups_known():
     data = table("store-months")
     for options in ({}, {"time": "date"}, {"time": "date", "group": "store_id"}):

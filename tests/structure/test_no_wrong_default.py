@@ -16,6 +16,7 @@ from tests.support import RESPONSES, TESTS, codes, frame, from_r, simulate, tabl
 FIXTURES = TESTS / "fixtures"
 
 
+@pytest.mark.slow
 def test_large_claims_are_scored_and_named():
     claims = table("large-claims")
     result = ms.compare(claims, "cost")
@@ -65,6 +66,7 @@ def test_a_log_model_goes_on_rising_and_says_where_it_is_limited():
     assert not free.predict_interval(table("growth-new"))["note"].str.contains("limited").any()
 
 
+@pytest.mark.slow
 def test_a_log_model_does_not_blow_up_on_ames(public):
     found = ms.compare(public / "wild" / "ames.csv", "y", fold_column="fold", methods="lasso,lasso-log").assessments
     assert found["lasso-log"].score < 1.05 * found["lasso"].score
@@ -115,7 +117,9 @@ def test_the_table_and_the_assessment_use_the_same_predictions(analysis):
 def test_a_comparison_that_a_log_wins_has_one_scale():
     result = ms.compare(table("growth"), "y", methods="lasso-log", time="none")
     assert result.recommended == "lasso-log"
-    assert np.sqrt(np.mean((result.fitted - table("growth")["y"]) ** 2)) == pytest.approx(result.train_rmse)
+    assert np.sqrt(np.mean((result.predict(table("growth")) - table("growth")["y"]) ** 2)) == pytest.approx(
+        result.train_rmse
+    )
     assert np.isnan(result.tuning_rmse)
 
 
@@ -138,6 +142,7 @@ def _in_family(kind):
 @pytest.mark.parametrize("kind", ["gaussian", "binomial", "poisson", "negbin", *RESPONSES])
 @settings(max_examples=2)
 @given(scale=st.sampled_from([1e-3, 1000.0]))
+@pytest.mark.slow
 def test_weights_have_no_scale(kind, scale):
     data, asked = _in_family(kind)
     weights = np.random.default_rng(0).uniform(0.5, 3, len(data))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import modelsel as ms
 from modelsel.design.steps.filling import Fill
-from modelsel.report.sections.correlation import Conditioning
+from modelsel.report.sections.correlation import collinearity
 from tests.support import TESTS, frame, simulate, table
 
 
@@ -23,6 +23,7 @@ def ols(data, response="y", **options):
     return ms.stepwise(data, response, keep="*", missing="fill", **options)
 
 
+@pytest.mark.slow
 def test_a_table_with_no_complete_row_gets_a_report(cli, tmp_path):
     path = TESTS / "fixtures" / "no-complete-row.csv"
     found = cli("compare", path, "-y", "y", "--methods", "ols,lasso", "--json", "-o", "page.html").json
@@ -73,6 +74,7 @@ def test_a_gap_gets_the_regression_on_whichever_donors_are_known(seed):
         assert filled == pytest.approx(fit @ [1, *new.loc[0, known]])
 
 
+@pytest.mark.slow
 def test_gaps_in_spectra_cost_little():
     whole = table("tecator").drop_duplicates()
     gaps = (np.random.default_rng(0).random(whole.shape) < 0.02) & (whole.columns != "Fat")
@@ -113,6 +115,7 @@ def test_a_holdout_does_not_teach_the_filling():
     np.testing.assert_allclose(result.test.predicted, ols(data.drop(held)).predict(data.loc[held]))
 
 
+@pytest.mark.slow
 def test_a_saved_model_fills_new_rows_and_says_so(tmp_path):
     data = informative()
     result = ms.ridge(data, "y")
@@ -169,4 +172,4 @@ def test_an_indicator_that_only_some_fold_wanted_is_no_part_of_the_model():
     result = ms.fit(data, "y", missing="fill", folds=3)
     assert result.study.design.encoder.fill.indicators == {"a": False}
     assert result.selected == ["a", "b"]
-    assert "little collinearity" in Conditioning.of(result.study).sentence
+    assert "little collinearity" in collinearity(result.summary.data.conditioning)

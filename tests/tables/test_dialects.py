@@ -147,6 +147,7 @@ def tables(draw):
     preamble=st.sampled_from([[], ["Trial results, as measured", ""], ["# made by hand", "#"]]),
     missing=st.sampled_from(["NA", "NaN", "?", "#N/A", ""]),
 )
+@pytest.mark.slow
 def test_random_tables_in_random_dialects(
     tmp_path_factory, table, sep, decimal, line_end, encoding, quoting, preamble, missing
 ):

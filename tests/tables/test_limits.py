@@ -38,6 +38,7 @@ def with_stray_cell(path, cell):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on the address space")
+@pytest.mark.slow
 def test_large_files_are_refused_under_a_memory_cap(write, workbook, tmp_path):
     with write("x,y\n1,2\n", "long.csv").open("ab") as long:
         long.truncate(400_000_000)

@@ -151,6 +151,7 @@ CELLS = [
 
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(cells=st.sampled_from(CELLS), sep=st.sampled_from(",;\t|"), data=st.data())
+@pytest.mark.slow
 def test_any_rows_are_read_alone_as_they_were_together(tmp_path_factory, cells, sep, data):
     def file(rows):
         path = tmp_path_factory.getbasetemp() / "rows.csv"

@@ -80,8 +80,12 @@ class Shape(NamedTuple):
 
 
 class AdditiveResult(Result[AdditiveChoice]):
+    """An effect for each predictor and each chosen pair."""
+
     section = "additive"
-    (correlation,) = from_choice("correlation")
+    correlation = from_choice(
+        "correlation", "Of the errors within a group or a run of time, if the smoothing allowed for that."
+    )
 
     @property
     def headline(self) -> str:
@@ -164,7 +168,7 @@ class AdditiveResult(Result[AdditiveChoice]):
     def _name(self, effect: Effect) -> str:
         name = ":".join(self._names[member] for member in effect.members)
         name = self._names[effect.terms[0]] if len(effect.members) == 2 and name in self._names else name
-        return f"{name} ({self.family.levels[effect.output]})" if self.family.eta_shape else name
+        return self.family.of_output(name, effect.output)
 
     def _slopes(self, effect: Effect) -> Floats:
         return self.slopes.reshape(len(self.slopes), -1)[:, effect.output]

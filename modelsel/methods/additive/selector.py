@@ -75,16 +75,15 @@ class Additive(Selector):
             working = replace(working, have_intercepts=rows.has_group_intercepts)
             return fit_additive(predictors_of(design), working, None if isinstance(self.pairs, str) else self.pairs)
 
-        if design.family.eta_shape:
-            fits = _class_by_class(fitted, outcomes, len(design.family.levels))
+        if (outputs := design.family.outputs) > 1:
+            fits = _class_by_class(fitted, outcomes, outputs)
         else:
             fit, working = fitted(outcomes, design.family)
             fits = [(on_all_rows(rows, fit, working) if rows.is_sample else fit, working)]
         choice = _choice(rows, fits)
-        own = choice.rows
-        if rows.is_sample:
-            return replace(choice, tuning_loss=design.family.mean_losses(own.whole, choice.linear.models)[0])
-        return replace(choice, tuning_loss=choice.mean_loss(own.design, rows.index))
+        own = choice.rows.design
+        loss = choice.rows.mean_loss(rows.index, choice.linear, own, choice.predict(own, rows.index))
+        return replace(choice, tuning_loss=loss)
 
 
 def _class_by_class(
@@ -130,7 +129,7 @@ def _choice(rows: Rows, fits: list[tuple[AdditiveFit, Working]]) -> AdditiveChoi
     used, family = {member for effect in effects for member in effect.members}, rows.design.family
     expanded, (fit, working) = replace(rows, design=rows.design.expanded_by(encoder), base=None), fits[0]
     intercepts = np.array([fit.intercept for fit, _ in fits])
-    linear = Linear(family, intercepts, slopes) if family.eta_shape else Linear(family, fit.intercept, slopes[:, 0])
+    linear = Linear(family, *family.from_outputs(intercepts, slopes))
     return AdditiveChoice(
         rows=expanded,
         predictor=linear.anchored(expanded),

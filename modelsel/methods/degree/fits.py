@@ -46,8 +46,8 @@ def row_errors(design: Design, models: Coefficients) -> Floats:
 def leave_one_out(rows: Rows, fits: list[Estimate], models: Coefficients) -> tuple[Floats, Floats] | None:
     """Each fold's squared error and weight from residual/(1 − leverage), if every fold is one row or its copies."""
     design, labels, summary, folds = rows.design, rows.folds.labels[0], rows.summary, rows.folds
-    are_single = not folds.ordered and folds.repeats <= 1 and 4 * folds.count >= len(labels)
-    if not design.family.is_quadratic or rows.is_sample or not are_single:
+    are_single = not folds.ordered and folds.repeats <= 1 and 4 * folds.count >= rows.count
+    if not design.family.is_quadratic or not are_single:
         return None
     x, y = design.x[rows.index], design.target[rows.index]
     first = np.unique(labels, return_index=True)[1]

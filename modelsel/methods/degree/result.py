@@ -32,11 +32,17 @@ class DegreeChoice(Choice):
 
 
 class DegreeResult(Result[DegreeChoice]):
+    """A polynomial of each degree, and the one that was chosen."""
+
     section = "degree"
-    curve, degrees, chosen, validation = from_choice("curve", "degrees", "chosen", "validation")
+    curve = from_choice("curve", "The tuning error of each model.")
+    degrees = from_choice("degrees", "The degrees that were tried.")
+    chosen = from_choice("chosen", "The chosen model's place among them.")
+    validation = from_choice("validation", "The rows that chose the degree, if any did.")
 
     @property
     def degree(self) -> int:
+        """The chosen degree."""
         return self.choice.degrees[self.choice.chosen]
 
     @property
@@ -59,7 +65,7 @@ class DegreeResult(Result[DegreeChoice]):
     def headline(self) -> str:
         rule = "cross-validated" if self.choice.validation is None else "validation"
         adjusted = f", adjusted for {listed(self.adjusted_for)}," if self.adjusted_for else ""
-        scale = self.family.scale and f" for the {self.family.scale}"
+        scale = self.family.words.for_the_scale
         shape = {0: " (no trend)", 1: f" (a straight line{scale})"}.get(self.degree, "")
         opening = f"Degree {self.degree}{shape} in {self.swept}{adjusted}"
         if len(self.choice.degrees) == 1:
@@ -100,16 +106,13 @@ class DegreeResult(Result[DegreeChoice]):
     @property
     def _usual_offset(self) -> float:
         design = self.study.design
-        return float(design.outcomes().offset.mean()) if design.family.scale else 0.0
+        return design.family.usual_offset(design.outcomes().offset)
 
     def points(self, design: Design) -> tuple[Floats, Floats]:
         """The study's training or held-out rows as (x, y), with y, unless yes/no, moved to the other columns' means."""
         others = design.x.shape[1] - 1
         shift = (design.x[:, 1:] - self.choice.rows.summary.mean[:others]) @ self.choice.slopes[:others]
-        if design.family.link_name == "log":
-            exposure = 0.0 if design.offset is None else design.offset - self._usual_offset
-            return design.x[:, 0], design.y / design.family.mean(shift + exposure)
-        return design.x[:, 0], design.y if design.family.scale else design.target - shift
+        return design.x[:, 0], design.family.moved(design.y, shift, design.outcomes().offset - self._usual_offset)
 
     @cached_property
     def _all_rows(self) -> RowSummary:

@@ -15,7 +15,7 @@ from modelsel.methods.degree.fits import leave_one_out, nested_fits, polynomial_
 from modelsel.methods.degree.result import DegreeChoice, DegreeResult
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats
-from modelsel.options import Options, as_list, is_number, option, require_whole
+from modelsel.options import Options, Request, as_list, is_number, option, require_whole
 from modelsel.phrases import listed
 from modelsel.resampling import Fold, Rows
 from modelsel.study import Candidate, Curve, Selector, Study, estimate_fields, mean_deviances
@@ -52,13 +52,22 @@ class DegreeSweep(Selector):
     """
 
     degrees: tuple[int, ...] | None = option(
-        None, "A range, a list or one. Default: 0-8, as far as the rows allow.", "1-6", parse=_parse_degrees
+        None,
+        "A range, a list or one. Default: 0-8, as far as the rows allow.",
+        "1-6",
+        parse=_parse_degrees,
+        accepts="str | int | Sequence[int] | None",
     )
     sigma2: str | float | None = option(
         None, "Add the AIC with this fixed variance, or with RSS/n of that fit.", "VALUE|linear|largest"
     )
     adjust: tuple[str, ...] | None = option(
-        None, "Predictors to adjust for.", "COLUMNS", repeats=True, parse=lambda names: tuple(as_list(names))
+        None,
+        "Predictors to adjust for.",
+        "COLUMNS",
+        repeats=True,
+        parse=lambda names: tuple(as_list(names)),
+        accepts="str | Sequence[str] | None",
     )
     pick: str | None = option(
         None,
@@ -82,17 +91,17 @@ class DegreeSweep(Selector):
         if self.sigma2 not in (None, "linear", "largest") and not is_positive:
             raise InputError(f"--sigma2 must be a positive number, linear or largest; not {self.sigma2!r}.")
 
-    def settle(self, response: Any, options: Options) -> tuple[Any, Options]:
+    def request(self, response: Any, options: Options) -> Request:
         if self.adjust is None:
-            return response, options
+            return super().request(response, options)
         if not as_list(options.predictors):
             raise InputError("--adjust needs -x, to say which predictor to sweep.")
-        return response, replace(options, predictors=[*as_list(options.predictors), *self.adjust])
+        return super().request(response, replace(options, predictors=[*as_list(options.predictors), *self.adjust]))
 
     def run(self, study: Study) -> Any:
         is_ordered = bool(as_list(study.options.predictors)) or study.response is None or "~" in study.response
-        if self.sigma2 is not None and not isinstance(study.design.family, Gaussian):
-            raise InputError(f"--sigma2 is for the gaussian family, and this response is {study.design.family.name}.")
+        if self.sigma2 is not None:
+            study.design.family.require_gaussian("--sigma2")
         _require_one_to_sweep(study, is_ordered)
         _require_support(study, max(self.degrees or (1,)))
         return Selector.run(replace(self, adjust=None, validation=study.holdout), study)

@@ -18,11 +18,9 @@ from modelsel.study import Curve, mean_deviances
 
 def search_as_glmnet(rows: Rows, penalty: Penalty, given: Floats | None) -> tuple[LambdaSearch, int, Floats]:
     """The search, the passes that the whole data's path took, and the last λ of each fold's own grid."""
-    if not isinstance(rows.design.family, Gaussian):
-        raise InputError(
-            f"--solver glmnet covers the gaussian family, and this response is {rows.design.family.name}. The exact "
-            "solver gives what glmnet does at a tight threshold."
-        )
+    rows.design.family.require_gaussian(
+        "--solver glmnet", " The exact solver gives what glmnet does at a tight threshold."
+    )
     if len(penalty.unpenalised) or not rows.summary.has_intercept:
         raise InputError("--solver glmnet covers models with an intercept and without --keep. Use the exact solver.")
 

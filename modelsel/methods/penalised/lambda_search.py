@@ -110,8 +110,7 @@ def search_lambdas(paths: Paths, given: Floats | None) -> LambdaSearch:
         if len((search := progress.cross_validate()).lambdas) < len(given):
             raise _out_of_reach(given[len(search.lambdas)])
         return search
-    # Streamed data pays by the pass, so it takes the whole path at once.
-    stops_early = paths.looks_ahead and not rows.is_sample
+    stops_early = paths.looks_ahead
     exhaustive = (rows.width <= WHOLE_PATH_COLUMNS or not paths.penalty.l1_ratio) and not stops_early
     if paths.spans_whole_path:
         complete = progress.solve(len(progress.grid))

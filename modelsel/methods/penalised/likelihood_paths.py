@@ -28,10 +28,12 @@ class LikelihoodPaths(Paths):
     def __init__(self, rows: Rows, penalty: Penalty, likelihood: Family) -> None:
         super().__init__(rows, penalty)
         self.likelihood, count = likelihood, len(rows.index)
-        self.looks_ahead = rows.is_tall
+        is_streamed = rows.is_sample
+        # A stream pays by the pass, so it takes the whole path at once.
+        self.looks_ahead = rows.is_tall and not is_streamed
         is_tall = count >= max(SWEPT_ROWS_PER_COLUMN * rows.width, SWEPT_CELLS / rows.width)
         share_rows = rows.folds.is_partition and rows.folds.blocks <= MOST_NESTED_FOLDS and not rows.design.learns
-        self.is_swept = rows.is_sample or (is_tall and share_rows)
+        self.is_swept = is_streamed or (is_tall and share_rows)
         self._costs: dict[int | None, Floats] = {}
         self._starts: dict[int | None, Floats] = {}
         # Passes start each fold from the fits to all the rows: by λ, and under None the adaptive LASSO's pilot.

@@ -14,7 +14,7 @@ from modelsel.methods.penalised.lambda_search import LambdaSearch, search_lambda
 from modelsel.methods.penalised.least_squares_paths import LeastSquaresPaths
 from modelsel.methods.penalised.penalty import Penalty
 from modelsel.notes import Note
-from modelsel.numerics.arrays import Floats
+from modelsel.numerics.arrays import LARGEST, Floats
 from modelsel.numerics.linear.summary import Coefficients
 from modelsel.options import option
 from modelsel.phrases import figure
@@ -54,10 +54,16 @@ class PenalisedChoice(Choice):
 
 
 class PenalisedResult(Result[PenalisedChoice]):
+    """A path of penalised models, and the λ that cross-validation chose."""
+
     selector: "Penalised"
     section = "penalised"
-    curve, models, chosen, gamma = from_choice("curve", "models", "chosen", "gamma")
-    lambdas, freedom = from_choice("search.lambdas", "search.degrees_of_freedom")
+    curve = from_choice("curve", "The tuning error of each model.")
+    models = from_choice("models", "The coefficients of each model.")
+    chosen = from_choice("chosen", "The chosen model's place among them.")
+    gamma = from_choice("gamma", "The share of the penalty that a relaxed fit keeps.")
+    lambdas = from_choice("search.lambdas", "The λs, falling.")
+    freedom = from_choice("search.degrees_of_freedom", "The effective degrees of freedom at each λ, for ridge.")
 
     @property
     def lambda_(self) -> float:
@@ -66,6 +72,7 @@ class PenalisedResult(Result[PenalisedChoice]):
 
     @property
     def lambda_min(self) -> float:
+        """The λ with the least tuning error."""
         return float(self.lambdas[self.choice.curve.lowest])
 
     @property
@@ -153,7 +160,7 @@ def _descending(lambdas: ArrayLike) -> tuple[float, ...]:
         values = np.unique(np.asarray(lambdas, dtype=np.float64))[::-1]
     except (TypeError, ValueError):
         values = np.array([])
-    if not 0 < len(values) <= MOST_LAMBDAS or not np.all((values >= 0) & (values < 1e150)):
+    if not 0 < len(values) <= MOST_LAMBDAS or not np.all((values >= 0) & (values < LARGEST)):
         raise InputError(f"--lambdas must be from 1 to {MOST_LAMBDAS:,} finite numbers, none of them negative.")
     return tuple(values.tolist())
 
@@ -161,7 +168,11 @@ def _descending(lambdas: ArrayLike) -> tuple[float, ...]:
 @dataclass(frozen=True)
 class Penalised(Selector):
     lambdas: tuple[float, ...] | None = option(
-        None, "Solve these. Default: a grid that grows until it no longer decides.", "1,2,3", parse=_descending
+        None,
+        "Solve these. Default: a grid that grows until it no longer decides.",
+        "1,2,3",
+        parse=_descending,
+        accepts="str | float | ArrayLike | None",
     )
     pick: str = pick_option()
     scale: str = option(

@@ -29,10 +29,6 @@ class InGlmnet(Penalised):
         return not self.as_glmnet
 
     @property
-    def takes_rows_as_given(self) -> bool:
-        return self.as_glmnet
-
-    @property
     def holds_to_range(self) -> bool:  # type: ignore[override]
         return not self.as_glmnet
 

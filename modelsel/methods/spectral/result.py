@@ -36,12 +36,17 @@ class SpectralChoice(Choice):
 
 
 class SpectralResult(Result[SpectralChoice]):
+    """A calibration on spectra, with the form that was chosen."""
+
     section = "spectral"
-    channels, by_folds, components = from_choice("channels", "by_folds", "best.components")
+    channels = from_choice("channels", "The spectrum's columns.")
+    by_folds = from_choice("by_folds", "Whether it was tuned on the folds, and not by leaving out each row.")
+    components = from_choice("best.components", "How many components the model has.")
     checks = property(figures_of_merit)
 
     @property
     def quadratic(self) -> bool:
+        """Whether it has the components' squares and products."""
         return bool(self.choice.best.form.curvature)
 
     @property

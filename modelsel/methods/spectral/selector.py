@@ -102,7 +102,7 @@ def _obstacle(rows: Rows) -> str | None:
     channels = find_channels(encoder)
     assert channels is not None
     others = encoder.restricted_to(~structure.marking(channels.terms))
-    if rows.is_sample:
+    if not rows.can_serve(()):
         return "as it needs the rows in memory"
     if len(rows.index) - len(structure.columns_in(structure.kept)) < FEWEST_ROWS:
         return f"as it needs {FEWEST_ROWS} rows, and one more for each kept column"

@@ -19,7 +19,7 @@ from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.linear.least_squares import least_squares
 from modelsel.numerics.linear.summary import RowSummary
-from modelsel.options import Options, as_list, option
+from modelsel.options import Options, Request, as_list, option
 from modelsel.phrases import counted, figure, listed
 from modelsel.resampling import Rows
 from modelsel.results import KINDS, Excerpt, Result, StandardErrors, provenance
@@ -44,14 +44,20 @@ class EffectChoice(Choice):
     curved: list[int]
 
 
-def _of_the_estimate(name: str) -> Any:
-    return property(lambda self: float(self.table[name][1]))
+def _of_the_estimate(name: str, doc: str) -> Any:
+    return property(lambda self: float(self.table[name][1]), doc=doc)
 
 
 class EffectResult(Result[EffectChoice]):
+    """One coefficient with its interval, and the controls that were chosen for it."""
+
     selector: "DoubleSelection"
     section = "effect"
-    estimate, se, low, high, p = map(_of_the_estimate, FIGURES)
+    estimate = _of_the_estimate("estimate", "The treatment's coefficient, with the chosen controls held fixed.")
+    se = _of_the_estimate("se", "Its standard error.")
+    low = _of_the_estimate("low", "The lower end of its 95% interval.")
+    high = _of_the_estimate("high", "The upper end of its 95% interval.")
+    p = _of_the_estimate("p", "Its p-value.")
 
     @cached_property
     def standard_errors(self) -> StandardErrors:
@@ -63,6 +69,7 @@ class EffectResult(Result[EffectChoice]):
 
     @property
     def controls(self) -> list[str]:
+        """The chosen controls."""
         return [name for name in self.selected if name != self.treatment]
 
     @cached_property
@@ -108,13 +115,13 @@ class EffectResult(Result[EffectChoice]):
     def headline(self) -> str:
         family, count = self.study.design.family, len(self.controls)
         held = f"With {counted(count, 'chosen control')} held fixed" if count else "With no control chosen"
-        if not family.ratio:
+        if not family.words.ratio:
             change = f"{self.response} is {figure(abs(self.estimate))} {'lower' if self.estimate < 0 else 'higher'}"
             interval = f"for the change, {figure(self.low)} to {figure(self.high)}"
-        else:
-            ratio, low, high = (figure(np.exp(min(value, 700))) for value in (self.estimate, self.low, self.high))
-            change, interval = f"the {family.subject(self.response)} {ratio} times as high", f"{low} to {high}"
-        return f"{held}, {change} {self._contrast('as' if family.ratio else 'than')} (95% interval {interval})."
+            return f"{held}, {change} {self._contrast('than')} (95% interval {interval})."
+        ratio, low, high = (figure(np.exp(min(value, 700))) for value in (self.estimate, self.low, self.high))
+        change = f"the {family.subject(self.response)} {ratio} times as high"
+        return f"{held}, {change} {self._contrast('as')} (95% interval {low} to {high})."
 
     @property
     def verdict(self) -> str:
@@ -207,7 +214,7 @@ class DoubleSelection(Selector):
             return estimate_fields(rows, np.flatnonzero(model).tolist())
 
         weights = design.outcomes().weights
-        exposures = np.exp(design.offset) if design.family.link_name == "log" and design.offset is not None else 1.0
+        exposures = 1.0 if design.exposure is None else design.exposure
         for_outcome = picked(design.target / exposures, weights * exposures, lasso.OUTCOME_SLACK)
         if not design.family.is_quadratic:
             # Belloni, Chernozhukov and Wei (2016): a control matters as it predicts the treatment where rows inform.
@@ -299,14 +306,16 @@ class Effect(Analysis):
     name = "effect"
     aims_at_prediction = False
 
-    def settle(self, response: Any, options: Options) -> tuple[Any, Options]:
+    def request(self, response: Any, options: Options) -> Request:
         if not isinstance(self.of, str):
             raise InputError("Name the treatment with --of.")
         if options.test is not None or options.train_fraction is not None:
             flag = "--test" if options.train_fraction is None else "--train-fraction"
             raise InputError(f"{flag} holds rows out to judge predictions, and effect makes none. Leave it out.")
         predictors = list(dict.fromkeys([self.of, *as_list(options.predictors)])) if options.predictors else None
-        return response, for_inference(replace(options, predictors=predictors), self.name)
+        return replace(
+            for_inference(response, replace(options, predictors=predictors), self.name), chooses_controls=True
+        )
 
     def run(self, study: Study) -> EffectResult:
         result: EffectResult = DoubleSelection(self).run(study)

@@ -1,6 +1,6 @@
 """One model, fixed in advance, with standard errors and tests that therefore hold."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,7 @@ from modelsel.methods.baselines import FullModel
 from modelsel.methods.stated.hypotheses import name_of_test, term_tests, variance_inflation
 from modelsel.methods.stated.mixed import with_random_intercepts
 from modelsel.notes import Note
-from modelsel.options import Options, option
+from modelsel.options import Options, Request, option
 from modelsel.phrases import counted, figure, listed
 from modelsel.resampling import Rows
 from modelsel.results import KINDS, LEVEL, Excerpt, Result, StandardErrors, from_choice
@@ -23,16 +23,18 @@ from modelsel.study import Choice, Study
 MOST_PRINTED_ROWS = 60
 
 
-def for_inference(options: Options, name: str) -> Options:
+def for_inference(response: Any, options: Options, name: str) -> Request:
     if options.preprocess == "auto":
         raise InputError(f"--preprocess auto would choose on the rows that {name} then tests on. Name the steps.")
-    return replace(options, row_by_row=name)
+    return Request(response, options, holds_to_range=False, row_by_row=name)
 
 
 class FitResult(Result[Choice]):
+    """A stated model, with its `inference`, tests and criteria."""
+
     selector: "Fit"
     section = "fit"
-    (loglik,) = from_choice("estimate.log_likelihood")
+    loglik = from_choice("estimate.log_likelihood", "The log-likelihood, as R's logLik().")
 
     @property
     def df(self) -> int:
@@ -55,11 +57,9 @@ class FitResult(Result[Choice]):
         """Each coefficient's `estimate`, `se`, 95% interval from `low` to `high`, and `p`. Outside the gaussian family
         the `ratio` and its interval follow."""
         table = self._unless_perfect(self.standard_errors.table)
-        ratios = {"ratio": "estimate", "ratio_low": "low", "ratio_high": "high"} if self.family.ratio else {}
         is_cut = is_constant(self, table["term"]) & (table["term"] != INTERCEPT)
-        return table.assign(
-            **{name: np.exp(table[source].clip(upper=700).mask(is_cut)) for name, source in ratios.items()}
-        )
+        logs = {"ratio": table["estimate"], "ratio_low": table["low"], "ratio_high": table["high"]}
+        return table.assign(**self.family.ratios({name: values.mask(is_cut) for name, values in logs.items()}))
 
     @cached_property
     def anova(self) -> pd.DataFrame:
@@ -75,6 +75,7 @@ class FitResult(Result[Choice]):
 
     @cached_property
     def vif(self) -> pd.DataFrame:
+        """Each term's variance inflation."""
         return variance_inflation(self.standard_errors)
 
     @property
@@ -83,15 +84,18 @@ class FitResult(Result[Choice]):
 
     @property
     def aic(self) -> float:
+        """As R's AIC()."""
         return 2 * self.df - 2 * self.loglik
 
     @property
     def aicc(self) -> float:
+        """The AIC, corrected for few rows."""
         spare = self._sample_size - self.df - 1
         return self.aic + 2 * self.df * (self.df + 1) / spare if spare > 0 else np.nan
 
     @property
     def bic(self) -> float:
+        """As R's BIC()."""
         return float(np.log(self._sample_size) * self.df - 2 * self.loglik)
 
     @property
@@ -192,15 +196,14 @@ class Fit(FullModel):
     title = "Stated model"
     result_type = FitResult
     aims_at_prediction = False
-    takes_rows_as_given = True
     holds_to_range = shrinks_groups = False  # so that it predicts as R does
 
     def choose(self, rows: Rows) -> Choice:
         choice = super().choose(rows)
         return with_random_intercepts(choice) if rows.design.encoder.random else choice
 
-    def settle(self, response: Any, options: Options) -> tuple[Any, Options]:
-        return response, for_inference(options, self.name)
+    def request(self, response: Any, options: Options) -> Request:
+        return for_inference(response, options, self.name)
 
     def left_out(self, study: Study) -> str | None:
         return ""

@@ -20,7 +20,7 @@ INSIDE = 1e-6
 
 def name_of_test(errors: StandardErrors) -> str:
     if errors.kind == "classic":
-        return "F" if errors.choice.distribution.has_dispersion else "likelihood-ratio χ²"
+        return errors.choice.distribution.words.test
     return "Wald χ²" if np.isinf(errors.covariance.df) else "Wald F"
 
 

@@ -17,12 +17,7 @@ from modelsel.study import Choice, estimate_fields
 def with_random_intercepts(plain: Choice) -> Choice:
     """The coefficients and variances are REML's. The likelihood is the full one, which can compare fixed parts."""
     rows, fit, design = plain.rows, cast(Estimate, plain.estimate), plain.rows.design
-    if design.family.scale:
-        raise InputError(
-            f"(1 | g) is for the gaussian family, and this response is {design.family.name}. With --group in its "
-            "place, "
-            "fit gives clustered errors, and the methods that predict give each group an intercept."
-        )
+    design.family.require_gaussian("(1 | g)")
     index, groups, summary = rows.index, np.asarray(rows.dependence.groups), rows.summary
     if not 1 < groups.max() + 1 < len(index) or design.keys is None:
         raise InputError(f"(1 | {design.encoder.random}) needs two or more groups, and fewer groups than rows.")

@@ -7,9 +7,9 @@ import numpy as np
 from modelsel.numerics.additive.blocks import MOST_LEVELS, Predictor
 from modelsel.numerics.additive.working import Working
 from modelsel.numerics.checks.screening import standard_scores
+from modelsel.numerics.sampling import ROWS_FOR_A_RANKING
 
 MOST_TERMS, MOST_COLUMNS = 100, 1200
-PROBED_ROWS = 3000
 
 
 def promising(predictors: Sequence[Predictor], working: Working) -> list[Predictor]:
@@ -19,7 +19,7 @@ def promising(predictors: Sequence[Predictor], working: Working) -> list[Predict
     sizes = np.minimum(widths, MOST_LEVELS)
     if len(predictors) <= MOST_TERMS and sizes.sum() <= MOST_COLUMNS:
         return list(predictors)
-    rows = slice(None, None, len(working.table) // PROBED_ROWS + 1)
+    rows = slice(None, None, len(working.table) // ROWS_FOR_A_RANKING + 1)
     x, left = standard_scores(working.table.x[working.table.index[rows]]), working.residuals[rows]
     left = standard_scores(left[:, None])[:, 0]
     alone, bends = (left @ x) ** 2 / len(x), (left @ standard_scores(np.minimum(x**2, 9))) ** 2 / len(x)

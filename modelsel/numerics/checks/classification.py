@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from modelsel.numerics.arrays import Floats, Indices
+from modelsel.numerics.arrays import Z_95, Floats, Indices
 
 
 def roc_curve(y: Floats, probability: Floats, weights: Floats) -> tuple[Floats, Floats]:
@@ -30,7 +30,7 @@ def auc_interval(
     false, true = ((curve[1:] + curve[:-1])[places] / 2 for curve in roc_curve(y, probability, weights))
     pooled, events, others = area_under_roc(y, probability, weights), weights * y, weights * (1 - y)
     moves = events * (1 - false - pooled) / events.sum() + others * (true - pooled) / others.sum()
-    margin = 1.96 * np.linalg.norm(np.bincount(clusters, moves)) / max(area * (1 - area), 1e-12)
+    margin = Z_95 * np.linalg.norm(np.bincount(clusters, moves)) / max(area * (1 - area), 1e-12)
     return float(expit(logit(area) - margin)), float(expit(logit(area) + margin))
 
 
@@ -52,6 +52,6 @@ def calibration_bins(y: Floats, probability: Floats, weights: Floats, bins: int)
     groups = np.unique(np.searchsorted(edges, probability), return_inverse=True)[1]
     total = np.bincount(groups, weights)
     predicted, observed = (np.bincount(groups, weights * each) / total for each in (probability, y))
-    pull = 1.96**2 * np.bincount(groups, weights**2) / total**2
+    pull = Z_95**2 * np.bincount(groups, weights**2) / total**2
     centre, half = observed + pull / 2, np.sqrt(pull * observed * (1 - observed) + pull**2 / 4)
     return np.column_stack([predicted, observed, (centre - half) / (1 + pull), (centre + half) / (1 + pull)])

@@ -6,12 +6,12 @@ import numpy as np
 
 from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.numerics.checks.screening import rough_residuals, standard_scores
+from modelsel.numerics.sampling import ROWS_FOR_DONORS
 
 DONORS = 3
 FEWEST_ROWS = 20
 FEWEST_GAPS = 5
 LEAST_CORRELATION = 0.3
-PROBED_ROWS = 2000
 MOST_NEIGHBOURS = 128
 # Donor j is known in pattern b if bit j of b is set.
 _PATTERNS = (np.arange(2**DONORS)[:, None] >> np.arange(DONORS)) & 1
@@ -22,7 +22,7 @@ def donor_regressions(x: Floats) -> Iterator[tuple[int, Indices, Floats]]:
 
     A wide table is searched in runs of adjacent columns, so that the work grows only in step with its width.
     """
-    x, width = x[:: len(x) // PROBED_ROWS + 1], x.shape[1]
+    x, width = x[:: len(x) // ROWS_FOR_DONORS + 1], x.shape[1]
     for run in np.array_split(np.arange(width), width // MOST_NEIGHBOURS + 1) if width > 1 else ():
         donors, used = _best_donors(x[:, run])
         if len(targets := np.flatnonzero(used[:, 0])):

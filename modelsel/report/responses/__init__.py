@@ -15,8 +15,8 @@ class Response(Protocol):
     def sentence(self, result: Result[Any]) -> str:
         """How well it predicts, for the first screen."""
 
-    def in_brief(self, result: Result[Any], found: Assessment) -> str:
-        """The same of any assessment, as a clause."""
+    def in_brief(self, result: Result[Any], known: Assessment) -> str:
+        """The same for a new row of a known group, as a clause."""
 
     def figures(self, result: Result[Any]) -> list[Block]:
         """The same in a few figures."""
@@ -31,7 +31,9 @@ class Response(Protocol):
 def response_of(result: Result[Any]) -> Response:
     """With an exposure it is told in rates, though the checks stay its family's."""
     own = import_module(f"{__name__}.{result.family.section}")
-    return cast(Response, own if result.study.design.exposure is None else SimpleNamespace(**vars(own) | vars(rates)))
+    return cast(
+        Response, own if result.summary.modelled.sample.exposure is None else SimpleNamespace(**vars(own) | vars(rates))
+    )
 
 
 def unseen_rows(result: Result[Any]) -> list[Chart]:
@@ -39,5 +41,5 @@ def unseen_rows(result: Result[Any]) -> list[Chart]:
     found = result.assessment
     if found.failures or not len(found.observed):
         return []
-    is_series = result.study.is_ordered and found.nested and result.family.interval_scale
+    is_series = result.summary.modelled.is_ordered and found.nested and "typical_error" in result.summary.figures
     return [against_time(result) if is_series else response_of(result).picture(result)]

@@ -89,7 +89,7 @@ def picture(result: Result[Any]) -> Chart:
 
 
 def checks(result: Result[Any]) -> list[Block]:
-    found, groups = result.assessment, result.study.original.dependence.groups
+    found, groups = result.assessment, result.summary.data.groups
     if found.failures or not np.isfinite(found.auc):
         return []
     rows = found.observed, found.predicted, found.weights
@@ -135,7 +135,7 @@ def _by_threshold(result: Result[Any]) -> list[Block]:
         f"Sensitivity is the share of {event} that is found, and specificity that of the other class. A predictive "
         "value "
         "is the share of such calls that are right. The rows were unseen. --threshold sets the one that is "
-        f"saved.{sample_remark(result.study)}"
+        f"saved.{sample_remark(result.summary.modelled)}"
     )
     chosen = thresholds.index(_threshold(result))
     table = Table(
@@ -168,7 +168,7 @@ def _roc(result: Result[Any]) -> Chart:
     )
     stops = np.array([(others := _cells(found, at)[0])[1] / others.sum() for at in _thresholds(result)])
     alt = f"ROC curve, with an area of about {found.auc:.2f} beneath it."
-    return Panel(draw).chart("ROC curve", caption + sample_remark(result.study), alt, HEIGHT, stops)
+    return Panel(draw).chart("ROC curve", caption + sample_remark(result.summary.modelled), alt, HEIGHT, stops)
 
 
 def _calibration(result: Result[Any]) -> Chart:
@@ -185,7 +185,7 @@ def _calibration(result: Result[Any]) -> Chart:
 
     caption = "Unseen rows, grouped by their prediction, with 95% intervals. True probabilities lie on the diagonal."
     alt = f"Observed share against predicted probability, in {len(predicted)} groups of rows."
-    return Panel(draw).chart("Calibration curve", caption + sample_remark(result.study), alt, HEIGHT)
+    return Panel(draw).chart("Calibration curve", caption + sample_remark(result.summary.modelled), alt, HEIGHT)
 
 
 def _confusion(result: Result[Any]) -> Table:
@@ -199,4 +199,4 @@ def _confusion(result: Result[Any]) -> Table:
         f"{sensitivity:.0%} and "
         f"specificity {specificity:.0%}; a lower threshold trades the second for the first."
     )
-    return Table(frame, "Confusion table, on unseen rows", remark=remark + sample_remark(result.study))
+    return Table(frame, "Confusion table, on unseen rows", remark=remark + sample_remark(result.summary.modelled))

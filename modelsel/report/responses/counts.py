@@ -66,4 +66,4 @@ def _rootogram(result: Result[Any]) -> Chart:
     )
     caption += f" A bar covers {width:,.0f} counts." if width > 1 else ""
     alt = f"Hanging rootogram of observed against expected frequencies of {result.response}."
-    return Panel(draw, legend_rows=1).chart("Rootogram", caption + sample_remark(result.study), alt, HEIGHT)
+    return Panel(draw, legend_rows=1).chart("Rootogram", caption + sample_remark(result.summary.modelled), alt, HEIGHT)

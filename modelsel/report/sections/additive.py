@@ -40,13 +40,13 @@ class Units:
     @staticmethod
     def of(result: AdditiveResult) -> "Units":
         if not result.family.has_residuals:
-            return Units(f"Change in {result.family.scale}", np.asarray, "")
+            return Units(f"Change in {result.family.words.scale}", np.asarray, "")
         family, predicted = result.predictor.family, result.influences.predicted
         what = f"P({axes.short(family.levels[1], 12)})" if family.is_logistic else axes.short(own_name(result), 16)
         return Units(
             f"Change in {what if result.design.exposure is None else 'the rate'}",
             lambda effect: predicted(effect.ravel()).reshape(effect.shape) - predicted(np.zeros(1))[0],
-            family.scale or (result.response if result.predictor.back else ""),
+            family.words.scale_of(result.response if result.predictor.back else ""),
         )
 
 
@@ -79,7 +79,7 @@ def coefficients(result: AdditiveResult) -> list[Block]:
 
 
 def _account(result: AdditiveResult) -> str:
-    unused = [name for name in result.study.design.encoder.term_names if name not in result.selected]
+    unused = [name for name in result.summary.modelled.sample.encoder.term_names if name not in result.selected]
     text = (
         f"The model adds up an effect for each term, and spends {number(result.edf)} degrees of freedom in all. "
         "Restricted likelihood (REML) chose how far each effect may bend."
@@ -87,7 +87,7 @@ def _account(result: AdditiveResult) -> str:
     if unused:
         text += f" It found no use for {listed(unused)}."
     if (correlation := result.correlation) is not None:
-        rows = "close in time" if result.study.is_ordered else "of one group"
+        rows = "close in time" if result.summary.modelled.is_ordered else "of one group"
         text += f" Rows {rows} have errors correlated by {correlation:.2f}, and the smoothing allows for that."
     return text
 
@@ -111,7 +111,7 @@ def main_chart(result: AdditiveResult) -> Chart:
     used = result.table.query("importance > 0") if result.selected else result.table
     table = used.head(MOST_BARS)
     names, sizes = table["term"].tolist(), table["importance"].to_numpy()
-    unit = axes.short(result.family.scale or result.response, 22)
+    unit = axes.short(result.family.words.scale_of(result.response), 22)
 
     def draw(ax: Axes) -> None:
         places, is_pair = np.arange(len(names)), (table["form"] == "pair").to_numpy()

@@ -4,29 +4,29 @@ from typing import Any
 
 import numpy as np
 
-from modelsel.design import BackTransform, columns_of
+from modelsel.design import columns_of
 from modelsel.families import Family
-from modelsel.numerics.arrays import Floats
+from modelsel.numerics.arrays import Z_95, Floats
 from modelsel.report.axes import MOST_POINTS, Axes, Panel, boxes, dots, padded, short, some_rows, strokes
 from modelsel.report.blocks import Chart
 from modelsel.report.cells import number
 from modelsel.report.palette import BLUE, GREY, INK, MUTED
 from modelsel.results import Result
-from modelsel.scoring.assessment import Assessment
-from modelsel.study import Study
+from modelsel.results.data_summary import DataSummary
+from modelsel.results.figures import back_of
 
 HEIGHT = 3.2
 
 
-def sample_remark(study: Study) -> str:
-    if not study.is_streamed:
+def sample_remark(about: DataSummary) -> str:
+    if not about.unsampled:
         return ""
-    return f" From a sample of {len(study.design):,} of the {study.n:,} rows."
+    return f" From a sample of {len(about.sample):,} of the {about.n:,} rows."
 
 
-def rows_remark(study: Study, count: int) -> str:
+def rows_remark(about: DataSummary, count: int) -> str:
     thinned = f" About {MOST_POINTS:,} of {count:,} points are drawn." if count > MOST_POINTS else ""
-    return sample_remark(study) + thinned
+    return sample_remark(about) + thinned
 
 
 def agreement_chart(result: Result[Any], observed: Floats, predicted: Floats, kind: str, caption: str) -> Chart:
@@ -43,14 +43,10 @@ def agreement_chart(result: Result[Any], observed: Floats, predicted: Floats, ki
 
     return Panel(draw).chart(
         f"{kind} against observed",
-        f"{caption} Perfect predictions would lie on the line.{rows_remark(result.study, len(observed))}",
+        f"{caption} Perfect predictions would lie on the line.{rows_remark(result.summary.modelled, len(observed))}",
         f"Scatter plot of {kind.lower()} against observed {response}, with the line on which they are equal.",
         HEIGHT,
     )
-
-
-def back_of(result: Result[Any]) -> BackTransform | None:
-    return result.predictor.back if result.has_coefficients else None
 
 
 def own_name(result: Result[Any]) -> str:
@@ -67,15 +63,11 @@ def is_of_trials(family: Family) -> bool:
 
 def outcome_name(result: Result[Any], outcome: int = -1) -> str:
     """What a prediction is of. Of several classes, it is the chance of the `outcome`."""
-    name, design, levels = own_name(result), result.design, result.family.levels
+    name = own_name(result)
+    design = result.design
     if design.exposure is not None:
         return f"{name} per unit of {' × '.join(design.encoder.offset_inputs)}"
-    if not levels:
-        return name if result.family.has_order else "risk of the event"
-    event = levels[outcome]
-    if len(levels) == 2 and (event.lower() in ("1", "true", "yes") or is_of_trials(result.family)):
-        return f"chance of {name}"
-    return f"chance that {name} is {event}"
+    return result.family.outcome(name, outcome)
 
 
 def bars_by_prediction(
@@ -87,7 +79,7 @@ def bars_by_prediction(
         np.array([np.average(v[rows], weights=weights[rows]) for rows in groups]) for v in (predicted, observed)
     )
     margins = [
-        1.96 * np.linalg.norm(weights[rows] * (observed[rows] - mean)) / weights[rows].sum()
+        Z_95 * np.linalg.norm(weights[rows] * (observed[rows] - mean)) / weights[rows].sum()
         for rows, mean in zip(groups, seen, strict=True)
     ]
     low, high = np.clip([seen - margins, seen + margins], 0, 100 if kind == "chance" else None)
@@ -103,20 +95,8 @@ def bars_by_prediction(
 
     caption = (
         f"Rows that the model had not seen, in {count} equal groups, with 95% intervals. The steeper the climb, the "
-        f"better it sorts them; the closer each pair of bars, the truer its {kind}s." + sample_remark(result.study)
+        f"better it sorts them; the closer each pair of bars, the truer its {kind}s."
+        + sample_remark(result.summary.modelled)
     )
     alt = f"Bars of {label}: {number(seen[0])} in the first group, and {number(seen[-1])} in the last."
     return Panel(draw, legend_rows=1).chart(f"Predicted {kind}s against what happened", caption, alt, HEIGHT)
-
-
-def is_turned_back(result: Result[Any]) -> bool:
-    """Whether the formula transforms the response, so that its assessment is not yet in the response's own units."""
-    return back_of(result) is not None and not result.candidate.transforms_response
-
-
-def in_own_units(result: Result[Any], found: Assessment | None = None) -> tuple[Floats, Floats]:
-    """The unseen rows' observed and predicted values, less any transform that can be undone."""
-    found, back = found or result.assessment, back_of(result)
-    if back is None or not is_turned_back(result):
-        return found.observed, found.predicted
-    return back.inverse(found.observed), back.mean(found.predicted)

@@ -47,8 +47,9 @@ _WORDS: dict[str, Callable[..., str]] = {
 
 def cautions(result: Result[Any]) -> list[str]:
     """The gravest first."""
-    facts = {note.code: note.facts for note in result.notes if note.audience == "reader"}
-    if "doubtful-gain" in facts and result.has_coefficients and any(one.holds for one in result.influences.largest):
+    facts = {note.code: note.facts for note in result.summary.notes if note.audience == "reader"}
+    chosen = result.model_result
+    if "doubtful-gain" in facts and chosen.has_coefficients and any(one.holds for one in chosen.influences.largest):
         del facts["doubtful-gain"]  # only the gain's size is then in doubt
     said = [words(**facts[code]) for code, words in _WORDS.items() if code in facts]
     return said + [concern.consequence for concern in concerns_of(result) if concern.consequence]

@@ -41,7 +41,7 @@ def model_of(result: Comparison) -> Result[Any]:
 
 
 def speaks_for(result: Comparison, other: Result[Any]) -> bool:
-    return other.study.original is result.study and other.section != result.section
+    return other.summary.data is result.summary.modelled and other.section != result.section
 
 
 def evidence(result: Comparison) -> list[Block]:
@@ -135,7 +135,7 @@ def _intervals(
 
 def _chart(result: Comparison, draw: "Callable[[Axes], None]", title: str, caption: str, alt: str) -> Chart:
     names = _scored(result)[1]
-    legend_rows = 1 + (result.study.holdout is not None)
+    legend_rows = 1 + (result.summary.modelled.holdout is not None)
     panel = axes.Panel(draw, left=axes.room_for(names, LONGEST_NAME) - 0.12, legend_rows=legend_rows)
     return panel.chart(title, caption, alt, max(1.1 + 0.26 * len(names), 2.3))
 
@@ -182,7 +182,7 @@ def _table(result: Comparison) -> Table:
     label, name = best.metric.label, best.metric.name
     numbers, headings = (
         stated.numbers_of(result.stated),
-        HEADINGS | ({"r2": "Deviance explained"} if result.family.scale else {}),
+        HEADINGS | {"r2": result.family.words.share},
     )
     others = [key for key in best.scores() if key not in (name, f"{name}_se")]
     columns = {

@@ -19,7 +19,7 @@ def evidence(result: ComponentsResult) -> list[Block]:
     least = f"The tuning score is least with {counted(curve.lowest, 'component')} (RMSE {rmse})"
     fewer = f"; {curve.within_one_se} would come within one standard error of that"
     caption = "Error with each number of components"
-    channels = result.study.channels
+    channels = result.summary.modelled.channels
     return [
         *(calibration.figures(result) if channels else []),
         Paragraph(f"{least}{fewer if curve.within_one_se < curve.lowest else ''}."),
@@ -52,5 +52,5 @@ def main_chart(result: ComponentsResult) -> Chart:
         ax.set(xlim=padded(0, x[-1], 0.02), xlabel="Components")
 
     alt = f"Tuning and training error against the number of components. The tuning error is least at {curve.lowest}."
-    caption = curve_caption(curve, result.study.scheme)
+    caption = curve_caption(curve, result.summary.modelled.scheme)
     return Panel(draw, legend_rows=1).chart("Error against components", caption, alt)

@@ -76,14 +76,15 @@ def drifting(result: Result[Any]) -> list[str]:
 
 def concerns_about(result: Result[Any]) -> list[Concern]:
     if result.has_coefficients and not result.family.has_residuals:
-        terms, where = listed(drifting(result)), "all along the scale" if result.family.levels else "at all times"
+        terms = listed(drifting(result))
+        where = result.family.words.throughout
         consequence = f"The effect of {terms} is not the same {where}, so the model has only its average."
         return [Concern(f"an effect of {terms} that is not proportional", "", consequence)] if terms else []
     if not result.has_coefficients or result.diagnostics.is_perfect:
         return []
     failed = [
         Concern(brief, text.format(p_text(p)), _CONSEQUENCES.get(check, ""))
-        for (check, brief), text in (_GLM_CHECKS if result.family.scale else _CHECKS).items()
+        for (check, brief), text in (_CHECKS if result.diagnostics.are_differences else _GLM_CHECKS).items()
         if (p := getattr(result.diagnostics, check)) is not None and p < LEVEL
     ]
     return failed + _about_rows(result)
@@ -94,10 +95,7 @@ def _about_rows(result: Result[Any]) -> list[Concern]:
     sizes = np.abs(found.standardised)
     # The size that the largest of this many normal residuals passes with a chance of LEVEL.
     limit = -float(ndtri(LEVEL / 2 / len(sizes)))
-    # A yes/no row has no outlying value to hold, and overdispersion would make outliers of ordinary rows.
-    can_stray = result.family.interval_scale and result.family.residual_name != "Deviance residual"
-    can_stray = can_stray and not result.overdispersion
-    if can_stray and (far := sizes > limit).any():
+    if found.should_be_normal and (far := sizes > limit).any():
         sentence = (
             f"Far from the fit, by more than {limit:.1f} standard deviations: {_named(result, far, sizes)}. "
             "Check for errors in the data."

@@ -44,7 +44,9 @@ def _preferences(result: DegreeResult) -> str:
 
 def _points(result: DegreeResult) -> list[tuple[Floats, Floats]]:
     """The training rows and then any held-out rows, thinned if they are many."""
-    designs = [design for design in (result.study.design, result.study.holdout) if design is not None]
+    designs = [
+        design for design in (result.summary.modelled.sample, result.summary.modelled.holdout) if design is not None
+    ]
     return [(x[rows], y[rows]) for x, y in map(result.points, designs) for rows in [axes.some_rows(len(x))]]
 
 
@@ -65,12 +67,12 @@ def main_chart(result: DegreeResult) -> Chart:
         ax.plot(grid, result.curves(grid)[result.degree], color=CHOSEN, linewidth=2.2, label=f"Degree {result.degree}")
         ax.set(ylim=limits, xlabel=axes.short(result.swept, 40), ylabel=axes.short(result.response, 30))
 
-    moved = "" if result.family.is_logistic else ", and the points are moved to match"
+    moved = result.family.words.points_remark
     adjusted = f" The other predictors are held at their means{moved}." if result.adjusted_for else ""
-    if result.family.link_name == "log" and result.study.design.offset is not None:
+    if result.summary.modelled.sample.exposure is not None:
         adjusted += " Counts are scaled to a typical exposure."
     caption = f"The polynomial of degree {result.degree}, fitted to the training rows."
-    caption += adjusted + rows_remark(result.study, len(result.study.design))
+    caption += adjusted + rows_remark(result.summary.modelled, len(result.summary.modelled.sample))
     alt = f"Scatter plot of {result.response} against {result.swept}, with the curve of degree {result.degree}."
     return axes.Panel(draw, legend_rows=1).chart("The chosen curve", caption, alt)
 
@@ -104,7 +106,7 @@ def _every_degree(result: DegreeResult) -> Chart:
     caption = "Each fit over the training rows, on the axes of the figure before."
     if len(places) < len(degrees):
         caption += f" {len(places)} of the {len(degrees)} degrees are drawn."
-    if len(result.study.design) > POINTS_IN_A_TILE:
+    if len(result.summary.modelled.sample) > POINTS_IN_A_TILE:
         caption += f" Each shows {POINTS_IN_A_TILE} of the rows."
     return axes.Panel(draw).chart("Each degree's curve", caption, "A small scatter plot and curve for each degree.")
 
@@ -122,7 +124,7 @@ def _errors(result: DegreeResult) -> Chart:
         axes.mark_chosen(ax, result.degree, score, "Chosen")
         _degree_axis(ax, result)
 
-    caption = curve_caption(result.curve, result.study.scheme)
+    caption = curve_caption(result.curve, result.summary.modelled.scheme)
     if result.validation is not None:
         caption = f"The validation rows chose the degree. {caption}"
     alt = f"Training and tuning error against degree. Degree {result.degree} is chosen."

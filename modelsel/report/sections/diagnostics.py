@@ -20,9 +20,6 @@ from modelsel.tables import row_names
 
 NAMED_ROWS = 3
 LISTED_ROWS = 10
-QUANTILE_RESIDUALS = (
-    "A quantile residual is a row's place in its fitted distribution, on the normal scale, with ties broken at random."
-)
 
 
 def blocks(result: Result[Any], predictions: list[Chart]) -> list[Block]:
@@ -43,22 +40,18 @@ def blocks(result: Result[Any], predictions: list[Chart]) -> list[Block]:
     charts = [
         *predictions,
         *([_residuals(result)] if varies else []),
-        *([_scale_location(result)] if varies and not family.scale else []),
+        *([_scale_location(result)] if varies and found.are_differences else []),
         # Whatever the model, a yes/no response's are near normal.
         *([] if family.is_logistic else [_quantiles(result)]),
         *([_leverage(result)] if has_leverage else []),
     ]
     concerns = [Note(concern.sentence) for concern in concerns_about(result)]
-    checked = (
-        f"{QUANTILE_RESIDUALS} " * family.residual_name.startswith("Quantile")
-        + _checks_passed(result)
-        + sample_remark(result.study)
-    )
+    checked = family.words.residual_remark + _checks_passed(result) + sample_remark(result.summary.modelled)
     return [*judged, Paragraph(checked), *concerns, *charts, _notable_rows(result)]
 
 
-def _residual_name(result: Result[Any], gaussian: str = "Standardised residual") -> str:
-    return result.family.residual_name or gaussian
+def _residual_name(result: Result[Any]) -> str:
+    return result.family.words.standardised_residual
 
 
 def _checks_passed(result: Result[Any]) -> str:
@@ -85,7 +78,7 @@ def _largest(values: Floats, count: int = NAMED_ROWS) -> Indices:
 
 def _misses(result: Result[Any], residuals: Floats) -> Floats:
     """A yes/no row's quantile residual is partly random, and can be large where it was predicted rightly."""
-    is_yes_no = result.family.is_logistic and result.family.residual_name.startswith("Quantile")
+    is_yes_no = result.family.is_logistic and np.isin(result.design.y, (0, 1)).all()
     return np.abs(result.design.y - result.diagnostics.fitted if is_yes_no else residuals)
 
 
@@ -110,7 +103,8 @@ def _scatter(ax: Axes, result: Result[Any], x: Floats, y: Floats, named: Indices
 
 def _against_fitted(result: Result[Any], y: Floats, ylabel: str, ax: Axes) -> None:
     """With medians in bins of equal count, which follow the bulk and ignore outliers."""
-    x, what = result.diagnostics.fitted, "probability" if result.family.is_logistic else short(result.response, 30)
+    x = result.diagnostics.fitted
+    what = result.family.words.fitted_of(short(result.response, 30))
     _scatter(ax, result, x, y, _largest(_misses(result, y)))
     ax.set(xlabel=f"Fitted {what}", ylabel=ylabel)
     if (bins := min(len(x) // 12, 12)) >= 3:
@@ -119,7 +113,9 @@ def _against_fitted(result: Result[Any], y: Floats, ylabel: str, ax: Axes) -> No
 
 
 def _chart(result: Result[Any], panel: Panel, title: str, caption: str, alt: str) -> Chart:
-    return panel.chart(title, caption + rows_remark(result.study, len(result.diagnostics.fitted)), alt, HEIGHT)
+    return panel.chart(
+        title, caption + rows_remark(result.summary.modelled, len(result.diagnostics.fitted)), alt, HEIGHT
+    )
 
 
 def _trend_remark(result: Result[Any]) -> str:
@@ -129,7 +125,7 @@ def _trend_remark(result: Result[Any]) -> str:
 def _residuals(result: Result[Any]) -> Chart:
     def draw(ax: Axes) -> None:
         ax.axhline(0, color=MUTED, linewidth=1)
-        _against_fitted(result, result.diagnostics.residuals, _residual_name(result, "Residual"), ax)
+        _against_fitted(result, result.diagnostics.residuals, result.family.words.residual, ax)
 
     caption = "A sound model leaves a level band about zero." + _trend_remark(result)
     return _chart(result, Panel(draw), "Residuals", caption, "Scatter plot of residuals against fitted values.")
@@ -161,7 +157,7 @@ def _quantiles(result: Result[Any]) -> Chart:
 def _leverage(result: Result[Any]) -> Chart:
     found = result.diagnostics
     leverage, cooks = np.asarray(found.leverage), np.asarray(found.cooks_distance)
-    has_contour = not result.family.scale
+    has_contour = found.are_differences
 
     def draw(ax: Axes) -> None:
         _scatter(ax, result, leverage, found.standardised, _largest(cooks))

@@ -65,8 +65,7 @@ def evidence(result: EffectResult) -> list[Block]:
     remark = model.errors_sentence(result.standard_errors)
     if np.isnan(table["estimate"].iloc[-1]):
         remark += " There are too few rows to fit all the controls at once."
-    if result.family.is_logistic:
-        remark += " An odds ratio also moves away from 1 as predictors are added, even where they do not confound it."
+    remark += result.family.words.ratio_caveat
     estimates = pd.DataFrame({"Controls": _names(result), **model.estimate_columns(table, result)})
     blocks: list[Block] = [
         Paragraph(how),

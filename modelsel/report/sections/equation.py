@@ -39,7 +39,7 @@ def _printed(result: Result[Any]) -> list[Block]:
     only_fills = all(step.kind == "fill" for step in model.encoder.steps)
     if (
         not only_fills
-        or model.family.link_name not in ("identity", *INVERSE_LINKS)
+        or (link := model.family.link_name) not in ("identity", *INVERSE_LINKS)
         or np.count_nonzero(model.slopes) >= MOST_SUMMANDS
     ):
         return []
@@ -50,7 +50,7 @@ def _printed(result: Result[Any]) -> list[Block]:
         return []
     sizes = np.abs(result.fitted[rows])
     scale = max(sizes.min(), 1e-3 * sizes.max())
-    if model.back or model.family.scale:
+    if model.back or link in INVERSE_LINKS:
         scale = min(scale, 1.0) if model.back else 1.0  # under a logarithm, an error in the sum is already a share
     digits = [_digits(part, TOLERANCE * (scale or 1.0) / len(parts)) for part in parts]
     if len(parts) > MOST_SUMMANDS or max(digits, default=0) > MOST_DIGITS:
@@ -73,8 +73,8 @@ def _digits(part: Summand, tolerance: float) -> int:
 
 
 def _around(model: Model, fitted: str, parts: list[tuple[str, str, str]]) -> tuple[str, Any, str, str]:
-    if model.family.link_name in INVERSE_LINKS:
-        return model.family.predicted(model.response), parts, *INVERSE_LINKS[model.family.link_name]
+    if inverse := INVERSE_LINKS.get(model.family.link_name):
+        return model.family.predicted(model.response), parts, *inverse
     if model.predicts_back and (factor := _log_factor(model)):
         before, after = _held(_binding(model))
         return model.response, parts, f"{before}{factor} × exp(", f"){after}"

@@ -12,7 +12,6 @@ from modelsel.report import axes
 from modelsel.report.axes import Axes
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.cells import number
-from modelsel.report.channels import spreads
 from modelsel.report.palette import BLUE, CHOSEN, MUTED
 from modelsel.report.sections import model
 from modelsel.results import Result
@@ -44,7 +43,7 @@ def interval_chart(
 
 
 def scale_of(result: Result[Any]) -> str:
-    return f"Change in {result.family.scale or axes.short(result.response)}"
+    return f"Change in {result.family.words.scale_of(axes.short(result.response))}"
 
 
 def page_title(result: FitResult) -> str:
@@ -52,9 +51,9 @@ def page_title(result: FitResult) -> str:
 
 
 def main_chart(result: FitResult) -> Chart:
-    design = result.study.design
+    design = result.summary.modelled.sample
     table = result.inference.copy()
-    scales = np.where(np.isin(design.x, (0, 1)).all(axis=0), 1, spreads(result.study))
+    scales = np.where(np.isin(design.x, (0, 1)).all(axis=0), 1, result.summary.modelled.spreads)
     scales = table["term"].map(dict(zip(design.encoder.column_names, scales, strict=True)))
     table[["estimate", "low", "high"]] = table[["estimate", "low", "high"]].mul(scales, axis=0)
     table = table.assign(term=model.term_labels(table)).dropna(subset="estimate")
@@ -115,6 +114,6 @@ def _overlap(result: FitResult) -> list[Block]:
         f"{number(inflated['se_factor'].iloc[0], 2)} times as wide. That blurs each one's own part, and does not harm "
         "predictions."
     )
-    if len(result.study.design.structure.outer):
+    if len(result.summary.modelled.sample.structure.outer):
         text += " An interaction overlaps its own parts as a matter of course, unless they are centred."
     return [Paragraph(text)]

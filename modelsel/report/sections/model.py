@@ -1,5 +1,6 @@
 """The chosen model, written out: its equation, its coefficients, and what p-values are worth."""
 
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,7 @@ from modelsel.phrases import counted, listed
 from modelsel.report import influences
 from modelsel.report.axes import Axes, Panel, across, boxes, padded, room_for, short, strokes
 from modelsel.report.blocks import Block, Chart, Facts, Note, Paragraph, Table
-from modelsel.report.cells import MOST_ROWS, fixed, number
-from modelsel.report.channels import channels_of, spreads
+from modelsel.report.cells import MOST_ROWS, fact, fixed, interval_of
 from modelsel.report.palette import BLUE, MUTED
 from modelsel.report.sections import equation, presenter_of, trial
 from modelsel.results import Result, StandardErrors, with_ratios
@@ -54,14 +54,14 @@ def written_out(result: Result[Any], prominent: bool, assess: bool) -> list[Bloc
 
 def units(result: Result[Any]) -> list[Block]:
     """Which figures are not in the units of the response's column."""
-    design = result.study.design
+    design = result.summary.modelled.sample
     if result.candidate.as_tweedie:
         return [
             Paragraph(
                 f"The model has a log link and Tweedie's variance, with a power of {result.family.keys['power']:.2f}."
             )
         ]
-    if "column" in design.response.expression or design.family.scale:
+    if "column" in design.response.expression or not design.family.is_quadratic:
         return []
     own = listed(expressions.columns_of(design.response.expression))
     opening = f"The model is fitted to {result.response}, so its coefficients, residuals and"
@@ -71,22 +71,21 @@ def units(result: Result[Any]) -> list[Block]:
 
 
 def key_figures(result: Result[Any]) -> list[Block]:
-    found, design = result.assessment, result.design
-    label, (low, high) = found.metric.label, found.interval
-    interval = f"95% interval {number(low)} to {number(high)}" if np.isfinite(high) else "no interval can be given"
-    exact = found.score <= 1e-9 * found.baseline
-    own = result.train_score
-    share = "Deviance explained" if design.family.scale else "R²"
+    found = result.assessment
+    design = result.design
+    figures = result.summary.figures
+    score, share, own = (figures[name] for name in ("score", "r2", "in_sample"))
+    is_exact = score.value <= 1e-9 * figures["baseline"].value
     entries = [
-        (f"Prediction error ({label})", *(("≈ 0", "only rounding") if exact else (number(found.score), interval))),
-        (f"{share} on unseen rows", fixed(found.r2, 3), "no model has 0"),
-        (f"In-sample {label}", "≈ 0" if result.is_perfect else number(own), "on the rows it was fitted to"),
+        (score.label, "≈ 0", "only rounding") if is_exact else fact(score, interval_of(score)),
+        (share.label, fixed(share.value, 3), "no model has 0"),
+        (own.label, "≈ 0", own.basis.rows) if result.is_perfect else fact(own),
     ][: 3 if found.metric.has_origin else 1]
     of_all = f"of {counted(len(design.structure), 'candidate')}" if _has_the_studys_columns(result) else ""
     if result.has_coefficients and (slopes := np.count_nonzero(result.slopes)) > len(result.selected):
         of_all += f"{', ' * bool(of_all)}with {slopes:,} coefficients"
     blocks: list[Block] = [Facts([*entries, ("Terms in the model", f"{len(result.selected):,}", of_all)])]
-    if not result.is_perfect and own < FLATTERING_SHARE * found.score:
+    if not result.is_perfect and own.value < FLATTERING_SHARE * score.value:
         text = "The model fits its own rows far more closely than it predicts new ones. Quote the prediction error."
         blocks.append(Note(text))
     return blocks
@@ -94,7 +93,7 @@ def key_figures(result: Result[Any]) -> list[Block]:
 
 def _has_the_studys_columns(result: Result[Any]) -> bool:
     """False for a method that builds its own, such as powers, splines or components."""
-    return result.design.encoder.column_names == result.study.design.encoder.column_names
+    return result.design.encoder.column_names == result.summary.modelled.sample.encoder.column_names
 
 
 def coding(result: Result[Any]) -> str:
@@ -108,13 +107,7 @@ def coding(result: Result[Any]) -> str:
         if (levels := variables[member].levels) and not every_level
     }
     family = model.family
-    units = f"add to the {family.scale}" if family.scale else "are in the data's units"
-    sentences = [f"Coefficients {units}."]
-    if family.ratio:
-        what = family.subject(model.response).rpartition(" ")[0]
-        sentences.append(f"The {family.ratio} is the factor by which one unit more of a column multiplies the {what}.")
-    if family.eta_shape:
-        sentences.append("Each class has its own. Only their differences between classes matter.")
+    sentences = [family.words.coefficients(family.subject(model.response).rpartition(" ")[0])]
     if contrasted:
         sentences.append(
             "A name that holds [T.level] is that level's difference from its factor's baseline, which has no "
@@ -143,8 +136,10 @@ def _coefficient_table(result: Result[Any], prominent: bool) -> list[Block]:
     frame = with_ratios(result, coefficients).rename(columns=lambda name: name.replace("_", " ").capitalize())
     remark = f"{coding(result)} They are rounded here, so predict from the equation or the saved model."
     if _has_the_studys_columns(result):
-        scales = dict(zip(result.study.design.encoder.column_names, spreads(result.study), strict=True))
-        scales |= {f"{level}:{name}": scale for level in result.family.levels for name, scale in scales.items()}
+        scales = dict(
+            zip(result.summary.modelled.sample.encoder.column_names, result.summary.modelled.spreads, strict=True)
+        )
+        scales = dict(zip(result.family.for_each_output(list(scales)), cycle(scales.values())))
         frame["Standardised"] = frame["Coefficient"] * frame["Term"].map(scales)
         remark += f" {MEANING}"
     # Least squares gives a zero only to an aliased column, which should stay in sight.
@@ -159,9 +154,9 @@ def _coefficient_table(result: Result[Any], prominent: bool) -> list[Block]:
 
 
 def coefficient_chart(result: Result[Any]) -> Chart:
-    values = result.slopes * spreads(result.study)
+    values = result.slopes * result.summary.modelled.spreads
     used = np.flatnonzero(values)
-    if channels := channels_of(result.study):
+    if channels := result.summary.modelled.spectrum:
 
         def along_channels(ax: Axes) -> None:
             x = channels.positions
@@ -172,7 +167,7 @@ def coefficient_chart(result: Result[Any]) -> Chart:
         alt = f"Standardised coefficients of {len(used):,} channels, drawn along the spectrum."
         return Panel(along_channels).chart("Coefficients along the channels", MEANING, alt)
     largest = used[np.argsort(-np.abs(values[used]), kind="stable")[:MOST_BARS]]
-    names = [result.study.design.encoder.column_names[column] for column in largest]
+    names = [result.summary.modelled.sample.encoder.column_names[column] for column in largest]
 
     def as_bars(ax: Axes) -> None:
         places = np.arange(len(largest))
@@ -195,11 +190,9 @@ def estimate_columns(table: pd.DataFrame, result: Result[Any]) -> dict[str, Any]
     family, headings = result.family, {"estimate": "Estimate", "se": "Standard error"}
     columns = {heading: table[name] for name, heading in (headings | {"low": "95% from", "high": "95% to"}).items()}
     columns["p-value"] = table["p"]
-    if family.ratio:
-        ratios = {"estimate": family.ratio.capitalize(), "low": "From", "high": "To"}
-        is_cut = is_constant(result, table.get("term", table.index)) & (table.get("term") != INTERCEPT)
-        columns |= {heading: np.exp(table[name].clip(upper=700).mask(is_cut)) for name, heading in ratios.items()}
-    return columns
+    ratios = {"estimate": family.words.ratio.capitalize(), "low": "From", "high": "To"}
+    is_cut = is_constant(result, table.get("term", table.index)) & (table.get("term") != INTERCEPT)
+    return columns | family.ratios({heading: table[name].mask(is_cut) for name, heading in ratios.items()})
 
 
 def errors_sentence(errors: StandardErrors) -> str:
@@ -207,8 +200,8 @@ def errors_sentence(errors: StandardErrors) -> str:
 
 
 def _inference(result: Result[Any]) -> list[Block]:
-    has_room = result.estimate and 0 < len(result.estimate.basis) < result.study.n_train - 1
-    if not has_room or result.is_perfect or result.study.is_streamed:
+    has_room = result.estimate and 0 < len(result.estimate.basis) < result.summary.modelled.n_train - 1
+    if not has_room or result.is_perfect or not result.has_standard_errors:
         return []
     table = result.standard_errors.table.dropna(subset="estimate", ignore_index=True)  # such as unused degrees
     frame = pd.DataFrame({"Term": term_labels(table), **estimate_columns(table, result)})

@@ -10,7 +10,6 @@ from modelsel.report import axes
 from modelsel.report.axes import Axes
 from modelsel.report.blocks import Block, Chart, Explorer, Paragraph, Table
 from modelsel.report.cells import number
-from modelsel.report.channels import spreads
 from modelsel.report.palette import BLUE, CHOSEN, GOLD, GREEN, MUTED, PURPLE, SKY
 from modelsel.report.sections import searches
 from modelsel.report.sections.model import STANDARDISED
@@ -51,8 +50,8 @@ def _objective(result: PenalisedResult) -> str:
     selector = result.selector
     if selector.as_glmnet:
         return "λ is on glmnet's scale."
-    mean, total = ("deviance", "deviance") if result.family.scale else ("squared error", "residual sum of squares")
-    loss = f"half the mean {mean}" if selector.scale == "mean" else f"the {total}"
+    words = result.family.words
+    loss = f"half the mean {words.mean_loss}" if selector.scale == "mean" else f"the {words.total_loss}"
     columns = "standardised" if selector.standardize else "unscaled"
     theta = f" θ is {number(result.theta)} along the whole path." if result.theta else ""
     return f"λ weighs the penalty against {loss}, on {columns} columns.{theta}"
@@ -110,7 +109,7 @@ def main_chart(result: PenalisedResult) -> Chart:
         _mark_lambdas(ax, result, with_dot=True)
 
     relaxed = f" This is the curve of the best γ, {result.gamma:g}." if len(result.selector.gammas) > 1 else ""
-    caption = curve_caption(result.curve, result.study.scheme) + relaxed
+    caption = curve_caption(result.curve, result.summary.modelled.scheme) + relaxed
     alt = f"Tuning and training error against λ. The tuning error is least at λ = {number(result.lambda_min)}."
     panel = axes.Panel(draw, right=0.25, top=0.46, legend_rows=2)
     return panel.chart("Error along the path", caption, alt, HEIGHT, x[_stops(result)])
@@ -118,21 +117,20 @@ def main_chart(result: PenalisedResult) -> Chart:
 
 def _standardised(result: PenalisedResult) -> Floats:
     models = result.models
-    return models.slopes * spreads(result.study)[models.columns % len(result.slopes)]
+    return models.slopes * result.summary.modelled.spreads[models.columns % len(result.slopes)]
 
 
 def _names(result: PenalisedResult) -> list[str]:
     """Of the path's columns."""
-    names, family = result.study.design.encoder.column_names, result.family
-    names = [f"{level}:{name}" for level in family.levels for name in names] if family.eta_shape else names
+    names = result.family.for_each_output(result.summary.modelled.sample.encoder.column_names)
     return [names[column] for column in result.models.columns]
 
 
 def _readable_span(result: PenalisedResult, path: Floats) -> range:
     """The λs to draw. Collinear columns' coefficients explode towards least squares and would flatten all the rest."""
-    curve, totals, sizes = result.curve, result.study.totals, np.abs(path).max(axis=1, initial=0)
+    curve, totals, sizes = result.curve, result.summary.modelled.totals, np.abs(path).max(axis=1, initial=0)
     # A near-empty model is no yardstick: coefficients as large as the response's own spread are no explosion.
-    spread = 1.0 if result.family.scale else np.sqrt(totals.total_squares / totals.weight)
+    spread = result.family.eta_spread(totals)
     limit = GROWTH * max(sizes[: curve.lowest + 1].max(), spread)
     beyond = np.flatnonzero(sizes > limit)
     stop = max(int(beyond[0]), 2) if len(beyond) else len(sizes)
@@ -181,7 +179,7 @@ def _explorer(result: PenalisedResult) -> Explorer:
     name, power = error_scale(result.path_errors)
     errors = {f"Tuning {name}": result.curve.errors}
     errors |= dict(zip((f"Training {name}", f"Held-out {name}"), result.path_errors.values(), strict=False))
-    encoder = result.study.design.encoder
+    encoder = result.summary.modelled.sample.encoder
     first = int(encoder.intercept and result.models.intercepts.ndim == 1)
     listed: dict[int, int] = {}
     stops = []

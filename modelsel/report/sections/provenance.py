@@ -22,17 +22,16 @@ def versions() -> str:
 def entries(results: Sequence[Result[Any]]) -> list[tuple[str, str]]:
     """Each table once, with every way in which it was resampled, and then the versions."""
     tables: dict[tuple[tuple[str, str], ...], list[tuple[str, str]]] = {}
-    for study in dict.fromkeys(result.study for result in results):
-        origin, options = study.origin, study.options
-        about = {
+    for about in dict.fromkeys(result.summary.data for result in results):
+        origin = about.origin
+        facts = {
             "Data": origin.name or origin.format,
-            "SHA-256": origin.sha256 or (study.checksum and f"{study.checksum} (of the values that were modelled)"),
+            "SHA-256": origin.sha256 or (about.checksum and f"{about.checksum} (of the values that were modelled)"),
             "Read with": ", ".join(f"{name}={value!r}" for name, value in origin.options.items()),
             "Credit": origin.credit or "",
         }
-        resampling = f"{study.scheme}; seed {options.seed}; generator {options.rng}"
-        tables.setdefault(tuple(about.items()), []).append(("Resampling", resampling))
-    rows = [entry for about, ways in tables.items() for entry in (*about, *dict.fromkeys(ways)) if entry[1]]
+        tables.setdefault(tuple(facts.items()), []).append(("Resampling", about.resampling))
+    rows = [entry for known, ways in tables.items() for entry in (*known, *dict.fromkeys(ways)) if entry[1]]
     return [*rows, ("Versions", versions())]
 
 

@@ -62,7 +62,7 @@ def term_map(result: SearchResult[Any], visits: Sequence[Visit], x: Floats, chos
         terms = terms[axes.spaced(len(terms), MOST_MAPPED)]
     kept = visits[chosen].model[terms]
     named = axes.spaced(len(terms), len(terms) if len(terms) <= MOST_NAMED else 10)
-    names = [result.study.design.encoder.term_names[term] for term in terms[named]]
+    names = [result.summary.modelled.sample.encoder.term_names[term] for term in terms[named]]
     edges = np.concatenate([[x[0] - 0.5], (x[columns][1:] + x[columns][:-1]) / 2, [x[-1] + 0.5]])
 
     def draw(ax: Axes) -> None:
@@ -102,7 +102,7 @@ def thinning(shown: int, count: int) -> str:
 def explorer(
     result: SearchResult[Any], label: str, visits: Sequence[Visit], titles: Sequence[str], chosen: int
 ) -> Explorer:
-    scores, weight = scores_of(result, visits), result.study.totals.weight
+    scores, weight = scores_of(result, visits), result.summary.modelled.totals.weight
     [(name, misfits)] = result.misfits(visits).items()
     fit_label, fits = ("Training RMSE", np.sqrt(np.array(misfits) / weight)) if name == "rss" else ("Deviance", misfits)
     places = stops_among(len(visits), chosen).tolist()

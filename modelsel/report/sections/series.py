@@ -9,23 +9,17 @@ from modelsel.report.axes import Axes, Panel, padded, short, spaced
 from modelsel.report.blocks import Chart
 from modelsel.report.influences import as_given
 from modelsel.report.palette import BLUE, CHOSEN
-from modelsel.report.sections.agreement import (
-    HEIGHT,
-    back_of,
-    in_own_units,
-    is_turned_back,
-    outcome_name,
-    sample_remark,
-)
+from modelsel.report.sections.agreement import HEIGHT, outcome_name, sample_remark
 from modelsel.results import Result
+from modelsel.results.figures import back_of, in_own_units, is_turned_back
 
 MOST_TIMES = 600
 
 
 def against_time(result: Result[Any]) -> Chart:
-    study, name = result.study.original, outcome_name(result)
-    design, back = study.design, back_of(result)
-    times = study.times.to_numpy()
+    about, name = result.summary.data, outcome_name(result)
+    design, back = about.sample, back_of(result)
+    times = about.times.to_numpy()
     y = back.inverse(design.y) if back and is_turned_back(result) else design.y
     index, exposure = result.assessment.index, np.ones(len(y)) if design.exposure is None else design.exposure
     observed, predicted = (
@@ -41,13 +35,13 @@ def against_time(result: Result[Any]) -> Chart:
             )
         ax.set(
             xlim=padded(observed.index[0], observed.index[-1], 0.03),
-            xlabel=short(str(study.times.name), 40),
+            xlabel=short(str(about.times.name), 40),
             ylabel=short(name),
         )
         ticks = np.unique(observed.index[spaced(len(observed), 4)])
-        ax.set_xticks(ticks, as_given(ticks.tolist(), design.plan[str(study.times.name)].kind == "date"))
+        ax.set_xticks(ticks, as_given(ticks.tolist(), design.plan[str(about.times.name)].kind == "date"))
 
     caption = "Each stretch is predicted by a model that had seen only the rows before it."
-    caption += " Rows of one time are averaged." * (len(observed) < len(times)) + sample_remark(study)
+    caption += " Rows of one time are averaged." * (len(observed) < len(times)) + sample_remark(about)
     alt = f"Line plot of {name} against time, with the predictions for its later part."
     return Panel(draw, right=0.45, legend_rows=1).chart(f"{short(name)} over time", caption, alt, HEIGHT)

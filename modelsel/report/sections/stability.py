@@ -10,7 +10,6 @@ from modelsel.numerics.arrays import Indices
 from modelsel.report import axes
 from modelsel.report.axes import Axes
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
-from modelsel.report.channels import channels_of, spreads
 from modelsel.report.palette import BLUE, CHOSEN, GREY, MUTED
 from modelsel.report.sections.model import STANDARDISED
 
@@ -28,7 +27,7 @@ def model_of(result: Stability) -> None:
 
 
 def evidence(result: Stability) -> list[Block]:
-    channels = channels_of(result.study)
+    channels = result.summary.modelled.spectrum
     text = (
         "The whole method, tuning included, was rerun on rows drawn with replacement. A term that is seldom chosen "
         "may be noise, or may have a correlated term that stands in for it."
@@ -43,7 +42,7 @@ def evidence(result: Stability) -> list[Block]:
 
 
 def main_chart(result: Stability) -> Chart:
-    channels = channels_of(result.study)
+    channels = result.summary.modelled.spectrum
     return _frequency_along(result, channels) if channels else _frequency_by_term(result)
 
 
@@ -75,7 +74,7 @@ def _frequency_along(result: Stability, channels: Channels) -> Chart:
 
 def _spread_along(result: Stability, channels: Channels) -> Chart:
     def draw(ax: Axes) -> None:
-        x, scales, table = channels.positions, spreads(result.study), result.table
+        x, scales, table = channels.positions, result.summary.modelled.spreads, result.table
         low, high, whole = (table[key].to_numpy() * scales for key in ("low", "high", "coefficient"))
         moved, used = low < high, np.flatnonzero(whole)
         look = {"color": BLUE, "lw": np.clip(200 / len(x), 0.6, 5), "alpha": 0.5, "label": "5% to 95%"}
@@ -120,7 +119,7 @@ def _frequency_by_term(result: Stability) -> Chart:
 
 def _spread_by_term(result: Stability) -> Chart:
     columns = _most_chosen(result.table["frequency"].to_numpy())
-    table, scales = result.table.iloc[columns], spreads(result.study)[columns]
+    table, scales = result.table.iloc[columns], result.summary.modelled.spreads[columns]
     names = table["column"].tolist()
 
     def draw(ax: Axes) -> None:

@@ -72,7 +72,7 @@ def _side_by_side(stated: StatedModels, numbers: dict[str, str]) -> Table:
         table = result.inference.assign(term=model.term_labels(result.inference))
         cells[numbers[name]] = {row.term: _cell(row.estimate, row.se, row.p) for row in table.itertuples()}
         goodness = result.goodness
-        footers[numbers[name]] = {"Response": result.response, "Rows": f"{result.study.n_train:,}"} | (
+        footers[numbers[name]] = {"Response": result.response, "Rows": f"{result.summary.modelled.n_train:,}"} | (
             {"R²": fixed(goodness["r2"], 3), "Adjusted R²": fixed(goodness["adj_r2"], 3)}
             if "r2" in goodness
             else {"Log-likelihood": number(result.loglik, 5)}

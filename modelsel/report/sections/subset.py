@@ -38,7 +38,7 @@ def _candidates(result: SubsetResult) -> tuple[list[Visit], Floats, int]:
 
 def evidence(result: SubsetResult) -> list[Block]:
     visits, sizes, chosen = _candidates(result)
-    names = result.study.design.encoder.term_names
+    names = result.summary.modelled.sample.encoder.term_names
     criteria = {name: values for name, values in result.criteria_of(visits).items() if np.isfinite(values).any()}
     if searches.criterion_label(result) == "BIC":  # which the search's own column and chart show
         del criteria["bic"]

@@ -12,10 +12,11 @@ from modelsel.phrases import counted, listed
 from modelsel.report.blocks import Beside, Block, Heading, Note, Paragraph, Points, Section
 from modelsel.report.influences import columns_used, in_words, printed_range
 from modelsel.report.responses import response_of, unseen_rows
-from modelsel.report.sections import data, naming, presenter_of
-from modelsel.report.sections.agreement import back_of, outcome_name, own_name
+from modelsel.report.sections import naming, presenter_of
+from modelsel.report.sections.agreement import outcome_name, own_name
 from modelsel.report.sections.cautions import cautions
 from modelsel.results import Result
+from modelsel.results.figures import back_of
 from modelsel.results.influences import FEW_VALUES, SEASONS, Influence
 
 MOST_TOLD = 4
@@ -32,12 +33,12 @@ def section(leading: Mapping[Result[Any], str]) -> Section:
     for result, heading in leading.items():
         if len(leading) > 1:
             blocks.append(Heading(heading))
-        own = [(data.identity(result.study), text) for text in cautions(result)]
+        own = [(result.summary.modelled.identity, text) for text in cautions(result)]
         answer, notes = _answer(result, alone=len(leading) == 1), [Note(each[1]) for each in own if each not in said]
         first = notes[: bool(result.leaks)]
         blocks += [*answer[:1], *first, *answer[1:], *notes[len(first) :]]
         said.update(own)
-    alone = [data.identity(result.study) for result in leading if presenter_of(result).model_of(result) is result]
+    alone = [result.summary.modelled.identity for result in leading if presenter_of(result).model_of(result) is result]
     if len(set(alone)) < len(alone):
         advice = "Overlapping intervals do not show that two methods are alike. To rank methods, use compare, which "
         blocks.append(Paragraph(advice + "pairs their errors on the same folds."))
@@ -67,12 +68,12 @@ def _answer(result: Result[Any], alone: bool) -> Sequence[Block]:
 
 def _groups(result: Result[Any]) -> list[Block]:
     """What a group is, and which error applies when."""
-    study, found = result.study.original, result.assessment
-    if study.dependence.groups is None or found.failures:
+    about, found = result.summary.data, result.assessment
+    if about.groups is None or found.failures:
         return []
-    names = listed(study.group_columns)
+    names = listed(about.group_columns)
     what = f"Rows with the same {names} are one group." if names else "Rows that repeat one another are one group."
-    if study.is_ordered:
+    if about.is_ordered:
         return [Paragraph(f"{what} These figures are for later rows of the same groups. A new group would fare worse.")]
     known = result.nested.known
     if known is None or not found.nested:
@@ -89,14 +90,14 @@ class _Account:
     def _used(self) -> list[str]:
         """The largest first. An exposure is no predictor."""
         result = self.result
-        encoder = (result.predictor if result.has_coefficients else result.study.design).encoder
+        encoder = (result.predictor if result.has_coefficients else result.summary.modelled.sample).encoder
         ranked = result.influences.sizes.index if result.has_coefficients else []
         used = [name for name in columns_used(encoder) if name not in encoder.offset_inputs]
         return list(dict.fromkeys([*ranked, *used]))
 
     @cached_property
     def _channels(self) -> list[str]:
-        channels = self.result.study.channels if len(self._used) > 1 else None
+        channels = self.result.summary.modelled.channels if len(self._used) > 1 else None
         return pd.Index(self._used).intersection(channels.names, sort=False).tolist() if channels else []
 
     @cached_property
@@ -108,14 +109,14 @@ class _Account:
     @property
     def opening(self) -> str:
         result = self.result
-        name, levels = own_name(result), result.family.levels
+        name = own_name(result)
         if not self._used:
             return f"The model uses no column to predict {name}, only the average."
         sources = [f"{counted(len(self._channels), 'channel')} of a spectrum"] if self._channels else []
         sources += self._named
         if untold := len(self._used) - len(self._channels) - len(self._named):
             sources.append(counted(untold, "other column" if sources else "column"))
-        what = name if len(levels) > 2 else outcome_name(result)
+        what = result.family.whole_outcome(name) if result.design.exposure is None else outcome_name(result)
         return f"The model predicts {'the ' * what.startswith(('chance ', 'risk '))}{what} from {listed(sources)}."
 
     @property
@@ -164,18 +165,20 @@ class _Account:
 
     @property
     def _experience(self) -> str:
-        study, design = self.result.study, self.result.design
-        columns = [design.table[name] for name in self._named] + [self._observed] * bool(design.family.interval_scale)
+        about, design = self.result.summary.modelled, self.result.design
+        columns = [design.table[name] for name in self._named]
+        if "typical_error" in self.result.summary.figures:
+            columns.append(self._observed)
         measured = [c for c in columns if c.dtype.kind == "f" and c.head(1000).nunique() > FEW_VALUES][:2]
         dates = [name for name in self._named if design.plan[name].kind == "date"]
         spans = [f"{c.name} from {printed_range(c, c.name in dates)}" for c in measured]
-        with_spans = f", {'nearly all ' if study.is_streamed else ''}with {listed(spans)}" if spans else ""
-        return f"It learnt from {counted(study.n_train, 'row')}{with_spans}."
+        with_spans = f", {'nearly all ' if about.unsampled else ''}with {listed(spans)}" if spans else ""
+        return f"It learnt from {counted(about.n_train, 'row')}{with_spans}."
 
     @property
     def limits(self) -> list[tuple[str, str]]:
         share, used, name = self.result.assessment.r2, bool(self._used), own_name(self.result)
-        is_timed = self.result.study.is_ordered
+        is_timed = self.result.summary.modelled.is_ordered
         limits = [
             (used and share <= 0, "Any decision.", "On unseen rows it does no better than the mean alone."),
             (used and 0 < share < WEAK, "Judging a single row.", "It explains only a small part of how rows differ."),

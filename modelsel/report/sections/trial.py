@@ -24,7 +24,7 @@ MOST_SQUARED = 100
 
 
 def is_offered(result: Result[Any]) -> bool:
-    inputs, channels = columns_used(result.predictor.encoder), result.study.channels
+    inputs, channels = columns_used(result.predictor.encoder), result.summary.modelled.channels
     is_typed = len(inputs) <= OPEN_INPUTS or channels is None
     return bool(inputs) and is_typed and all(step.kind == "fill" for step in result.predictor.encoder.steps)
 
@@ -42,7 +42,7 @@ def blocks(result: Result[Any]) -> list[Block]:
     table = design.every_column[[*inputs, *optional]]
     fields = [_field(table[c].dropna(), design.plan[c].kind == "date") | {"optional": c in optional} for c in table]
     for field in fields:
-        if field["name"] in result.study.group_columns and field["optional"] and field["levels"]:
+        if field["name"] in result.summary.modelled.group_columns and field["optional"] and field["levels"]:
             field |= {"value": None, "blank": "(a new one)"}
     lowered, domain = Lowered(model), cast(Domain, model.domain)
     ends = dict(zip(domain.columns, zip(domain.low, domain.high, strict=True), strict=True))

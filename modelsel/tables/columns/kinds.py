@@ -25,12 +25,11 @@ def column_kinds(frame: pd.DataFrame) -> list[str]:
     names = [str(name) for name in frame.columns.tolist()]
     dtypes = frame.dtypes.tolist()
     kind_of_dtype = {dtype: _dtype_kind(dtype) for dtype in set(dtypes)}
-    # A value in the first rows shows that a column is not empty, so few columns are read through.
-    has_values = frame.iloc[:_ROWS_PROBED].notna().to_numpy().any(axis=0).tolist()
+    is_empty = empty_columns(frame)
     suspects = may_hold_dates(frame)
     kinds = []
     for position, (name, dtype) in enumerate(zip(names, dtypes, strict=True)):
-        if not has_values[position] and frame.iloc[:, position].isna().all():
+        if is_empty[position]:
             kind = "empty"
         elif kind_of_dtype[dtype] == "numeric" and not suspects[position]:
             kind = "numeric"
@@ -38,6 +37,12 @@ def column_kinds(frame: pd.DataFrame) -> list[str]:
             kind = cell_kind(Cells(frame, frame.iloc[:, position], recorded_plan(frame))).replace("duration", "numeric")
         kinds.append("id" if kind not in ("empty", "date") and _is_id(frame, position, name, kind) else kind)
     return kinds
+
+
+def empty_columns(frame: pd.DataFrame) -> list[bool]:
+    """A value in the first rows shows that a column is not empty, so few columns are read through."""
+    has_values = frame.iloc[:_ROWS_PROBED].notna().to_numpy().any(axis=0).tolist()
+    return [not has and bool(frame.iloc[:, position].isna().all()) for position, has in enumerate(has_values)]
 
 
 def cell_kind(cells: Cells) -> str:

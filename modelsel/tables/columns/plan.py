@@ -33,6 +33,8 @@ class Column:
     first_year: int = USUAL_FIRST_YEAR  # of the hundred that a year of two digits can mean
     zone: str = ""  # the name or offset of the dates' clock, for a database that keeps only the instants
     in_utc: bool = False  # whether times with a zone are moved to UTC, and not read as written
+    labels: tuple[str, ...] = ()  # words that stand for numbers
+    codes: tuple[float, ...] = ()  # those numbers
 
     def __post_init__(self) -> None:
         is_valid = (
@@ -40,7 +42,9 @@ class Column:
             and self.thousands in ("", ".", ",")
             and isinstance(self.literal, tuple)
             and self.day_first in (None, True, False)
-            and all(isinstance(text, str) for text in (self.unit, self.zone, *self.literal))
+            and all(isinstance(text, str) for text in (self.unit, self.zone, *self.literal, *self.labels))
+            and len(self.labels) == len(self.codes)
+            and all(isinstance(code, int | float) for code in self.codes)
             and isinstance(self.first_year, int)
             and all(isinstance(number, int | float) for number in (self.is_whole, self.largest, *self.missing))
         )

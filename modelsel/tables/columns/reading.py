@@ -81,6 +81,8 @@ class Cells:
         unit = recorded_column(self.frame, self.name, self.column).unit
         if self.is_numeric:
             values = self.column.to_numpy(dtype="float64", na_value=np.nan)
+        elif how.labels:
+            return self._codes(how)
         else:
             reading = self.distinct.numbers
             if reading.is_word.any():
@@ -93,6 +95,16 @@ class Cells:
             return values / 100 if unit == "%" else values * 100
         self._require_unit(values, unit, how.unit)
         return values
+
+    def _codes(self, how: Column) -> np.ndarray:
+        """New rows may hold the labels or their codes."""
+        code_of = {tidy_text(label).casefold(): code for label, code in zip(how.labels, how.codes, strict=True)}
+        numbers = self.distinct.numbers
+        texts = (tidy_text(cell_text(cell)).casefold() for cell in self.distinct.cells)
+        values = np.array([code_of.get(text, number) for text, number in zip(texts, numbers.values, strict=True)])
+        if (unread := np.isnan(values) & numbers.is_word).any():
+            raise self._not_a("number or a known label", unread)
+        return self.distinct.per_row(values, np.nan)
 
     def _require_unit(self, values: np.ndarray, own: str, wanted: str) -> None:
         if own == wanted or not (shown := np.flatnonzero(np.nan_to_num(values))).size:

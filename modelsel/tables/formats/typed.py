@@ -10,6 +10,7 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.limits import require_memory
+from modelsel.tables.columns.amounts import record_codes
 from modelsel.tables.formats.arff import read_arff
 from modelsel.tables.formats.dictionaries import from_arrow
 from modelsel.tables.formats.r_data import read_r
@@ -95,6 +96,7 @@ def _with_durations(read: Callable[..., Any], data: bytes) -> pd.DataFrame:
 def _with_levels(codes: pd.DataFrame, about: Any) -> pd.DataFrame:
     """Value labels are levels, in the order of their codes. A column stays numbers if it is declared a scale, has
     labels at only some values, or has labels that only spell its numbers."""
+    behind = {}
     for name, labels in about.variable_value_labels.items():
         used = sorted(codes[name].dropna().unique())
         levels = [labels.get(code, code) for code in used]
@@ -102,7 +104,10 @@ def _with_levels(codes: pd.DataFrame, about: Any) -> pd.DataFrame:
         is_scale = about.variable_measure[name] == "scale" or are_spelt
         if all(isinstance(level, str) for level in levels) and not (is_scale and codes[name].dtype.kind in "iuf"):
             dtype = pd.CategoricalDtype([*dict.fromkeys(levels)], ordered=about.variable_measure[name] == "ordinal")
+            if codes[name].dtype.kind in "iuf":
+                behind[name] = dict(zip(levels, map(float, used), strict=True))
             codes[name] = codes[name].map(dict(zip(used, levels, strict=True))).astype(dtype)
+    record_codes(codes, behind)
     return codes
 
 

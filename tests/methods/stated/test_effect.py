@@ -32,6 +32,7 @@ def test_the_three_estimates_are_least_squares_with_hc3_errors():
     assert result.table["high"][0] < 0.5
 
 
+@pytest.mark.slow
 def test_intervals_cover_with_more_controls_than_rows():
     results = [ms.effect(confounded(seed, 60, 90), "y", of="d") for seed in range(100)]
     assert np.mean([result.low < 0.5 < result.high for result in results]) >= 0.9

@@ -1,0 +1,35 @@
+"""Ids, labels and dates are not among "the rest" of the columns."""
+
+from collections.abc import Iterator
+
+from modelsel.decisions.decision import Decision
+from modelsel.decisions.understanding import Understanding
+from modelsel.tables import column_kinds
+
+# For each kind of column, what it is taken for and why.
+NOT_PREDICTORS = {
+    "id": ("an identifier", "It is named as one, and no two rows share a value."),
+    "label": ("a label of rows", "It is text, and nearly every row has a value of its own."),
+    "date": ("a date", "It holds dates."),
+}
+
+
+def labels_and_dates(table: Understanding) -> Iterator[Decision]:
+    source = table.source
+    if table.options.as_given or not source.swept:
+        return
+    kind_of = dict(zip(source.table.columns.tolist(), column_kinds(source.table), strict=True))
+    swept = [name for name in source.swept if name not in source.typed and name not in source.left_out]
+    unfit = [name for name in swept if kind_of[name] in NOT_PREDICTORS]
+    changes = table.leaving_out(unfit) if unfit else {}
+    for kind, (what, evidence) in NOT_PREDICTORS.items():
+        for name in [name for name in unfit if kind_of[name] == kind]:
+            yield Decision(
+                [name],
+                f"Left out as {what}.",
+                evidence,
+                f"--factor {name}" if kind == "label" else f"--numeric {name}",
+                settled=["--exclude", name],
+                source=changes,
+                leaves_out=True,
+            )
