@@ -31,7 +31,8 @@ SMALL = {
 LARGE = ("loans", "churn", "hotel", "ames")
 STEP_AIC = "library(MASS); invisible(stepAIC(lm(Fat ~ ., read.csv('tecator.csv')), trace = 0))"
 CV_GLMNET = """suppressMessages(library(glmnet)); data <- read.csv('{}', stringsAsFactors = TRUE); data$fold <- NULL
-x <- makeX(data[names(data) != 'y'], na.impute = TRUE); family <- if (length(unique(data$y)) == 2) 'binomial' else 'gaussian'
+x <- makeX(data[names(data) != 'y'], na.impute = TRUE)
+family <- if (length(unique(data$y)) == 2) 'binomial' else 'gaussian'
 cat(system.time(cv.glmnet(x, data$y, family = family))[['elapsed']])"""
 
 

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
@@ -41,13 +42,17 @@ def _by_position(value: Any) -> Any:
     return value.reset_index(drop=True) if isinstance(value, pd.Series | pd.DataFrame) else value
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class _Selecting(BaseEstimator):
     """After `fit`, `result_` is the modelsel result, and `intercept_`, `coef_` and `support_` describe its model,
     `model_`. A pickle keeps all of these but `result_`.
     A factor has an entry in `coef_` for each level but its baseline, and `coef_names_` names the entries.
 
-    The constructor's parameters are the keywords of the function that `_function` names.
+    The constructor's parameters are the keywords of the function that `_function` names. `n_jobs` is its `jobs`,
+    and by default every core is used.
     """
+
+    n_jobs: int | None = None
 
     _function: ClassVar[str]
 
@@ -58,6 +63,8 @@ class _Selecting(BaseEstimator):
     def _select(self, X: Any, y: ArrayLike, **shared: Any) -> Self:
         table = self._table(X, is_training=True)
         own = {name: value for name, value in self._keywords(table.columns.tolist()).items() if value is not None}
+        if "n_jobs" in own:
+            own["jobs"] = effective_n_jobs(own.pop("n_jobs"))
         given = {name: _by_position(value) for name, value in (shared | own).items()}
         # Every new row needs a prediction, even where the training rows had no gaps.
         self.result_ = self._analysis(table, np.asarray(y, dtype=np.float64), missing="fill", limits="none", **given)

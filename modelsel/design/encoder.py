@@ -78,7 +78,8 @@ class Encoder:
         steps = []
         for place, step in enumerate(self.steps):
             steps.append(step if place < known else step.learn(table, y, weights))
-            table = steps[-1].apply(table)
+            if place + 1 < len(self.steps) or any(variable.written for variable in self.variables):
+                table = steps[-1].apply(table)
         return replace(self, steps=steps, variables=[variable.refitted(table) for variable in self.variables])
 
     def restricted_to(self, model: Mask) -> "Encoder":

@@ -28,6 +28,9 @@ _DECLARED = [entry.load() for entry in CATALOGUE if entry.home.startswith("metho
 METHODS = {kind.name: kind() for kind in (Mean, FullModel, *_DECLARED) if issubclass(kind, Selector)}
 BASELINES = [Candidate(METHODS["mean"]), Candidate(METHODS["ols"])]
 YARDSTICK = Candidate(Boosting(), may_be_recommended=False)
+YARDSTICK_ROWS = 100
+# Readers look for these, so a report runs them in full, unless the table is tall.
+ALWAYS_SHOWN = ("stepwise", "ridge", "lasso")
 # That of a log-normal response whose errors are about a sixth of its size.
 SKEWED = 0.5
 
@@ -54,6 +57,15 @@ def suitable(study: Study) -> tuple[list[Candidate], list[Note]]:
         if reason
     ]
     return candidates, [*notes, *deciding_rows(study)]
+
+
+def has_a_yardstick(study: Study) -> bool:
+    """Trees learn little from few rows, and cannot read the small differences between a spectrum's channels."""
+    try:
+        YARDSTICK.require_suited(study.rows)
+    except InputError:
+        return False
+    return study.n_train >= YARDSTICK_ROWS and study.channels is None
 
 
 def _suits_a_log(study: Study) -> bool:

@@ -1,7 +1,6 @@
 """Which candidate predicts best on new rows, and which is the simplest that cannot be told from it."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import log
@@ -12,22 +11,31 @@ import numpy as np
 import pandas as pd
 
 from modelsel.errors import InputError
-from modelsel.evaluation.candidates import BASELINES, YARDSTICK, Methods, resolve, suitable, told_apart
+from modelsel.evaluation.candidates import (
+    ALWAYS_SHOWN,
+    BASELINES,
+    YARDSTICK,
+    Methods,
+    has_a_yardstick,
+    resolve,
+    suitable,
+    told_apart,
+)
 from modelsel.evaluation.formulas import Models, stated, with_own_terms, with_their_family
+from modelsel.evaluation.racing import PRICE_OF_SIMPLICITY, Stop, race
 from modelsel.evaluation.stated import StatedModels
 from modelsel.families import Family
 from modelsel.methods.boosting import Boosting
 from modelsel.notes import Note
 from modelsel.options import Options, Request, option
-from modelsel.phrases import counted, figure
+from modelsel.phrases import counted, figure, listed
 from modelsel.results import Excerpt, Presented, Result, provenance, with_ratios
 from modelsel.scoring.assessment import Assessment
 from modelsel.scoring.nested import nested
 from modelsel.study import Analysis, Candidate, Study
 
-# The share of the best score that a simpler model may give up.
-PRICE_OF_SIMPLICITY = 0.03
-# The same for a known group, among models that are alike for a new one.
+# The share of the best score that a simpler model may give up for a known group, among models that are alike for a
+# new one.
 PRICE_IN_KNOWN_GROUPS = 0.1
 
 
@@ -57,6 +65,7 @@ class Comparison(Presented):
     best: str
     remarks: tuple[Note, ...] = ()
     asked: dict[str, Any] = field(default_factory=dict)
+    stopped: dict[str, Stop] = field(default_factory=dict)  # which have no assessment
 
     section = "compare"
     method = "compare"
@@ -164,13 +173,31 @@ class Comparison(Presented):
             reason = f"it is the simplest method whose error is close to that of the best, {leader} ({scores})"
         return f"{self.candidate.title} is recommended: {reason}."
 
+    @property
+    def finished(self) -> list[str]:
+        """Those that have a score from every fold, the best first."""
+        ranked = self.table["method"]
+        return [name for name in ranked if name in self.assessments and not self.assessments[name].failures]
+
+    @property
+    def stopping(self) -> str | None:
+        """Which candidates were stopped early, and why, in a sentence."""
+        reasons = {
+            "since they were clearly worse": [name for name, stop in self.stopped.items() if stop.is_worse],
+            "since a simpler model did as well": [name for name, stop in self.stopped.items() if not stop.is_worse],
+        }
+        clauses = [
+            f"{reason}: {listed([self._title(name) for name in names])}" for reason, names in reasons.items() if names
+        ]
+        return f"Stopped after a few folds, {'; and '.join(clauses)}. compare runs them all." if clauses else None
+
     def _title(self, name: str) -> str:
         return self.candidates[name].title
 
     @property
     def form_gain(self) -> str | None:
         """What curves, spectral preprocessing or a log response bought over the best straight line, in a sentence."""
-        ranked = [name for name in self.table["method"] if name != "mean" and not self.assessments[name].failures]
+        ranked = [name for name in self.finished if name != "mean"]
         ranked = [name for name in ranked if self.candidates[name].may_be_recommended]
         lines = [name for name in ranked if self.candidates[name].is_straight]
         forms = [name for name in ranked if name not in lines]
@@ -264,7 +291,11 @@ class Comparison(Presented):
                 test = None if found.failures else self.result(name).test
                 record[f"test_{metric}"] = np.nan if test is None else test.score
             records.append(record)
+        records += [
+            {"method": name, "failed_folds": 0, "stopped_after": stop.folds} for name, stop in self.stopped.items()
+        ]
         table = pd.DataFrame(records).sort_values(metric, kind="stable", ignore_index=True)
+        table = table.astype({"stopped_after": "Int64"}) if self.stopped else table
         return table.merge(self.stated.criteria, how="left", on="method") if self.stated.fits else table
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -274,11 +305,19 @@ class Comparison(Presented):
     def excerpts(self) -> list[str | Excerpt]:
         best = self.assessments[self.best]
         name = best.metric.name
-        table = self.table.filter(["method", *best.scores(), "size", f"tuning_{name}", f"test_{name}"])
+        table = self.table[~self.table["method"].isin(self.stopped)].filter(
+            ["method", *best.scores(), "size", f"tuning_{name}", f"test_{name}"]
+        )
         marked = table.index[table["method"] == self.recommended].tolist()
         table = table.replace({"method": {"ols": self.family.words.full_model}})
         gain = filter(None, [self.form_gain, self.readability])
-        return [*gain, Excerpt(table, 3, marked), *self.stated.excerpts(), *self.chosen.excerpts()]
+        return [
+            *gain,
+            Excerpt(table, 3, marked),
+            *filter(None, [self.stopping]),
+            *self.stated.excerpts(),
+            *self.chosen.excerpts(),
+        ]
 
     @property
     def call(self) -> str:
@@ -289,7 +328,9 @@ class Comparison(Presented):
         return {"recommended": self.recommended, "best": self.best, **tests}
 
 
-def compare_on(study: Study, given: Sequence[Candidate], remarks: Sequence[Note], asked: dict[str, Any]) -> Comparison:
+def compare_on(
+    study: Study, given: Sequence[Candidate], remarks: Sequence[Note], asked: dict[str, Any], races: bool
+) -> Comparison:
     # Beside the user's own formulas, a full model would be one more that nobody asked for.
     wanted = BASELINES[:1] if asked.get("models") is not None else BASELINES
     baselines = [baseline for baseline in wanted if not baseline.needs_memory(study.rows)]
@@ -299,15 +340,17 @@ def compare_on(study: Study, given: Sequence[Candidate], remarks: Sequence[Note]
     for candidate in candidates.values():
         candidate.require_suited(study.rows)
     StatedModels.of(candidates.values(), study)  # a formula that cannot be fitted is refused before any fold is run
-    assessments = dict(zip(candidates, nested(study, list(candidates.values())), strict=True))
-    readable = (name for name, candidate in candidates.items() if not isinstance(candidate.selector, Boosting))
+    stopped = race(study, candidates, ["ols"] if study.rows.is_tall else ["ols", *ALWAYS_SHOWN]) if races else {}
+    running = {name: candidate for name, candidate in candidates.items() if name not in stopped}
+    assessments = dict(zip(running, nested(study, list(running.values())), strict=True))
+    readable = (name for name, candidate in running.items() if not isinstance(candidate.selector, Boosting))
     scored = {name: assessments[name] for name in readable if not assessments[name].failures}
     scored = {name: found for name, found in scored.items() if candidates[name].may_be_recommended} or scored
     if not scored:
         raise InputError(f"No method could be compared ({assessments['mean'].failures[0].rstrip('.')}).")
     best = min(scored, key=lambda name: scored[name].score)
     chosen = candidates[recommend(candidates, scored, best, study.rows.width)]
-    return Comparison(study, chosen.run(study), candidates, assessments, best, tuple(remarks), asked)
+    return Comparison(study, chosen.run(study), candidates, assessments, best, tuple(remarks), asked, stopped)
 
 
 @dataclass(frozen=True, eq=False)
@@ -323,7 +366,7 @@ class Compare(Analysis):
     models: Models = option(None, "A formula of your own to compare.", "FORMULA", repeats=True, names=("--model",))
 
     name = "compare"
-    has_yardstick: ClassVar[bool] = False
+    is_overview: ClassVar[bool] = False  # whether its default candidates race, beside boosting
 
     def __post_init__(self) -> None:
         if self.models is not None and not stated(self.models):
@@ -352,11 +395,10 @@ class Compare(Analysis):
     def run(self, study: Study) -> Comparison:
         is_default = self.methods is None and self.models is None
         candidates, remarks = suitable(study) if is_default else (self._named(), [])
-        if is_default and self.has_yardstick:
-            with suppress(InputError):
-                YARDSTICK.require_suited(study.rows)
-                candidates.append(YARDSTICK)
-        return compare_on(study, candidates, remarks, provenance.changed_fields(self))
+        is_overview = is_default and self.is_overview
+        if is_overview and has_a_yardstick(study):
+            candidates.append(YARDSTICK)
+        return compare_on(study, candidates, remarks, provenance.changed_fields(self), races=is_overview)
 
 
 def chance_gain(columns: int) -> float:

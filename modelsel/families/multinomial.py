@@ -144,7 +144,7 @@ class Multinomial(ClassFamily):
 
     def uncentred(self, constants: Floats, shifts: Floats) -> Floats:
         constants = constants - shifts
-        return constants - constants.mean() if constants[0] else constants
+        return np.where(constants[..., :1] != 0, constants - constants.mean(axis=-1, keepdims=True), constants)
 
     def coefficients(self, names: Sequence[str], intercept: Any, slopes: Floats) -> pd.Series:
         labels = self.for_each_output(names)

@@ -96,6 +96,7 @@ class External(Selector):
     families = (Gaussian, Binomial)
     selects_terms = False
     is_straight = False
+    may_be_forked = False
     holds_to_range = shrinks_groups = False
     __hash__ = object.__hash__
     __eq__ = object.__eq__

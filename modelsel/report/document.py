@@ -138,4 +138,7 @@ class Report:
         # On small matrices BLAS's threads cost more than the drawing does, and they could change a last digit.
         with one_blas_thread():
             sections = outline(self.items, self.results, self.command)
-        return write_page(self._templates, self._title, subtitle(self.items), paragraphs(self.text), sections, whole)
+        jobs = self.results[0].summary.data.jobs if self.results else 1
+        return write_page(
+            self._templates, self._title, subtitle(self.items), paragraphs(self.text), sections, whole, jobs
+        )

@@ -11,15 +11,19 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateNotFound, TemplateSyntaxError
 from markupsafe import Markup
 
-from modelsel import __version__, progress
+from modelsel import __version__
 from modelsel.errors import InputError
 from modelsel.report.blocks import Block, Chart, Section, flattened
 from modelsel.report.cells import cells_of
+from modelsel.resampling.forking import can_fork
+from modelsel.resampling.parallel import run_apart
 
 if TYPE_CHECKING:
     from modelsel.report.svg import Drawing
 
 ACTIVITY = "Drawing the report"
+# These are drawn before another process would pay for itself.
+FEW_CHARTS = 4
 # Control characters and lone surrogates, which a name may hold and a page may not.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 
@@ -71,19 +75,15 @@ def _runs(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:
     return [(kind, list(run)) for kind, run in groupby(blocks, lambda block: block.kind)]
 
 
-def _drawings(sections: Sequence[Section]) -> "dict[Chart, Drawing]":
+def _drawings(sections: Sequence[Section], jobs: int | None) -> "dict[Chart, Drawing]":
     charts = [block for section in sections for block in flattened(section.blocks) if isinstance(block, Chart)]
     if not charts:
         return {}
     from modelsel.report import style, svg
 
-    drawings = {}
     with style.styled():
-        for done, chart in enumerate(charts):
-            progress.announce(ACTIVITY, done, len(charts))
-            drawings[chart] = svg.render(chart)
-    progress.announce(ACTIVITY, len(charts), len(charts))
-    return drawings
+        drawings = run_apart(svg.render, charts, jobs if can_fork() and len(charts) > FEW_CHARTS else 1, ACTIVITY)
+    return dict(zip(charts, drawings, strict=True))
 
 
 def _slug(text: str) -> str:
@@ -99,10 +99,16 @@ def _anchors(sections: Sequence[Section]) -> list[str]:
 
 
 def write_page(
-    templates: Templates, title: str, subtitle: str, opening: Sequence[Block], sections: Sequence[Section], whole: bool
+    templates: Templates,
+    title: str,
+    subtitle: str,
+    opening: Sequence[Block],
+    sections: Sequence[Section],
+    whole: bool,
+    jobs: int | None,
 ) -> str:
     """A `whole` document, or a fragment for a notebook. The first section is the summary."""
-    drawings, figures, tables = _drawings(sections), count(1), count(1)
+    drawings, figures, tables = _drawings(sections, jobs), count(1), count(1)
 
     def drawn(chart: Chart) -> dict[str, Any]:
         """The one place where markup is trusted: Matplotlib has escaped the labels in it."""

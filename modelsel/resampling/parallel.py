@@ -1,17 +1,24 @@
-"""Run resamples side by side: on threads, since the kernels release the GIL, or on an active Dask cluster."""
+"""Run work side by side: kernels on threads, since they release the GIL, and whole fits in processes or on a
+cluster."""
 
+import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import scipy.linalg  # noqa: F401  (loads SciPy's BLAS, so that the controller finds it)
 from threadpoolctl import ThreadpoolController
 
 from modelsel import progress
+from modelsel.resampling.forking import can_fork, forked
+
+# Seconds of work for which it pays to start fresh processes, each of which imports the libraries again.
+WORTH_SPAWNING = 6.0
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -58,6 +65,27 @@ def run_each(
             outcomes.append(outcome)
             progress.announce(activity, len(outcomes), len(items))
     return outcomes
+
+
+def run_apart(task: Callable[[Item], Outcome], items: Sequence[Item], jobs: int | None, activity: str) -> list[Outcome]:
+    """`run_each` for work that holds the GIL. An outcome must pickle, and whatever else a task does is lost."""
+    cores = jobs or _cores()
+    if _inside_task.get() or min(cores, len(items)) < 2:
+        return run_each(task, items, jobs, activity)
+    if can_fork():
+        progress.announce(activity, 0, len(items))
+        return forked(partial(_run, task), items, cores, activity)
+    start = time.perf_counter()
+    first = run_each(task, items[:1], 1, activity)
+    if (time.perf_counter() - start) * (len(items) - 1) < WORTH_SPAWNING:
+        return first + run_each(task, items[1:], 1, activity)
+    from joblib import Parallel, delayed
+
+    return first + list(Parallel(cores)(delayed(_run)(task, item) for item in items[1:]))
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _run(task: Callable[[Item], Outcome], item: Item, cancelled: threading.Event | None = None) -> Outcome:

@@ -16,7 +16,7 @@ from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.linear.summary import RowSummary, merge, without
 from modelsel.numerics.treatments import Treatments
 from modelsel.resampling.folds import DEFAULT_FOLDS, MOST_NESTED_FOLDS, Dependence, Folds, numbered
-from modelsel.resampling.parallel import run_each
+from modelsel.resampling.parallel import active_client, run_apart, run_each
 from modelsel.resampling.parts import PIECE_CELLS, DesignPart, Task, sum_over
 
 Outcome = TypeVar("Outcome")
@@ -30,6 +30,8 @@ THREADED_WORK = 1e8
 SUBTRACT_FROM = 300
 TALL_ROWS, TALL_ROWS_PER_TERM, TALL_ROWS_PER_COLUMN = 1500, 30, 8
 FEWEST_INNER_FOLDS = 5
+AMPLE_ROWS = 300
+AMPLE_ROWS_PER_COLUMN = 15
 
 
 class Fold(NamedTuple):
@@ -90,7 +92,9 @@ class Rows:
 
     def side_by_side(self, task: Callable[[Any], Outcome], items: Sequence[Any], activity: str) -> list[Outcome]:
         """Run whole fits on all the cores, or on a cluster."""
-        return run_each(task, items, self.jobs, activity, cluster=True)
+        if active_client() is not None:
+            return run_each(task, items, self.jobs, activity, cluster=True)
+        return run_apart(task, items, self.jobs, activity)
 
     def digest(self) -> str:
         """SHA-256 of the values that are modelled."""
@@ -112,6 +116,11 @@ class Rows:
         return self.count >= max(
             TALL_ROWS, TALL_ROWS_PER_TERM * len(self.design.encoder.terms), TALL_ROWS_PER_COLUMN * self.width
         )
+
+    @property
+    def is_ample(self) -> bool:
+        """Whether a rerun would tune much the same on fewer folds."""
+        return self.is_tall or self.count >= max(AMPLE_ROWS, AMPLE_ROWS_PER_COLUMN * self.width)
 
     @property
     def is_wide(self) -> bool:
@@ -214,7 +223,7 @@ class Rows:
         labels = numbered(self.folds.labels[repeat, positions]) if self.given else None
         together = Dependence(labels) if labels is not None and labels.max() >= 1 else dependence
         folds = together.inner_folds(
-            FEWEST_INNER_FOLDS if self.is_tall else max(self.folds.count, FEWEST_INNER_FOLDS), self.seed + 1
+            FEWEST_INNER_FOLDS if self.is_ample else max(self.folds.count, FEWEST_INNER_FOLDS), self.seed + 1
         )
         design = design or self.design.learnt_from(index)
         return replace(self, design=design, index=index, dependence=dependence, folds=folds, is_rerun=True, base=None)

@@ -80,6 +80,7 @@ class DataSummary:
     is_ordered: bool
     is_split: bool  # whether the held-out rows are the table's own
     resampling: str
+    jobs: int | None
     roles: Mapping[str, Any]
     columns: Sequence[str]
     # These cost a pass over the rows.
@@ -233,6 +234,7 @@ def _summary_of(study: Study) -> DataSummary:
         is_ordered=study.is_ordered,
         is_split=options.train_fraction is not None,
         resampling=f"{study.scheme}; seed {options.seed}; generator {options.rng}",
+        jobs=options.workers,
         roles=options.roles,
         columns=study.layouts[1],
         _totals=partial(getattr, study, "totals"),

@@ -12,9 +12,11 @@ from modelsel.design import Design, Encoder
 from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.phrases import counted
-from modelsel.resampling import Rows, numbered
+from modelsel.resampling import Rows, numbered, run_each
 from modelsel.scoring.assessment import Assessment
 from modelsel.study import Candidate, Choice, Study, describe_folds, null_model
+
+ACTIVITY = "Rerunning each method inside the outer folds"
 
 
 class _Forecast(NamedTuple):
@@ -79,7 +81,15 @@ def losses_by_size(study: Study, candidate: Candidate) -> pd.Series:
     rows = study.rows
     if rows.for_assessment() is rows:
         return _rerun(study, [candidate])[0].by_size
-    return _by_size(_splits(rows, [candidate]), 0)
+    task = partial(_score_split, rows, [candidate])
+    return _by_size(rows.side_by_side(task, range(len(rows.folds.splits)), ACTIVITY), 0)
+
+
+def on_some_folds(study: Study, candidates: Sequence[Candidate], numbers: Sequence[int]) -> list[tuple[Floats, Floats]]:
+    """Each candidate's losses and sizes in those outer folds."""
+    splits = _splits(study, [candidate.for_resampling() for candidate in candidates], numbers)
+    by_candidate = zip(*(split.scores for split in splits), strict=True)
+    return [(np.array([s.fold.loss for s in own]), np.array([s.size for s in own])) for own in by_candidate]
 
 
 def _by_size(splits: list[_Split], place: int) -> pd.Series:
@@ -87,16 +97,34 @@ def _by_size(splits: list[_Split], place: int) -> pd.Series:
     return pd.DataFrame([split.scores[place].by_size for split in splits], dtype=float).T @ (weights / weights.sum())
 
 
-def _splits(rows: Rows, candidates: Sequence[Candidate]) -> list[_Split]:
-    task, numbers = partial(_score_split, rows, candidates), range(len(rows.folds.splits))
-    return rows.side_by_side(task, numbers, "Rerunning each method inside the outer folds")
+def _splits(study: Study, candidates: Sequence[Candidate], numbers: Sequence[int]) -> list[_Split]:
+    """No candidate runs a fold twice."""
+    rows = study.rows.for_assessment()
+    known = study.memory.setdefault("splits", {})
+    lacking = {number: [own for own in candidates if (own, number) not in known] for number in numbers}
+    pending = [(own, number) for number, own in lacking.items() if own]
+    task = partial(_score_pending, rows)
+    if all(candidate.selector.may_be_forked for candidate in candidates):
+        found = rows.side_by_side(task, pending, ACTIVITY)
+    else:
+        found = run_each(task, pending, rows.jobs, ACTIVITY, cluster=True)
+    for (own, number), split in zip(pending, found, strict=True):
+        known |= {(each, number): replace(split, scores=[score]) for each, score in zip(own, split.scores, strict=True)}
+    return [
+        replace(known[candidates[0], number], scores=[known[own, number].scores[0] for own in candidates])
+        for number in numbers
+    ]
+
+
+def _score_pending(rows: Rows, pending: tuple[Sequence[Candidate], int]) -> _Split:
+    return _score_split(rows, *pending)
 
 
 def _rerun(study: Study, candidates: Sequence[Candidate]) -> list[_Rerun]:
     procedures = [candidate.for_resampling() for candidate in candidates]
     if pending := [p for p in dict.fromkeys(procedures) if ("nested", p) not in study.memory]:
         rows = study.rows.for_assessment()
-        splits = _splits(rows, pending)
+        splits = _splits(study, pending, range(len(rows.folds.splits)))
         for place, procedure in enumerate(pending):
             scores = [split.scores[place] for split in splits]
             found = _pooled(rows, splits, scores, [score.fold for score in scores])

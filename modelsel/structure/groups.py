@@ -83,10 +83,20 @@ class GroupSearch:
             if name not in self.spoken_for and self.source.inputs != [name]:
                 clock = self._panel_clock(self._key(name)) if name in self._codes else None
                 return Grouping((name,), True, clock, "It is named as an id, and its values repeat.")
-        if not any(_repeats(codes) for codes in self._codes.values()):
+        if self._has_no_ties() or not any(_repeats(codes) for codes in self._codes.values()):
             return None
         label = max(self._labels(), key=lambda found: found[0], default=(0, None))[1]
         return label or next((traits for evidence, traits in self._traits() if evidence), None)
+
+    def _has_no_ties(self) -> bool:
+        """Whether the columns are all measurements. If half the rows had a companion, some would meet in a sample."""
+        table = self.source.table
+        positions = self.probe.rows.positions[:ROWS_FOR_LABELS]
+        if len(positions) <= ROWS_FOR_A_RANKING or not float_columns(table).all():
+            return False
+        sample = table.iloc[np.sort(np.random.default_rng(0).choice(positions, ROWS_FOR_A_RANKING, replace=False))]
+        values = np.sort(sample.drop(columns=self.source.response_inputs, errors="ignore").to_numpy().T, axis=1)
+        return bool(np.all(np.diff(values, axis=1) > 0))
 
     @cached_property
     def _table(self) -> pd.DataFrame:
@@ -94,7 +104,7 @@ class GroupSearch:
         table = self.source.table
         places = np.flatnonzero(~table.columns.duplicated(False) & ~table.columns.isin(self.source.response_inputs))
         places = np.union1d(places[: SEEN_COLUMNS // 2], places[-SEEN_COLUMNS // 2 :])
-        return table.iloc[self.probe.rows.positions[:ROWS_FOR_LABELS], places]
+        return table.iloc[self.probe.rows.positions[:ROWS_FOR_LABELS]].iloc[:, places]
 
     @cached_property
     def _codes(self) -> dict[str, Indices]:

@@ -15,6 +15,7 @@ class Procedure(ABC):
     result_type: ClassVar[Any]
     families: ClassVar[tuple[type[Family], ...]] = (Gaussian,)  # with their subclasses
     streamed_families: ClassVar[tuple[type[Family], ...]] = (Gaussian,)  # those that it can fit out of core
+    may_be_forked: ClassVar[bool] = True  # False for other people's code, whose own threads may not survive that
     selects_terms: ClassVar[bool] = True
     is_straight: ClassVar[bool] = True  # whether its model is linear in the terms that it was given
     holds_to_range: ClassVar[bool] = True  # whether its predictions stop at the ends of the response's possible range

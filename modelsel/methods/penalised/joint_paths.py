@@ -9,8 +9,10 @@ from modelsel.errors import InputError
 from modelsel.families.joint import JointFamily
 from modelsel.methods.penalised.penalty import FoldErrors, Paths, Penalty, Stretch
 from modelsel.numerics.arrays import EPSILON, Floats, Indices
+from modelsel.numerics.joint.path import JointPath, compiled
 from modelsel.numerics.joint.problem import estimated
-from modelsel.numerics.joint.solving import JointPath
+from modelsel.numerics.joint.solving import JointRows
+from modelsel.numerics.joint.stepping import values_at
 from modelsel.numerics.linear.least_squares import least_squares
 from modelsel.numerics.linear.summary import Coefficients
 from modelsel.numerics.part import Part
@@ -21,7 +23,9 @@ from modelsel.resampling import Rows, run_each
 MOST_DENSE = 3000
 ROWS_PER_COEFFICIENT = 3
 # Smaller steps spend their time waiting for the interpreter.
-THREADED_CELLS = 1_000_000
+THREADED_CELLS = 100_000
+# Up to this size, the folds' standardised rows are kept from one stretch of the path to the next.
+KEPT_CELLS = 2_000_000
 
 
 class _Training:
@@ -49,12 +53,21 @@ class _Training:
         slopes = (
             points[:, self.first :].reshape(len(points), self.rows.objective.outputs, len(self.spread)) / self.spread
         )
-        constants = [
-            self.family.uncentred(*each) for each in zip(points[:, : self.first], slopes @ self.centre, strict=True)
-        ]
+        constants = self.family.uncentred(points[:, : self.first], slopes @ self.centre)
         used = np.flatnonzero(points[:, self.first :].any(axis=0))
         flat = slopes.reshape(len(points), len(self.costs) - self.first)
         return Coefficients(np.reshape(constants, (len(points), self.first)), flat[:, used], used), 2 * values
+
+
+def _deviances(family: JointFamily, part: Part, models: Coefficients) -> Floats:
+    outcomes = part.outcomes
+    objective = family.objective(outcomes)
+    if not objective.is_compiled:
+        return family.deviances(part, models)
+    rows = JointRows(objective, part.x[objective.order].T, outcomes.offset[objective.order])
+    slopes = np.zeros((len(models.slopes), objective.outputs * len(rows.x)))
+    slopes[:, models.columns] = models.slopes
+    return 2 * values_at(compiled(rows), np.ascontiguousarray(np.hstack([models.intercepts, slopes])))
 
 
 class JointPaths(Paths):
@@ -66,6 +79,7 @@ class JointPaths(Paths):
         self.family, self._whole, self._paths = family, _Training(family, rows.whole, penalty), dict[int, JointPath]()
         if not penalty.l1_ratio and len(self._whole.costs) > MOST_DENSE:
             raise InputError(f"A {family.name} ridge takes at most {MOST_DENSE:,} coefficients. Use lasso or enet.")
+        self._trainings: dict[int, _Training] = {}
         self._path = JointPath(self._whole.null[0])
 
     def top(self) -> float:
@@ -82,10 +96,14 @@ class JointPaths(Paths):
     def on_folds(self, lambdas: Floats) -> list[FoldErrors]:
         def score(number: int) -> FoldErrors:
             train, test = self.rows.fold(number)
-            training = _Training(self.family, train, self.penalty)
+            training = self._trainings.get(number) or _Training(self.family, train, self.penalty)
+            if training.rows.x.size * len(self.rows.folds.splits) <= KEPT_CELLS:
+                self._trainings[number] = training
             if number not in self._paths:
                 self._paths[number] = JointPath(training.null[0])
-            deviances = self.family.deviances(test, training.solve(self._paths[number], lambdas)[0])[None] / test.weight
+            deviances = (
+                _deviances(self.family, test, training.solve(self._paths[number], lambdas)[0])[None] / test.weight
+            )
             return FoldErrors(deviances, deviances / self.family.deviance_per_loss, test.weight)
 
         jobs = self.rows.jobs if len(self.rows.index) * self.rows.width >= THREADED_CELLS else 1

@@ -16,6 +16,7 @@ PREDICTOR_GAPS, RESPONSE_GAPS = (1.0, 0.5), (3.0, 1.0)
 # The range of a few rows, or of a few distinct values, says little about the next one.
 FEW_VALUES, FEW_VALUES_GAP = 10, 3.0
 PLANE_ROWS = 5000
+MANY_ROWS = 20_000
 # In error variances: what a value must cost its row's prediction to be taken for a slip.
 SLIP_COST = 4.0
 
@@ -24,7 +25,9 @@ def suspect_columns(x: Floats) -> Indices:
     """Those that may hold far values, by one pass for their ends and a sample for their bulk."""
     sample = np.sort(x[:: len(x) // ROWS_FOR_A_KIND + 1], axis=0)
     known = np.count_nonzero(~np.isnan(sample), axis=0)
-    low, high = np.take_along_axis(sample, np.array([known // 12, np.maximum(known - 1 - known // 12, 0)]), axis=0)
+    # Among very many rows, ordinary tails reach far beyond the middle of a sample.
+    tail = known // (12 if len(x) < MANY_ROWS else 30)
+    low, high = np.take_along_axis(sample, np.array([tail, np.maximum(known - 1 - tail, 0)]), axis=0)
     reach = np.maximum(np.fmax.reduce(x, axis=0) - high, low - np.fmin.reduce(x, axis=0))
     return np.flatnonzero(reach > high - low)
 

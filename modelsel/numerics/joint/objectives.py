@@ -11,8 +11,15 @@ from scipy.special import expit, log_expit, logit
 
 from modelsel.numerics.arrays import Floats, Indices
 
+# Which of the compiled objectives a path takes.
+CLASSES, ORDERED, RISK_SETS = 0, 1, 2
+
 
 class Objective(ABC):
+    kind: int
+    is_compiled = True  # whether that has the same value
+    codes: Indices  # what that needs to know of each row
+    weights: Floats
     outputs = 1
     order: Indices | slice = slice(None)
     flat: Floats  # the constants with no predictor
@@ -35,6 +42,8 @@ class Classes(Objective):
 
     def __init__(self, y: Indices, weights: Floats, count: int) -> None:
         self.outputs, self.weights, self.held = count, weights, (y == np.arange(count)[:, None]) * weights
+        self.kind = CLASSES
+        self.codes = y
         self.flat = np.log(self.held.sum(axis=1) + 1e-300)
         self.flat -= self.flat.mean()
 
@@ -71,6 +80,8 @@ class OrderedClasses(Objective):
 
     def __init__(self, y: Indices, weights: Floats, count: int) -> None:
         self.y, self.weights, self.count = y, weights, count
+        self.kind = ORDERED
+        self.codes = y
         shares = np.cumsum(np.bincount(y, weights, count) + 1e-9 * weights.mean())
         self.flat = logit(shares[:-1] / shares[-1])
 
@@ -131,6 +142,10 @@ class RiskSets(Objective):
         self._gone = as_efron * (np.arange(len(self.events)) - self._firsts[self._ties]) / sizes[self._ties]
         self.shares = self._tied(self.weights[self.events]) / sizes[self._ties]
         self._later_events = np.searchsorted(-self.times, -times)
+        self.kind = RISK_SETS
+        self.is_compiled = not self._gone.any()
+        self.codes = np.full(len(y), -1, dtype=np.intp)
+        self.codes[self.events] = self._last_at_risk
 
     def _tied(self, values: Floats) -> Floats:
         """For each event, the sum over those at its time."""

@@ -56,7 +56,11 @@ def evidence(result: Comparison) -> list[Block]:
             " These errors come from the training rows, and chose the method. The one at the top of the page is on "
             f"the {result.test.scheme}, which played no part in that choice, and so it differs."
         )
-    sentences = [Paragraph(text) for text in (result.form_gain, result.readability, how, _flattery(result)) if text]
+    sentences = [
+        Paragraph(text)
+        for text in (result.form_gain, result.readability, how, result.stopping, _flattery(result))
+        if text
+    ]
     return [*sentences, _errors(result), main_chart(result), _table(result), *stated.blocks(result)]
 
 
@@ -78,7 +82,7 @@ def _by_role(result: Comparison) -> pd.DataFrame:
 
 def _scored(result: Comparison) -> tuple[pd.DataFrame, list[str], int]:
     """The methods that finished, their names for an axis, and the recommended one's place."""
-    table = _by_role(result).query("failed_folds == 0").reset_index(drop=True)
+    table = _by_role(result).loc[lambda rows: rows["method"].isin(result.finished)].reset_index(drop=True)
     titles = {name: result.candidates[name].title for name in table["method"]}
     names = {
         name: title if len(title) <= LONGEST_NAME else SHORT_NAMES.get(name, name) for name, title in titles.items()
@@ -199,6 +203,9 @@ def _table(result: Comparison) -> Table:
         columns[f"Held-out {label}"] = table["test"]
     if table["failed_folds"].any():
         columns["Failed folds"] = table["failed_folds"]
+    if result.stopped:
+        stops = map(result.stopped.get, table["method"])
+        columns["Stopped"] = [f"after {stop.folds} folds" if stop else "" for stop in stops]
     place = table["method"].tolist().index(result.recommended)
     remark = (
         "A method's own score is the one that it tuned by, or else its error in sample. That and the terms are "
