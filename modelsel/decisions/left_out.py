@@ -1,5 +1,6 @@
 """Ids, labels and dates are not among "the rest" of the columns."""
 
+import shlex
 from collections.abc import Iterator
 
 from modelsel.decisions.decision import Decision
@@ -28,7 +29,7 @@ def labels_and_dates(table: Understanding) -> Iterator[Decision]:
                 [name],
                 f"Left out as {what}.",
                 evidence,
-                f"--factor {name}" if kind == "label" else f"--numeric {name}",
+                shlex.join(["--factor" if kind == "label" else "--numeric", name]),
                 settled=["--exclude", name],
                 source=changes,
                 leaves_out=True,

@@ -78,7 +78,7 @@ class Encoder:
         steps = []
         for place, step in enumerate(self.steps):
             steps.append(step if place < known else step.learn(table, y, weights))
-            if place + 1 < len(self.steps) or any(variable.written for variable in self.variables):
+            if place + 1 < len(self.steps) or any(variable.learns for variable in self.variables):
                 table = steps[-1].apply(table)
         return replace(self, steps=steps, variables=[variable.refitted(table) for variable in self.variables])
 

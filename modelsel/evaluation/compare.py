@@ -411,7 +411,7 @@ def recommend(candidates: Mapping[str, Candidate], scored: Mapping[str, Assessme
     """The simplest that costs next to nothing.
     A straight line before another form, then fewest terms, then least error; ties go to the earlier candidate."""
     leader = scored[best]
-    if "mean" in scored and (len(scored) == 1 or not len(leader.observed) * leader.r2 > chance_gain(columns)):
+    if "mean" in scored and (best == "mean" or not len(leader.observed) * leader.r2 > chance_gain(columns)):
         return "mean"
     rounding = 1e-9 * leader.baseline or 1e-300
     # Where the signal is weak, a small share of the error can be all that the best has gained.

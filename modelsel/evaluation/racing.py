@@ -15,7 +15,7 @@ from modelsel.study import Candidate, Study
 PRICE_OF_SIMPLICITY = 0.03
 # The folds run before each look. They are even, so that two cores end together.
 LOOKS = (2, 4, 6)
-CONFIDENCE = 0.95
+CONFIDENCE = 0.975
 # Folds of a few rows can agree by chance, so no look is taken before this many rows have been predicted.
 FEWEST_ROWS = 40
 # Two folds say little of the scatter, so at the first look a candidate must lose each by this many times the price.

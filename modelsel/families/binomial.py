@@ -1,5 +1,6 @@
 """A yes/no response, by logistic regression. y is 1 for the event, which is the last of the two `levels`."""
 
+import shlex
 from dataclasses import dataclass
 from typing import Any
 
@@ -117,7 +118,7 @@ class Binomial(DiscreteFamily):
     def guess(self) -> tuple[str, str] | None:
         evidence = f"The response has two values, of which {self.levels[1]} is taken for the event."
         are_numbers = pd.to_numeric(pd.Series(self.levels), errors="coerce").notna().all()
-        return evidence, "--family gaussian" if are_numbers else f"--event {self.levels[0]}"
+        return evidence, "--family gaussian" if are_numbers else shlex.join(["--event", self.levels[0]])
 
     def outcome(self, name: str, level: int) -> str:
         event = self.levels[level]

@@ -47,6 +47,7 @@ def forked(task: Callable[[Any], Any], items: Sequence[Any], jobs: int, activity
             copy.kill()
             copy.join()
             receiver.close()
+    progress.announce(activity, len(items), len(items))
     return [outcomes[place] if place in outcomes else task(item) for place, item in enumerate(items)]
 
 

@@ -134,7 +134,9 @@ def test_progress_counts_the_figures(longley_steps):
     heard = []
     with progress.listening(lambda *call: heard.append(call)):
         figures = longley_steps.to_html().count("<figure")
-    assert [call[1:] for call in heard if call[0] == "Drawing the report"] == [(k, figures) for k in range(figures + 1)]
+    counts = [call[1:] for call in heard if call[0] == "Drawing the report"]
+    assert counts == sorted(counts)
+    assert (counts[0], counts[-1]) == ((0, figures), (figures, figures))
 
 
 def test_templates_are_overridden_by_name(tmp_path, page_of):
