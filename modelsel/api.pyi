@@ -52,7 +52,7 @@ def analyse(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -126,7 +126,7 @@ def analyse(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.
@@ -182,7 +182,7 @@ def compare(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -260,7 +260,7 @@ def compare(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.
@@ -315,7 +315,7 @@ def fit(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -389,7 +389,7 @@ def fit(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.
@@ -445,7 +445,7 @@ def effect(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -521,7 +521,7 @@ def effect(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.
@@ -579,7 +579,7 @@ def degree_sweep(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -660,7 +660,7 @@ def degree_sweep(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.
@@ -717,7 +717,7 @@ def stepwise(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -793,7 +793,7 @@ def stepwise(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.
@@ -850,7 +850,7 @@ def best_subset(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -929,7 +929,7 @@ def best_subset(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.
@@ -988,7 +988,7 @@ def ridge(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -1068,7 +1068,7 @@ def ridge(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.
@@ -1127,7 +1127,7 @@ def lasso(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -1207,7 +1207,7 @@ def lasso(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.
@@ -1267,7 +1267,7 @@ def elastic_net(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -1350,7 +1350,7 @@ def elastic_net(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.
@@ -1408,7 +1408,7 @@ def relaxed_lasso(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -1486,7 +1486,7 @@ def relaxed_lasso(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.
@@ -1544,7 +1544,7 @@ def adaptive_lasso(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -1622,7 +1622,7 @@ def adaptive_lasso(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.
@@ -1676,7 +1676,7 @@ def robust(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -1746,7 +1746,7 @@ def robust(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.
@@ -1803,7 +1803,7 @@ def pls(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -1879,7 +1879,7 @@ def pls(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.
@@ -1936,7 +1936,7 @@ def pcr(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -2012,7 +2012,7 @@ def pcr(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.
@@ -2067,7 +2067,7 @@ def additive(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -2141,7 +2141,7 @@ def additive(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.
@@ -2197,7 +2197,7 @@ def spectral(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -2273,7 +2273,7 @@ def spectral(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.
@@ -2329,7 +2329,7 @@ def stability(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
-    copies: Literal["auto", "near", "exact", "none"] = "auto",
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
     test: Any = None,
@@ -2403,7 +2403,7 @@ def stability(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
-    copies : {'auto', 'near', 'exact', 'none'}, default 'auto'
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
         Draw the folds this many times.

@@ -12,6 +12,7 @@ FOR_READERS = {
     "separation",
     "copied-test-rows",
     "deciding-rows",
+    "two-directions",
 }
 
 

@@ -49,6 +49,8 @@ def distinct_rows(table: Understanding) -> Indices:
 def _units(table: Understanding) -> Indices:
     ties = table.ties
     units = np.arange(len(table.designed.design)) if ties.copies is None else ties.copies
+    if ties.runs is not None:
+        return numbered(ties.runs[np.unique(units, return_index=True)[1]][units])
     return units if ties.near is None else ties.near.units[units]
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from modelsel.decisions import (
     calendar,
+    codes,
     copies,
     far_values,
     frequencies,
@@ -15,6 +16,7 @@ from modelsel.decisions import (
     left_out,
     named,
     response,
+    runs,
     series,
 )
 from modelsel.decisions.decision import Decision
@@ -29,6 +31,7 @@ OF_COLUMNS: list[Detector] = [
     named.time,
     left_out.labels_and_dates,
     groups.found,
+    codes.levels,
     calendar.terms,
     far_values.coded_response,
     far_values.nines,
@@ -41,6 +44,7 @@ OF_TIES: list[Detector] = [
     copies.exact,
     copies.near,
     series.found,
+    runs.found,
 ]
 OF_THE_RESPONSE: list[Detector] = [
     response.family,

@@ -40,7 +40,9 @@ def coded_response(table: Understanding) -> Iterator[Decision]:
             if read.name is not None:
                 raise InputError(f'{doubt} If it is, read the file with --na {code}; if it is real, with --na "".')
             note = Note("coded-response", f"{doubt} It was taken as real.")
-            yield Decision([str(name)], f"{code} is taken as real.", doubt, f"--na {code}", settled=_settled(table), note=note)
+            yield Decision(
+                [str(name)], f"{code} is taken as real.", doubt, f"--na {code}", settled=_settled(table), note=note
+            )
             return
 
 

@@ -36,10 +36,13 @@ def source_of(data: Any, request: Request, left_out: Sequence[str] = ()) -> Sour
     options = request.options
     roles = {role: named for role, named in options.roles.items() if not is_a_tie(role, named, data, options)}
     source = _with_roles(data, request, roles, left_out)
-    if random := {own.random for own in source.specifications if own.random}:
-        if len(random | set(source.group_columns)) > 1 or options.is_off("group"):
+    if random := {own.random.group for own in source.specifications if own.random}:
+        if len(random | set(filter(None, [source.group_columns]))) > 1 or options.is_off("group"):
             raise InputError("The (1 | g) of every formula, and any --group, must name the same column.")
-        source = _with_roles(data, request, {**roles, "group": random.pop()}, left_out)
+        [group] = random
+        labels = [*group, *(name for own in source.specifications if own.random for name in own.random.inner)]
+        source = _with_roles(data, request, roles | ({} if group[1:] else {"group": group[0]}), [*left_out, *labels])
+        source = replace(source, found_groups=group) if group[1:] else source
     is_formula = isinstance(request.target, str) and "~" in request.target
     is_named = bool(options.predictors) or request.pools_rivals or is_formula
     source = _with_exposure(source, as_list(options.exposure))

@@ -53,7 +53,7 @@ def serial_evidence(table: Understanding, clock: Clock) -> float:
     is_predictor = any(name in source.inputs and name != source.dated_by for name in clock.columns[:1])
     x = _undated(design, source.dated_by)
     correlation = serial_correlation(x, design.target, distinct_rows(table), times, is_predictor) or 0.0
-    if clock.only_counts and (correlation < COUNTER_CORRELATION or _is_sorted_by_its_response(design)):
+    if clock.only_counts and (correlation < COUNTER_CORRELATION or is_sorted(design.y)):
         return 0.0
     return correlation if np.isnan(times).mean() < MOST_UNDATED else 0.0
 
@@ -87,6 +87,6 @@ def _is_an_end(table: Understanding, clock: Clock, dated: dict[Clock, Floats]) -
     return bool(clock.plan) and ends_the_response(dated[clock], starts, table.designed.design.y)
 
 
-def _is_sorted_by_its_response(design: Design) -> bool:
-    steps = np.diff(design.y)
+def is_sorted(values: Floats) -> bool:
+    steps = np.diff(values)
     return bool(max(np.mean(steps >= 0), np.mean(steps <= 0)) > SORTED)

@@ -32,6 +32,7 @@ class Ties:
     copies: Indices | None = None  # a number for each row, which only its exact copies share
     near: NearCopies | None = None  # among the first rows of those
     clock: Clock | None = None
+    runs: Indices | None = None  # a number for each row, which its neighbours in the file share
 
 
 class Designed(NamedTuple):

@@ -46,6 +46,7 @@ class Design:
     keys: pd.DataFrame | None = None
     times_by: pd.Series | None = None
     has_sampling_weights: bool = False
+    shifts: Floats | None = None  # a further offset, which holds the groups' intercepts while the slopes are chosen
 
     def __len__(self) -> int:
         return len(self.y)
@@ -70,7 +71,10 @@ class Design:
 
     @cached_property
     def offset(self) -> Floats | None:
-        return finite_offset(self.encoder, self.table)
+        offset = finite_offset(self.encoder, self.table)
+        if self.shifts is None:
+            return offset
+        return self.shifts if offset is None else offset + self.shifts
 
     @property
     def exposure(self) -> Floats | None:
@@ -134,6 +138,7 @@ class Design:
         x = finite_matrix(self.encoder, table) if self.matrix is None else self.matrix[rows]
         keys, times = (None if part is None else part.iloc[rows] for part in (self.keys, self.times_by))
         taken = replace(self, table=table, observed=observed, keys=keys, times_by=times)
+        taken = replace(taken, shifts=None if self.shifts is None else self.shifts[rows])
         return replace(taken, matrix=x, y=self.y[rows], weights=self.weights_of(rows))
 
     def encoded_by(self, encoder: Encoder, rows: Indices | slice | None = None, known: int = 0) -> "Design":

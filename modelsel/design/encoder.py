@@ -13,6 +13,7 @@ import pandas as pd
 from modelsel.design import expressions
 from modelsel.design.expressions import Expression
 from modelsel.design.formula import Specification
+from modelsel.design.random import RandomPart
 from modelsel.design.steps.filling import Fill, fenced
 from modelsel.design.steps.step import Step
 from modelsel.design.variables import Variable, columns_of_variable, learn_variable, numbers_of
@@ -41,7 +42,7 @@ class Encoder:
     intercept: bool
     steps: Sequence[Step] = ()
     offsets: Sequence[Expression] = ()
-    random: str | None = None  # the g of a formula's (1 | g)
+    random: RandomPart | None = None
 
     @staticmethod
     def learn(specification: Specification, table: pd.DataFrame, numeric: set[str]) -> "Encoder":

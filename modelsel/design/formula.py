@@ -1,5 +1,6 @@
 """Expand a formula's tree into terms by R's rules, and turn each variable into a checked expression."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -12,6 +13,7 @@ from modelsel.design.cleaning import clean
 from modelsel.design.expressions import Expression, call, columns_of, parts
 from modelsel.design.functions import FUNCTIONS
 from modelsel.design.grammar import COMPARISONS, Parser, spelt
+from modelsel.design.random import RandomPart, random_part
 from modelsel.errors import InputError
 from modelsel.limits import MAX_TERMS
 from modelsel.notes import Note
@@ -34,7 +36,7 @@ class Specification:
     terms: list[tuple[int, ...]]
     intercept: bool = True
     offsets: list[Expression] = field(default_factory=list)
-    random: str | None = None  # the g of (1 | g)
+    random: RandomPart | None = None
 
 
 def parse_formula(
@@ -43,6 +45,8 @@ def parse_formula(
     """`others` gives the columns that `.` stands for, from those that the response uses."""
     if len(formula) > MAX_LENGTH:
         raise InputError(f"The formula is longer than {MAX_LENGTH:,} characters. Use `.`, or -x with a glob.")
+    if "||" in re.sub(r"`[^`]*`|\"[^\"]*\"|'[^']*'", "", formula):
+        raise InputError("Cannot fit (x || g): a random slope is always correlated with its intercept, as in (x | g).")
     try:
         parser = Parser(formula, partial(match_column, table), table.columns.__contains__)
         left, tilde, right = parser.tree(1), parser.takes("~"), parser.tree(1)
@@ -62,7 +66,7 @@ class _Expansion:
     notes: list[Note]
     intercept: bool = True
     made: int = 0
-    random: str | None = None
+    random: RandomPart | None = None
     trees: dict[int, Expression] = field(default_factory=dict)
     numbers: dict[str, int] = field(default_factory=dict)
 
@@ -113,14 +117,9 @@ class _Expansion:
             case {"value": 0 | 1 as value}:
                 self.intercept = bool(value) == adding
                 return {}
-            case {"call": "|", "arguments": [{"value": 1}, {"column": name}]} if self.random in (None, name):
-                self.random = name
-                return {}
             case {"call": "|"}:
-                raise InputError(
-                    f"Cannot fit ({spelt(tree)}). A formula may have one random intercept, written (1 | g) with one "
-                    "column as g. A logical or belongs inside I()."
-                )
+                self.random = random_part(tree, self.random)
+                return {}
             case {"call": "^", "arguments": [base, {"value": int(power)}]} if power >= 1:
                 terms = members = self.terms(base, adding)
                 if len(terms) == 1 and power > 1 and "column" in base:

@@ -1,6 +1,6 @@
 """A shrunken intercept for each group that a model has seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -15,23 +15,28 @@ from modelsel.tables.values.distinct import as_factor
 @dataclass(frozen=True, eq=False)
 class Groups:
     """`keys` has, for each column that tells groups apart, its value in each group. The `intercepts` add to the linear
-    predictor, and `intervals` are those of a known group's rows."""
+    predictor, as do any `slopes` times their columns, and the intercepts of any `inner` groups. `intervals` are those
+    of a known group's rows."""
 
     keys: dict[str, list[str]]
     intercepts: Floats
     intervals: Calibration | None = None
+    slopes: dict[str, Floats] = field(default_factory=dict)
+    inner: "Groups | None" = None
 
     @staticmethod
-    def of(keys: pd.DataFrame, numbers: Indices, intercepts: Floats) -> "Groups":
+    def of(
+        keys: pd.DataFrame, numbers: Indices, intercepts: Floats, slopes: dict[str, Floats] | None = None
+    ) -> "Groups":
         """From the keys and the group numbers of some rows."""
         firsts = keys.iloc[np.unique(numbers, return_index=True)[1]]
         is_named = firsts.notna().all(axis=1).to_numpy()
         names = {str(name): list(as_factor(column.array)[is_named]) for name, column in firsts.items()}
-        return Groups(names, intercepts[is_named])
+        return Groups(names, intercepts[is_named], slopes={name: own[is_named] for name, own in (slopes or {}).items()})
 
     @property
     def columns(self) -> list[str]:
-        return list(self.keys)
+        return list(self.keys) if self.inner is None else self.inner.columns
 
     @cached_property
     def coded(self) -> list[tuple[Indices, list[str]]]:
@@ -50,5 +55,10 @@ class Groups:
         known = pd.MultiIndex.from_arrays([codes for codes, _ in self.coded])
         return np.asarray(known.get_indexer(pd.MultiIndex.from_arrays(rows)))
 
-    def at(self, places: Indices) -> Floats:
-        return np.concatenate([self.intercepts, np.zeros((1, *self.intercepts.shape[1:]))])[places]
+    def shifts(self, table: pd.DataFrame) -> Floats:
+        """What each row's group adds to its linear predictor, which is nothing for a new one."""
+        places = self.places(table)
+        shifts = np.concatenate([self.intercepts, np.zeros((1, *self.intercepts.shape[1:]))])[places]
+        for name, slopes in self.slopes.items():
+            shifts = shifts + np.append(slopes, 0)[places] * table[name].to_numpy()
+        return shifts if self.inner is None else shifts + self.inner.shifts(table)

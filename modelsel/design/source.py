@@ -108,7 +108,8 @@ class Source:
 
     @cached_property
     def inputs(self) -> list[str]:
-        return expressions.columns_of(*self._variables, *self._offsets)
+        nested = ({"column": name} for each in self.specifications if each.random for name in each.random.inner)
+        return expressions.columns_of(*self._variables, *self._offsets, *nested)
 
     @cached_property
     def factor_inputs(self) -> list[str]:

@@ -167,6 +167,16 @@ class Comparison(Presented):
             reason = f"it has the least prediction error of the methods {among}"
         elif ours.score <= best.score + 1e-9 * ours.baseline:
             reason = "it is the simplest of the methods that share the least prediction error"
+        elif (
+            self.recommended != "mean"
+            and ours.known
+            and best.known
+            and ours.score > best.score + PRICE_OF_SIMPLICITY * best.metric.unit(best.score)
+        ):
+            known = f"{best.metric.label} {figure(ours.known.score)} against {figure(best.known.score)}"
+            reason = (
+                f"it predicts a known group far better than {leader} ({known}), though a new one less well ({scores})"
+            )
         elif self.recommended == "mean":
             reason = f"no method beats it by more than chance would; the best is {leader} ({scores})"
         else:
@@ -349,7 +359,9 @@ def compare_on(
     if not scored:
         raise InputError(f"No method could be compared ({assessments['mean'].failures[0].rstrip('.')}).")
     best = min(scored, key=lambda name: scored[name].score)
-    chosen = candidates[recommend(candidates, scored, best, study.rows.width)]
+    chosen = candidates[
+        _for_known_groups_too(candidates, scored, recommend(candidates, scored, best, study.rows.width))
+    ]
     return Comparison(study, chosen.run(study), candidates, assessments, best, tuple(remarks), asked, stopped)
 
 
@@ -399,6 +411,19 @@ class Compare(Analysis):
         if is_overview and has_a_yardstick(study):
             candidates.append(YARDSTICK)
         return compare_on(study, candidates, remarks, provenance.changed_fields(self), races=is_overview)
+
+
+def _for_known_groups_too(candidates: Mapping[str, Candidate], scored: Mapping[str, Assessment], name: str) -> str:
+    """What acts within groups can be no help with a new one. A model that is clearly better for known groups is
+    recommended for those."""
+    known = {own: found.known for own, found in scored.items() if found.known is not None}
+    if name not in known:
+        return name
+    best = min(known, key=lambda own: known[own].score)
+    gain, low, _ = known[name].difference_from(known[best])
+    is_clear = low > 0 and gain > PRICE_IN_KNOWN_GROUPS * known[best].metric.unit(known[best].score)
+    others = {own: found for own, found in known.items() if own != "mean"}
+    return recommend(candidates, others, best, 1) if is_clear and best != "mean" else name
 
 
 def chance_gain(columns: int) -> float:

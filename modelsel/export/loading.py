@@ -131,11 +131,15 @@ def _model_of(document: Document) -> Model:
     )
 
 
-def _groups_of(keys: Document, intercepts: Any, intervals: Document | None) -> Groups:
-    if {len(values) for values in keys.values()} != {len(intercepts)}:
+def _groups_of(
+    keys: Document, intercepts: Any, intervals: Document | None, slopes: Document | None = None, inner: Any = None
+) -> Groups:
+    own = {str(name): _numbers(values) for name, values in (slopes or {}).items()}
+    if {len(values) for values in (*keys.values(), *own.values())} != {len(intercepts)}:
         raise ValueError("its groups do not match their intercepts")
     names = {name: _texts(values) for name, values in keys.items()}
-    return Groups(names, _numbers(intercepts), None if intervals is None else _calibration_of(intervals))
+    calibration = None if intervals is None else _calibration_of(intervals)
+    return Groups(names, _numbers(intercepts), calibration, own, inner and _groups_of(**inner))
 
 
 def _family_of(fields: Document) -> Family:

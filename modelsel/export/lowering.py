@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import Calibration, Expression, Fill, Maths, Predictor, Spread, indicator_of, inverse_of
+from modelsel.design.groups import Groups
 from modelsel.errors import InputError
 from modelsel.export.nodes import (
     NOTHING,
@@ -139,9 +140,7 @@ class Lowered:
                 beyond = clip(linear - tail.start, 0, None)
                 linear = clip(linear, None, tail.start) + apply("ln", 1 + tail.slope * beyond)
             parts = [linear, *map(self.terms.value, model.encoder.offsets)]
-            if model.groups is not None:
-                own = model.groups.intercepts.reshape(-1, count)[:, output]
-                parts.append(lookup(self.group, range(len(own)), own, 0.0))
+            parts += self._of_groups(model.groups, output) if model.groups else []
             etas.append(total(parts) if len(parts) > 1 else parts[0])
         return etas
 
@@ -150,11 +149,20 @@ class Lowered:
         """The mean, on the scale that was fitted."""
         return clip(_MEANS[self.model.family.link_name](self.etas[0]), *self.model.fitted_bounds)
 
+    def _of_groups(self, groups: Groups, output: int) -> list[Node]:
+        place = self.group if groups is self.model.groups else self._place_among(groups)
+        intercepts = groups.intercepts.reshape(len(groups.intercepts), -1)[:, output]
+        parts = [lookup(place, range(len(intercepts)), intercepts, 0.0)]
+        for name, slopes in groups.slopes.items():
+            parts.append(lookup(place, range(len(slopes)), slopes, 0.0) * self.terms.value({"column": name}))
+        return parts + (self._of_groups(groups.inner, output) if groups.inner else [])
+
     @cached_property
     def group(self) -> Node:
+        return self._place_among(cast(Groups, self.model.groups))
+
+    def _place_among(self, groups: Groups) -> Node:
         """The place of the row's group, or −1 for a new one. Each column narrows down the places that are left."""
-        groups = self.model.groups
-        assert groups is not None
         place, known = None, np.zeros(len(groups.intercepts), dtype=np.intp)
         for name, (codes, values) in zip(groups.keys, groups.coded, strict=True):
             keys = values if name in self.texts else map(float, values)

@@ -17,6 +17,8 @@ from modelsel.numerics.linear.summary import Coefficients, RowSummary
 from modelsel.numerics.part import Part
 from modelsel.numerics.subsets import Budget, Criterion, Subsets, TermStructure, Walk
 
+MOST_CODES = 7
+
 
 def _squared_errors(y: Floats, mean: Floats) -> Floats:
     return (y - mean) ** 2
@@ -61,6 +63,13 @@ class Gaussian(Family):
             return []
         is_count = y.var() > 0.7 * y.mean() and np.mean((y - y.mean()) ** 3) > 0.4 * y.std() ** 3
         text = f"{label} looks like a count. It is fitted by least squares; --family negbin would model it as one."
+        if not is_count and y.max() <= MOST_CODES:
+            text = (
+                f"{label} has only the values {y.min():g} to {y.max():g}, and is fitted as an amount. If they "
+                "are codes "
+                "for classes, give --family multinomial, or --family ordinal if those have an order."
+            )
+            return [Note("family", text)]
         return [Note("family", text)] if is_count else []
 
     def target(self, y: Floats, offset: Floats | None) -> Floats:

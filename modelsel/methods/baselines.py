@@ -32,6 +32,7 @@ class Mean(Selector):
     result_type = MeanResult
     families = (Family,)
     streamed_families = (Family,)
+    allows_for_groups = True  # it has no slopes
     selects_terms = False
 
     def choose(self, rows: Rows) -> Choice:

@@ -14,7 +14,7 @@ from modelsel.options.declaring import is_number, option, require_whole, settle_
 from modelsel.resampling import GENERATORS, PositionPairs, splitter_if_pairs
 
 DEFAULT_SEED = 1
-COPIES = ("auto", "near", "exact", "none")
+COPIES = ("auto", "runs", "near", "exact", "none")
 
 Names = str | Sequence[str] | None
 _model, _resampling = partial(option, panel="Model"), partial(option, panel="Resampling")

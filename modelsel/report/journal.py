@@ -88,7 +88,7 @@ def _fit(result: Any) -> dict[str, str]:
     if result.section == "fit":
         labels = {"r2": "R²", "adj_r2": "Adjusted R²", "concordance": "Concordance"}
         found |= {label: fixed(result.goodness[key], 3) for key, label in labels.items() if key in result.goodness}
-        spreads = {} if result.random is None else dict(result.random.to_numpy())
+        spreads = {} if result.random is None else dict(result.random[["term", "sd"]].to_numpy())
         found |= {f"SD of {term}": number(value) for term, value in spreads.items()}
         return found | {"Log-likelihood": number(result.loglik, 5), "AIC": number(result.aic, 5)}
     if result.section == "effect":

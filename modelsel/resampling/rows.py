@@ -185,6 +185,10 @@ class Rows:
     def part(self, design: Design, index: Indices, summarise: Callable[[], RowSummary] | None = None) -> DesignPart:
         return DesignPart(design, index, summarise or partial(design.summarise, index))
 
+    def kept_as(self, kind: str, derive: Callable[["Rows"], "Rows"]) -> "Rows":
+        """Rows that follow from these, made once for every method."""
+        return self._keep(kind, 0, True, partial(derive, self))
+
     def _keep(self, kind: str, number: int, fits: bool, make: Callable[[], Outcome]) -> Outcome:
         found = self._kept[kind, number] if (kind, number) in self._kept else make()
         return self._kept.setdefault((kind, number), found) if fits else found

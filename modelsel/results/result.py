@@ -17,6 +17,7 @@ from modelsel.results.fitted import ChoiceType, Fitted
 from modelsel.results.influences import Influences
 from modelsel.results.presented import Excerpt, Presented
 from modelsel.study import idle_indicators, treatment_notes
+from modelsel.study.within_groups import opposite_directions
 
 MOST_EXCERPT_ROWS = 15
 
@@ -59,6 +60,8 @@ class Result(Fitted[ChoiceType], Presented):
         notes = [*self.choice.notes, *self.fit_notes]
         if self.study.options.preprocess and not self.selector.tunes_treatments:
             notes += treatment_notes(self.preprocess, self.study.options.preprocess)
+        if self.choice.groups is not None and self.choice.slopes.any():
+            notes += opposite_directions(self.study.rows, listed(self.study.group_columns))
         if self.is_perfect:
             text = "The fit is perfect: its residuals are only rounding, so its criteria mean little."
             notes.append(Note("perfect", text))

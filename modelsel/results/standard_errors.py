@@ -15,7 +15,6 @@ from modelsel.numerics.arrays import Floats, Indices, chunks
 from modelsel.numerics.joint.problem import estimated
 from modelsel.numerics.joint.solving import JointRows
 from modelsel.numerics.linear.covariance import Covariance, Linearised, Scored
-from modelsel.numerics.linear.mixed import whitened
 from modelsel.phrases import counted
 from modelsel.study import Choice
 
@@ -40,7 +39,7 @@ class StandardErrors:
     def of(choice: Choice, asked: str | None = None, independent: str = "classic") -> "StandardErrors":
         """Unless a kind is `asked` for, the one that suits the rows."""
         dependence = choice.rows.dependence
-        if asked is None and choice.variance_ratio is not None:
+        if asked is None and choice.variances is not None:
             asked = "classic"
         elif asked is None and dependence.groups is not None:
             too_few = dependence.is_found and dependence.groups.max() + 1 < FEWEST_GROUPS
@@ -89,9 +88,9 @@ class StandardErrors:
         means = self.choice.predict(design)
         residuals = (design.y - means) * np.sqrt(design.outcomes().weights / np.maximum(family.variance(means), 1e-300))
         columns = self.weighted_columns(self.root_weights)
-        if (share := self.choice.variance_ratio) is not None:
-            groups = np.asarray(self.choice.rows.dependence.groups)
-            columns, residuals = (whitened(each, groups, self.root_weights, share) for each in (columns, residuals))
+        if (variances := self.choice.variances) is not None:
+            columns = variances.whitened(columns)
+            residuals = variances.whitened(residuals)
         return Linearised(columns, residuals, not family.has_dispersion)
 
     @cached_property
@@ -100,7 +99,11 @@ class StandardErrors:
         dependence, linear = self.choice.rows.dependence, self.linear
         if self.obstacle:
             return replace(linear.classic(), root=linear.inverse * np.nan, description="not available")
-        if self.kind == "classic" and self.choice.variance_ratio is not None:
+        if (variances := self.choice.variances) and variances.covariance is not None:
+            values, vectors = np.linalg.eigh(variances.covariance)
+            root = vectors * np.sqrt(np.maximum(values, 0))
+            return replace(linear.classic(), root=root, description="those of the mixed model, by Laplace's method")
+        if self.kind == "classic" and variances:
             return replace(linear.classic(), df=self._spare_groups, description="those of the mixed model, by REML")
         if self.kind == "classic":
             return linear.classic()
@@ -162,6 +165,8 @@ class StandardErrors:
         dependence, size = self.choice.rows.dependence, len(self.estimates)
         if self.kind == "cluster" and dependence.groups is None:
             return "--se cluster needs --group, the column that says which rows belong together."
+        if self.kind != "classic" and self.choice.variances and self.choice.variances.covariance is not None:
+            return f"A yes/no or Poisson mixed model has its own standard errors, so leave out --se {self.kind}."
         if self.kind == "hac" and not dependence.ordered:
             return "--se hac needs --time, the column that orders the rows."
         if self.kind == "cluster" and self._groups < FEWEST_GROUPS:
@@ -184,13 +189,13 @@ class StandardErrors:
         suited, times = StandardErrors.of(self.choice, independent=self.kind).kind, self.choice.rows.dependence.count
         if self.obstacle:
             text = self.obstacle
-        elif 0 < self._groups < FEWEST_GROUPS and self.choice.variance_ratio is None:
+        elif 0 < self._groups < FEWEST_GROUPS and self.choice.variances is None:
             text = (
                 f"The rows form only {counted(self._groups, 'group')}, too few for clustered errors, so these "
                 f"{self.kind} "
                 "ones take the rows as independent. To allow for the groups, make them a term, or add (1 | g)."
             )
-        elif suited != self.kind and self.choice.variance_ratio is None:
+        elif suited != self.kind and self.choice.variances is None:
             uneven = "the overdispersion" if self.choice.overdispersion else "the weights"
             why = {"hac": "the rows' order in time", "cluster": "the groups", "robust": uneven}[suited]
             text = f"These {self.kind} standard errors ignore {why}, so they may be too small."

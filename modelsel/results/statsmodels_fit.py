@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import numpy as np
 import pandas as pd
@@ -11,9 +11,10 @@ from statsmodels.genmod import families
 from statsmodels.genmod.generalized_linear_model import GLM, GLMResults, GLMResultsWrapper
 from statsmodels.iolib.summary2 import Summary
 from statsmodels.regression import linear_model
-from statsmodels.regression.mixed_linear_model import MixedLM, MixedLMParams
+from statsmodels.regression.mixed_linear_model import MixedLM, MixedLMParams, VCSpec
 
 from modelsel.design import as_pandas
+from modelsel.design.random import RandomPart
 from modelsel.errors import InputError
 from modelsel.families.glm import GlmFamily
 from modelsel.numerics.arrays import Floats
@@ -22,7 +23,9 @@ from modelsel.results.standard_errors import NO_ERRORS, JointErrors, StandardErr
 from modelsel.results.statsmodels_errors import adopt_covariance
 from modelsel.results.statsmodels_joint import joint_fit
 from modelsel.results.statsmodels_terms import Exog, described
+from modelsel.structure.groups import group_numbers
 from modelsel.study import Candidate, Choice, Study
+from modelsel.study.choice import Variances
 
 # statsmodels' pseudo-inverse then keeps eight digits.
 MOST_CONDITION = 1e7
@@ -34,6 +37,8 @@ def statsmodels_fit(study: Study, candidate: Candidate, errors: StandardErrors) 
     choice = errors.choice
     if isinstance(errors, JointErrors):
         return joint_fit(errors)
+    if choice.variances is not None and not choice.variances.relative:
+        raise InputError("statsmodels has no Laplace fit of a mixed model. Use inference, anova and random.")
     design, structure = choice.rows.design, choice.rows.design.structure
     terms = list(range(len(structure))) if choice.estimate is None else choice.terms
     columns = np.arange(design.x.shape[1]) if choice.estimate is None else choice.estimate.basis
@@ -49,14 +54,16 @@ def statsmodels_fit(study: Study, candidate: Candidate, errors: StandardErrors) 
     if isinstance(model, MixedLM):
         return _mixed_fit(model, errors)
     results = (_glm_results if isinstance(model, GLM) else _least_squares_results)(model, parameters, errors)
-    if errors.kind != "classic" or choice.variance_ratio is not None:
+    if errors.kind != "classic" or choice.variances is not None:
         adopt_covariance(results, errors, errors.covariance.matrix)
     return (GLMResultsWrapper if isinstance(model, GLM) else linear_model.RegressionResultsWrapper)(results)
 
 
 def _mixed_fit(model: Any, errors: StandardErrors) -> Any:
     """The errors of the coefficients are lme4's, which take the variances as known."""
-    start = MixedLMParams.from_components(errors.estimates, cov_re=np.array([[errors.choice.variance_ratio or 1e-10]]))
+    *inner, outer = cast(Variances, errors.choice.variances).relative
+    nested = np.array([own[0, 0] + 1e-10 for own in inner])
+    start = MixedLMParams.from_components(errors.estimates, cov_re=outer + 1e-10 * np.eye(len(outer)), vcomp=nested)
     with warnings.catch_warnings(action="ignore"):  # of a variance at zero, which the result's own notes tell of
         fit = model.fit(start)
     matrix = np.nan_to_num(np.array(fit.cov_params()))
@@ -71,18 +78,33 @@ def _model(choice: Choice, exog: pd.DataFrame, has_intercept: bool) -> Any:
         endog, family = pd.Series(design.y, exog.index, name=label), choice.distribution.in_statsmodels(families)
         return GLM(endog, exog, family, design.offset, var_weights=design.weights, hasconst=has_intercept)
     endog = pd.Series(design.target, exog.index, name=label if design.offset is None else f"{label} - offset")
-    if design.weights is None and choice.variance_ratio is not None:
-        return MixedLM(endog, exog, choice.rows.dependence.groups)
+    if design.weights is None and choice.variances is not None:
+        return _mixed_model(choice, endog, exog)
     if design.weights is None:
         return linear_model.OLS(endog, exog, hasconst=has_intercept)
     return linear_model.WLS(endog, exog, design.weights, hasconst=has_intercept)
+
+
+def _mixed_model(choice: Choice, endog: pd.Series, exog: pd.DataFrame) -> Any:
+    design = choice.rows.design
+    random = cast(RandomPart, design.encoder.random)
+    groups = np.asarray(choice.rows.dependence.groups)
+    varying = exog[list(random.slopes)].assign(Group=1.0)[["Group", *random.slopes]]
+    if not random.inner:
+        return MixedLM(endog, exog, groups, varying if random.slopes else None)
+    inner = group_numbers(design.table[list(random.inner)])
+    columns = [pd.get_dummies(inner[groups == group], dtype=float) for group in range(groups.max() + 1)]
+    names = [list(map(str, own.columns)) for own in columns]
+    return MixedLM(
+        endog, exog, groups, varying, VCSpec([random.inner_label], [names], [[c.to_numpy() for c in columns]])
+    )
 
 
 def _is_within_reach(errors: StandardErrors) -> bool:
     """Whether statsmodels' own fit gives these coefficients. It takes a very small column for zero, loses the digits of
     timestamps and raw powers, and has no Firth's estimates, nor weights in a mixed model."""
     choice = errors.choice
-    is_plain = choice.variance_ratio is None and not (choice.estimate and choice.estimate.separated)
+    is_plain = choice.variances is None and not (choice.estimate and choice.estimate.separated)
     return is_plain and np.linalg.cond(errors.linear.triangle) < MOST_CONDITION
 
 

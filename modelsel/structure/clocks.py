@@ -12,16 +12,12 @@ from modelsel.errors import InputError
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.sampling import ROWS_FOR_A_KIND
 from modelsel.tables import Plan, column_kinds, learn_plan
-from modelsel.tables.columns.kinds import may_hold_dates
+from modelsel.tables.columns.kinds import TIME_NAME, may_hold_dates
 from modelsel.tables.columns.plan import DECIMAL_YEARS
 from modelsel.tables.values.dates import QUARTER
 from modelsel.tables.values.numbered_dates import are_decimal_years
 
 _BIRTH = re.compile(r"birth|born|\bdob\b", re.IGNORECASE)
-TIME_NAME = re.compile(
-    r"t|(?:.*[ _.])?(?:date|time|period|year|yr|quarter|month|week|day|hour|visit|wave|occasion)s?(?:[ _.].*)?",
-    re.IGNORECASE,
-)
 _ROW_NAMES = re.compile(r"\s*|Unnamed: \d+|\.\.\.\d+|row[ _.]?names?", re.IGNORECASE)
 _PERIODS = ("date", "year", "period", "quarter", "month", "week", "day")
 # As in 1959Q1, Q1 1959, 04/1959 and 19590401.

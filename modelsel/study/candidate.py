@@ -18,6 +18,7 @@ from modelsel.study.preprocessing import best_treated
 from modelsel.study.procedure import Procedure
 from modelsel.study.study import Study
 from modelsel.study.tail import with_tail
+from modelsel.study.within_groups import held_within, released
 
 LOG_SUFFIX, TWEEDIE_SUFFIX = "-log", "-tweedie"
 # Enough to place the power, on which predictions hardly depend.
@@ -104,7 +105,10 @@ class Candidate:
 
     def choose(self, rows: Rows) -> Choice:
         """The selector's choice on rows that it has `seen`, with any tail and any groups' intercepts."""
-        choice = self.selector.choose(rows)
+        is_held = rows.has_group_intercepts and self.selector.shrinks_groups and not self.selector.allows_for_groups
+        choice = self.selector.choose(rows.kept_as("within", held_within) if is_held else rows)
+        if choice.rows.design.shifts is not None:
+            choice = replace(choice, rows=released(choice.rows))
         if self._has_limits(rows) and (self.logged or rows.design.family.link_name == "log"):
             choice = with_tail(choice, self.logged)
         if rows.has_group_intercepts and self.selector.shrinks_groups:

@@ -1,11 +1,12 @@
 """What a procedure returns: a predictor, with its coefficients if it has such."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol, cast
 
 import numpy as np
+import pandas as pd
 
 from modelsel.design import Design, Tail
 from modelsel.design.groups import Groups
@@ -53,6 +54,20 @@ class Linear:
         return self.family.mean(self.eta(design, index))
 
 
+@dataclass(frozen=True, eq=False)
+class Variances:
+    """A mixed model's random part: its `table`, and the `count` of its parameters. A linear one makes weighted rows
+    independent by `whitened`, and has each term's covariance `relative` to a row's variance. Any other has the
+    `covariance` of its coefficients."""
+
+    table: pd.DataFrame
+    count: int
+    is_singular: bool
+    whitened: Callable[[Floats], Floats] = np.asarray
+    relative: list[Floats] = field(default_factory=list)
+    covariance: Floats | None = None
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Choice:
     """A model over the columns of `rows.design`.
@@ -71,7 +86,7 @@ class Choice:
     notes: tuple[Note, ...] = ()
     groups: Groups | None = None
     pooling: Pooling | None = None
-    variance_ratio: float | None = None  # of a mixed model: the variance of the groups' intercepts over a row's own
+    variances: Variances | None = None  # of a mixed model
 
     @property
     def size(self) -> int:
@@ -116,7 +131,10 @@ class Choice:
     @cached_property
     def overdispersion(self) -> float | None:
         design = self.rows.design
-        return self.distribution.overdispersion(design.outcomes(), self.predict(design), self.rank)
+        means = self.predict(design)
+        if self.variances is not None and (shifts := self.shifts(design, slice(None))) is not None:
+            means = self.linear.family.mean(self.linear.eta(design) + shifts)
+        return self.distribution.overdispersion(design.outcomes(), means, self.rank)
 
     def predict(self, design: Design, index: Indices | slice = slice(None)) -> Floats:
         return self.predictor.predict(design, index)
@@ -125,8 +143,12 @@ class Choice:
         """The intercepts of these rows' groups, if any is known."""
         if self.groups is None or design.keys is None:
             return None
-        places = self.groups.places(design.keys.iloc[index])
-        return self.groups.at(places) if places.max(initial=-1) >= 0 else None
+        table = design.keys.iloc[index]
+        if self.groups.places(table).max(initial=-1) < 0:
+            return None
+        if self.groups.slopes or self.groups.inner:
+            table = design.encoder.treated(design.every_column.iloc[index])
+        return self.groups.shifts(table)
 
     def with_group_intercepts(self) -> "Choice":
         design, index, groups = self.rows.design, self.rows.index, np.asarray(self.rows.dependence.groups)

@@ -20,6 +20,7 @@ class Procedure(ABC):
     is_straight: ClassVar[bool] = True  # whether its model is linear in the terms that it was given
     holds_to_range: ClassVar[bool] = True  # whether its predictions stop at the ends of the response's possible range
     shrinks_groups: ClassVar[bool] = True  # whether each group gets an intercept beside its model
+    allows_for_groups: ClassVar[bool] = False  # whether no slope of its own can take up those intercepts
     repeats_others: ClassVar[bool] = False  # whether, on a tall table, it is one more way to the same line
     tries_log: ClassVar[bool] = False  # whether a comparison also fits it to the log of a skewed response
     tunes_treatments: ClassVar[bool] = False  # whether it chooses among `rows.treatments` itself

@@ -117,14 +117,6 @@ def test_a_random_intercept_equals_lme4s():
     assert chicks.tests.iloc[0][["df", "statistic"]].tolist() == pytest.approx([3, 17.143], abs=1e-3)
 
 
-@pytest.mark.parametrize(
-    "formula", ["y ~ (x | store_id)", "y ~ x + (1 | store_id) + (1 | date)", "I(y > 0) ~ x + (1 | store_id)"]
-)
-def test_other_mixed_models_are_refused(formula):
-    with pytest.raises(ms.InputError, match=r"\(1 \| g\)"):
-        ms.fit(table("store-months"), formula)
-
-
 def test_a_stated_model_gets_clustered_errors_or_a_note():
     assert ms.fit(table("country-year"), "life", predictors="school").inference["se"][1] == pytest.approx(
         0.270772, abs=1e-6

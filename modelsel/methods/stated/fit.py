@@ -11,7 +11,7 @@ from modelsel.design import INTERCEPT, NormalTheory
 from modelsel.errors import InputError
 from modelsel.methods.baselines import FullModel
 from modelsel.methods.stated.hypotheses import name_of_test, term_tests, variance_inflation
-from modelsel.methods.stated.mixed import with_random_intercepts
+from modelsel.methods.stated.mixed import with_random_part
 from modelsel.notes import Note
 from modelsel.options import Options, Request, option
 from modelsel.phrases import counted, figure, listed
@@ -38,15 +38,12 @@ class FitResult(Result[Choice]):
 
     @property
     def df(self) -> int:
-        return int(self.estimate.parameters + (self.choice.variance_ratio is not None))
+        return int(self.estimate.parameters + (self.choice.variances.count if self.choice.variances else 0))
 
     @property
     def random(self) -> pd.DataFrame | None:
-        """The standard deviations of a mixed model's intercepts and of its residuals."""
-        if (ratio := self.choice.variance_ratio) is None:
-            return None
-        spreads = np.sqrt(self.standard_errors.linear.variance * np.array([ratio, 1]))
-        return pd.DataFrame({"term": [self.design.encoder.random, "Residual"], "sd": spreads})
+        """The standard deviations of a mixed model's effects and residuals, with any slope's correlation."""
+        return None if self.choice.variances is None else self.choice.variances.table
 
     @cached_property
     def standard_errors(self) -> StandardErrors:
@@ -200,7 +197,7 @@ class Fit(FullModel):
 
     def choose(self, rows: Rows) -> Choice:
         choice = super().choose(rows)
-        return with_random_intercepts(choice) if rows.design.encoder.random else choice
+        return with_random_part(choice, random) if (random := rows.design.encoder.random) else choice
 
     def request(self, response: Any, options: Options) -> Request:
         return for_inference(response, options, self.name)

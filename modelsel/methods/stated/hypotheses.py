@@ -19,14 +19,15 @@ INSIDE = 1e-6
 
 
 def name_of_test(errors: StandardErrors) -> str:
-    if errors.kind == "classic":
+    if errors.kind == "classic" and not (errors.choice.variances and errors.linear.known_variance):
         return errors.choice.distribution.words.test
     return "Wald χ²" if np.isinf(errors.covariance.df) else "Wald F"
 
 
 def _likelihood_fit(errors: StandardErrors) -> Estimate | None:
     """The fit, if its tests are likelihood ratios."""
-    return errors.choice.estimate if errors.kind == "classic" and errors.linear.known_variance else None
+    is_plain = errors.kind == "classic" and errors.choice.variances is None
+    return errors.choice.estimate if is_plain and errors.linear.known_variance else None
 
 
 def _places_of_terms(errors: StandardErrors) -> list[Indices]:
@@ -77,7 +78,7 @@ def variance_inflation(errors: StandardErrors) -> pd.DataFrame:
 def nested_test(smaller: StandardErrors, larger: StandardErrors) -> dict[str, float | str] | None:
     """None unless the larger model can fit all that the smaller can, whatever their terms are called."""
     small, large, extra = smaller.choice, larger.choice, len(larger.estimates) - len(smaller.estimates)
-    if small.variance_ratio is not None or large.variance_ratio is not None or isinstance(larger, JointErrors):
+    if small.variances is not None or large.variances is not None or isinstance(larger, JointErrors):
         return _likelihood_test(smaller, larger)
     if extra <= 0 or not np.array_equal(small.rows.design.y, large.rows.design.y):
         return None
@@ -100,7 +101,7 @@ def nested_test(smaller: StandardErrors, larger: StandardErrors) -> dict[str, fl
 def _likelihood_test(smaller: StandardErrors, larger: StandardErrors) -> dict[str, float | str] | None:
     """Of mixed models, as lme4's anova does, and of joint families on independent rows."""
     small, large = smaller.choice, larger.choice
-    gained = (large.variance_ratio is not None) - (small.variance_ratio is not None)
+    gained = (large.variances.count if large.variances else 0) - (small.variances.count if small.variances else 0)
     extra = len(larger.estimates) - len(smaller.estimates) + gained
     is_alike = np.array_equal(small.rows.design.target, large.rows.design.target)
     if gained < 0 or extra <= 0 or larger.kind != "classic" or not (is_alike and small.estimate and large.estimate):

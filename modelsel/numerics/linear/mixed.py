@@ -38,6 +38,10 @@ class Mixed:
         between = self.means * np.sqrt(self.totals / (1 + ratio * self.totals))[:, None]
         return triangular_factor(np.vstack([self.within, between]))
 
+    def intercepts(self, ratio: float, coefficients: Floats) -> Floats:
+        """Each group's mean residual, shrunken."""
+        return self.means @ np.append(-coefficients, 1) * ratio * self.totals / (1 + ratio * self.totals)
+
     def deviance(self, ratio: float, restricted: bool) -> float:
         """−2 times the log-likelihood, at the best coefficients and variance, and less the weights' own term."""
         sizes = np.maximum(np.abs(np.diag(self.triangle(ratio))), 1e-150)

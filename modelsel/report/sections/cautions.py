@@ -25,6 +25,7 @@ def _wild(cells: str, is_mended: bool) -> str:
 _WORDS: dict[str, Callable[..., str]] = {
     "leak": _leak,
     "wild": _wild,
+    "two-directions": lambda said: said,
     "far-response": lambda cells, error, **_: f"{cells} Such rows were kept, as more like them may come.{error}",
     "left-out-rows": lambda count, used: (
         f"Left out for missing values: {count:,} of {counted(count + used, 'row')}. If those differ from the rest, the "

@@ -78,7 +78,7 @@ def _largest(values: Floats, count: int = NAMED_ROWS) -> Indices:
 
 def _misses(result: Result[Any], residuals: Floats) -> Floats:
     """A yes/no row's quantile residual is partly random, and can be large where it was predicted rightly."""
-    is_yes_no = result.family.is_logistic and np.isin(result.design.y, (0, 1)).all()
+    is_yes_no = not result.diagnostics.are_differences and np.isin(result.design.y, (0, 1)).all()
     return np.abs(result.design.y - result.diagnostics.fitted if is_yes_no else residuals)
 
 

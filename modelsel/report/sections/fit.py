@@ -79,7 +79,11 @@ def coefficients(result: FitResult) -> list[Block]:
 
 
 def evidence(result: FitResult) -> list[Block]:
-    spreads = [] if result.random is None else [result.random.set_axis(["Term", "Standard deviation"], axis=1)]
+    spreads = (
+        []
+        if result.random is None
+        else [result.random.rename(columns={"sd": "standard deviation"}).rename(columns=str.capitalize)]
+    )
     random = [Table(frame, "Random effects") for frame in spreads]
     if not result.selected:
         return [Paragraph(result.criteria_sentence), *random]

@@ -15,27 +15,37 @@ _ID_NAME = re.compile(
     r"(?i:(?:id|obs|observation|sample|subject|patient|participant|record|case|row|serial)"
     r"(?:[ _.-]?(?:id|no|nr|num|number|names?|#))?\.?|uu?id|id[ _.-].*|.*[ _.-]id)|.*[a-z]I[Dd]"
 )
+# Among this many rows, a measurement that fills most of its range would all but surely repeat.
+MANY_ROWS = 20
 # These also name measurements (NO, a price index), so they are ids only when they count the rows.
 _COUNTER_NAME = re.compile(r"(?:index|idx|no|nr|num|number|s\.? ?no|#)\.?", re.IGNORECASE)
+TIME_NAME = re.compile(
+    r"t|(?:.*[ _.])?(?:date|time|period|year|yr|quarter|month|week|day|hour|visit|wave|occasion)s?(?:[ _.].*)?",
+    re.IGNORECASE,
+)
+YEARS = (1500, 2200)
 _ROWS_PROBED = 8
 
 
 def column_kinds(frame: pd.DataFrame) -> list[str]:
     """For each column in order: numeric, factor, id, label, date, empty or mixed."""
-    names = [str(name) for name in frame.columns.tolist()]
     dtypes = frame.dtypes.tolist()
     kind_of_dtype = {dtype: _dtype_kind(dtype) for dtype in set(dtypes)}
     is_empty = empty_columns(frame)
     suspects = may_hold_dates(frame)
+    may_count = _may_count(frame)
     kinds = []
-    for position, (name, dtype) in enumerate(zip(names, dtypes, strict=True)):
+    for position, dtype in enumerate(dtypes):
         if is_empty[position]:
             kind = "empty"
         elif kind_of_dtype[dtype] == "numeric" and not suspects[position]:
             kind = "numeric"
         else:
             kind = cell_kind(Cells(frame, frame.iloc[:, position], recorded_plan(frame))).replace("duration", "numeric")
-        kinds.append("id" if kind not in ("empty", "date") and _is_id(frame, position, name, kind) else kind)
+        is_counter = kind == "numeric" and may_count[position] and _counts_its_rows(frame.iloc[:, position])
+        kinds.append(
+            "id" if is_counter or (kind not in ("empty", "date") and is_named_id(frame, position, kind)) else kind
+        )
     return kinds
 
 
@@ -98,13 +108,37 @@ def _dtype_kind(dtype: Any) -> str | None:
     return "numeric" if dtype.kind in "iuf" else None
 
 
-def _is_id(frame: pd.DataFrame, position: int, name: str, kind: str) -> bool:
+def _may_count(frame: pd.DataFrame) -> list[bool]:
+    """For each column, whether its first values are whole and differ. That settles thousands of columns at once."""
+    may = np.array([dtype.kind in "iuf" for dtype in frame.dtypes.tolist()], dtype=bool) & (len(frame) >= MANY_ROWS)
+    head = np.sort(frame.iloc[:_ROWS_PROBED].loc[:, may].to_numpy(dtype=float, na_value=np.nan), axis=0)
+    with np.errstate(invalid="ignore"):
+        may[may] = ~(head % 1 > 0).any(axis=0) & ~(np.diff(head, axis=0) == 0).any(axis=0)
+    return list(may.tolist())
+
+
+def _counts_its_rows(column: pd.Series) -> bool:
+    """Whole numbers that all differ and fill most of their range, under any name and in any order. A time is none."""
+    values = column.dropna().to_numpy(dtype=float)
+    if (
+        len(values) < max(MANY_ROWS, len(column) / 2)
+        or not np.isfinite(values).all()
+        or np.ptp(values) >= 2 * len(values)
+    ):
+        return False
+    is_time = TIME_NAME.fullmatch(str(column.name)) or (YEARS[0] <= values.min() and values.max() < YEARS[1])
+    return not is_time and not (values % 1).any() and len(pd.unique(values)) == len(values)
+
+
+def is_named_id(frame: pd.DataFrame, position: int, kind: str) -> bool:
+    """For ids that are text, are sparse, or have too few rows to show by their values."""
+    name = str(frame.columns[position])
     if _UNNAMED.fullmatch(name):  # a survey leaves a question's later columns unnamed too
         return bool(frame.iloc[:, position].dropna().astype(str).nunique() > max(len(frame) / 2, 1))
     if name[-1].isdigit():  # settles x1, x2, ... at once, of which there may be thousands
         return False
-    is_counter = _COUNTER_NAME.fullmatch(name.strip())
-    if not (is_counter or _ID_NAME.fullmatch(name.strip())):
+    is_short_counter = len(frame) < MANY_ROWS and _COUNTER_NAME.fullmatch(name.strip())
+    if not (is_short_counter or _ID_NAME.fullmatch(name.strip())):
         return False
     column = frame.iloc[:, position].dropna()
     if not column.astype(str).is_unique:
@@ -115,4 +149,4 @@ def _is_id(frame: pd.DataFrame, position: int, name: str, kind: str) -> bool:
     # "obs" with fractions holds observed values, not the numbers of observations.
     if not (np.isfinite(values) & (values == values.round())).all():
         return False
-    return not is_counter or bool(len(values) > 1 and np.ptp(values) < 1.25 * len(values))
+    return not is_short_counter or bool(len(values) > 1 and np.ptp(values) < 1.25 * len(values))
