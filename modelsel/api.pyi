@@ -52,6 +52,7 @@ def analyse(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -126,6 +127,8 @@ def analyse(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
@@ -182,6 +185,7 @@ def compare(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -260,6 +264,8 @@ def compare(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
@@ -315,6 +321,7 @@ def fit(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -389,6 +396,8 @@ def fit(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
@@ -445,6 +454,7 @@ def effect(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -521,6 +531,8 @@ def effect(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
@@ -579,6 +591,7 @@ def degree_sweep(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -660,6 +673,8 @@ def degree_sweep(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
@@ -717,6 +732,7 @@ def stepwise(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -793,6 +809,8 @@ def stepwise(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
@@ -850,6 +868,7 @@ def best_subset(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -929,6 +948,8 @@ def best_subset(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
@@ -988,6 +1009,7 @@ def ridge(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -1068,6 +1090,8 @@ def ridge(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
@@ -1127,6 +1151,7 @@ def lasso(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -1207,6 +1232,8 @@ def lasso(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
@@ -1267,6 +1294,7 @@ def elastic_net(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -1350,6 +1378,8 @@ def elastic_net(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
@@ -1408,6 +1438,7 @@ def relaxed_lasso(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -1486,6 +1517,8 @@ def relaxed_lasso(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
@@ -1544,6 +1577,7 @@ def adaptive_lasso(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -1622,6 +1656,8 @@ def adaptive_lasso(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
@@ -1676,6 +1712,7 @@ def robust(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -1746,6 +1783,8 @@ def robust(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
@@ -1803,6 +1842,7 @@ def pls(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -1879,6 +1919,8 @@ def pls(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
@@ -1936,6 +1978,7 @@ def pcr(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -2012,6 +2055,8 @@ def pcr(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
@@ -2067,6 +2112,7 @@ def additive(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -2141,6 +2187,8 @@ def additive(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
@@ -2197,6 +2245,7 @@ def spectral(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -2273,6 +2322,8 @@ def spectral(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1
@@ -2329,6 +2380,7 @@ def stability(
     fold_column: str | None = None,
     group: Any = None,
     time: Any = None,
+    horizon: int | None = None,
     copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
     repeats: int = 1,
     train_fraction: float | None = None,
@@ -2403,6 +2455,8 @@ def stability(
         Rows that belong together. Default: those that the table shows to.
     time : Any, optional
         Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
     copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
         Which copies of a row stay in its fold. Default: any that are found.
     repeats : int, default 1

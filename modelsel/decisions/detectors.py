@@ -44,6 +44,7 @@ OF_TIES: list[Detector] = [
     copies.exact,
     copies.near,
     series.found,
+    calendar.order,
     runs.found,
 ]
 OF_THE_RESPONSE: list[Detector] = [

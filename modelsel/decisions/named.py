@@ -1,6 +1,7 @@
 """The decisions that the user made: --factor, --numeric, --group and --time."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -54,7 +55,14 @@ def time(table: Understanding) -> Iterator[Decision]:
     if not isinstance(named, str):
         yield given("--time", [], decision)
     elif not is_a_tie("time", named, table.source.table, table.options):
-        yield given("--time", [table.source.roles["time"]], decision, settled=["--time", named])
+        source = table.source
+        column = source.roles["time"]
+        is_alone = (
+            not source.specification.terms and not source.names_predictors and source.plan[column].kind == "number"
+        )
+        trend = replace(source.specification, variables=[(column, {"column": column})], terms=[(0,)])
+        settled = ["--time", named, *(["--numeric", column] if is_alone else [])]
+        yield given("--time", [column], decision, settled=settled, source={"specification": trend} if is_alone else {})
     else:
         clock = _clock(table, named)
         changes = table.leaving_out(_untyped(table, clock.columns))

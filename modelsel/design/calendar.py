@@ -14,7 +14,9 @@ NAMES = {
     "month": ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"),
     "weekday": ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"),
 }
-PARTS = ("year", "month", "weekday", "hour")
+PARTS = ("year", "month", "week", "weekday", "hour")
+LEVELS = NAMES | {"week": tuple(map(str, range(52))), "hour": tuple(map(str, range(24)))}
+YEAR = 365.2425
 
 
 def number_of(part: str, days: Any, floor: Callable[[Any], Any] = np.floor) -> Any:
@@ -22,6 +24,8 @@ def number_of(part: str, days: Any, floor: Callable[[Any], Any] = np.floor) -> A
     # A day's fraction falls a little short of most whole hours.
     hours = floor(days * 24 + 1e-6)
     day = floor(hours / 24)
+    if part == "week":  # fifty-second parts of the year
+        return floor(day * (52 / YEAR)) - 52 * floor(floor(day * (52 / YEAR)) / 52)
     if part in ("hour", "weekday"):
         return hours - 24 * day if part == "hour" else day + 3 - 7 * floor((day + 3) / 7)
     # Years are counted from March, which puts the leap day last, and from year 0, when a 400-year cycle began.

@@ -1,15 +1,29 @@
 """A shrunken intercept for each group that a model has seen."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from modelsel.design import calendar
 from modelsel.design.intervals import Calibration
 from modelsel.design.variables import places_among
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.tables.values.distinct import as_factor
+
+
+@dataclass(frozen=True, eq=False)
+class Seasons:
+    """What each group adds in each season of the `cycle`, which is a part of the date in `column`."""
+
+    column: str
+    cycle: str
+    effects: Floats
+
+    def shifts(self, table: pd.DataFrame, places: Indices) -> Floats:
+        seasons = calendar.number_of(self.cycle, table[self.column].to_numpy())
+        return np.where(places < 0, 0.0, self.effects[places, np.nan_to_num(seasons).astype(np.intp)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,16 +37,27 @@ class Groups:
     intervals: Calibration | None = None
     slopes: dict[str, Floats] = field(default_factory=dict)
     inner: "Groups | None" = None
+    seasons: Seasons | None = None
 
     @staticmethod
     def of(
-        keys: pd.DataFrame, numbers: Indices, intercepts: Floats, slopes: dict[str, Floats] | None = None
+        keys: pd.DataFrame,
+        numbers: Indices,
+        intercepts: Floats,
+        slopes: dict[str, Floats] | None = None,
+        seasons: Seasons | None = None,
     ) -> "Groups":
         """From the keys and the group numbers of some rows."""
         firsts = keys.iloc[np.unique(numbers, return_index=True)[1]]
         is_named = firsts.notna().all(axis=1).to_numpy()
         names = {str(name): list(as_factor(column.array)[is_named]) for name, column in firsts.items()}
-        return Groups(names, intercepts[is_named], slopes={name: own[is_named] for name, own in (slopes or {}).items()})
+        own = {name: values[is_named] for name, values in (slopes or {}).items()}
+        seasons = seasons and replace(seasons, effects=seasons.effects[is_named])
+        return Groups(names, intercepts[is_named], slopes=own, seasons=seasons)
+
+    @property
+    def reads_predictors(self) -> bool:
+        return bool(self.slopes or self.inner or self.seasons)
 
     @property
     def columns(self) -> list[str]:
@@ -61,4 +86,6 @@ class Groups:
         shifts = np.concatenate([self.intercepts, np.zeros((1, *self.intercepts.shape[1:]))])[places]
         for name, slopes in self.slopes.items():
             shifts = shifts + np.append(slopes, 0)[places] * table[name].to_numpy()
+        if self.seasons is not None:
+            shifts = shifts + self.seasons.shifts(table, places)
         return shifts if self.inner is None else shifts + self.inner.shifts(table)

@@ -171,7 +171,7 @@ class Predictor:
         if self.encoder.offsets:
             eta = eta + self.encoder.offset_at(table)
         if self.groups is not None:
-            eta = eta + self.groups.shifts(self.encoder.treated(table) if self.groups.slopes else table)
+            eta = eta + self.groups.shifts(self.encoder.treated(table) if self.groups.reads_predictors else table)
         return np.clip(self.family.mean(_finite(eta)), *self.fitted_bounds)
 
     def _is_limited(self, x: Floats, table: pd.DataFrame, predictions: Floats) -> Mask | None:

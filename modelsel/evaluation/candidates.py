@@ -15,12 +15,14 @@ from modelsel.methods.baselines import FullModel, Mean
 from modelsel.methods.boosting import Boosting
 from modelsel.methods.external import External
 from modelsel.methods.robust import deciding_rows
+from modelsel.methods.trend import FORECASTS
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import listed
 from modelsel.results import Result
 from modelsel.study import LOG_SUFFIX, Candidate, Selector, Study
 from modelsel.study.candidate import TWEEDIE_SUFFIX
+from modelsel.study.timeline import without_a_model
 
 Methods = str | Sequence[Any] | Mapping[str, Any] | None
 
@@ -43,9 +45,10 @@ def suitable(study: Study) -> tuple[list[Candidate], list[Note]]:
         alike = "as with this many rows they would give much the same line as lasso and ols, unless named in --methods"
         reasons |= {own.name: alike for own in in_family if own.repeats_others and reasons[own.name] != ""}
     candidates = [Candidate(selector) for selector in in_family if reasons[selector.name] is None]
+    candidates += [Candidate(FORECASTS["trend"])] if FORECASTS["trend"].obstacle(study.rows) is None else []
     logged = [replace(c, logged=True) for c in candidates if c.selector.tries_log] if _suits_a_log(study) else []
     if _suits_tweedie(study):
-        logged = [replace(c, as_tweedie=True) for c in candidates if c.selector.tries_log]
+        logged = [replace(c, as_tweedie=True) for c in candidates if c.selector.tries_log and c.name != "trend"]
     if not study.rows.can_serve(()):
         why = "as they need the rows in memory, though the response is skewed; a formula for its log can stream"
         reasons |= dict.fromkeys((candidate.name for candidate in logged), why)
@@ -57,6 +60,12 @@ def suitable(study: Study) -> tuple[list[Candidate], list[Note]]:
         if reason
     ]
     return candidates, [*notes, *deciding_rows(study)]
+
+
+def repeating(study: Study) -> list[Candidate]:
+    """In time order, what having no model means."""
+    may = not study.design.kept
+    return [Candidate(FORECASTS[own.name], may_be_recommended=may) for own in without_a_model(study.rows)]
 
 
 def has_a_yardstick(study: Study) -> bool:
@@ -121,12 +130,12 @@ def _candidate(label: str | None, method: Any) -> Candidate:
         name = BY_FUNCTION[name].command if name in BY_FUNCTION else name
         if typed == Boosting.name:
             return replace(YARDSTICK, label=label)
-        if name not in METHODS:
+        if name not in (known := METHODS | FORECASTS):
             raise InputError(
-                f"There is no method {method!r}. The methods are {', '.join(METHODS)}, and each with {LOG_SUFFIX} or "
+                f"There is no method {method!r}. The methods are {', '.join(known)}, and each with {LOG_SUFFIX} or "
                 f"{TWEEDIE_SUFFIX}; and boosting."
             )
-        found = Candidate(METHODS[name], logged=typed.endswith(LOG_SUFFIX), as_tweedie=typed.endswith(TWEEDIE_SUFFIX))
-    if label in METHODS and label != found.name:
+        found = Candidate(known[name], logged=typed.endswith(LOG_SUFFIX), as_tweedie=typed.endswith(TWEEDIE_SUFFIX))
+    if (label in METHODS or label in FORECASTS) and label != found.name:
         raise InputError(f"The label {label!r} belongs to one of modelsel's own methods. Choose another.")
     return replace(found, label=None if label == found.name else label)

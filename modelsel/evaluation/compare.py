@@ -17,6 +17,7 @@ from modelsel.evaluation.candidates import (
     YARDSTICK,
     Methods,
     has_a_yardstick,
+    repeating,
     resolve,
     suitable,
     told_apart,
@@ -37,6 +38,9 @@ from modelsel.study import Analysis, Candidate, Study
 # The share of the best score that a simpler model may give up for a known group, among models that are alike for a
 # new one.
 PRICE_IN_KNOWN_GROUPS = 0.1
+
+
+NAIVE = ("last", "seasonal")
 
 
 def _of_the_chosen(member: str) -> Any:
@@ -207,11 +211,11 @@ class Comparison(Presented):
     @property
     def form_gain(self) -> str | None:
         """What curves, spectral preprocessing or a log response bought over the best straight line, in a sentence."""
-        ranked = [name for name in self.finished if name != "mean"]
+        ranked = [name for name in self.finished if name not in ("mean", *NAIVE)]
         ranked = [name for name in ranked if self.candidates[name].may_be_recommended]
         lines = [name for name in ranked if self.candidates[name].is_straight]
         forms = [name for name in ranked if name not in lines]
-        if not lines or not forms or self.recommended == "mean" or self.stated.fits:
+        if not lines or not forms or self.recommended in ("mean", *NAIVE) or self.stated.fits:
             return None
         name = self.recommended if self.recommended in forms else forms[0]
         line, form = self.assessments[lines[0]], self.assessments[name]
@@ -343,14 +347,14 @@ def compare_on(
 ) -> Comparison:
     # Beside the user's own formulas, a full model would be one more that nobody asked for.
     wanted = BASELINES[:1] if asked.get("models") is not None else BASELINES
-    baselines = [baseline for baseline in wanted if not baseline.needs_memory(study.rows)]
+    baselines = [baseline for baseline in wanted if not baseline.needs_memory(study.rows)] + repeating(study)
     candidates = {candidate.name: with_own_terms(candidate, study) for candidate in (*baselines, *given)}
     # The intercept alone lacks any kept terms, and is then only a yardstick.
     candidates["mean"] = replace(candidates["mean"], may_be_recommended=not study.design.kept)
     for candidate in candidates.values():
         candidate.require_suited(study.rows)
     StatedModels.of(candidates.values(), study)  # a formula that cannot be fitted is refused before any fold is run
-    stopped = race(study, candidates, ["ols"] if study.rows.is_tall else ["ols", *ALWAYS_SHOWN]) if races else {}
+    stopped = race(study, candidates, ["ols", *NAIVE, *(() if study.rows.is_tall else ALWAYS_SHOWN)]) if races else {}
     running = {name: candidate for name, candidate in candidates.items() if name not in stopped}
     assessments = dict(zip(running, nested(study, list(running.values())), strict=True))
     readable = (name for name, candidate in running.items() if not isinstance(candidate.selector, Boosting))
@@ -417,7 +421,7 @@ def _for_known_groups_too(candidates: Mapping[str, Candidate], scored: Mapping[s
     """What acts within groups can be no help with a new one. A model that is clearly better for known groups is
     recommended for those."""
     known = {own: found.known for own, found in scored.items() if found.known is not None}
-    if name not in known:
+    if name not in known or any(own in scored for own in NAIVE):  # in time order every score is for known groups
         return name
     best = min(known, key=lambda own: known[own].score)
     gain, low, _ = known[name].difference_from(known[best])
@@ -436,14 +440,16 @@ def recommend(candidates: Mapping[str, Candidate], scored: Mapping[str, Assessme
     """The simplest that costs next to nothing.
     A straight line before another form, then fewest terms, then least error; ties go to the earlier candidate."""
     leader = scored[best]
-    if "mean" in scored and (best == "mean" or not len(leader.observed) * leader.r2 > chance_gain(columns)):
+    naive = min((scored[name].score for name in NAIVE if name in scored), default=np.inf)
+    is_chance = not len(leader.observed) * leader.r2 > chance_gain(columns)
+    if "mean" in scored and (best == "mean" or (is_chance and scored["mean"].score <= naive)):
         return "mean"
     rounding = 1e-9 * leader.baseline or 1e-300
     # Where the signal is weak, a small share of the error can be all that the best has gained.
     price = min(PRICE_OF_SIMPLICITY * leader.metric.unit(leader.score), abs(leader.baseline - leader.score) / 2)
 
     def is_alike(found: Assessment) -> bool:
-        close = found.difference_from(leader)[1] <= 0 and found.score <= leader.score + price
+        close = found.difference_from(leader)[1] <= 0 and found.score <= min(leader.score + price, naive)
         return close or found.score <= leader.score + rounding
 
     def complexity(name: str) -> tuple[bool, float, int]:
@@ -451,7 +457,7 @@ def recommend(candidates: Mapping[str, Candidate], scored: Mapping[str, Assessme
         return not candidates[name].is_straight, found.size, round((found.score - leader.score) / rounding)
 
     alike = [name for name, found in scored.items() if name != "mean" and is_alike(found)]
-    known = {name: (scored[name].known or leader).score for name in alike}
+    known = {name: (scored[name].known or scored[name]).score for name in alike}
     return min(
         (name for name in alike if known[name] <= min(known.values()) * (1 + PRICE_IN_KNOWN_GROUPS)), key=complexity
     )

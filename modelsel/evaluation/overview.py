@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modelsel.evaluation.compare import Compare
+from modelsel.evaluation.compare import NAIVE, Compare
 from modelsel.evaluation.stability import obstacle, stability_of
 from modelsel.results import Presented
 from modelsel.study import Study
@@ -24,7 +24,7 @@ class Overview(Compare):
     def run(self, study: Study) -> list[Presented]:  # type: ignore[override]
         comparison = super().run(study)
         finished = [name for name, found in comparison.assessments.items() if not found.failures]
-        shown = [name for name in finished if name not in ("mean", "ols", "boosting")]
+        shown = [name for name in finished if name not in ("mean", "ols", "boosting", *NAIVE)]
         results: list[Presented] = [comparison, *map(comparison.result, shown)]
         names = (comparison.recommended, *comparison.table["method"])
         ranked = [comparison.candidates[name] for name in names if name in finished]

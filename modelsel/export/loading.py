@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import FUNCTIONS, BackTransform, Cloud, Domain, Encoder, Term, Variable, expressions, inverse_of
-from modelsel.design.groups import Groups
+from modelsel.design.calendar import LEVELS
+from modelsel.design.groups import Groups, Seasons
 from modelsel.design.intervals import Calibration, Intervals, NormalTheory, RateError, Spread
 from modelsel.design.response import Tail
 from modelsel.design.steps import STEPS
@@ -132,14 +133,22 @@ def _model_of(document: Document) -> Model:
 
 
 def _groups_of(
-    keys: Document, intercepts: Any, intervals: Document | None, slopes: Document | None = None, inner: Any = None
+    keys: Document,
+    intercepts: Any,
+    intervals: Document | None,
+    slopes: Document | None = None,
+    inner: Any = None,
+    seasons: Any = None,
 ) -> Groups:
     own = {str(name): _numbers(values) for name, values in (slopes or {}).items()}
     if {len(values) for values in (*keys.values(), *own.values())} != {len(intercepts)}:
         raise ValueError("its groups do not match their intercepts")
     names = {name: _texts(values) for name, values in keys.items()}
     calibration = None if intervals is None else _calibration_of(intervals)
-    return Groups(names, _numbers(intercepts), calibration, own, inner and _groups_of(**inner))
+    seasons = seasons and Seasons(str(seasons["column"]), seasons["cycle"], _numbers(seasons["effects"]))
+    if seasons and seasons.effects.shape != (len(intercepts), len(LEVELS[seasons.cycle])):
+        raise ValueError("its groups do not match their seasons")
+    return Groups(names, _numbers(intercepts), calibration, own, inner and _groups_of(**inner), seasons)
 
 
 def _family_of(fields: Document) -> Family:

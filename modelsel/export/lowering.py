@@ -11,7 +11,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from modelsel.design import Calibration, Expression, Fill, Maths, Predictor, Spread, indicator_of, inverse_of
+from modelsel.design import Calibration, Expression, Fill, Maths, Predictor, Spread, call, indicator_of, inverse_of
 from modelsel.design.groups import Groups
 from modelsel.errors import InputError
 from modelsel.export.nodes import (
@@ -155,6 +155,10 @@ class Lowered:
         parts = [lookup(place, range(len(intercepts)), intercepts, 0.0)]
         for name, slopes in groups.slopes.items():
             parts.append(lookup(place, range(len(slopes)), slopes, 0.0) * self.terms.value({"column": name}))
+        if seasons := groups.seasons:
+            season = self.terms.value(call(seasons.cycle, {"column": seasons.column}))
+            cell = place * seasons.effects.shape[1] + season
+            parts.append(lookup(cell, range(seasons.effects.size), seasons.effects.ravel(), 0.0))
         return parts + (self._of_groups(groups.inner, output) if groups.inner else [])
 
     @cached_property

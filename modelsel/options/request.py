@@ -62,6 +62,7 @@ class Request:
             "--preprocess": options.preprocess not in (None, "none"),
             "--group together with --time": roles["group"] is not None and roles["time"] is not None,
             "--train-fraction": options.train_fraction is not None,
+            "--horizon": options.horizon is not None,
             "--repeats": options.repeats > 1,
             **dict.fromkeys((asked_kind(options) or Gaussian).needing_memory(), True),
             "--rng": options.rng != "numpy",

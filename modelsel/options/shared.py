@@ -95,6 +95,12 @@ class Resampling:
     fold_column: str | None = _resampling(None, "Each row's fold.", "COLUMN")
     group: Any = _resampling(None, "Rows that belong together. Default: those that the table shows to.", "COLUMN|none")
     time: Any = _resampling(None, "Predict each fold from earlier rows. Default: a series' dates.", "COLUMN|none")
+    horizon: int | None = _resampling(
+        None,
+        "How many time points ahead a forecast is judged. Default: the span of any held-out rows.",
+        "H",
+        whole=(1, 10**6),
+    )
     copies: str = _resampling(
         "auto", "Which copies of a row stay in its fold. Default: any that are found.", choices=COPIES
     )
@@ -131,6 +137,7 @@ class Options(Resampling, Response, Roles):
             ("fold-column", "group", given and group),
             ("fold-column", "time", given and time),
             ("trials", "status", self.trials is not None and self.status is not None),
+            ("horizon", "fold-column", self.horizon is not None and self.has_given_folds),
             ("folds", "time", self.has_splitter and time),
         ]:
             if clash:

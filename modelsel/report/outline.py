@@ -9,7 +9,7 @@ from modelsel.phrases import counted, listed
 from modelsel.report.axes import Axes, Panel
 from modelsel.report.blocks import Block, Chart, Heading, Note, Paragraph, Section
 from modelsel.report.responses import unseen_rows
-from modelsel.report.sections import data, diagnostics, model, presenter_of, provenance, summary
+from modelsel.report.sections import data, diagnostics, forecast, model, presenter_of, provenance, summary
 from modelsel.resampling import one_blas_thread
 from modelsel.results import Result
 
@@ -133,6 +133,8 @@ def _sections_of(result: Result[Any], alone: bool, pictured: bool, assess: bool 
     if chosen is None:
         return sections
     sections.append(Section(result.title if chosen is result else "The recommended model", _in_full(chosen, assess)))
+    if assess and (outlook := forecast.blocks(chosen)):
+        sections.append(Section("The forecast" if alone else f"The forecast: {result.title}", outlook))
     if assess:
         picture = [] if pictured and presenter.first_screen is None else unseen_rows(chosen)
         title = "Diagnostics" if alone else f"Diagnostics: {result.title}"

@@ -96,6 +96,30 @@ class ListedFolds(Folds):
         return self.pairs[fold][0]
 
 
+@dataclass(frozen=True, eq=False)
+class ForwardFolds(ListedFolds):
+    """Each predicts a whole horizon from all the rows before it, so their test rows may overlap. The horizon is this
+    `share` of the times that any predicts."""
+
+    share: float = 1.0
+
+    @property
+    def test_to_train(self) -> float:
+        return self.share
+
+    @staticmethod
+    def ahead(times: Indices, horizon: int, count: int) -> "ForwardFolds":
+        """The origins are the latest that leave a horizon, a quarter of one apart, within the later half."""
+        last = int(times.max()) + 1 - horizon
+        first = max(last - (count - 1) * -(-horizon // 4), min((times.max() + 2) // 2, last - 1))
+        if horizon * count <= times.max() // 2:
+            first = last - (count - 1) * horizon
+        origins = np.unique(np.linspace(first, last, count).round().astype(int))
+        pairs = [(np.flatnonzero(times < o), np.flatnonzero((times >= o) & (times < o + horizon))) for o in origins]
+        labels = np.searchsorted(origins, times, side="right")[None]
+        return ForwardFolds(labels, True, pairs, horizon / (last + horizon - first))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class PositionPairs:
     """Training and test rows as the user listed them: by position, or by a mask, in the table as it was passed."""
@@ -136,6 +160,7 @@ class Dependence:
     group: str | None = None
     time: str | None = None
     is_found: bool = False
+    horizon: int = 0  # how many times ahead a forecast is judged
 
     @property
     def column(self) -> str | None:

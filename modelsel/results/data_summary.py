@@ -78,6 +78,7 @@ class DataSummary:
     groups: Indices | None  # of the sample's rows
     units: Indices  # of those rows, which stay together in a fold
     is_ordered: bool
+    horizon: int  # in time points, or 0
     is_split: bool  # whether the held-out rows are the table's own
     resampling: str
     jobs: int | None
@@ -232,6 +233,7 @@ def _summary_of(study: Study) -> DataSummary:
         groups=study.dependence.groups,
         units=study.dependence.units,
         is_ordered=study.is_ordered,
+        horizon=study.dependence.horizon,
         is_split=options.train_fraction is not None,
         resampling=f"{study.scheme}; seed {options.seed}; generator {options.rng}",
         jobs=options.workers,

@@ -76,9 +76,9 @@ def _of_amounts(result: Fitted[Any], found: Assessment, basis: Basis) -> dict[st
         typical = found.average((observed - predicted) ** 2) ** 0.5
         guessing = found.average((observed - found.average(observed)) ** 2) ** 0.5
     most = np.quantile(np.abs(observed - predicted), 0.9, weights=found.weights, method="inverted_cdf")
-    repeating = _error_of_the_last_value(result, found)
-    guess = "repeating the last value that it had seen" if repeating < guessing else "always guessing the average"
-    without = Figure("Typical error with no model", min(guessing, repeating), replace(basis, rows=guess))
+    guesses = {"always guessing the average": guessing} | _errors_of_repeating(result)
+    guess = min(guesses, key=guesses.__getitem__)
+    without = Figure("Typical error with no model", guesses[guess], replace(basis, rows=guess))
     return {
         "typical_error": Figure("Typical error", typical, basis),
         "nine_in_ten": Figure("Nine in ten predictions are within", float(most), basis),
@@ -86,17 +86,13 @@ def _of_amounts(result: Fitted[Any], found: Assessment, basis: Basis) -> dict[st
     }
 
 
-def _error_of_the_last_value(result: Fitted[Any], found: Assessment) -> float:
-    """In a series with a trend, the average is too easy to beat."""
-    study = result.study.original
-    if not study.is_ordered or found.index is None or study.dependence.groups is not None or is_turned_back(result):
-        return np.inf
-    times = study.times.to_numpy()
-    lasts = [
-        np.full(len(rows), study.design.y[times == times[times < times[rows].min()].max()].mean())
-        for rows in np.split(found.index, found.fold_starts)
-    ]
-    return float(found.average((found.observed - np.concatenate(lasts)) ** 2) ** 0.5)
+def _errors_of_repeating(result: Fitted[Any]) -> dict[str, float]:
+    """In time order, the average is too easy to beat."""
+    errors = {}
+    for name, found in result.repeating.items():
+        observed, predicted = in_own_units(result, found)
+        errors[name] = found.average((observed - predicted) ** 2) ** 0.5
+    return errors
 
 
 def _of_rates(result: Fitted[Any], found: Assessment, basis: Basis) -> dict[str, Figure]:

@@ -24,6 +24,7 @@ from modelsel.scoring.assessment import Assessment
 from modelsel.scoring.intervals import calibration
 from modelsel.scoring.nested import nested, on_holdout
 from modelsel.study import Candidate, Choice, Procedure, Study, treatment_of
+from modelsel.study.timeline import without_a_model
 
 ChoiceType = TypeVar("ChoiceType", bound=Choice, covariant=True)
 
@@ -147,12 +148,28 @@ class Fitted(Generic[ChoiceType]):
         """The error of rerunning the procedure in each fold of the training rows."""
         return nested(self.study.original, [self.candidate])[0]
 
+    @cached_property
+    def repeating(self) -> dict[str, Assessment]:
+        """The errors of the forecasts that need no model, on the rows of the `assessment`, by what they do."""
+        study = self.study.original
+        found = {}
+        for procedure in without_a_model(study.rows):
+            candidate = Candidate(procedure)
+            if study.holdout is None:
+                [found[procedure.doing]] = nested(study, [candidate])
+            else:
+                found[procedure.doing] = on_holdout(study, candidate, candidate.choose(study.rows))
+        return {doing: own for doing, own in found.items() if not own.failures}
+
     @property
     def verdict(self) -> str:
         """The prediction error, in a sentence."""
         found = self.assessment
         label = self.study.original.design.response.label
         sentence = found.sentence(label, self.candidate.name != "mean", self.family.words.no_model)
+        if self.repeating and not found.failures:
+            doing, least = min(self.repeating.items(), key=lambda item: item[1].score)
+            sentence += f" {doing.capitalize()} gives {figure(least.score)}."
         holdout = self.study.original.holdout
         if holdout is not None and self.choice.shifts(holdout, slice(None)) is not None:
             return f"{sentence} Rows of known groups had their group's intercept, which the mean alone has not."

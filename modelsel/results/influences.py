@@ -27,7 +27,7 @@ FALSE_SHARE = 0.01
 # Correlations past which another column could stand in for one, and is called its twin.
 RIVALS, TWINS = 0.7, 0.9
 CURVE_FREEDOM = 5
-SEASONS = ("month", "weekday", "hour")
+SEASONS = ("month", "week", "weekday", "hour")
 
 
 @dataclass(frozen=True, eq=False)

@@ -100,6 +100,7 @@ class Presented(ABC):
             "group": data.group,
             "group_columns": data.group_columns,
             "time": data.time,
+            **({"horizon": data.horizon} if data.is_ordered else {}),
             "n": data.n,
             "n_train": data.n_train,
             "n_test": summary.modelled.n_test,

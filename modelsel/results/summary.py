@@ -6,6 +6,7 @@ from typing import Any
 from modelsel.notes import Note
 from modelsel.results.data_summary import DataSummary
 from modelsel.results.figures import Figure, figures_of
+from modelsel.results.outlook import Outlook
 
 
 class Summary:
@@ -44,6 +45,13 @@ class Summary:
         """How well the chosen model predicts, by name, each with its basis."""
         chosen = self._result.model_result
         return figures_of(chosen) if chosen is self._result else dict(chosen.summary.figures)
+
+    @cached_property
+    def outlook(self) -> Outlook | None:
+        """Of a model that predicts an amount in time order."""
+        chosen = self._result.model_result
+        is_whole = self.data.is_ordered and not self.data.unsampled and chosen.has_coefficients
+        return Outlook(chosen) if is_whole and "nine_in_ten" in self.figures and not chosen.nested.failures else None
 
     def __repr__(self) -> str:
         return f"<Summary: {self.headline}>"

@@ -1,7 +1,6 @@
-"""Intervals for what comes after a series. Errors that persist say less than their number suggests, and grow."""
+"""How a forecast's error grows with the steps ahead, and the intervals that follow from that."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,40 +8,47 @@ from scipy.special import ndtr, stdtrit
 
 from modelsel.design import SCORES, Calibration, Spread
 from modelsel.numerics.arrays import Floats, Indices
+from modelsel.resampling import Rows
 
 FEWEST_TIMES = 8
-FEWEST_FREEDOM = 20.0
 PERSISTENT = 0.3
+# Forward folds hold few independent stretches, so their errors give Student's tails with about this freedom.
+FREEDOM = 6.0
 # In lengths of the series. Beyond the last, an interval grows no further.
 HORIZONS = np.append(0, np.geomspace(1e-3, 10, 17))
+# The least share of the squared error that is already there one step ahead.
+FIRST_STEP = 0.3
+
+
+def steps_ahead(rows: Rows) -> Indices:
+    """For each row that one repeat of forward folds predicts, how many times it lies beyond the training rows."""
+    units = rows.dependence.units
+    splits = rows.folds.splits[: rows.folds.count]
+    return np.concatenate([units[rows.folds.test(*each)] - units[rows.folds.train(*each)].max() for each in splits])
 
 
 def for_forecasts(
-    found: Calibration, errors: Floats, last: float, order: Indices, times: pd.Series | None
+    found: Calibration, errors: Floats, ahead: Indices, order: Indices, times: pd.Series | None
 ) -> Calibration:
-    """`errors` come from forward folds, and `order` ranks their times. The rows of one time count by their mean.
-    `last` is the final model's error at the last time."""
-    series, squares = pd.Series(errors).groupby(order).mean().to_numpy(), np.mean(errors**2)
-    drift = 0.0
-    if (
-        len(series) >= FEWEST_TIMES
-        and (persistence := series[1:] @ series[:-1] / len(series) / (squares or 1)) > PERSISTENT
-    ):
-        # The few independent stretches cannot show a lean or a shape, and the last error is still there.
-        freedom = max(len(series) * (1 - persistence**2) / (1 + persistence**2), FEWEST_FREEDOM)
-        # It is a bias and no variance, so half its square is enough to cover it.
-        squares += persistence**2 * (last**2 / 2 - squares)
-        flat: dict[str, Any] = {
-            "shifts": 0 * found.shifts,
-            "scales": np.full(len(found.knots), np.sqrt(squares)),
-            "spreads": [],
-        }
-        found = replace(found, quantiles=stdtrit(freedom, ndtr(SCORES)), **flat)
-        near, far = (np.mean((series[lag:] - series[:-lag]) ** 2) for lag in (1, round(len(series) ** 0.5)))
-        drift = max(far - near, 0.0) / (round(len(series) ** 0.5) - 1) / squares
+    """`errors` come from forward folds, so many steps `ahead`, and `order` ranks their times."""
+    series = pd.Series(errors).groupby(order).mean().to_numpy()
+    squares = np.mean(errors**2) or 1.0
+    persistence = series[1:] @ series[:-1] / len(series) / squares
+    growth = 0.0
+    if len(series) >= FEWEST_TIMES and persistence > PERSISTENT:
+        # Errors that persist cannot show a lean or a shape. Their square grows in a line with the steps ahead.
+        slope = np.polyfit(ahead, errors**2, 1)[0] if np.ptp(ahead) else np.inf
+        slope = float(np.clip(slope, FIRST_STEP * squares / ahead.mean(), (1 - FIRST_STEP) * squares / ahead.mean()))
+        if times is not None:
+            squares -= slope * ahead.mean()
+            growth = slope / squares
+        scales = np.full(len(found.knots), np.sqrt(squares))
+        found = replace(
+            found, quantiles=stdtrit(FREEDOM, ndtr(SCORES)), shifts=0 * found.shifts, scales=scales, spreads=[]
+        )
     if times is None or len(known := np.unique(times.dropna())) < 2:
         return found
     # The slopes' own error grows as the rows recede, even where the errors do not drift.
-    factors = np.sqrt((1 + HORIZONS) * (1 + drift * HORIZONS * len(known)))
-    ahead = Spread(str(times.name), known[-1] + HORIZONS * np.ptp(known), [], factors, 1.0)
-    return replace(found, spreads=[*(own for own in found.spreads if own.column != times.name), ahead])
+    factors = np.sqrt((1 + HORIZONS) * (1 + growth * HORIZONS * len(known)))
+    spread = Spread(str(times.name), known[-1] + HORIZONS * np.ptp(known), [], factors, 1.0)
+    return replace(found, spreads=[*(own for own in found.spreads if own.column != times.name), spread])

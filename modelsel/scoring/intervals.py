@@ -12,7 +12,7 @@ from modelsel.export.model import Model
 from modelsel.families import UNBOUNDED, Bounds, is_pile
 from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.resampling import numbered
-from modelsel.scoring.horizon import for_forecasts
+from modelsel.scoring.horizon import for_forecasts, steps_ahead
 from modelsel.scoring.nested import out_of_fold
 from modelsel.scoring.rates import rate_error
 from modelsel.scoring.spreads import learn_shifts, learn_spreads
@@ -47,9 +47,10 @@ def calibration(study: Study, candidate: Candidate, model: Model, is_known: bool
     if not study.is_ordered or study.rows.is_sample:
         return found
     order = study.rows.dependence.units[index]
-    fitted = model.fitted(study.design.take(index[order == order.max()]).every_column)
-    last = float(_errors(observed[order == order.max()], fitted, counts).mean())
-    return for_forecasts(found, errors, last, order, study.design.times_by)
+    ahead = steps_ahead(study.rows.for_assessment())
+    # Where a fold failed, its rows are missing here, and all count as equally far ahead.
+    ahead = ahead if len(ahead) == len(errors) else np.ones(len(errors), dtype=np.intp)
+    return for_forecasts(found, errors, ahead, order, study.design.times_by)
 
 
 def _errors(observed: Floats, predicted: Floats, counts: bool) -> Floats:

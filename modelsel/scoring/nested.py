@@ -166,6 +166,9 @@ def _score(rows: Rows, number: int, design: Design, candidate: Candidate, choice
         shifts, closer = choice.pooling.from_the_others(own.outcomes(index), choice.linear.eta(own, index), groups)
         fitted, y = candidate.fitted(choice, own, index, shifts), own.y[index]
         known = forecast(y + (fitted - y) * closer if own.family.is_quadratic else fitted)
+    elif choice.variances and choice.variances.from_the_others and rows.dependence.groups is not None:
+        groups = numbered(rows.dependence.groups[rows.folds.test(*rows.folds.splits[number])])
+        known = forecast(own.y[index] - choice.variances.from_the_others(own, index, own.y[index] - new.fitted, groups))
     if not np.isfinite(fold.loss):
         raise InputError("Its predictions are not finite numbers.")
     by_size = {

@@ -19,7 +19,7 @@ from modelsel.phrases import listed
 from modelsel.resampling import Rows
 from modelsel.study.missing import fill_notes, idle_indicators, with_indicators
 from modelsel.study.rare_levels import with_sound_baselines
-from modelsel.study.splitting import copied_test_rows, split_rows
+from modelsel.study.splitting import copied_test_rows, split_rows, with_horizon
 from modelsel.study.study import Study
 from modelsel.tables import origin
 from modelsel.tables.provenance import Origin
@@ -78,6 +78,7 @@ def finished(
         holdout = holdout.like(rows.design)
         holdout.family.require_scorable(holdout.y)
         notes += copied_test_rows(rows.design, holdout) if table.is_whole else []
+    rows = with_horizon(rows, holdout, options)
     if rows.has_limits != options.learns_limits:
         rows = replace(rows, has_limits=options.learns_limits)
     if not table.request.pools_rivals:

@@ -18,7 +18,7 @@ from modelsel.study.preprocessing import best_treated
 from modelsel.study.procedure import Procedure
 from modelsel.study.study import Study
 from modelsel.study.tail import with_tail
-from modelsel.study.within_groups import held_within, released
+from modelsel.study.within_groups import HELD_NOTE, held_within, released
 
 LOG_SUFFIX, TWEEDIE_SUFFIX = "-log", "-tweedie"
 # Enough to place the power, on which predictions hardly depend.
@@ -108,12 +108,12 @@ class Candidate:
         is_held = rows.has_group_intercepts and self.selector.shrinks_groups and not self.selector.allows_for_groups
         choice = self.selector.choose(rows.kept_as("within", held_within) if is_held else rows)
         if choice.rows.design.shifts is not None:
-            choice = replace(choice, rows=released(choice.rows))
+            choice = replace(choice, rows=released(choice.rows), notes=(*choice.notes, HELD_NOTE))
         if self._has_limits(rows) and (self.logged or rows.design.family.link_name == "log"):
             choice = with_tail(choice, self.logged)
         if rows.has_group_intercepts and self.selector.shrinks_groups:
-            choice = _with_groups(choice)
-        return choice
+            choice = choice.with_group_intercepts()
+        return choice if choice.groups is None or choice.variances else _for_known_groups(choice)
 
     def _has_limits(self, rows: Rows) -> bool:
         return rows.has_limits and self.selector.holds_to_range
@@ -169,17 +169,16 @@ class Candidate:
         return holdout.like(trained)
 
 
-def _with_groups(choice: Choice) -> Choice:
+def _for_known_groups(choice: Choice) -> Choice:
     """Undoing a logarithm corrects for all the scatter, of which a known group has only that within it."""
-    choice = choice.with_group_intercepts()
     design, index, back = choice.rows.design, choice.rows.index, back_transform(choice)
-    if back is None or len(back.shifts) > 1 or choice.groups is None or choice.pooling is None:
+    if back is None or len(back.shifts) > 1 or choice.groups is None:
         return choice
     shifts = choice.shifts(design, index)
     within = back_transform(choice, 0.0 if shifts is None else shifts)
     excess = back.shifts[0] - cast(BackTransform, within).shifts[0]
     groups = replace(choice.groups, intercepts=choice.groups.intercepts - excess)
-    return replace(choice, groups=groups, pooling=replace(choice.pooling, excess=excess))
+    return replace(choice, groups=groups, pooling=choice.pooling and replace(choice.pooling, excess=excess))
 
 
 def back_transform(choice: Choice, shifts: Floats | float = 0.0) -> BackTransform | None:

@@ -58,7 +58,8 @@ class Linear:
 class Variances:
     """A mixed model's random part: its `table`, and the `count` of its parameters. A linear one makes weighted rows
     independent by `whitened`, and has each term's covariance `relative` to a row's variance. Any other has the
-    `covariance` of its coefficients."""
+    `covariance` of its coefficients. Where a group has several effects, `from_the_others` gives the errors that its
+    rows would have if it were known."""
 
     table: pd.DataFrame
     count: int
@@ -66,6 +67,7 @@ class Variances:
     whitened: Callable[[Floats], Floats] = np.asarray
     relative: list[Floats] = field(default_factory=list)
     covariance: Floats | None = None
+    from_the_others: Callable[[Design, Indices, Floats, Indices], Floats] | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -146,7 +148,7 @@ class Choice:
         table = design.keys.iloc[index]
         if self.groups.places(table).max(initial=-1) < 0:
             return None
-        if self.groups.slopes or self.groups.inner:
+        if self.groups.reads_predictors:
             table = design.encoder.treated(design.every_column.iloc[index])
         return self.groups.shifts(table)
 

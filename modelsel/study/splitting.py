@@ -13,7 +13,15 @@ from modelsel.numerics.arrays import Indices
 from modelsel.options import Options, Request
 from modelsel.phrases import counted
 from modelsel.resampling import Rows, Sampler, make_sampler
-from modelsel.resampling.folds import DEFAULT_FOLDS, Dependence, Folds, ListedFolds, PositionPairs, numbered
+from modelsel.resampling.folds import (
+    DEFAULT_FOLDS,
+    Dependence,
+    Folds,
+    ForwardFolds,
+    ListedFolds,
+    PositionPairs,
+    numbered,
+)
 from modelsel.structure.copies import predictors_identify_rows, row_hashes
 from modelsel.study.family_checks import folds_for_classes, too_few_of_a_class
 
@@ -63,6 +71,36 @@ def split_rows(
     given = options.has_given_folds and folds.is_partition
     rows = Rows(design, np.arange(len(design)), dependence, folds, int(options.seed), given, options.workers)
     return replace(rows, shrinks_groups=request.predicts or bool(request.rivals), obstacle=obstacle), holdout
+
+
+def with_horizon(rows: Rows, holdout: Design | None, options: Options) -> Rows:
+    """Forward folds that predict as far as was asked, or as the held-out rows reach, or else as far as they do."""
+    dependence = rows.dependence
+    if not dependence.ordered:
+        if options.horizon is not None:
+            raise InputError("--horizon is for rows in time order, and none was found. Name their time with --time.")
+        return rows
+    most = dependence.count // 2
+    if options.horizon is not None and options.horizon > most:
+        raise InputError(
+            f"--horizon {options.horizon} is more than {dependence.count:,} times can test. Use at most {most:,}."
+        )
+    horizon = options.horizon or min(_span(rows.design, holdout), most)
+    if not horizon or options.has_given_folds or not rows.can_serve(()) or dependence.count - horizon < MIN_ROWS:
+        longest = max(np.ptp(dependence.units[rows.folds.test(*split)]) + 1 for split in rows.folds.splits)
+        return replace(rows, dependence=replace(dependence, horizon=int(longest)))
+    count = options.folds if isinstance(options.folds, int) else DEFAULT_FOLDS
+    folds = ForwardFolds.ahead(dependence.units, horizon, count)
+    return replace(rows, dependence=replace(dependence, horizon=horizon), folds=folds, base=None)
+
+
+def _span(design: Design, holdout: Design | None) -> int:
+    """How many usual steps the held-out rows reach beyond the training rows, if their times are known."""
+    if holdout is None or design.times_by is None or design.times_by.name not in (known := holdout.every_column):
+        return 0
+    times = np.unique(design.times_by.dropna())
+    beyond = known[design.times_by.name].max() - times[-1]
+    return round(beyond / np.mean(np.diff(times))) if len(times) > 1 and beyond > 0 else 0
 
 
 def drawn_folds(dependence: Dependence, options: Options, sampler: Sampler, usual: int) -> Folds:

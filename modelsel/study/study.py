@@ -15,6 +15,7 @@ from modelsel.notes import Note
 from modelsel.numerics.linear.summary import RowSummary
 from modelsel.options import Options, Request
 from modelsel.resampling import Dependence, Rows
+from modelsel.resampling.folds import ForwardFolds
 from modelsel.structure.leaks import find_leaks
 from modelsel.study.preprocessing import ordered_channels
 from modelsel.tables import Origin
@@ -148,7 +149,7 @@ class Study:
 
 def describe_folds(rows: Rows) -> str:
     folds = rows.folds
-    if not folds.is_partition:
+    if not folds.is_partition and not isinstance(folds, ForwardFolds):
         return f"cross-validation on {folds.count} given splits"
     if folds.ordered:
         return f"{folds.count}-fold forward cross-validation in time order"

@@ -22,9 +22,10 @@ OVERSHOOT = 25.0
 
 
 def with_tail(choice: Choice, is_logged: bool) -> Choice:
-    """A series is left as it is, since its growth is meant to compound."""
+    """One series is left as it is, since its growth is meant to compound."""
     rows = choice.rows
-    if rows.is_sample or rows.dependence.ordered or not choice.slopes.any():
+    is_series = rows.dependence.ordered and (rows.dependence.groups is None or choice.groups is not None)
+    if rows.is_sample or is_series or not choice.slopes.any():
         return choice
     linear = choice.intercept + rows.design.times(choice.slopes, rows.picker)
     slope = float(np.exp(np.quantile(linear, STEEPNESS_QUANTILE) - linear.max()))

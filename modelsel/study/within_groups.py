@@ -21,6 +21,11 @@ MOST_STEPS = 6
 LONGEST_STEP = 3.0
 # The level at which each of two opposite directions must be beyond doubt.
 LEVEL = 0.01
+HELD_NOTE = Note(
+    "tuned-within-groups",
+    "The method's own tuning score allows for each group's level. It compares settings, and is lower than the error "
+    "on new rows.",
+)
 
 
 def held_within(rows: Rows) -> Rows:

@@ -14,9 +14,10 @@ from modelsel.numerics.arrays import Indices
 def predictors_of(design: Design) -> list[Predictor]:
     """A predictor for each term. One that the user has shaped, such as poly(x, 2) or a:b, is taken as given."""
     encoder = design.encoder
+    time = None if design.times_by is None else design.times_by.name
     return [
-        Predictor(number, slice(*encoder.starts[number : number + 2]), kind_of(encoder, number), kept)
-        for number, kept in enumerate(design.structure.kept.tolist())
+        Predictor(number, slice(*encoder.starts[number : number + 2]), kind_of(encoder, number), kept, name == time)
+        for number, (name, kept) in enumerate(zip(encoder.term_names, design.structure.kept.tolist(), strict=True))
     ]
 
 
@@ -32,12 +33,12 @@ def with_blocks(encoder: Encoder, blocks: Sequence[Block]) -> tuple[Encoder, lis
 
     added: dict[tuple[int, ...], int] = {}  # the classes of a response share their bases
 
-    def variable_of(margin: Margin) -> int:
+    def variable_of(margin: Margin, is_curve: bool) -> int:
         member, spline = encoder.terms[margin.predictor.number].variables[0], margin.spline
         if spline is not None and (member, spline) not in made:
             own, made[member, spline] = variables[member], len(variables)
             basis = call("smooth", own.expression, knots=list(spline.knots), degree=spline.degree, held=spline.held)
-            variables.append(Variable(f"{'t' if spline.held else 's'}({own.label})", basis, None, spline.width))
+            variables.append(Variable(f"{'s' if is_curve else 't'}({own.label})", basis, None, spline.width))
         return made.get((member, spline), member)
 
     for block in blocks:
@@ -45,7 +46,9 @@ def with_blocks(encoder: Encoder, blocks: Sequence[Block]) -> tuple[Encoder, lis
             added[block.predictors] = len(terms)
             name = f"s({', '.join(encoder.term_names[k] for k in block.predictors)})"
             every_level = tuple(margin.spline is None for margin in block.margins)
-            terms.append(Term(name, tuple(map(variable_of, block.margins)), every_level))
+            terms.append(
+                Term(name, tuple(variable_of(margin, block.is_curve) for margin in block.margins), every_level)
+            )
         places.append(added[block.predictors] if block.is_pair or block.is_curve else block.predictors[0])
     return replace(encoder, variables=variables, terms=terms), places
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import solve_triangular
 
-from modelsel.design import Groups
+from modelsel.design import Design, Groups
 from modelsel.design.cleaning import float_columns
 from modelsel.design.random import RandomPart
 from modelsel.errors import InputError
@@ -30,6 +30,9 @@ SINGULAR_NOTE = Note(
     "The fit is singular: a random effect has no variance, or two are perfectly correlated. These rows do not "
     "support so rich a random part.",
 )
+
+# More rows of a group would tell little more about its effects.
+MOST_ROWS_TOGETHER = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +61,7 @@ class _Problem:
         eta = self.columns @ coefficients + outcomes.offset
         deviance = outcomes.deviance(rows.design.family, eta)
         fit = replace(
-            fit, intercept=own[:first].sum(), slopes=slopes, eta=eta, log_likelihood=height, deviance=deviance
+            fit, intercept=float(own[:first].sum()), slopes=slopes, eta=eta, log_likelihood=height, deviance=deviance
         )
         notes = (SINGULAR_NOTE,) if variances.is_singular else ()
         return Choice(**estimate_fields(rows, self.plain.terms, fit), groups=groups, variances=variances, notes=notes)
@@ -199,7 +202,27 @@ def _with_several_effects(problem: _Problem) -> Choice:
     if random.inner:
         groups = replace(groups, inner=Groups.of(inner_keys, terms[0].groups, found.effects[0][:, 0]))
     height = (rows.summary.log_weights - full.deviance) / 2
+    variances = replace(variances, from_the_others=partial(_from_the_others, random, relative))
     return problem.choice(found.coefficients + level, height, groups, variances)
+
+
+def _from_the_others(
+    random: RandomPart, relative: list[Floats], design: Design, index: Indices, errors: Floats, groups: Indices
+) -> Floats:
+    """The `errors` of some new groups' rows, once each is predicted with the help of its group's other rows."""
+    table = design.encoder.treated(design.every_column.iloc[index])
+    effects = np.column_stack([np.ones(len(table)), table[list(random.slopes)].to_numpy(dtype=np.float64)])
+    inner = group_numbers(table[list(random.inner)]) if random.inner else groups
+    noise = 1 / design.outcomes(index).weights
+    left = np.empty(len(errors))
+    for group in np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1]):
+        for own in np.array_split(group, -(-len(group) // MOST_ROWS_TOGETHER)):
+            covariance = effects[own] @ relative[-1] @ effects[own].T + np.diag(noise[own])
+            if random.inner:
+                covariance += relative[0].item() * (inner[own, None] == inner[own])
+            precision = np.linalg.inv(covariance)
+            left[own] = precision @ errors[own] / np.diag(precision)
+    return left
 
 
 def _slope_columns(table: pd.DataFrame, rows: Rows, random: RandomPart) -> Floats:

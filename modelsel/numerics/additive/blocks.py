@@ -25,6 +25,7 @@ class Predictor:
     columns: slice
     kind: Kind
     kept: bool = False
+    is_time: bool = False  # whether new rows will lie beyond it, where its curve must then stay level
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +128,7 @@ def curve(predictor: Predictor, x: Floats, intervals: int) -> Margin | None:
     The penalty is a discrete ∫ f″²·hᵏ dx, where h is the knots' spacing. With k = 3 a bend costs the same wherever it
     spans as many rows, so log x is as cheap in a skewed predictor's crowded end as in its tail.
     """
-    spline = Spline.placed(x, intervals, 3)
+    spline = Spline.placed(x, intervals, 3, held=predictor.is_time)
     if spline.width < 3:
         return None
     sites, ranks = _sites(spline)

@@ -56,7 +56,8 @@ def _answer(result: Result[Any], alone: bool) -> Sequence[Block]:
     if found.failures or found.score <= 1e-9 * found.baseline:
         sentence, figures = chosen.verdict if found.failures else "It is exact, but for rounding.", []
     else:
-        sentence, figures = response.sentence(chosen), response.figures(chosen)
+        sentence = response.sentence(chosen) + _horizon(chosen)
+        figures = response.figures(chosen)
     blocks: list[Block] = [Paragraph(f"{account.opening} {sentence}", lead=alone), *figures, *_groups(chosen)]
     if alone:
         name = [Paragraph(naming.sentence(result, chosen))] if chosen.selected else []
@@ -64,6 +65,14 @@ def _answer(result: Result[Any], alone: bool) -> Sequence[Block]:
         picture = unseen_rows(chosen)
         blocks += [*name, *([Beside([*text, *picture])] if picture else text)]
     return blocks
+
+
+def _horizon(result: Result[Any]) -> str:
+    about = result.summary.data
+    if not about.is_ordered or not result.assessment.nested:
+        return ""
+    unit = outlook.unit if (outlook := result.summary.outlook) else "time point"
+    return f" That is for up to {counted(about.horizon, unit)} ahead."
 
 
 def _groups(result: Result[Any]) -> list[Block]:
@@ -110,6 +119,8 @@ class _Account:
     def opening(self) -> str:
         result = self.result
         name = own_name(result)
+        if not self._used and result.method == "last":
+            return f"The model repeats the last value of {name}."
         if not self._used:
             return f"The model uses no column to predict {name}, only the average."
         sources = [f"{counted(len(self._channels), 'channel')} of a spectrum"] if self._channels else []
