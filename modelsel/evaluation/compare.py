@@ -41,6 +41,10 @@ PRICE_IN_KNOWN_GROUPS = 0.1
 
 
 NAIVE = ("last", "seasonal")
+TRENDS = ("trend", "trend-log")
+# The share of the best score that a trend which follows the latest rows may give up.
+# Forward folds hold few independent stretches, so on real series a rigid model's small lead is mostly luck.
+PRICE_OF_KEEPING_UP = 0.25
 
 
 def _of_the_chosen(member: str) -> Any:
@@ -181,6 +185,8 @@ class Comparison(Presented):
             reason = (
                 f"it predicts a known group far better than {leader} ({known}), though a new one less well ({scores})"
             )
+        elif self.recommended in TRENDS:
+            reason = f"it follows the latest rows, and its error is near that of the best, {leader} ({scores})"
         elif self.recommended == "mean":
             reason = f"no method beats it by more than chance would; the best is {leader} ({scores})"
         else:
@@ -220,6 +226,8 @@ class Comparison(Presented):
         name = self.recommended if self.recommended in forms else forms[0]
         line, form = self.assessments[lines[0]], self.assessments[name]
         label = line.metric.label
+        if name == self.recommended and form.score > 0.995 * line.score:
+            return None
         if name != self.recommended:
             return (
                 f"A straight line does as well as the other forms that were tried: the best line has {label} "
@@ -354,7 +362,8 @@ def compare_on(
     for candidate in candidates.values():
         candidate.require_suited(study.rows)
     StatedModels.of(candidates.values(), study)  # a formula that cannot be fitted is refused before any fold is run
-    stopped = race(study, candidates, ["ols", *NAIVE, *(() if study.rows.is_tall else ALWAYS_SHOWN)]) if races else {}
+    spared = ["ols", *NAIVE, *TRENDS, *(() if study.rows.is_tall else ALWAYS_SHOWN)]
+    stopped = race(study, candidates, spared) if races else {}
     running = {name: candidate for name, candidate in candidates.items() if name not in stopped}
     assessments = dict(zip(running, nested(study, list(running.values())), strict=True))
     readable = (name for name, candidate in running.items() if not isinstance(candidate.selector, Boosting))
@@ -363,9 +372,8 @@ def compare_on(
     if not scored:
         raise InputError(f"No method could be compared ({assessments['mean'].failures[0].rstrip('.')}).")
     best = min(scored, key=lambda name: scored[name].score)
-    chosen = candidates[
-        _for_known_groups_too(candidates, scored, recommend(candidates, scored, best, study.rows.width))
-    ]
+    simplest = _for_known_groups_too(candidates, scored, recommend(candidates, scored, best, study.rows.width))
+    chosen = candidates[_trend_in_the_running(study, scored, best) or simplest]
     return Comparison(study, chosen.run(study), candidates, assessments, best, tuple(remarks), asked, stopped)
 
 
@@ -428,6 +436,16 @@ def _for_known_groups_too(candidates: Mapping[str, Candidate], scored: Mapping[s
     is_clear = low > 0 and gain > PRICE_IN_KNOWN_GROUPS * known[best].metric.unit(known[best].score)
     others = {own: found for own, found in known.items() if own != "mean"}
     return recommend(candidates, others, best, 1) if is_clear and best != "mean" else name
+
+
+def _trend_in_the_running(study: Study, scored: Mapping[str, Assessment], best: str) -> str | None:
+    """Only for a lone series that moves, which shows in that its own past beats its mean."""
+    trend = min((name for name in TRENDS if name in scored), key=lambda name: scored[name].score, default=None)
+    naive = min((scored[name].score for name in NAIVE if name in scored), default=np.inf)
+    is_lone = len(study.design.encoder.inputs) == 1 and study.dependence.groups is None
+    if trend is None or not is_lone or naive >= scored[best].baseline:
+        return None
+    return trend if scored[trend].score <= min(naive, (1 + PRICE_OF_KEEPING_UP) * scored[best].score) else None
 
 
 def chance_gain(columns: int) -> float:

@@ -24,6 +24,7 @@ MOST_KNOTS = 24
 KNOTS_AHEAD = np.array([0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 5, 8])
 # A yearly cycle can be told from a trend once this many years have been seen.
 FEWEST_YEARS = 1.25
+YEARS_FOR_MONTHS = 2.5
 MOST_WAVES = 12
 YEAR_KNOTS = np.linspace(0, calendar.YEAR, 53)
 RIDGES = np.geomspace(1e-6, 1e3, 28)
@@ -78,7 +79,7 @@ class Trend(InTimeOrder, Selector):
     def choose(self, rows: Rows) -> Choice:
         timeline = Timeline(rows)
         time = {"column": timeline.column}
-        cycle = None if timeline.cycle == "week" else timeline.cycle
+        cycle = None if timeline.cycle == "week" or _has_few_years(timeline) else timeline.cycle
         others = _other_effects(timeline, cycle)
         series = _series(timeline, cycle, others.rest)
         horizon = max(rows.dependence.horizon, 1)
@@ -103,6 +104,11 @@ class _Others(NamedTuple):
     rest: Floats
 
 
+def _has_few_years(timeline: Timeline) -> bool:
+    """Then a month's own effect would be mostly noise, and smooth waves stand in."""
+    return timeline.cycle == "month" and np.ptp(timeline.distinct) < YEARS_FOR_MONTHS * calendar.YEAR
+
+
 def _curve(label: str, x: expressions.Expression, knots: Floats) -> Variable:
     return Variable(label, call("smooth", x, knots=knots.tolist(), degree=1, held=True), None, len(knots))
 
@@ -121,7 +127,7 @@ def _other_effects(timeline: Timeline, cycle: str | None) -> _Others:
     reads = [expressions.columns_of(*(encoder.variables[k].expression for k in t.variables)) for t in encoder.terms]
     columns = design.structure.columns_in(np.array([own != [timeline.column] for own in reads]))
     years = np.ptp(timeline.distinct) / calendar.YEAR
-    has_year = timeline.is_dated and timeline.step < MONTHLY and years >= FEWEST_YEARS
+    has_year = timeline.is_dated and ((timeline.step < MONTHLY and years >= FEWEST_YEARS) or _has_few_years(timeline))
     slopes = np.zeros(rows.width)
     year = np.zeros(len(YEAR_KNOTS))
     if len(timeline.distinct) < 2 or not (len(columns) or has_year):
@@ -131,7 +137,7 @@ def _other_effects(timeline: Timeline, cycle: str | None) -> _Others:
     trend = _hats(timeline.times, np.linspace(timeline.distinct[0], timeline.distinct[-1], count))
     seasons = timeline.seasons(cycle, timeline.times)
     known = np.column_stack([trend, seasons[:, None] == np.unique(seasons)])
-    wave_count = min(MOST_WAVES, int(calendar.YEAR / timeline.step / 4)) if has_year else 0
+    wave_count = min(MOST_WAVES, round(calendar.YEAR / timeline.step / 4)) if has_year else 0
     waves = _waves(timeline.times, wave_count)
     x = design.x[np.ix_(rows.index, columns)]
     weights = design.outcomes(rows.index).weights

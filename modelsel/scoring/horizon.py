@@ -13,7 +13,7 @@ from modelsel.resampling import Rows
 FEWEST_TIMES = 8
 PERSISTENT = 0.3
 # Forward folds hold few independent stretches, so their errors give Student's tails with about this freedom.
-FREEDOM = 6.0
+FREEDOM = 4.0
 # In lengths of the series. Beyond the last, an interval grows no further.
 HORIZONS = np.append(0, np.geomspace(1e-3, 10, 17))
 # The least share of the squared error that is already there one step ahead.
@@ -32,7 +32,8 @@ def for_forecasts(
 ) -> Calibration:
     """`errors` come from forward folds, so many steps `ahead`, and `order` ranks their times."""
     series = pd.Series(errors).groupby(order).mean().to_numpy()
-    squares = np.mean(errors**2) or 1.0
+    # A series that grows outgrows its early errors.
+    squares = max(np.mean(errors**2), np.mean(errors[order >= np.median(order)] ** 2)) or 1.0
     persistence = series[1:] @ series[:-1] / len(series) / squares
     growth = 0.0
     if len(series) >= FEWEST_TIMES and persistence > PERSISTENT:

@@ -39,9 +39,9 @@ class Timeline:
     def times(self) -> Floats:
         """Of each row. One that has none counts as the earliest."""
         if self.column is None:
-            return self.rows.dependence.units * 1.0
-        times = self.rows.design.table[self.column].to_numpy()[self.rows.index]
-        return np.where(np.isnan(times), np.fmin.reduce(times), times).astype(np.float64)
+            return self.rows.dependence.units.astype(np.float64)
+        times = self.rows.design.table[self.column].to_numpy(dtype=np.float64)[self.rows.index]
+        return np.where(np.isnan(times), np.fmin.reduce(times), times)
 
     @cached_property
     def distinct(self) -> Floats:
@@ -66,7 +66,36 @@ class Timeline:
     def groups(self) -> Indices:
         groups = self.rows.dependence.groups
         is_named = groups is not None and self.rows.design.keys is not None
-        return numbered(groups) if is_named else np.zeros(len(self.rows.index), dtype=np.intp)
+        if is_named or self.factor:
+            return numbered(self.factor[1] if self.factor else groups)
+        return np.zeros(len(self.rows.index), dtype=np.intp)
+
+    @cached_property
+    def factor(self) -> tuple[int, Indices] | None:
+        """Where no group was found: a factor whose levels each have a series, as its variable and each row's level."""
+        design = self.rows.design
+        if self.rows.dependence.groups is not None or len(self.distinct) == len(self.times):
+            return None
+        for place, term in enumerate(design.encoder.terms):
+            variable, *others = term.variables
+            if not others and design.encoder.variables[variable].levels and not any(term.every_level):
+                dummies = design.x[np.ix_(self.rows.index, design.structure.columns_of(place))]
+                codes = np.rint(dummies @ np.arange(1, dummies.shape[1] + 1)).astype(np.intp)
+                if not pd.MultiIndex.from_arrays([codes, self.times]).has_duplicates:
+                    return variable, codes
+        return None
+
+    def _by_level(self, levels: Floats, seasons: Seasons | None, cycle: int) -> list[tuple[Term, Floats]]:
+        """The `factor`'s terms, which do what groups' own levels and seasons would. `cycle` is a variable."""
+        assert self.factor is not None
+        place, codes = self.factor
+        variable = self.rows.design.encoder.variables[place]
+        spread = np.eye(len(variable.levels or ()))[:, np.unique(codes)]
+        terms = [(Term(f"by {variable.label}", (place,), (True,)), spread @ levels)]
+        if seasons is not None:
+            term = Term(f"by {variable.label} and {seasons.cycle}", (place, cycle), (True, True))
+            terms.append((term, (spread @ seasons.effects).ravel(order="F")))
+        return terms
 
     def latest(self, values: Floats, cells: Indices) -> pd.Series:
         """For each cell that has rows, their mean at its last time."""
@@ -98,11 +127,14 @@ class Timeline:
             Term(variable.label, (first + k,), (variable.levels is not None,)) for k, (variable, _) in enumerate(added)
         ]
         variables = [*design.encoder.variables, *(variable for variable, _ in added)]
+        by_level = self._by_level(levels - intercept, own_seasons, len(variables) - 1) if self.factor else []
+        terms += [term for term, _ in by_level]
         encoder = replace(design.encoder, variables=variables, terms=[*design.encoder.terms, *terms])
-        own = np.concatenate([np.zeros(rows.width) if slopes is None else slopes, *(values for _, values in added)])
-        extended = replace(rows, design=design.expanded_by(encoder), base=None) if added else rows
+        values = [values for _, values in (*added, *by_level)]
+        own = np.concatenate([np.zeros(rows.width) if slopes is None else slopes, *values])
+        extended = replace(rows, design=design.expanded_by(encoder), base=None) if terms else rows
         groups = None
-        if len(levels) > 1 and design.keys is not None:
+        if len(levels) > 1 and design.keys is not None and not self.factor:
             groups = Groups.of(design.keys.iloc[rows.index], self.groups, levels - intercept, seasons=own_seasons)
         used = np.flatnonzero(extended.design.structure.owning(np.flatnonzero(own))).tolist()
         used = sorted({*used, *range(len(design.encoder.terms), len(encoder.terms))})

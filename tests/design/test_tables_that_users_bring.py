@@ -33,7 +33,7 @@ def test_ids_labels_and_dates_are_left_out_unless_named(data):
     result = ms.ridge(data, "y")
     assert result.selected == ["x1", "x2", "x3", "x4"]
     assert all(f": {name}." in said(result) for name in ("id", "name", "day"))
-    assert ms.ridge(data, "y", predictors=["id", "day"]).selected == ["id", "day"]
+    assert ms.ridge(data, "y", predictors=["id", "day"]).selected == ["id", "day", "weekday(day)"]
     assert "Year" in ms.ridge("longley", "Employed").selected
 
 

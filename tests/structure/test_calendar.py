@@ -14,7 +14,7 @@ from tests.support import table
 def test_the_parts_of_a_date_are_pythons(moment):
     moment = moment.replace(second=0, microsecond=0)
     days = np.array([(np.datetime64(moment) - np.datetime64(0, "s")) / np.timedelta64(1, "D")])
-    found = [calendar.number_of(part, days)[0] for part in calendar.PARTS]
+    found = [calendar.number_of(part, days)[0] for part in ("year", "month", "weekday", "hour")]
     assert found == [moment.year, moment.month - 1, moment.weekday(), moment.hour]
 
 

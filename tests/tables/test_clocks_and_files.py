@@ -74,7 +74,7 @@ def test_such_dates_order_the_folds_and_give_seasons(data):
 def test_days_of_a_month_and_plain_numbers_are_no_months(tmp_path):
     days = pd.date_range("2015-01-01", periods=80).strftime("%b-%d")
     kinds = describe_columns(written(tmp_path, day=days, price=np.arange(201_501, 201_581)))["kind"]
-    assert kinds.tolist() == ["label", "numeric"]
+    assert kinds.tolist() == ["label", "id"]
 
 
 def test_decimal_years_date_their_rows_and_keep_rs_slope():

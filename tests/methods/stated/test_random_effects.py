@@ -85,3 +85,11 @@ def test_a_singular_fit_is_said_to_be_so():
 def test_any_other_form_is_refused_by_name(random, message):
     with pytest.raises(ms.InputError, match=message):
         ms.fit(table(("nlme", "Oats")), f"yield ~ nitro + {random}")
+
+
+def test_a_random_slope_helps_a_known_group_and_a_mixed_model_needs_no_intercept():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"g": np.repeat(np.arange(20), 10), "x": np.tile(np.arange(10.0), 20)})
+    table["y"] = rng.normal(size=20)[table["g"]] * table["x"] + rng.normal(size=200)
+    assert ms.fit(table, formula="y ~ x + (x | g)").assessment.known.score == pytest.approx(1.1, abs=0.15)
+    assert ms.fit(table, formula="y ~ 0 + x + (1 | g)").coefficients.index.tolist() == ["x"]
