@@ -3,6 +3,7 @@ from .api import additive as additive
 from .api import analyse as analyse
 from .api import best_subset as best_subset
 from .api import compare as compare
+from .api import confirm as confirm
 from .api import degree_sweep as degree_sweep
 from .api import effect as effect
 from .api import elastic_net as elastic_net

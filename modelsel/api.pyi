@@ -12,6 +12,7 @@ from modelsel.methods.degree.result import DegreeResult
 from modelsel.methods.penalised.procedure import PenalisedResult
 from modelsel.methods.robust import RobustResult
 from modelsel.methods.spectral.result import SpectralResult
+from modelsel.methods.stated.confirm import ConfirmResult
 from modelsel.methods.stated.effect import EffectResult
 from modelsel.methods.stated.fit import FitResult
 from modelsel.methods.stepwise import StepwiseResult
@@ -58,6 +59,7 @@ def analyse(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
@@ -139,6 +141,8 @@ def analyse(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional
@@ -191,6 +195,7 @@ def compare(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
@@ -276,6 +281,8 @@ def compare(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional
@@ -327,6 +334,7 @@ def fit(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
@@ -408,6 +416,8 @@ def fit(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional
@@ -460,6 +470,7 @@ def effect(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
@@ -543,6 +554,8 @@ def effect(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional
@@ -553,6 +566,144 @@ def effect(
     Returns
     -------
     EffectResult
+    """
+
+def confirm(
+    data: Any,
+    response: Any = None,
+    *,
+    fdr: float = 0.1,
+    se: Literal["classic", "robust", "cluster", "hac"] | None = None,
+    predictors: str | Sequence[str] | None = None,
+    exclude: str | Sequence[str] | None = None,
+    formula: str | None = None,
+    keep: str | Sequence[str] | None = None,
+    weights: Any = None,
+    frequency: Any = None,
+    factor: str | Sequence[str] | None = None,
+    numeric: str | Sequence[str] | None = None,
+    calendar: str | None = None,
+    missing: Literal["auto", "fill", "drop"] = "auto",
+    wild: Literal["auto", "find", "missing", "keep"] = "auto",
+    preprocess: Any = None,
+    as_given: bool = False,
+    family: Literal[
+        "auto", "gaussian", "multinomial", "binomial", "poisson", "negbin", "gamma", "tweedie", "ordinal", "cox"
+    ] = "auto",
+    event: Any = None,
+    threshold: float | None = None,
+    exposure: str | None = None,
+    trials: str | None = None,
+    status: str | None = None,
+    levels: str | Sequence[str] | None = None,
+    power: float | None = None,
+    limits: Literal["auto", "learnt", "none"] = "auto",
+    folds: int | Any = None,
+    fold_column: str | None = None,
+    group: Any = None,
+    time: Any = None,
+    horizon: int | None = None,
+    copies: Literal["auto", "runs", "near", "exact", "none"] = "auto",
+    repeats: int = 1,
+    train_fraction: float | None = None,
+    test: Any = None,
+    seed: int = 1,
+    fold_seed: int | None = None,
+    rng: Literal["numpy", "r", "r-3.5"] = "numpy",
+    jobs: int | None = None,
+    out_of_core: bool = False,
+) -> ConfirmResult:
+    """The terms that predict the response beyond all the others, with at most a share `fdr` of them false on average.
+
+    The result has the confirmed terms in `selected`, and a `table` of `term, estimate, low, high, p, q`.
+
+    Parameters
+    ----------
+    data : DataFrame, array, path or str
+        A table, a file, or the name of a bundled table.
+    response : str or vector, optional
+        A column, a formula, or a value for each row.
+    fdr : float, default 0.1
+        The false discovery rate. Default: 0.1.
+    se : {'classic', 'robust', 'cluster', 'hac'}, optional
+        Default: robust (HC3); cluster with --group; hac with --time.
+    predictors : str or Sequence[str], optional
+        A name, glob or range a..b. Default: the rest.
+    exclude : str or Sequence[str], optional
+        Columns to leave out.
+    formula : str, optional
+        'y ~ a * b + log(c)', in place of a response and predictors.
+    keep : str or Sequence[str], optional
+        A term never dropped or penalised.
+    weights : Any, optional
+        How much each row counts. Their scale does not matter.
+    frequency : Any, optional
+        How many cases each row stands for.
+    factor : str or Sequence[str], optional
+        Columns whose numbers are codes for levels.
+    numeric : str or Sequence[str], optional
+        Columns whose labelled or coded values are amounts.
+    calendar : str, optional
+        The date that gives a trend and seasons. Default: found.
+    missing : {'auto', 'fill', 'drop'}, default 'auto'
+        Missing predictors. Default: fill where the aim is prediction.
+    wild : {'auto', 'find', 'missing', 'keep'}, default 'auto'
+        A cell far from all others. Default: in a predictor, missing where the aim is prediction; else kept.
+    preprocess : Any, optional
+        For spectra: a list of snv, msc, detrend, smooth, d1, d2.
+    as_given : bool, default False
+        Make no guess: use each column by its type, and take the rows as independent.
+    family : str, default 'auto'
+        Default: by the response: its classes, or else gaussian. One of 'auto', 'gaussian', 'multinomial',
+        'binomial', 'poisson', 'negbin', 'gamma', 'tweedie', 'ordinal', 'cox'.
+    event : Any, optional
+        The class to predict, or the status that ends a time.
+    threshold : float, optional
+        The chance above which a row is classed as the event. Default: 0.5.
+    exposure : str, optional
+        What a count was observed over, such as years at risk.
+    trials : str, optional
+        The number of trials, of which -y counts the successes.
+    status : str, optional
+        Whether each time in -y ended in the event, or was censored.
+    levels : str or Sequence[str], optional
+        An ordinal response's values, lowest first.
+    power : float, optional
+        Tweedie's, between 1 and 2. Default: estimated.
+    limits : {'auto', 'learnt', 'none'}, default 'auto'
+        A floor, cap or straight tail for the predictions. Default: learnt, unless R's numbers are asked for.
+    folds : int or Any, optional
+        How many folds. Default: 10.
+    fold_column : str, optional
+        Each row's fold.
+    group : Any, optional
+        Rows that belong together. Default: those that the table shows to.
+    time : Any, optional
+        Predict each fold from earlier rows. Default: a series' dates.
+    horizon : int, optional
+        How many time points ahead a forecast is judged. Default: the span of any held-out rows.
+    copies : {'auto', 'runs', 'near', 'exact', 'none'}, default 'auto'
+        Which copies of a row stay in its fold. Default: any that are found.
+    repeats : int, default 1
+        Draw the folds this many times.
+    train_fraction : float, optional
+        Hold out the rest of the rows.
+    test : Any, optional
+        Held-out rows; several files are set side by side.
+    seed : int, default 1
+        The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
+    rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
+        Whose random numbers.
+    jobs : int, optional
+        Cores to use. Default: all.
+    out_of_core : bool, default False
+        Stream the rows through Dask.
+
+    Returns
+    -------
+    ConfirmResult
     """
 
 def degree_sweep(
@@ -597,6 +748,7 @@ def degree_sweep(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
@@ -685,6 +837,8 @@ def degree_sweep(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional
@@ -703,7 +857,10 @@ def stepwise(
     *,
     direction: Literal["both", "backward", "forward"] = "both",
     start: Literal["full", "empty"] | None = None,
-    criterion: Literal["aic", "aicc", "bic"] | float = "aic",
+    criterion: Literal["aic", "aicc", "bic", "cv", "p"] | float = "aic",
+    size: int | None = None,
+    enter: float | None = None,
+    remove: float | None = None,
     predictors: str | Sequence[str] | None = None,
     exclude: str | Sequence[str] | None = None,
     formula: str | None = None,
@@ -738,11 +895,15 @@ def stepwise(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
 ) -> StepwiseResult:
     """Add or drop one term at a time, taking the move that lowers the criterion most, as R's stepAIC does.
+
+    By `p`, terms enter and leave by F tests, or likelihood ratios outside the gaussian family. With a `size`, or by
+    `cv`, each step is the one that leaves the closest fit. These start from the empty model by default.
 
     Parameters
     ----------
@@ -754,8 +915,14 @@ def stepwise(
         Which moves are allowed.
     start : {'full', 'empty'}, optional
         Default: full, if the rows and the direction allow.
-    criterion : Literal["aic", "aicc", "bic"] or float, default 'aic'
-        What to minimise; K is a penalty for each coefficient.
+    criterion : Literal['aic', 'aicc', 'bic', 'cv', 'p'] or float, default 'aic'
+        What to choose by; K is a penalty for each coefficient.
+    size : int, optional
+        Choose the model of this many terms.
+    enter : float, optional
+        By p: a term enters below this. Default: 0.05.
+    remove : float, optional
+        By p: a term leaves above this. Default: 0.10.
     predictors : str or Sequence[str], optional
         A name, glob or range a..b. Default: the rest.
     exclude : str or Sequence[str], optional
@@ -821,6 +988,8 @@ def stepwise(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional
@@ -837,7 +1006,8 @@ def best_subset(
     data: Any,
     response: Any = None,
     *,
-    criterion: Literal["aic", "aicc", "bic"] | float = "aic",
+    criterion: Literal["aic", "aicc", "bic", "cv", "cp", "adj-r2"] | float = "aic",
+    size: int | None = None,
     max_size: int | None = None,
     effort: float = 1.0,
     predictors: str | Sequence[str] | None = None,
@@ -874,6 +1044,7 @@ def best_subset(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
@@ -889,8 +1060,10 @@ def best_subset(
         A table, a file, or the name of a bundled table.
     response : str or vector, optional
         A column, a formula, or a value for each row.
-    criterion : Literal["aic", "aicc", "bic"] or float, default 'aic'
-        What to minimise; K is a penalty for each coefficient.
+    criterion : Literal['aic', 'aicc', 'bic', 'cv', 'cp', 'adj-r2'] or float, default 'aic'
+        What to choose by; K is a penalty for each coefficient.
+    size : int, optional
+        Choose the model of this many terms.
     max_size : int, optional
         The most terms in a model.
     effort : float, default 1.0
@@ -960,6 +1133,8 @@ def best_subset(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional
@@ -980,7 +1155,7 @@ def ridge(
     pick: Literal["min", "1se"] = "min",
     scale: Literal["mean", "sum"] = "mean",
     standardize: bool = True,
-    solver: Literal["exact", "glmnet"] = "exact",
+    solver: Literal["exact", "glmnet", "statsmodels"] = "exact",
     predictors: str | Sequence[str] | None = None,
     exclude: str | Sequence[str] | None = None,
     formula: str | None = None,
@@ -1015,6 +1190,7 @@ def ridge(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
@@ -1035,8 +1211,8 @@ def ridge(
         The penalty is set against RSS/2n, or RSS (deviance, if not gaussian).
     standardize : bool, default True
         Divide each predictor by its population standard deviation.
-    solver : {'exact', 'glmnet'}, default 'exact'
-        The exact solution, or what R's glmnet prints.
+    solver : {'exact', 'glmnet', 'statsmodels'}, default 'exact'
+        The exact solution, or that of R's glmnet or of statsmodels.
     predictors : str or Sequence[str], optional
         A name, glob or range a..b. Default: the rest.
     exclude : str or Sequence[str], optional
@@ -1102,6 +1278,8 @@ def ridge(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional
@@ -1122,7 +1300,7 @@ def lasso(
     pick: Literal["min", "1se"] = "min",
     scale: Literal["mean", "sum"] = "mean",
     standardize: bool = True,
-    solver: Literal["exact", "glmnet"] = "exact",
+    solver: Literal["exact", "glmnet", "statsmodels"] = "exact",
     predictors: str | Sequence[str] | None = None,
     exclude: str | Sequence[str] | None = None,
     formula: str | None = None,
@@ -1157,6 +1335,7 @@ def lasso(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
@@ -1177,8 +1356,8 @@ def lasso(
         The penalty is set against RSS/2n, or RSS (deviance, if not gaussian).
     standardize : bool, default True
         Divide each predictor by its population standard deviation.
-    solver : {'exact', 'glmnet'}, default 'exact'
-        The exact solution, or what R's glmnet prints.
+    solver : {'exact', 'glmnet', 'statsmodels'}, default 'exact'
+        The exact solution, or that of R's glmnet or of statsmodels.
     predictors : str or Sequence[str], optional
         A name, glob or range a..b. Default: the rest.
     exclude : str or Sequence[str], optional
@@ -1244,6 +1423,8 @@ def lasso(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional
@@ -1264,7 +1445,7 @@ def elastic_net(
     pick: Literal["min", "1se"] = "min",
     scale: Literal["mean", "sum"] = "mean",
     standardize: bool = True,
-    solver: Literal["exact", "glmnet"] = "exact",
+    solver: Literal["exact", "glmnet", "statsmodels"] = "exact",
     l1_ratio: float = 0.5,
     predictors: str | Sequence[str] | None = None,
     exclude: str | Sequence[str] | None = None,
@@ -1300,6 +1481,7 @@ def elastic_net(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
@@ -1321,8 +1503,8 @@ def elastic_net(
         The penalty is set against RSS/2n, or RSS (deviance, if not gaussian).
     standardize : bool, default True
         Divide each predictor by its population standard deviation.
-    solver : {'exact', 'glmnet'}, default 'exact'
-        The exact solution, or what R's glmnet prints.
+    solver : {'exact', 'glmnet', 'statsmodels'}, default 'exact'
+        The exact solution, or that of R's glmnet or of statsmodels.
     l1_ratio : float, default 0.5
         1 is the LASSO, 0 ridge. Default: 0.5.
     predictors : str or Sequence[str], optional
@@ -1390,6 +1572,8 @@ def elastic_net(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional
@@ -1444,6 +1628,7 @@ def relaxed_lasso(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
@@ -1529,6 +1714,8 @@ def relaxed_lasso(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional
@@ -1583,6 +1770,7 @@ def adaptive_lasso(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
@@ -1668,6 +1856,8 @@ def adaptive_lasso(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional
@@ -1718,6 +1908,7 @@ def robust(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
@@ -1795,6 +1986,8 @@ def robust(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional
@@ -1811,6 +2004,7 @@ def pls(
     data: Any,
     response: Any = None,
     *,
+    components: int | None = None,
     max_components: int | None = None,
     pick: Literal["min", "1se"] = "min",
     standardize: bool = True,
@@ -1848,6 +2042,7 @@ def pls(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
@@ -1860,6 +2055,8 @@ def pls(
         A table, a file, or the name of a bundled table.
     response : str or vector, optional
         A column, a formula, or a value for each row.
+    components : int, optional
+        Keep this many. Default: by cross-validation.
     max_components : int, optional
         Try no more components than this.
     pick : {'min', '1se'}, default 'min'
@@ -1931,6 +2128,8 @@ def pls(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional
@@ -1947,6 +2146,7 @@ def pcr(
     data: Any,
     response: Any = None,
     *,
+    components: int | None = None,
     max_components: int | None = None,
     pick: Literal["min", "1se"] = "min",
     standardize: bool = True,
@@ -1984,6 +2184,7 @@ def pcr(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
@@ -1996,6 +2197,8 @@ def pcr(
         A table, a file, or the name of a bundled table.
     response : str or vector, optional
         A column, a formula, or a value for each row.
+    components : int, optional
+        Keep this many. Default: by cross-validation.
     max_components : int, optional
         Try no more components than this.
     pick : {'min', '1se'}, default 'min'
@@ -2067,6 +2270,8 @@ def pcr(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional
@@ -2118,6 +2323,7 @@ def additive(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
@@ -2199,6 +2405,8 @@ def additive(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional
@@ -2251,6 +2459,7 @@ def spectral(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
@@ -2334,6 +2543,8 @@ def spectral(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional
@@ -2386,11 +2597,13 @@ def stability(
     train_fraction: float | None = None,
     test: Any = None,
     seed: int = 1,
+    fold_seed: int | None = None,
     rng: Literal["numpy", "r", "r-3.5"] = "numpy",
     jobs: int | None = None,
     out_of_core: bool = False,
 ) -> Stability:
-    """Rerun a method, tuning included, on bootstrap resamples. It is a name, or a result whose settings are reused.
+    """Rerun a method, tuning included, on bootstrap resamples.
+    It is a name, a result whose settings are reused, or a scikit-learn estimator that has coefficients.
 
     Parameters
     ----------
@@ -2467,6 +2680,8 @@ def stability(
         Held-out rows; several files are set side by side.
     seed : int, default 1
         The seed of the random folds. Default: 1.
+    fold_seed : int, optional
+        Set this seed after the holdout is drawn, before the folds.
     rng : {'numpy', 'r', 'r-3.5'}, default 'numpy'
         Whose random numbers.
     jobs : int, optional

@@ -25,6 +25,7 @@ CATALOGUE = [
     Entry("compare", "compare", "evaluation.compare.Compare", "Which method or formula predicts best on new rows."),
     Entry("fit", "fit", "methods.stated.fit.Fit", "One model, fixed in advance, with intervals and tests."),
     Entry("effect", "effect", "methods.stated.effect.Effect", "One coefficient, valid after choosing its controls."),
+    Entry("confirm", "confirm", "methods.stated.confirm.Confirm", "Which terms matter, valid after selection."),
     Entry("degree", "degree_sweep", "methods.degree.sweep.DegreeSweep", "The degree of a polynomial in the first -x."),
     Entry("stepwise", "stepwise", "methods.stepwise.Stepwise", "Add and drop terms one at a time, as stepAIC does."),
     Entry("subset", "best_subset", "methods.subset.BestSubset", "The best model of each size."),

@@ -13,6 +13,7 @@ FOR_READERS = {
     "copied-test-rows",
     "deciding-rows",
     "two-directions",
+    "near-copies",
 }
 
 

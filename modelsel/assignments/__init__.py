@@ -4,7 +4,7 @@ from pathlib import Path
 
 import modelsel as ms
 from modelsel.assignments import longley, polynomial, tecator
-from modelsel.assignments.checks import Check, Ledger
+from modelsel.assignments.write_up import WriteUp
 from modelsel.errors import InputError
 
 ASSIGNMENTS = {"polynomial": polynomial, "longley": longley, "tecator": tecator}
@@ -21,9 +21,9 @@ def names_from(name: str | None, folder: Path | None) -> list[str]:
     return names
 
 
-def run_assignment(name: str, folder: Path | None = None) -> tuple[list[Check], "ms.Report"]:
+def run_assignment(name: str, folder: Path | None = None) -> "ms.Report":
     """Files in `folder` take the place of the bundled ones."""
-    assignment, ledger = ASSIGNMENTS[name], Ledger(name)
-    sections = assignment.reproduce(ledger, folder)
-    command = f"modelsel reproduce {name}" + ("" if folder is None else " --data DIR")
-    return ledger.checks, ms.Report(assignment.TITLE, command=command).add(ledger.summary(), *sections)
+    assignment = ASSIGNMENTS[name]
+    report = WriteUp(assignment.TITLE, f"modelsel reproduce {name}" + ("" if folder is None else " --data DIR"))
+    sections = assignment.reproduce(report, folder)
+    return report.add(report.answers(), *sections)

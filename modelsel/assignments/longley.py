@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import modelsel as ms
-from modelsel.assignments.checks import Ledger, read
+from modelsel.assignments.write_up import WriteUp, read
 from modelsel.report import BLUE, CHOSEN, TUNING, Chart, Paragraph, Section, Table, section_of
 from modelsel.report.blocks import Block
 
@@ -27,7 +27,7 @@ def lab_folds(rows: int) -> list[int]:
     return folds
 
 
-def reproduce(ledger: Ledger, folder: Path | None) -> list[Section]:
+def reproduce(report: WriteUp, folder: Path | None) -> list[Section]:
     data = read(folder, "longley.csv", "longley")
     ridge = partial(ms.ridge, data, "Employed", folds=lab_folds(len(data)), scale="sum", standardize=False)
 
@@ -37,18 +37,18 @@ def reproduce(ledger: Ledger, folder: Path | None) -> list[Section]:
         return (result.table.set_index("lambda")["cv_mse"] * result.n).sort_index()
 
     lab = scores(list(SCORES))
-    computed = [ledger.check(f"Score at λ = {value}", printed, lab[value]) for value, printed in SCORES.items()]
-    best = ledger.check("Best λ of 1 to 7", "1", lab.idxmin())
-    ledger.answer("Best λ of 1 to 7", "1", best, best, "It is the end of the grid, a sign that the grid is too narrow.")
+    computed = [report.check(f"Score at λ = {value}", printed, lab[value]) for value, printed in SCORES.items()]
+    best = report.check("Best λ of 1 to 7", "1", lab.idxmin())
+    report.answer("Best λ of 1 to 7", "1", best, best, "It is the end of the grid, a sign that the grid is too narrow.")
 
     automatic = ridge()
     local = scores(np.geomspace(300, 2000, 3000))
     overall = scores(np.geomspace(automatic.lambda_min / 1.1, automatic.lambda_min * 1.1, 5000))
-    local_score = ledger.check("Least score between λ = 300 and 2000", "3.98113", local.min(), reference=True)
-    local_at = ledger.check("Its λ", "878", local.idxmin(), reference=True)
-    best_score = ledger.check("Least score of all", "2.68208", overall.min(), reference=True)
-    best_at = ledger.check("The λ of the least score of all", "0.0746", overall.idxmin(), reference=True)
-    ledger.answer(
+    local_score = report.check("Least score between λ = 300 and 2000", "3.98113", local.min(), reference=True)
+    local_at = report.check("Its λ", "878", local.idxmin(), reference=True)
+    best_score = report.check("Least score of all", "2.68208", overall.min(), reference=True)
+    best_at = report.check("The λ of the least score of all", "0.0746", overall.idxmin(), reference=True)
+    report.answer(
         "The global optimum",
         "between 300 and 2000",
         f"λ = {local_at}, score {local_score}",
@@ -63,7 +63,11 @@ def reproduce(ledger: Ledger, folder: Path | None) -> list[Section]:
     )
     about = f"Employed is predicted from the other {data.shape[1] - 1} columns of {len(data)} yearly rows."
     pairs = Chart(partial(_scatter_matrix, data), "Every pair of columns.", "A scatter matrix of the data.", (9, 8))
-    seven = {"λ": list(SCORES), "Behind the published plot": list(SCORES.values()), "By the same recipe": computed}
+    seven = {
+        "λ": list(SCORES),
+        "Behind the published plot": list(SCORES.values()),
+        "By the same recipe": list(map(str, computed)),
+    }
     dips = f"A curve with dips at λ = {best_at} and λ = {local_at}."
     curves: list[Block] = [
         Paragraph(recipe),

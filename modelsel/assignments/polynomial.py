@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import modelsel as ms
-from modelsel.assignments.checks import NO_DATA, NOT_REDONE, Ledger, read
+from modelsel.assignments.write_up import NOT_REDONE, WriteUp, read
 from modelsel.errors import InputError
 from modelsel.report import CHOSEN, GREY, SERIES, TEST, TRAIN, TUNING, Chart, Note, Paragraph, Section, Table
 from modelsel.report.blocks import Block
@@ -37,7 +37,7 @@ RIDGE_FIGURES = {
 QUARTIC = "y ~ x + I(x^2) + I(x^3) + I(x^4)"
 
 
-def reproduce(ledger: Ledger, folder: Path | None) -> list[Section]:
+def reproduce(report: WriteUp, folder: Path | None) -> list[Section]:
     train = read(folder, "polynomial-train.csv", "polynomial")
     whole, test = _course_tables(folder), None
     if whole is not None:
@@ -46,9 +46,14 @@ def reproduce(ledger: Ledger, folder: Path | None) -> list[Section]:
         # The write-up reads each file's first value as a header.
         train, test = whole[0][1:].assign(fold=train["fold"].to_numpy()), whole[1][1:]
     shown = ms.load_dataset("polynomial-test") if test is None else test
-    remarks = [Note("Only the six test rows that the write-up prints are drawn. So few rows choose nothing here.")]
+    remarks = [
+        Note(
+            "Only the six test rows that the write-up prints are drawn. So few rows choose nothing here. For "
+            "the rest, run: modelsel reproduce polynomial --data DIR"
+        )
+    ]
     data = Section("The data", [*remarks * (test is None), *_scatters(train, shown)])
-    return [data, _degrees(ledger, train, test, shown, whole), _ridge(ledger, train, test, shown)]
+    return [data, _degrees(report, train, test, shown, whole), _ridge(report, train, test, shown)]
 
 
 def _course_tables(folder: Path | None) -> tuple[pd.DataFrame, pd.DataFrame] | None:
@@ -65,7 +70,7 @@ def _course_tables(folder: Path | None) -> tuple[pd.DataFrame, pd.DataFrame] | N
     return train.set_axis(["x", "y"], axis=1), test.set_axis(["x", "y"], axis=1)
 
 
-def _check_table(ledger: Ledger, key: str, figures: dict[Any, Any], computed: dict[str, Any]) -> pd.DataFrame:
+def _check_table(report: WriteUp, key: str, figures: dict[Any, Any], computed: dict[str, Any]) -> pd.DataFrame:
     """Check a printed table against computed columns, of which those that need data are None."""
     rows = []
     for label, printed_row in figures.items():
@@ -73,18 +78,18 @@ def _check_table(ledger: Ledger, key: str, figures: dict[Any, Any], computed: di
         for (column, values), printed in zip(computed.items(), printed_row, strict=True):
             flawed = column.startswith("Flawed")
             row[f"{column}: printed"] = printed
-            row[column] = ledger.check(
+            row[column] = report.check(
                 f"{column}, {key} {label:g}",
                 printed,
                 None if values is None else values[label],
                 within=1e-6 * float(printed) * flawed,
                 reference=not flawed and (key == "λ" or (label != 1 and column in DEGREE_COLUMNS[2:])),
-            )
+            ).shown
         rows.append(row)
     return pd.DataFrame(rows)
 
 
-def _degrees(ledger: Ledger, train: pd.DataFrame, test: Any, shown: pd.DataFrame, whole: Any) -> Section:
+def _degrees(report: WriteUp, train: pd.DataFrame, test: Any, shown: pd.DataFrame, whole: Any) -> Section:
     sweep = ms.degree_sweep(train, "y ~ x", degrees="1-4", fold_column="fold", test=test)
     errors = sweep.table.set_index("degree")
     columns, right = [errors["train_mse"], None, None, None], f"{errors['cv_mse'].idxmin()}, by cross-validation"
@@ -92,10 +97,10 @@ def _degrees(ledger: Ledger, train: pd.DataFrame, test: Any, shown: pd.DataFrame
         every = ms.degree_sweep(whole[0], "y ~ x", degrees="1-4", test=whole[1]).table.set_index("degree")
         columns[1:] = errors["validation_mse"], every["train_mse"], every["validation_mse"]
         right = f"{every['validation_mse'].idxmin()}, on all rows"
-    table = _check_table(ledger, "degree", DEGREE_FIGURES, dict(zip(DEGREE_COLUMNS, columns, strict=True)))
-    best = ledger.check("Best degree on the test rows", "3", None if test is None else sweep.degree)
+    table = _check_table(report, "degree", DEGREE_FIGURES, dict(zip(DEGREE_COLUMNS, columns, strict=True)))
+    best = report.check("Best degree on the test rows", "3", None if test is None else sweep.degree)
     why = "The write-up reads each file's first value as a header, and so loses a row of each set."
-    ledger.answer("Best degree", "3", best, right, why)
+    report.answer("Best degree", "3", best, right, why)
     blocks: list[Block] = [
         Paragraph(sweep.headline),
         *_degree_charts(sweep, train, shown),
@@ -112,25 +117,25 @@ def flawed_error(least_squares: Any, rows: pd.DataFrame) -> pd.Series:
     return pd.Series(residuals**2 / 2 + lambdas / 2 * (weights @ weights), lambdas)
 
 
-def _ridge(ledger: Ledger, train: pd.DataFrame, test: Any, shown: pd.DataFrame) -> Section:
+def _ridge(report: WriteUp, train: pd.DataFrame, test: Any, shown: pd.DataFrame) -> Section:
     ridge = partial(ms.ridge, response=QUARTIC, lambdas=list(RIDGE_FIGURES), scale="sum", standardize=False)
     result, least_squares = ridge(train, fold_column="fold", test=test), ms.degree_sweep(train, "y ~ x", degrees=4)
     errors = result.table.set_index("lambda").sort_index()
     flawed = [None if rows is None else flawed_error(least_squares, rows) for rows in (train, test)]
     columns = [*flawed, errors["train_mse"], errors.get("test_mse"), errors["cv_mse"]]
-    table = _check_table(ledger, "λ", RIDGE_FIGURES, dict(zip(RIDGE_COLUMNS, columns, strict=True)))
+    table = _check_table(report, "λ", RIDGE_FIGURES, dict(zip(RIDGE_COLUMNS, columns, strict=True)))
 
     def best(values: Any) -> float | None:
         return None if values is None else float(values.idxmin())
 
     why = "The write-up never refits, so its error can only rise with λ."
     for label, wrong, right, printed in (("training", 0, 2, "0.01"), ("test", 1, 3, "0.10")):
-        recomputed = ledger.check(f"Best λ by the flawed {label} error", "0.01", best(columns[wrong]))
-        answer = ledger.check(f"Best λ by {label} MSE", printed, best(columns[right]), reference=True)
-        answer = f"{printed} by the reference figures" if answer == NO_DATA else answer
-        ledger.answer(f"Best λ on the {label} rows", "0.01", recomputed, answer, why)
-    chosen = ledger.check("Best λ by five-fold cross-validation", "0.01", best(errors["cv_mse"]))
-    ledger.answer("Best λ by cross-validation", "0.01", NOT_REDONE, chosen, "Its cross-validation has the same flaws.")
+        recomputed = report.check(f"Best λ by the flawed {label} error", "0.01", best(columns[wrong]))
+        answer = report.check(f"Best λ by {label} MSE", printed, best(columns[right]), reference=True)
+        said = f"{printed} by the reference figures" if answer.computed is None else answer
+        report.answer(f"Best λ on the {label} rows", "0.01", recomputed, said, why)
+    chosen = report.check("Best λ by five-fold cross-validation", "0.01", best(errors["cv_mse"]))
+    report.answer("Best λ by cross-validation", "0.01", NOT_REDONE, chosen, "Its cross-validation has the same flaws.")
     right_errors, least = table[["λ", *RIDGE_COLUMNS[2:]]], int(errors["cv_mse"].argmin())
     blocks: list[Block] = [
         Paragraph("Ridge minimises RSS + λ‖w‖² on the raw powers, with the bias free and nothing standardised."),

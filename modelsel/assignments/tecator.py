@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import modelsel as ms
-from modelsel.assignments.checks import Ledger, read
+from modelsel.assignments.write_up import WriteUp, read
 from modelsel.report import BLUE, CHOSEN, GREY, TUNING, Chart, Paragraph, Section, Table, section_of
 
 TITLE = "Model selection on the tecator data"
@@ -19,30 +19,30 @@ AICS = {1: "1367.546088", 2: "1372.952468", 3: "1370.389936", 4: "1372.283656", 
 LOST_DIGITS = {5: 1e-6, 6: 1e-4}
 
 
-def reproduce(ledger: Ledger, folder: Path | None) -> list[Section]:
+def reproduce(report: WriteUp, folder: Path | None) -> list[Section]:
     data = read(folder, "tecator.xlsx", "tecator")
-    return [*_degrees(ledger, data), *_search(ledger, data), *_penalised(ledger, data), *_prediction(ledger, data)]
+    return [*_degrees(report, data), *_search(report, data), *_penalised(report, data), *_prediction(report, data)]
 
 
-def _degrees(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
+def _degrees(report: WriteUp, data: pd.DataFrame) -> list[Section]:
     sweep = partial(ms.degree_sweep, data, "Moisture ~ Protein", degrees="1-6")
     lab, today = (sweep(train_fraction=0.5, seed=SEED, rng=rng, sigma2="linear") for rng in ("r-3.5", "r"))
-    best = ledger.check("Degree with the least validation MSE", "1", lab.degree)
-    ledger.answer("Degree by validation error", "1", best, best, "The recipe is sound, though it rests on one split.")
+    best = report.check("Degree with the least validation MSE", "1", lab.degree)
+    report.answer("Degree by validation error", "1", best, best, "The recipe is sound, though it rests on one split.")
 
     aic, ordinary = lab.table.set_index("degree")["aic_fixed"], sweep().table.set_index("degree")["aic"]
-    sigma2 = ledger.check("σ² of the linear fit", "32.946843", lab.sigma2)
+    sigma2 = report.check("σ² of the linear fit", "32.946843", lab.sigma2)
     computed = [
-        ledger.check(f"AIC, degree {d}", text, aic[d], within=LOST_DIGITS.get(d, 0)) for d, text in AICS.items()
+        report.check(f"AIC, degree {d}", text, aic[d], within=LOST_DIGITS.get(d, 0)) for d, text in AICS.items()
     ]
-    ledger.check("AIC, degree 6, in a stable basis", "1376.782178", aic[6], reference=True)
-    first = ledger.check("Degree with the least AIC", "1", aic.idxmin())
-    ledger.check("Degree with the second least AIC", "3", aic.sort_values().index[1])
+    report.check("AIC, degree 6, in a stable basis", "1376.782178", aic[6], reference=True)
+    first = report.check("Degree with the least AIC", "1", aic.idxmin())
+    report.check("Degree with the second least AIC", "3", aic.sort_values().index[1])
     for degree, printed in ((1, "1366.915"), (3, "1365.809")):
-        ledger.check(f"Ordinary AIC on all rows, degree {degree}", printed, ordinary[degree], reference=True)
+        report.check(f"Ordinary AIC on all rows, degree {degree}", printed, ordinary[degree], reference=True)
     other = today.table.set_index("degree")["aic_fixed"]
-    ledger.check("Degree with the least AIC under R 3.6's sampler", "3", other.idxmin(), reference=True)
-    ledger.answer(
+    report.check("Degree with the least AIC under R 3.6's sampler", "3", other.idxmin(), reference=True)
+    report.answer(
         "Degree by AIC",
         "1",
         first,
@@ -64,18 +64,18 @@ def _degrees(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
     ]
 
 
-def _search(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
+def _search(report: WriteUp, data: pd.DataFrame) -> list[Section]:
     both, backward = (ms.stepwise(data, "Fat", predictors="Channel*", direction=d) for d in ("both", "backward"))
     subset = ms.best_subset(data, "Fat", predictors="Channel*")
-    ledger.check("Channels dropped by stepwise search", "37", (both.steps["action"] == "drop").sum())
-    kept = ledger.check("Channels kept by stepwise search", "63", len(both.selected))
-    score = ledger.check("Their AIC on stepAIC's scale", "95.5477", both.step_aic)
-    ledger.check("Their AIC on AIC()'s scale", "707.6913", both.aic, reference=True)
+    report.check("Channels dropped by stepwise search", "37", (both.steps["action"] == "drop").sum())
+    kept = report.check("Channels kept by stepwise search", "63", len(both.selected))
+    score = report.check("Their AIC on stepAIC's scale", "95.5477", both.step_aic)
+    report.check("Their AIC on AIC()'s scale", "707.6913", both.aic, reference=True)
     same = both.steps["term"].tolist() == backward.steps["term"].tolist()
-    ledger.check("Backward search takes the same steps", "yes", "yes" if same else "no", reference=True)
-    size = ledger.check("Channels in the best subset found", "53", len(subset.selected), reference=True)
-    lower = ledger.check("The best subset's AIC on stepAIC's scale", "88.5486", subset.step_aic, reference=True)
-    ledger.answer(
+    report.check("Backward search takes the same steps", "yes", "yes" if same else "no", reference=True)
+    size = report.check("Channels in the best subset found", "53", len(subset.selected), reference=True)
+    lower = report.check("The best subset's AIC on stepAIC's scale", "88.5486", subset.step_aic, reference=True)
+    report.answer(
         "Channels by AIC",
         "63, AIC 95.5477",
         f"{kept}, AIC {score}",
@@ -88,33 +88,33 @@ def _search(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
     ]
 
 
-def _penalised(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
+def _penalised(report: WriteUp, data: pd.DataFrame) -> list[Section]:
     columns = data.filter(regex="^(Channel|Fat)")
     scaled = ((columns - columns.mean()) / columns.std()).rename(columns={"Fat": "scaled Fat"})
     sampler, rows = ms.RSampler(SEED, rounding=True), len(data)
     sampler.sample(rows, rows // 2)  # the lab draws its folds from the stream that drew its split
     folds = sampler.sample(rows, rows) % 10
     ridge, glmnet = (fit(scaled, "scaled Fat", folds=folds, solver="glmnet") for fit in (ms.ridge, ms.lasso))
-    ledger.check("Fewest channels on the ridge path", "100", ridge.table["nonzero"].min())
+    report.check("Fewest channels on the ridge path", "100", ridge.table["nonzero"].min())
 
     # The glmnet of 2015 kept only the λs that every fold's own grid reached.
     assert glmnet.choice.glmnet_fold_ends is not None
     cut = glmnet.table[glmnet.lambdas >= glmnet.choice.glmnet_fold_ends.max()]
     point = cut.loc[cut["cv_mse"].idxmin()]
-    ledger.check("Points on the 2015 curve", "58", len(cut), reference=True)
-    value = ledger.check("λ by cross-validation, 2015 recipe", "0.00257", point["lambda"])
-    count = ledger.check("Non-zero parameters there, intercept included", "14", point["nonzero"] + 1)
-    ledger.check("λ by today's glmnet", "0.000842", glmnet.lambda_min, reference=True)
-    ledger.check("Channels by today's glmnet", "22", len(glmnet.selected), reference=True)
+    report.check("Points on the 2015 curve", "58", len(cut), reference=True)
+    value = report.check("λ by cross-validation, 2015 recipe", "0.00257", point["lambda"])
+    count = report.check("Non-zero parameters there, intercept included", "14", point["nonzero"] + 1)
+    report.check("λ by today's glmnet", "0.000842", glmnet.lambda_min, reference=True)
+    report.check("Channels by today's glmnet", "22", len(glmnet.selected), reference=True)
 
     there, exact = (ms.lasso(scaled, "scaled Fat", folds=folds, lambdas=given) for given in (point["lambda"], None))
     names = ", ".join(name.removeprefix("Channel") for name in there.selected)
-    ledger.check("Channels of the exact solution at that λ", "18, 41, 51, 99", names, reference=True)
+    report.check("Channels of the exact solution at that λ", "18, 41, 51, 99", names, reference=True)
     spread = float(columns["Fat"].std())
-    ledger.check("λ at the real minimum", "3e-6", exact.lambda_min, reference=True)
-    least = ledger.check("CV RMSE there, in Fat's units", "2.2", exact.tuning_rmse * spread, reference=True)
-    early = ledger.check("CV RMSE at today's glmnet's λ", "3.4", glmnet.tuning_rmse * spread, reference=True)
-    ledger.answer(
+    report.check("λ at the real minimum", "3e-6", exact.lambda_min, reference=True)
+    least = report.check("CV RMSE there, in Fat's units", "2.2", exact.tuning_rmse * spread, reference=True)
+    early = report.check("CV RMSE at today's glmnet's λ", "3.4", glmnet.tuning_rmse * spread, reference=True)
+    report.answer(
         "λ by cross-validation",
         "0.00257",
         value,
@@ -122,7 +122,7 @@ def _penalised(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
         f"The published λ is where the grid was cut. Today's glmnet stops at {glmnet.lambda_min:.3g}, "
         f"with CV RMSE {early}.",
     )
-    ledger.answer(
+    report.answer(
         "Parameters at that λ",
         "14",
         count,
@@ -154,13 +154,13 @@ def _penalised(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
     ]
 
 
-def _prediction(ledger: Ledger, data: pd.DataFrame) -> list[Section]:
+def _prediction(report: WriteUp, data: pd.DataFrame) -> list[Section]:
     comparison = ms.compare(data, "Fat", predictors="Channel*", methods="stepwise,ridge,lasso,spectral")
     copies = data.filter(regex="^(Channel|Fat)").duplicated().sum()
-    ledger.check("Rows that are copies of others", "22", copies, reference=True)
+    report.check("Rows that are copies of others", "22", copies, reference=True)
     rmse = comparison.table.set_index("method")["rmse"]
-    ledger.check("Prediction RMSE of stepwise search", "3", rmse["stepwise"], reference=True)
-    ledger.answer(
+    report.check("Prediction RMSE of stepwise search", "3", rmse["stepwise"], reference=True)
+    report.answer(
         "Which model predicts best",
         "not asked",
         "not asked",

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Container, Sequence
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -148,12 +147,17 @@ def reproduce(
     checks = {}
     with showing_progress():
         for name, page in pages.items():
-            checks[name], report = run_assignment(name, data)
+            report = run_assignment(name, data)
+            checks[name] = report.checks
             if page is not None:
                 report.write(page)
     every = [check for found in checks.values() for check in found]
     if as_json:
-        say_json({"checks": [asdict(check) for check in every]})
+        keys = ("figure", "published", "computed", "status", "source")
+        records = [
+            {"assignment": name} | {key: getattr(own, key) for key in keys} for name in checks for own in checks[name]
+        ]
+        say_json({"checks": records})
     else:
         _say_checks(checks, pages)
     if any(check.status == "differs" for check in every):

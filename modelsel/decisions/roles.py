@@ -39,6 +39,11 @@ def source_of(data: Any, request: Request, left_out: Sequence[str] = ()) -> Sour
     if random := {own.random.group for own in source.specifications if own.random}:
         if len(random | set(filter(None, [source.group_columns]))) > 1 or options.is_off("group"):
             raise InputError("The (1 | g) of every formula, and any --group, must name the same column.")
+        is_stated = request.row_by_row == "fit" or request.rivals
+        if not is_stated and any(
+            own.random and (own.random.slopes or own.random.inner) for own in source.specifications
+        ):
+            raise InputError("This analysis takes one random intercept, (1 | g). For slopes or nesting, use fit.")
         [group] = random
         labels = [*group, *(name for own in source.specifications if own.random for name in own.random.inner)]
         source = _with_roles(data, request, roles | ({} if group[1:] else {"group": group[0]}), [*left_out, *labels])

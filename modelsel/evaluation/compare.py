@@ -74,6 +74,7 @@ class Comparison(Presented):
     remarks: tuple[Note, ...] = ()
     asked: dict[str, Any] = field(default_factory=dict)
     stopped: dict[str, Stop] = field(default_factory=dict)  # which have no assessment
+    is_overview: bool = False  # whether it only serves to find one model
 
     section = "compare"
     method = "compare"
@@ -127,6 +128,18 @@ class Comparison(Presented):
         Result
         """
         return self.candidates[method].run(self.study)
+
+    @property
+    def side_by_side(self) -> dict[str, Result[Any]]:
+        """What a table of coefficients shows: the user's formulas, or else the methods that fit a line, by title."""
+        if self.stated.fits:
+            return dict(self.stated.fits)
+        lines = [
+            own
+            for name, own in self.candidates.items()
+            if name == self.recommended or (name in self.finished and own.is_straight and name not in ("mean", *NAIVE))
+        ]
+        return {own.title: self.result(own.name) for own in ([self.candidate] if self.is_overview else lines)}
 
     @cached_property
     def stated(self) -> StatedModels:
@@ -374,7 +387,7 @@ def compare_on(
     best = min(scored, key=lambda name: scored[name].score)
     simplest = _for_known_groups_too(candidates, scored, recommend(candidates, scored, best, study.rows.width))
     chosen = candidates[_trend_in_the_running(study, scored, best) or simplest]
-    return Comparison(study, chosen.run(study), candidates, assessments, best, tuple(remarks), asked, stopped)
+    return Comparison(study, chosen.run(study), candidates, assessments, best, tuple(remarks), asked, stopped, races)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """How much of a selection is luck: rerun the selector on bootstrap resamples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, cast
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from modelsel.errors import InputError
 from modelsel.evaluation.candidates import resolve
+from modelsel.methods.external import External, LinearExternal
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.options import option, require_whole
@@ -80,8 +81,9 @@ class Stability(Result[Choice]):
 
     @property
     def call(self) -> str:
-        has_settings = provenance.changed_fields(self.selector)
+        has_settings = not isinstance(self.selector, External) and provenance.changed_fields(self.selector)
         method = Candidate(self.selector).run(self.study) if has_settings else self.candidate.name
+        method = self.selector.regressor if isinstance(self.selector, External) else method
         keywords = {"method": method, "resamples": len(self.models) + len(self.failures)}
         return provenance.python_call("stability", self.study, keywords)
 
@@ -123,7 +125,9 @@ def stability_of(result: Result[Any], resamples: int) -> Stability:
 
 @dataclass(frozen=True, eq=False)
 class Bootstrap(Analysis):
-    """Rerun a method, tuning included, on bootstrap resamples. It is a name, or a result whose settings are reused."""
+    """Rerun a method, tuning included, on bootstrap resamples.
+    It is a name, a result whose settings are reused, or a scikit-learn estimator that has coefficients.
+    """
 
     method: Any = option("lasso", "The selector to rerun. Default: lasso.", "NAME")
     resamples: int = option(100, "How many resamples. Default: 100.", "B")
@@ -132,17 +136,25 @@ class Bootstrap(Analysis):
 
     def __post_init__(self) -> None:
         require_whole("resamples", self.resamples, 2, 100_000)
-        [candidate] = resolve([self.method])
+        candidate = self._candidate
         if candidate.name == "mean" or not candidate.selector.is_straight:
             raise InputError(
                 f"Stability is about terms and their coefficients, so it does not suit {candidate.name!r}."
             )
 
     @property
+    def _candidate(self) -> Candidate:
+        [found] = resolve([self.method])
+        is_outside = isinstance(found.selector, External)
+        return (
+            replace(found, selector=LinearExternal(cast(External, found.selector).regressor)) if is_outside else found
+        )
+
+    @property
     def aims_at_prediction(self) -> bool:
-        return cast(Selector, resolve([self.method])[0].selector).aims_at_prediction
+        return cast(Selector, self._candidate.selector).aims_at_prediction
 
     def run(self, study: Study) -> Stability:
         if reason := obstacle(study):
             raise InputError(reason)
-        return stability_of(resolve([self.method])[0].run(study), self.resamples)
+        return stability_of(self._candidate.run(study), self.resamples)

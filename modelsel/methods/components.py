@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from modelsel.errors import InputError
 from modelsel.families import Gaussian
 from modelsel.methods.calibration import Distances, figures_of_merit
 from modelsel.notes import Note
@@ -109,6 +110,7 @@ class PartialLeastSquaresResult(ComponentsResult):
 
 @dataclass(frozen=True)
 class Components(Selector):
+    components: int | None = option(None, "Keep this many. Default: by cross-validation.", "K", whole=(0, 10**6))
     max_components: int | None = option(None, "Try no more components than this.", "K", whole=(1, 10**6))
     pick: str = pick_option()
     standardize: bool = option(True, "Divide each predictor by its standard deviation.")
@@ -125,15 +127,18 @@ class Components(Selector):
         kept = structure.columns_in(structure.kept)
         possible = max(min(summary.width, summary.count - summary.has_intercept) - len(kept), 0)
         possible = min(possible, self.max_components or possible)
-        most = possible if self.max_components else min(possible, self.first_reach)
+        if (self.components or 0) > possible and not rows.is_rerun:
+            raise InputError(f"--components {self.components} is more than the {possible:,} that are possible here.")
+        most = possible if self.max_components else min(possible, max(self.first_reach, self.components or 0))
         while True:
             errors, weights = zip(*rows.across_folds(partial(self._score, kept, most)), strict=True)
             curve = Curve.of(np.array(errors), np.array(weights), rows.folds.count, summary)
             if most == possible or curve.lowest <= 0.75 * most:
                 break
             most = min(2 * most, possible)
-        models, chosen = self.path(Standardised(summary, self.standardize, kept), most), curve.pick(self.pick)
-        notes = (PATH_END_NOTE,) if 0 < curve.lowest == most else ()
+        models = self.path(Standardised(summary, self.standardize, kept), most)
+        chosen = curve.pick(self.pick) if self.components is None else min(self.components, most)
+        notes = (PATH_END_NOTE,) if 0 < curve.lowest == most and self.components is None else ()
         fields = path_fields(rows, models, chosen, curve.errors[chosen], rows.design.family)
         return ComponentsChoice(**fields, notes=notes, models=models, curve=curve, chosen=chosen)
 

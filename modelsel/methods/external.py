@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any, cast
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, cast
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from modelsel.numerics.arrays import Floats, Indices
 from modelsel.resampling import Rows
 from modelsel.results import Result, terms_phrase
 from modelsel.study import Choice, Selector
+from modelsel.study.choice import Linear
 
 
 @contextmanager
@@ -92,7 +93,7 @@ class External(Selector):
 
     name = "external"
     title = "An outside regressor"
-    result_type = ExternalResult
+    result_type: ClassVar[Any] = ExternalResult
     families = (Gaussian, Binomial)
     selects_terms = False
     is_straight = False
@@ -126,3 +127,29 @@ class External(Selector):
             regressor.fit(x, y, **keywords)
         terms, loss = list(range(len(design.structure))), design.mean_loss(_means(regressor, x), rows.index)
         return Choice(rows=rows, predictor=Outside(regressor), terms=terms, tuning_loss=loss)
+
+
+@dataclass(frozen=True, eq=False)
+class LinearExternal(External):
+    """One that has coefficients. They are read off its predictions, which undoes any scaling in a pipeline."""
+
+    result_type = Result
+    selects_terms = is_straight = True
+
+    def choose(self, rows: Rows) -> Choice:
+        found = super().choose(rows)
+        regressor = cast(Outside, found.predictor).regressor
+        x = rows.design.x[rows.index]
+        centre = x.mean(axis=0)
+        steps = np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1.0)
+        with _as_input_error():
+            eta = getattr(regressor, "decision_function", regressor.predict)
+            probed, fitted = np.ravel(eta(np.vstack([centre, centre + np.diag(steps)]))), np.ravel(eta(x))
+        rises = probed[1:] - probed[0]
+        slopes = np.where(np.abs(rises) > 1e-12 * np.abs(probed).max(), rises, 0.0) / steps
+        if not np.allclose(fitted, probed[0] + (x - centre) @ slopes, rtol=1e-5, atol=1e-5 * fitted.std()):
+            raise InputError(
+                f"Stability is about terms and their coefficients, and {type(regressor).__name__} has none."
+            )
+        terms = np.flatnonzero(rows.design.structure.owning(np.flatnonzero(slopes))).tolist()
+        return replace(found, predictor=Linear(rows.design.family, probed[0] - centre @ slopes, slopes), terms=terms)

@@ -1,7 +1,8 @@
 """What the results of stepwise and best-subset search share: an unpenalised model judged by a criterion."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -14,9 +15,10 @@ from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats
 from modelsel.numerics.subsets import Criterion, Visit
 from modelsel.options import is_number, option
+from modelsel.phrases import counted
 from modelsel.resampling import Rows
 from modelsel.results import Result
-from modelsel.study import Choice, Study
+from modelsel.study import Choice, Study, estimate_fields
 
 SATURATION_NOTE = Note(
     "saturated",
@@ -29,21 +31,67 @@ SATURATION_NOTE = Note(
 MOST_GLM_WORK = 2.5e9
 
 
-def criterion_option() -> Any:
+PENALTIES = ("aic", "aicc", "bic")
+RULES = {
+    "aic": "AIC",
+    "aicc": "AICc",
+    "bic": "BIC",
+    "cv": "cross-validation",
+    "cp": "Mallows's Cp",
+    "adj-r2": "adjusted R²",
+    "p": "p-values",
+}
+
+
+def criterion_option(*others: str) -> Any:
+    names = (*PENALTIES, *others)
     return option(
         "aic",
-        "What to minimise; K is a penalty for each coefficient.",
-        "aic|aicc|bic|K",
-        parse=_criterion,
-        accepts='Literal["aic", "aicc", "bic"] | float',
+        "What to choose by; K is a penalty for each coefficient.",
+        "|".join([*names, "K"]),
+        parse=partial(_criterion, names),
+        accepts=f"Literal[{', '.join(map(repr, names))}] | float",
     )
 
 
-def _criterion(value: Any) -> str | float:
-    value = value.lower() if isinstance(value, str) else value
-    if value not in ("aic", "aicc", "bic") and not (is_number(value) and float(value) >= 0):
-        raise InputError(f"--criterion must be aic, aicc, bic or a penalty of 0 or more; not {value!r}.")
+def _criterion(names: Sequence[str], value: Any) -> str | float:
+    value = value.lower().replace("_", "-") if isinstance(value, str) else value
+    if value not in names and not (is_number(value) and float(value) >= 0):
+        raise InputError(f"--criterion must be {', '.join(names)} or a penalty of 0 or more; not {value!r}.")
     return value
+
+
+def size_option() -> Any:
+    return option(None, "Choose the model of this many terms.", "K", whole=(0, 10**6))
+
+
+def require_one_rule(size: int | None, criterion: str | float) -> None:
+    if size is not None and criterion in RULES.keys() - PENALTIES:
+        raise InputError(f"--size and --criterion {criterion} each choose the size. Give one of them.")
+
+
+def of_size(visits: Sequence[Visit], size: int, rows: Rows) -> int:
+    """Its place among the `visits`. A fold may have too few rows for it, and then takes the nearest."""
+    sizes = np.array([visit.model.sum() for visit in visits])
+    if size not in sizes and not rows.is_rerun:
+        raise InputError(
+            f"There is no model of {counted(size, 'term')}: the sizes run from {min(sizes)} to {max(sizes)}."
+        )
+    return int(np.argmin(np.abs(sizes - size)))
+
+
+def losses_in_folds(rows: Rows, search: Callable[[Rows], Sequence[Visit]]) -> pd.Series:
+    """The mean loss of each size that every fold has, with the `search` redone in each."""
+    if not rows.can_serve(()):
+        raise InputError("--criterion cv redoes the search in each fold, so it needs the rows in memory.")
+    losses, weights = [], []
+    for number in range(len(rows.folds.splits)):
+        train, index = rows.training(number), rows.test_index(number)
+        models = [Choice(**estimate_fields(train, np.flatnonzero(visit.model).tolist())) for visit in search(train)]
+        losses.append({model.size: model.mean_loss(train.design, index) for model in models})
+        weights.append(train.design.outcomes(index).weights.sum())
+    table = pd.DataFrame(losses).dropna(axis=1).sort_index(axis=1)
+    return pd.Series(np.average(table, axis=0, weights=weights), table.columns)
 
 
 def slow_beyond(study: Study, limit: float, glm_fits: float) -> str | None:
@@ -62,9 +110,14 @@ def slow_beyond(study: Study, limit: float, glm_fits: float) -> str | None:
     return "as slow at this size, unless named in --methods" if is_slow else None
 
 
+def _scored_by(rule: str | float) -> str | float:
+    """A rule that is no penalty still shows each model's AIC."""
+    return "aic" if rule in RULES.keys() - PENALTIES else rule
+
+
 def criterion_for(rows: Rows, rule: str | float) -> Criterion:
     summary, structure = rows.summary, rows.design.structure
-    criterion = rows.design.family.criterion(rows.whole, rule)
+    criterion = rows.design.family.criterion(rows.whole, _scored_by(rule))
     if not np.isfinite(criterion.charge(len(structure.columns_in(structure.kept)) + summary.has_intercept)):
         raise InputError(
             f"AICc needs three more rows than coefficients, and there are {summary.count}. Use aic or bic."
@@ -75,6 +128,7 @@ def criterion_for(rows: Rows, rule: str | float) -> Criterion:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SearchChoice(Choice):
     criterion: Criterion
+    losses: pd.Series | None = None  # by size, if cross-validation chose
 
 
 SearchChoiceType = TypeVar("SearchChoiceType", bound=SearchChoice, covariant=True)
@@ -85,8 +139,15 @@ class SearchResult(Result[SearchChoiceType]):
 
     @property
     def criterion_name(self) -> str:
-        rule, names = self.selector.criterion, {"aic": "AIC", "aicc": "AICc", "bic": "BIC"}
-        return names[rule] if isinstance(rule, str) else f"the criterion with penalty {rule:.4g}"
+        """Of the scores that are shown."""
+        rule = _scored_by(self.selector.criterion)
+        return RULES[rule] if isinstance(rule, str) else f"the criterion with penalty {rule:.4g}"
+
+    @property
+    def chosen_by(self) -> str:
+        if self.selector.size is not None:
+            return "fit at the size asked"
+        return RULES.get(self.selector.criterion, self.criterion_name)
 
     @property
     def visit(self) -> Visit:

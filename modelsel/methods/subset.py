@@ -10,9 +10,21 @@ import pandas as pd
 from modelsel.errors import InputError
 from modelsel.families import Gaussian
 from modelsel.families.glm import GlmFamily
-from modelsel.methods.searched import SearchChoice, SearchResult, criterion_for, criterion_option, slow_beyond
+from modelsel.methods.searched import (
+    SearchChoice,
+    SearchResult,
+    criterion_for,
+    criterion_option,
+    losses_in_folds,
+    of_size,
+    require_one_rule,
+    size_option,
+    slow_beyond,
+)
+from modelsel.numerics.arrays import Floats
 from modelsel.numerics.linear.least_squares import least_squares
-from modelsel.numerics.subsets import Budget, Visit
+from modelsel.numerics.linear.summary import RowSummary
+from modelsel.numerics.subsets import Budget, Subsets, Visit
 from modelsel.options import is_number, option
 from modelsel.resampling import Rows
 from modelsel.results import from_choice, terms_phrase
@@ -39,7 +51,7 @@ class SubsetResult(SearchResult[SubsetChoice]):
     @property
     def headline(self) -> str:
         standing = "Branch and bound proves it the best" if self.proven else "A local search found it, with no proof"
-        return f"The best subset by {self.criterion_name} has {terms_phrase(self)}; {self.score_phrase}. {standing}."
+        return f"The best subset by {self.chosen_by} has {terms_phrase(self)}; {self.score_phrase}. {standing}."
 
     @property
     def table(self) -> pd.DataFrame:
@@ -63,25 +75,33 @@ class SubsetResult(SearchResult[SubsetChoice]):
         """`cp`, `adj_r2` and `bic` as leaps gives them, and `cv_mse`. Other families: R's BIC() and their metric."""
         summary, family = self.choice.rows.summary, self.study.design.family
         count, ranks = summary.count, np.array([visit.rank for visit in visits])
-        by_size = losses_by_size(self.study.original, self.candidate)
+        by_size = self.choice.losses
+        by_size = losses_by_size(self.study.original, self.candidate) if by_size is None else by_size
         losses = by_size.reindex([int(visit.model.sum()) for visit in visits]).to_numpy()
         misfits = np.array([visit.misfit for visit in visits])
         if not family.is_quadratic:
             bic = misfits + np.log(count) * (ranks + len(family.shape))
             return {"bic": bic, f"cv_{family.metric.name}": losses}
-        rss, full = np.maximum(misfits, summary.rss_floor), least_squares(summary, np.arange(summary.width))
-        spare = count - len(full.basis) - summary.has_intercept
-        variance = full.rss / spare if spare and full.rss > summary.rss_floor else np.nan
-        unexplained, spares = rss / summary.total_squares, np.where(ranks < count, count - ranks, np.nan)
-        return {
-            "cp": rss / variance - count + 2 * ranks,
-            "adj_r2": np.round(1 - unexplained * (count - summary.has_intercept) / spares, 13) + 0.0,
-            "bic": count * np.log(unexplained) + np.log(count) * ranks,
-            "cv_mse": losses,
-        }
+        return _as_leaps(summary, visits) | {"cv_mse": losses}
 
     def details(self) -> dict[str, Any]:
         return super().details() | {"proven": self.proven}
+
+
+def _as_leaps(summary: RowSummary, visits: Sequence[Visit]) -> dict[str, Floats]:
+    count = summary.count
+    ranks = np.array([visit.rank for visit in visits])
+    rss = np.maximum([visit.misfit for visit in visits], summary.rss_floor)
+    full = least_squares(summary, np.arange(summary.width))
+    spare = count - len(full.basis) - summary.has_intercept
+    variance = full.rss / spare if spare and full.rss > summary.rss_floor else np.nan
+    unexplained = rss / summary.total_squares
+    spares = np.where(ranks < count, count - ranks, np.nan)
+    return {
+        "cp": rss / variance - count + 2 * ranks,
+        "adj_r2": np.round(1 - unexplained * (count - summary.has_intercept) / spares, 13) + 0.0,
+        "bic": count * np.log(unexplained) + np.log(count) * ranks,
+    }
 
 
 @dataclass(frozen=True)
@@ -92,7 +112,8 @@ class BestSubset(Selector):
     seeded local search that is never worse than stepwise.
     """
 
-    criterion: str | float = criterion_option()
+    criterion: str | float = criterion_option("cv", "cp", "adj-r2")
+    size: int | None = size_option()
     max_size: int | None = option(None, "The most terms in a model.", "K", whole=(0, 10**6))
     effort: float = option(1.0, "Multiply the search's work budget.", "X")
 
@@ -111,14 +132,33 @@ class BestSubset(Selector):
         super().__post_init__()
         if not is_number(self.effort) or not 0 < self.effort <= 1e6:
             raise InputError(f"--effort must be above 0 and at most 1e6, not {self.effort!r}.")
+        require_one_rule(self.size, self.criterion)
 
     def choose(self, rows: Rows) -> SubsetChoice:
+        found = self._search(rows)
+        losses = losses_in_folds(rows, lambda own: self._search(own).by_size) if self.criterion == "cv" else None
+        best = self._best(rows, found, self.size if losses is None else int(losses.idxmin()))
+        fields = estimate_fields(rows, np.flatnonzero(best.model).tolist())
+        fields |= {} if losses is None else {"tuning_loss": losses.min()}
+        criterion = criterion_for(rows, self.criterion)
+        return SubsetChoice(**fields, criterion=criterion, losses=losses, by_size=found.by_size, proven=found.proven)
+
+    def _search(self, rows: Rows) -> Subsets:
         structure = rows.design.structure
         largest = len(structure) if self.max_size is None else min(self.max_size, len(structure))
         if largest < structure.kept.sum():
             raise InputError(f"--max-size {largest} is less than the {structure.kept.sum()} terms that --keep holds.")
-        criterion = criterion_for(rows, self.criterion)
         budget = Budget(largest, self.effort, rows.seed % 2**64)
-        found = rows.design.family.best_subsets(rows.whole, structure, criterion, budget)
-        fields = estimate_fields(rows, np.flatnonzero(found.best.model).tolist())
-        return SubsetChoice(**fields, criterion=criterion, by_size=found.by_size, proven=found.proven)
+        return rows.design.family.best_subsets(rows.whole, structure, criterion_for(rows, self.criterion), budget)
+
+    def _best(self, rows: Rows, found: Subsets, size: int | None) -> Visit:
+        if size is not None:
+            return found.by_size[of_size(found.by_size, size, rows)]
+        if self.criterion not in ("cp", "adj-r2"):
+            return found.best
+        rows.design.family.require_gaussian(f"--criterion {self.criterion}")
+        figures = _as_leaps(rows.summary, found.by_size)
+        scores = figures["cp"] if self.criterion == "cp" else -figures["adj_r2"]
+        if np.isnan(scores).all():
+            raise InputError("Cp needs the full model's noise, and that model fits these rows exactly. Use bic or cv.")
+        return found.by_size[int(np.nanargmin(scores))]

@@ -106,7 +106,7 @@ class _Others(NamedTuple):
 
 def _has_few_years(timeline: Timeline) -> bool:
     """Then a month's own effect would be mostly noise, and smooth waves stand in."""
-    return timeline.cycle == "month" and np.ptp(timeline.distinct) < YEARS_FOR_MONTHS * calendar.YEAR
+    return timeline.cycle == "month" and float(np.ptp(timeline.distinct)) < YEARS_FOR_MONTHS * calendar.YEAR
 
 
 def _curve(label: str, x: expressions.Expression, knots: Floats) -> Variable:

@@ -108,6 +108,7 @@ class Resampling:
     train_fraction: float | None = _resampling(None, "Hold out the rest of the rows.", "F")
     test: Any = _resampling(None, "Held-out rows; several files are set side by side.", "FILE", repeats=True)
     seed: int = _resampling(DEFAULT_SEED, "The seed of the random folds. Default: 1.", "N")
+    fold_seed: int | None = _resampling(None, "Set this seed after the holdout is drawn, before the folds.", "N")
     rng: str = _resampling("numpy", "Whose random numbers.", choices=GENERATORS)
     jobs: int | None = _resampling(None, "Cores to use. Default: all.", "N")
     out_of_core: bool = _resampling(False, "Stream the rows through Dask.")
@@ -183,6 +184,11 @@ class Options(Resampling, Response, Roles):
     @property
     def looks_for_wild_cells(self) -> bool:
         return not self.as_given if self.wild == "auto" else self.wild != "keep"
+
+    def require_no_holdout(self, analysis: str) -> None:
+        if self.test is not None or self.train_fraction is not None:
+            flag = "--test" if self.train_fraction is None else "--train-fraction"
+            raise InputError(f"{flag} holds rows out to judge predictions, and {analysis} makes none. Leave it out.")
 
     @property
     def learns_limits(self) -> bool:

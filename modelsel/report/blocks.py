@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
+from markupsafe import Markup
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,6 +29,16 @@ class Block:
 class Paragraph(Block):
     text: str
     lead: bool = False
+
+
+class Markdown(Paragraph):
+    """Raw HTML in it stays text, and it loads no image."""
+
+    @property
+    def html(self) -> Markup:
+        from markdown_it import MarkdownIt
+
+        return Markup(MarkdownIt("commonmark", {"html": False}).enable("table").disable("image").render(self.text))
 
 
 @dataclass(frozen=True)
@@ -163,8 +174,14 @@ class Section:
                 raise TypeError(f"A section holds blocks such as Paragraph or Table, not {type(block).__name__}.")
 
 
-def paragraphs(text: str | None) -> list[Block]:
+class Answer(Section):
+    """An author's heading and text, with its results in brief."""
+
+
+def paragraphs(text: str | None, markdown: bool = False) -> list[Block]:
     """Plain text, split at its blank lines."""
+    if markdown and text:
+        return [Markdown(text)]
     return [Paragraph(part.strip()) for part in re.split(r"\n\s*\n", text or "") if part.strip()]
 
 

@@ -14,7 +14,7 @@ from modelsel.export.papers import PaperTable, printer_for
 from modelsel.files import write_atomically
 from modelsel.phrases import listed
 from modelsel.report.cells import BLANK, fixed, number
-from modelsel.report.sections import model, presenter_of
+from modelsel.report.sections import model
 from modelsel.results import Result
 from modelsel.results.result import is_constant
 
@@ -26,13 +26,16 @@ _CURVE = re.compile(r"(.*?\b[st]\(.*\))\[\d+\].*")
 
 
 def _is_stated(result: Result[Any]) -> bool:
-    return result.section in ("fit", "effect")
+    return result.section in ("fit", "effect", "confirm")
 
 
 def _estimates(result: Any) -> pd.DataFrame:
     """By the coefficient's name."""
     if result.section == "effect":
         return pd.DataFrame({key: getattr(result, key) for key in ("estimate", "low", "high", "p")}, [result.treatment])
+    if result.section == "confirm":
+        own = result.estimates[result.estimates["term"].isin(result.selected)]
+        return own.merge(result.table[["term", "p"]]).set_index("column")
     if result.section == "fit":
         return result.inference.set_index(model.term_labels(result.inference))
     return result.coefficients[result.coefficients != 0].to_frame("estimate")
@@ -91,15 +94,22 @@ def _fit(result: Any) -> dict[str, str]:
         spreads = {} if result.random is None else dict(result.random[["term", "sd"]].to_numpy())
         found |= {f"SD of {term}": number(value) for term, value in spreads.items()}
         return found | {"Log-likelihood": number(result.loglik, 5), "AIC": number(result.aic, 5)}
+    if result.section == "confirm":
+        return found | {"False discovery rate": f"{result.fdr:g}"}
     if result.section == "effect":
         return found | {"Controls": f"{len(result.controls):,}"}
-    return found | {f"Prediction {result.assessment.metric.label}": number(result.assessment.score)}
+    error = result.assessment
+    source = "Prediction" if error.nested else "Test"
+    return found | {f"{source} {error.metric.label}": number(error.score), "Its standard error": number(error.score_se)}
 
 
 def _note(fits: dict[str, Result[Any]]) -> str:
     results = list(fits.values())
     family, names = results[0].family, "; ".join(f"({place}) {name}" for place, name in enumerate(fits, 1))
-    sentences = [f"Models: {names}." * (len(fits) > 1), f"{family.regression[0].upper()}{family.regression[1:]}."]
+    sentences = [
+        f"Models: {names}." * (len(fits) > 1 and _is_stated(results[0])),
+        f"{family.regression[0].upper()}{family.regression[1:]}.",
+    ]
     sentences.append(family.table_note(_is_stated(results[0])))
     if (exposure := results[0].design).exposure is not None:
         sentences.append(f"The exposure is {listed(exposure.encoder.offset_inputs)}.")
@@ -109,14 +119,15 @@ def _note(fits: dict[str, Result[Any]]) -> str:
         curves = " s(x) is a curve about the slope of x, and t(x) its part in an interaction." * (
             results[0].section == "additive"
         )
-        return " ".join(filter(None, [*sentences, f"Method: {results[0].title}.", AFTER_SELECTION + curves]))
+        return " ".join(
+            filter(None, [*sentences, f"Method: {results[0].title}." * (len(fits) == 1), AFTER_SELECTION + curves])
+        )
     kinds = dict.fromkeys(result.standard_errors.covariance.description for result in results)
     return " ".join(filter(None, [*sentences, f"Standard errors are {listed(list(kinds))}."]))
 
 
 def paper_table(result: Result[Any]) -> PaperTable:
-    stated = getattr(result, "stated", None)
-    fits = stated.fits if stated and stated.fits else {"": presenter_of(result).model_of(result) or result}
+    fits: dict[str, Result[Any]] = getattr(result, "side_by_side", {"": result})
     first = next(iter(fits.values()))
     width, kind = 1 + _is_stated(first), first.family.words.estimate.capitalize()
     columns = (
@@ -131,7 +142,9 @@ def paper_table(result: Result[Any]) -> PaperTable:
         for part in columns
     )
     head = [["", *([f"{kind} (95% CI)", "p"] if width > 1 else [kind]) * len(fits)]]
-    if len(fits) > 1:
+    if len(fits) > 1 and width == 1:
+        head = [["", *fits]]
+    elif len(fits) > 1:
         head.insert(
             0, ["", *(text for place, fit in enumerate(fits.values(), 1) for text in (f"({place}) {fit.response}", ""))]
         )

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, cast
 
 from modelsel.phrases import counted, listed
 from modelsel.report.axes import Axes, Panel
-from modelsel.report.blocks import Block, Chart, Heading, Note, Paragraph, Section
+from modelsel.report.blocks import Answer, Block, Chart, Heading, Note, Paragraph, Section
 from modelsel.report.responses import unseen_rows
 from modelsel.report.sections import data, diagnostics, forecast, model, presenter_of, provenance, summary
 from modelsel.resampling import one_blas_thread
@@ -49,22 +48,25 @@ def outline(items: Sequence[Item], results: Sequence[Result[Any]], command: str 
     speakers = {result: next((other for other in added if _speaks_for(other, result)), None) for result in added}
     leading = [result for result in added if speakers[result] is None]
     endings = _endings(added)
+    answered = [result for item in items if isinstance(item, Answer) for result in item.results]
+    is_alone = len(leading) == 1 and not answered
     sections = [summary.section({result: result.title + endings[result] for result in leading})] if leading else []
-    undescribed = {result.summary.modelled.identity for result in leading}
-    several = len(undescribed) > 1
+    sections = [] if answered else sections  # the author's own order stands
     for item in dict.fromkeys(items):
         if isinstance(item, Section):
             sections.append(item)
+        elif item in leading and not is_alone:
+            sections.append(Section(item.title + endings[item], as_an_answer(item)))
         elif item in leading:
-            behind = [result for result in added if result not in leading and _leader(result, speakers) is item]
-            own = _sections_of(item, alone=len(leading) == 1, pictured=len(leading) == 1)
-            sections += [replace(section, title=section.title + endings[item]) for section in own]
-            if (identity := item.summary.modelled.identity) in undescribed:
-                undescribed.remove(identity)
-                sections.append(data.section(item.summary.modelled, named=several))
+            behind = [result for result in added if result is not item]
+            sections += [*_sections_of(item, alone=True, pictured=True), data.section(item.summary.modelled)]
             if folded := [result for result in behind if result is not presenter_of(item).model_of(item)]:
-                sections.append(Section("Further analyses" + endings[item], []))
+                sections.append(Section("Further analyses", []))
                 sections += [Section(r.title + endings[r], _in_brief(r), folded=True) for r in folded]
+        elif not is_alone:
+            sections.append(Section(item.title + endings[item], as_an_answer(item), folded=True))
+    if not is_alone:
+        sections += data.in_brief([result.summary.modelled for result in (*leading, *answered)])
     if not sections:
         sections.append(Section("", [Paragraph("Nothing has been added to this report.")]))
     return [*sections, provenance.section(results, command)]
@@ -78,11 +80,6 @@ def _speaks_for(other: Result[Any], result: Result[Any]) -> bool:
     if ours.model_of(result) is None and ours.first_screen is None:
         return other.summary.modelled.identity == result.summary.data.identity
     return theirs.speaks_for(other, result)
-
-
-def _leader(result: Result[Any], speakers: dict[Result[Any], Result[Any] | None]) -> Result[Any]:
-    speaker = speakers[result]
-    return result if speaker is None else _leader(speaker, speakers)
 
 
 def _opening(result: Result[Any], assess: bool) -> list[Block]:
@@ -108,6 +105,19 @@ def _in_brief(result: Result[Any]) -> list[Block]:
         rest = [block for block in evidence[undrawn[0] :] if block.kind in ("table", "explorer", "note")]
         evidence = [*evidence[: undrawn[0]], more, *rest]
     return [*_opening(result, assess=True), *evidence, *written]
+
+
+def as_an_answer(result: Result[Any]) -> list[Block]:
+    """One of several on a page: its sentences, its main figure, its tables and its model."""
+    presenter = presenter_of(result)
+    chosen = presenter.model_of(result)
+    evidence = presenter.evidence(result)
+    charts = [block for block in evidence if block.kind == "chart"]
+    tables = [block for block in evidence if block.kind in ("table", "note")]
+    verdict = [] if chosen is result else [Paragraph(result.verdict)]
+    written = [] if chosen is None else model.written_out(chosen, prominent=False, assess=True)
+    opening = _opening(result, assess=True)
+    return [*opening[:1], *verdict, *opening[1:], *charts[:1], *tables, *written]
 
 
 def _in_full(result: Result[Any], assess: bool) -> list[Block]:

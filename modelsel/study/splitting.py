@@ -49,6 +49,8 @@ def split_rows(
         design, holdout = whole.take(train), whole.take(test)
         dependence = Dependence(np.arange(len(train))) if as_r else dependence.of(train)
         labels, positions = None if labels is None else labels[train], positions[train]
+    if options.fold_seed is not None:
+        sampler = make_sampler(options.rng, int(options.fold_seed))
     asked = 2 if options.has_given_folds else options.folds
     # An analysis that estimates coefficients can do without a prediction error.
     if (obstacle := too_few_of_a_class(design, asked)) and (request.predicts or options.folds is not None):

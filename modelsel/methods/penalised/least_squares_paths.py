@@ -1,11 +1,13 @@
 """A penalty's paths under squared error, each from the summary of its rows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from modelsel.methods.penalised import statsmodels_paths
 from modelsel.methods.penalised.penalty import (
     MOST_DECADES,
     POINTS_PER_DECADE,
@@ -62,6 +64,11 @@ class _Path:
 
     def _solve(self, summary: RowSummary, lambdas: Floats, ridge: RidgePath | None) -> Stretch:
         problem, (l1, l2) = self.problem(summary), self.penalty.units(summary.weight)
+        if self.penalty.by_statsmodels:
+            slopes = statsmodels_paths.solved(problem, lambdas * l1, lambdas * l2, self.start)
+            self.start = slopes[-1].copy() if len(slopes) else self.start
+            models = problem.in_data_units(slopes, np.arange(problem.width))
+            return Stretch(models, models)
         if not l1:
             slopes = (ridge or RidgePath(problem)).solve(lambdas * l2)
             models = problem.in_data_units(slopes, np.arange(problem.width))
@@ -76,21 +83,39 @@ class _Path:
         return Stretch.join(parts or [Stretch(nothing, nothing)])
 
 
+def excess_over_optimum(penalty: Penalty, summary: RowSummary, value: float, slopes: Floats) -> float:
+    """The share by which the objective at these `slopes` is above its least, at this λ."""
+    exact = _Path(replace(penalty, by_statsmodels=False), None).solve(summary, value * np.geomspace(1e4, 1, 41)).models
+    problem = scaled_problem(penalty, summary)
+    l1, l2 = (value * unit for unit in penalty.units(summary.weight))
+    best = exact.dense(len(exact.intercepts) - 1, summary.width)
+    reached, least = (statsmodels_paths.objective(problem, own, l1, l2) for own in (slopes, best))
+    return max(reached / (least or 1.0) - 1, 0.0)
+
+
 class LeastSquaresPaths(Paths):
     def __init__(self, rows: Rows, penalty: Penalty) -> None:
         super().__init__(rows, penalty)
         count = len(rows.folds.splits) + 1
         solved: Sequence[Solved | None] = [None] * count
-        if penalty.l1_ratio == 1 and not penalty.adaptive and count <= MOST_NESTED_FOLDS + 1:
+        self.looks_ahead = penalty.by_statsmodels and penalty.l1_ratio > 0
+        if (
+            penalty.l1_ratio == 1
+            and not (penalty.adaptive or penalty.by_statsmodels)
+            and count <= MOST_NESTED_FOLDS + 1
+        ):
             shared = _LASSO_PATHS.setdefault(rows, {})
             solved = shared.setdefault((penalty.scale, penalty.standardize), [{} for _ in range(count)])
-        self._whole, *self._folds = (_Path(penalty, each) for each in solved)
+        # An assessment would take ten times as long if statsmodels also solved its inner folds.
+        inner = replace(penalty, by_statsmodels=False) if rows.is_rerun else penalty
+        self._whole = _Path(penalty, solved[0])
+        self._folds = [_Path(inner, each) for each in solved[1:]]
 
     @cached_property
     def gives_floors(self) -> bool:
         """A result shows its whole path, but of a rerun only the chosen model is read."""
         rows = self.rows
-        may = rows.is_rerun and self.penalty.l1_ratio > 0 and rows.width <= WHOLE_PATH_COLUMNS
+        may = rows.is_rerun and not self.looks_ahead and self.penalty.l1_ratio > 0 and rows.width <= WHOLE_PATH_COLUMNS
         return may and rows.fold(0).train.summary.well_conditioned
 
     @property

@@ -53,6 +53,7 @@ class Penalty:
     unpenalised: Indices
     adaptive: bool = False
     gammas: tuple[float, ...] = (1.0,)
+    by_statsmodels: bool = False
 
     def units(self, weight: float) -> tuple[float, float]:
         """The l1 and l2 of ½·mean deviance + l1·‖b‖₁ + ½·l2·‖b‖² that λ = 1 stands for, on rows of this weight."""

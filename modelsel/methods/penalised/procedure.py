@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from modelsel.errors import InputError
 from modelsel.families import Family
 from modelsel.methods.penalised.lambda_search import LambdaSearch, search_lambdas
-from modelsel.methods.penalised.least_squares_paths import LeastSquaresPaths
+from modelsel.methods.penalised.least_squares_paths import LeastSquaresPaths, excess_over_optimum
 from modelsel.methods.penalised.penalty import Penalty
 from modelsel.notes import Note
 from modelsel.numerics.arrays import LARGEST, Floats
@@ -49,6 +49,7 @@ class PenalisedChoice(Choice):
     chosen: int
     gamma: float
     limit: str | None
+    gap: float | None = None  # of an outside solver's objective, as a share of the least
     glmnet_passes: int | None = None
     glmnet_fold_ends: Floats | None = None
 
@@ -145,6 +146,7 @@ class PenalisedResult(Result[PenalisedChoice]):
             "l1_ratio": self.selector.l1_share,
             "scale": self.selector.scale,
             "limit": self.choice.limit,
+            **({} if self.choice.gap is None else {"optimality_gap": self.choice.gap}),
             "path": [
                 {"lambda": value, "coefficients": dict(zip(path.columns, row, strict=True))}
                 for value, row in zip(self.lambdas, path.to_numpy().tolist(), strict=True)
@@ -152,6 +154,11 @@ class PenalisedResult(Result[PenalisedChoice]):
             **({"gamma": self.choice.gamma} if len(self.selector.gammas) > 1 else {}),
             **self.choice.linear.family.shape,
         }
+
+
+def _gap_note(gap: float) -> Note:
+    where = "at the optimum, to eight digits" if gap < 1e-8 else f"{figure(100 * gap, 2)}% above the optimum"
+    return Note("statsmodels", f"These are the numbers of statsmodels' fit_regularized. Its objective ended {where}.")
 
 
 def _descending(lambdas: ArrayLike) -> tuple[float, ...]:
@@ -192,13 +199,21 @@ class Penalised(Selector):
         return False
 
     @property
+    def by_statsmodels(self) -> bool:
+        return False
+
+    @property
     def l1_share(self) -> float:
         return 1.0
 
     def choose(self, rows: Rows) -> PenalisedChoice:
         structure = rows.design.structure
         kept = structure.columns_in(structure.kept)
-        penalty = Penalty(self.l1_share, self.scale, self.standardize, kept, self.adaptive, self.gammas)
+        penalty = Penalty(
+            self.l1_share, self.scale, self.standardize, kept, self.adaptive, self.gammas, self.by_statsmodels
+        )
+        if self.by_statsmodels:
+            rows.design.family.require_gaussian("--solver statsmodels")
         given = None if self.lambdas is None else np.array(self.lambdas)
         family, passes, fold_ends = rows.design.family, None, None
         if self.as_glmnet:
@@ -215,6 +230,10 @@ class Penalised(Selector):
         best = int(np.argmin([curve.errors.min() for curve in search.curves]))
         gamma, curve = self.gammas[best], search.curves[best]
         models, chosen, limit = search.path.blend(gamma), curve.pick(self.pick), self._limit(search, curve)
+        gap = None
+        if self.by_statsmodels:
+            gap = excess_over_optimum(penalty, rows.summary, search.lambdas[chosen], models.dense(chosen, rows.width))
+            notes.append(_gap_note(gap))
         return PenalisedChoice(
             **path_fields(
                 rows, models, chosen, search.losses[best, chosen] + family.least_loss(rows.whole.outcomes), family
@@ -226,6 +245,7 @@ class Penalised(Selector):
             chosen=chosen,
             gamma=gamma,
             limit=limit,
+            gap=gap,
             glmnet_passes=passes,
             glmnet_fold_ends=fold_ends,
         )

@@ -13,7 +13,11 @@ from modelsel.options import is_number, option
 class InGlmnet(Penalised):
     """The methods that R's glmnet has too."""
 
-    solver: str = option("exact", "The exact solution, or what R's glmnet prints.", choices=("exact", "glmnet"))
+    solver: str = option(
+        "exact",
+        "The exact solution, or that of R's glmnet or of statsmodels.",
+        choices=("exact", "glmnet", "statsmodels"),
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -25,12 +29,16 @@ class InGlmnet(Penalised):
         return self.solver == "glmnet"
 
     @property
+    def by_statsmodels(self) -> bool:
+        return self.solver == "statsmodels"
+
+    @property
     def aims_at_prediction(self) -> bool:
         return not self.as_glmnet
 
     @property
     def holds_to_range(self) -> bool:  # type: ignore[override]
-        return not self.as_glmnet
+        return self.solver == "exact"
 
 
 @dataclass(frozen=True)

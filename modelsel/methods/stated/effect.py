@@ -11,9 +11,11 @@ from modelsel.design import Design, expressions, match_terms
 from modelsel.errors import InputError
 from modelsel.export.model import Model
 from modelsel.families import Gaussian
+from modelsel.families.cox import Cox
 from modelsel.families.glm import GlmFamily
 from modelsel.methods.stated.curves import with_worst_bend
 from modelsel.methods.stated.fit import for_inference
+from modelsel.methods.stated.picking import OUTCOME_SLACK, SPARE_ROWS, TREATMENT_SLACK, Picker, errors_of, scored
 from modelsel.methods.stated.within import GROUP_MEAN, with_group_held
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices
@@ -27,7 +29,6 @@ from modelsel.study import Analysis, Choice, Selector, Study, estimate_fields
 
 # The controls determine the treatment when they leave less than this share of its spread, as rounding in a file would.
 DETERMINED = 1e-4
-SPARE_ROWS = 3
 # No further control is curved once the model has fewer rows than this for each column.
 ROWS_PER_COLUMN = 4
 FIGURES = ["estimate", "se", "low", "high", "p"]
@@ -61,7 +62,7 @@ class EffectResult(Result[EffectChoice]):
 
     @cached_property
     def standard_errors(self) -> StandardErrors:
-        return StandardErrors.of(self.choice, self.selector.asked.se, "robust")
+        return errors_of(self.choice, self.selector.asked.se)
 
     @property
     def treatment(self) -> str:
@@ -177,7 +178,7 @@ class DoubleSelection(Selector):
     title = "Effect by double selection"
     result_type = EffectResult
     shrinks_groups = False
-    families = (Gaussian, GlmFamily)
+    families = (Gaussian, GlmFamily, Cox)
 
     def choose(self, rows: Rows) -> EffectChoice:
         term = _place_of(str(self.asked.of), rows.design)
@@ -194,18 +195,10 @@ class DoubleSelection(Selector):
         )
 
     def _selected(self, rows: Rows, curved: list[int]) -> EffectChoice:
-        from modelsel.numerics.linear import double_selection as lasso  # Numba is slow to load
-
-        design, index, structure = rows.design, rows.index, rows.design.structure
-        term = _place_of(str(self.asked.of), design)
-        others = np.flatnonzero(structure.term_of_column != term)
+        structure = rows.design.structure
+        term = _place_of(str(self.asked.of), rows.design)
         forced = structure.kept | structure.marking(curved)
-        x, kept = design.x[np.ix_(index, others)], np.flatnonzero(forced[structure.term_of_column[others]])
-        groups = rows.dependence.units if rows.dependence.ordered else rows.dependence.groups
-
-        def picked(target: Any, weights: Any, slack: float) -> list[int]:
-            support = lasso.plug_in_support(x, target[index], weights[index], groups, kept, slack)
-            return np.flatnonzero(structure.owning(others[support]) & ~forced).tolist()
+        picker = Picker(rows, term, forced)
 
         def fitted(*picks: list[int]) -> dict[str, Any]:
             model = structure.marking([term, *(each for terms in picks for each in terms)])
@@ -213,13 +206,8 @@ class DoubleSelection(Selector):
             _require_variation(rows, term, structure.columns_in(model))
             return estimate_fields(rows, np.flatnonzero(model).tolist())
 
-        weights = design.outcomes().weights
-        exposures = 1.0 if design.exposure is None else design.exposure
-        for_outcome = picked(design.target / exposures, weights * exposures, lasso.OUTCOME_SLACK)
-        if not design.family.is_quadratic:
-            # Belloni, Chernozhukov and Wei (2016): a control matters as it predicts the treatment where rows inform.
-            weights = weights * design.family.working_weights(Choice(**fitted(for_outcome)).predict(design))
-        for_treatment = picked(design.x[:, structure.starts[term]], weights, lasso.TREATMENT_SLACK)
+        for_outcome = picker.for_outcome(OUTCOME_SLACK)
+        for_treatment = picker.for_treatment(scored(Choice(**fitted(for_outcome)))[1], TREATMENT_SLACK)
         picks: dict[str, Any] = {"for_outcome": for_outcome, "for_treatment": for_treatment, "curved": curved}
         return EffectChoice(**fitted(for_outcome, for_treatment), term=term, **picks)
 
@@ -232,7 +220,7 @@ def _pulls(choice: EffectChoice) -> tuple[list[Floats], Floats]:
     slopes = _on_controls(summary, own, choice.estimate.basis).slopes()
     slopes[own] = -1.0
     treatment = summary.mean[:-1] @ slopes - design.times(slopes, choice.rows.picker)
-    errors = design.y[index] - choice.predict(design, choice.rows.picker)
+    errors = scored(choice)[0][index] / roots**2
     return [roots * treatment, *([roots * errors] if roots @ errors**2 > summary.rss_floor else [])], roots
 
 
@@ -309,9 +297,7 @@ class Effect(Analysis):
     def request(self, response: Any, options: Options) -> Request:
         if not isinstance(self.of, str):
             raise InputError("Name the treatment with --of.")
-        if options.test is not None or options.train_fraction is not None:
-            flag = "--test" if options.train_fraction is None else "--train-fraction"
-            raise InputError(f"{flag} holds rows out to judge predictions, and effect makes none. Leave it out.")
+        options.require_no_holdout(self.name)
         predictors = list(dict.fromkeys([self.of, *as_list(options.predictors)])) if options.predictors else None
         return replace(
             for_inference(response, replace(options, predictors=predictors), self.name), chooses_controls=True

@@ -11,11 +11,6 @@ from modelsel.numerics.linear.summary import summarise
 from modelsel.numerics.paths.penalised import exact_path
 
 MOST_ROUNDS = 15
-# Each penalty, as a multiple of the largest score that noise would give. The authors' 1.1 misses confounders of
-# moderate size in a few hundred rows, and 95% intervals then cover as little as 60%. A needless control that was picked
-# for the treatment only widens the interval, so that penalty can be the lower; one picked for the outcome biases it.
-OUTCOME_SLACK = 0.9
-TREATMENT_SLACK = 0.7
 
 
 def plug_in_support(

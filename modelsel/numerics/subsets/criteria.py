@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import chdtrc, fdtrc
 
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.linear.summary import RowSummary
@@ -38,6 +39,13 @@ class Criterion:
     def __call__(self, misfit: ArrayLike, rank: ArrayLike) -> Floats:
         return self.count * np.log(np.maximum(misfit, self.rss_floor) / self.count) + self.charge(rank)
 
+    def test(self, smaller: Floats, larger: Floats, gained: Indices, rank: Indices) -> tuple[Floats, Floats]:
+        """F and p from nested models' misfits, where the larger has `rank` coefficients, `gained` more."""
+        spare = np.maximum(self.count - rank, 1)
+        smaller, larger = np.maximum(smaller, self.rss_floor), np.maximum(larger, self.rss_floor)
+        statistic = np.maximum(smaller - larger, 0) / np.maximum(gained, 1) / (larger / spare)
+        return statistic, np.where(gained > 0, fdtrc(np.maximum(gained, 1), spare, statistic), 1.0)
+
 
 @dataclass(frozen=True)
 class GlmCriterion(Criterion):
@@ -52,6 +60,11 @@ class GlmCriterion(Criterion):
 
     def __call__(self, misfit: ArrayLike, rank: ArrayLike) -> Floats:
         return np.asarray(misfit, dtype=np.float64) + self.charge(rank)
+
+    def test(self, smaller: Floats, larger: Floats, gained: Indices, rank: Indices) -> tuple[Floats, Floats]:
+        """The likelihood ratio's χ²."""
+        statistic = np.maximum(smaller - larger, 0)
+        return statistic, np.where(gained > 0, chdtrc(np.maximum(gained, 1), statistic), 1.0)
 
 
 def fixed_variance_aic(count: int, log_weights: float, sigma2: float, rss: Floats, rank: Indices) -> Floats:

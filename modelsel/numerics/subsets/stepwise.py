@@ -87,6 +87,34 @@ def step(walk: Walk, criterion: Criterion, adding: bool, dropping: bool) -> list
         trace.append(visit)
 
 
+def tested(criterion: Criterion, now: Visit, misfits: Floats, ranks: Indices) -> tuple[Floats, Floats]:
+    """The statistic and p-value of each move from `now`, whether it adds or drops."""
+    smaller, larger = np.maximum(misfits, now.misfit), np.minimum(misfits, now.misfit)
+    # A move that was too unpromising to price gains nothing.
+    smaller = np.where(np.isfinite(smaller), smaller, larger)
+    return criterion.test(smaller, larger, np.abs(ranks - now.rank), np.maximum(ranks, now.rank))
+
+
+def step_by_p(walk: Walk, criterion: Criterion, enter: float, remove: float) -> list[Visit]:
+    """Drop the term of largest p while that is above `remove`, and else add that of least p, if it is below `enter`.
+    A model that was met before ends the search."""
+    trace = [walk.here()]
+    seen = {walk.model.tobytes()}
+    while True:
+        terms, misfits, ranks = walk.options(enter > 0, remove < 1)
+        statistics, p = tested(criterion, trace[-1], misfits, ranks)
+        ranked = np.lexsort((-statistics, p))
+        leaving = [place for place in ranked[::-1] if walk.model[terms[place]] and p[place] > remove]
+        entering = [place for place in ranked if not walk.model[terms[place]] and p[place] < enter]
+        if not (moves := leaving or entering):
+            return trace
+        visit = walk.move(int(terms[moves[0]]))
+        if visit.model.tobytes() in seen:
+            return trace
+        seen.add(visit.model.tobytes())
+        trace.append(visit)
+
+
 def greedy_sequence(walk: Walk, adding: bool) -> Iterator[Visit]:
     """Add, or drop, the term that leaves the least RSS for as long as one can move."""
     yield walk.here()

@@ -10,7 +10,7 @@ from modelsel.design import Channels
 from modelsel.phrases import counted, listed
 from modelsel.report import axes
 from modelsel.report.axes import Axes
-from modelsel.report.blocks import Block, Chart, Listing, Paragraph, Section, Table
+from modelsel.report.blocks import Block, Chart, Listing, Paragraph, Section, Table, paragraphs
 from modelsel.report.cells import MOST_ROWS, number
 from modelsel.report.palette import BLUE
 from modelsel.report.sections import correlation
@@ -24,8 +24,8 @@ def distinct(tables: Sequence[DataSummary]) -> list[DataSummary]:
     return list({about.identity: about for about in dict.fromkeys(tables)}.values())
 
 
-def section(about: DataSummary, named: bool) -> Section:
-    title = f"The data ({about.subject})" if named else "The data"
+def section(about: DataSummary) -> Section:
+    title = "The data"
     opening = [*([Paragraph(about.origin.credit)] if about.origin.credit else []), Listing(_what_was_used(about))]
     opening += _decisions(about)
     if not about.sample.width or not about.sample.family.has_order:
@@ -40,6 +40,18 @@ def section(about: DataSummary, named: bool) -> Section:
         _columns_table(about),
     ]
     return Section(title, blocks)
+
+
+def in_brief(used: Sequence[DataSummary]) -> list[Section]:
+    """Each table once, as the first result used it."""
+    tables = {(about.origin.name, about.checksum, about.subject): about for about in reversed(used)}
+    return [
+        Section(
+            f"The data ({about.subject})" if len(tables) > 1 else "The data",
+            [*paragraphs(about.origin.credit), Listing(_what_was_used(about)), *_decisions(about)],
+        )
+        for about in reversed(tables.values())
+    ]
 
 
 def _what_was_used(about: DataSummary) -> list[tuple[str, str]]:

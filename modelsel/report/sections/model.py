@@ -208,7 +208,7 @@ def _inference(result: Result[Any]) -> list[Block]:
     warning = (
         "These figures assume that the model was fixed before the data were seen. It was chosen on the same rows, so "
         "the p-values tend to be too small and the intervals too narrow. They describe the fit; they do not test its "
-        "terms."
+        "terms. To learn which terms matter, run modelsel confirm."
     )
     remark = errors_sentence(result.standard_errors)
     if any(map(_is_orthogonal, frame["Term"])):

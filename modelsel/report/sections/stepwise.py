@@ -16,6 +16,7 @@ def evidence(result: StepwiseResult) -> list[Block]:
     last = len(trace) - 1
     headings = {"step": "Step", "action": "Action", "term": "Term", "size": "Terms", "rss": "RSS"}
     headings |= {"deviance": "Deviance", "train_mse": "Training MSE", "step_aic": searches.criterion_label(result)}
+    headings |= {"statistic": result.family.words.test, "p": "p-value", "cv_loss": "Cross-validated loss"}
     steps = Table(table.rename(columns=headings), "Every step", 5, last, folded=last >= LONGEST_OPEN_TABLE)
     if not last:
         return [Paragraph(f"No single step improves on the start. {searches.scales_sentence(result)}"), steps]
@@ -23,7 +24,7 @@ def evidence(result: StepwiseResult) -> list[Block]:
     term_map = searches.term_map(result, trace, np.arange(last + 1.0), last, "Step")
     return [
         Paragraph(
-            "The search takes the best single step until no step helps, so a better model may exist that it never "
+            f"The search takes one step at a time, by {result.chosen_by}, so a better model may exist that it never "
             f"met. {searches.scales_sentence(result)}"
         ),
         main_chart(result),

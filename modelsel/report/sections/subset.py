@@ -106,6 +106,6 @@ def main_chart(result: SubsetResult) -> Chart:
 
     caption = "Lower is better. The orange point is the chosen model."
     caption += " The worst sizes run off the top." if ceiling is not None else ""
-    alt = f"{label} against the number of terms. It is least at {len(result.selected)}."
+    alt = f"{label} against the number of terms. The chosen model has {len(result.selected)}."
     stops = sizes[searches.stops_among(len(sizes), chosen)]
     return Panel(draw).chart(f"{label} at each size", caption, alt, searches.HEIGHT, stops)
