@@ -62,6 +62,10 @@ def _tables(sections: Sequence[Section], results: Sequence[Result[Any]]) -> Iter
             is_main = name == result.method
             label = name if is_main or len(results) == 1 else f"{result.method} {name}"
             yield label, result.title if is_main else f"{result.title}: {name}", frame
+    for result in results[:1]:
+        if (outlook := result.summary.outlook) and (ahead := outlook.forecast) is not None:
+            times = pd.to_datetime(ahead.index, unit="D").astype(str) if outlook.is_dated else ahead.index
+            yield "forecast", "The next horizon, with 90% intervals", ahead.set_axis(times).reset_index(names="time")
     for about in dict.fromkeys(result.summary.data for result in results):
         if about.decisions:
             yield "decisions", f"How the table was read: {about.subject}", about.decisions_table

@@ -58,10 +58,16 @@ class Outlook:
         timeline = self._timeline
         steps = np.arange(1, timeline.rows.dependence.horizon + 1)
         last = timeline.distinct[-1]
+        if timeline.is_dated and timeline.step == 1 and len(timeline.distinct) > 14:  # on the weekdays that have rows
+            days = last + np.arange(1, 7 * len(steps) + 1)
+            is_open = np.isin(timeline.seasons("weekday", days), timeline.seasons("weekday", timeline.distinct))
+            return np.asarray(days[is_open][: len(steps)])
         if not timeline.is_dated or timeline.step < MONTHLY:
             return np.asarray(last + timeline.step * steps)
         months = round(timeline.step / 30.44)
-        dates = [pd.Timestamp(last, unit="D") + pd.DateOffset(months=months * int(step)) for step in steps]
+        known = pd.to_datetime(timeline.distinct, unit="D")
+        offset = pd.offsets.MonthEnd if known.is_month_end.all() else lambda count: pd.DateOffset(months=count)
+        dates = [known[-1] + offset(months * int(step)) for step in steps]
         return np.array([date.timestamp() / 86_400 for date in dates])
 
     @cached_property

@@ -36,7 +36,7 @@ def _written(name: str, value: Any) -> str:
         file = origin(value).name if isinstance(value, pd.DataFrame) else file
         return repr(file) if file else name
     if name == "method" and not isinstance(value, str):
-        return str(value.call)
+        return str(getattr(value, "call", name))
     if isinstance(value, np.generic):
         return repr(value.item())
     if isinstance(value, str | int | float):

@@ -12,6 +12,8 @@ from modelsel.resampling import Rows
 
 FEWEST_TIMES = 8
 PERSISTENT = 0.3
+# With fewer, a row that several folds repeat would pass for a pattern in the errors' sizes.
+ROWS_FOR_SIZES = 150
 # Forward folds hold few independent stretches, so their errors give Student's tails with about this freedom.
 FREEDOM = 4.0
 # In lengths of the series. Beyond the last, an interval grows no further.
@@ -27,10 +29,16 @@ def steps_ahead(rows: Rows) -> Indices:
     return np.concatenate([units[rows.folds.test(*each)] - units[rows.folds.train(*each)].max() for each in splits])
 
 
+def _of_one_size(found: Calibration, squares: float, freedom: float) -> Calibration:
+    scales = np.full(len(found.knots), np.sqrt(squares))
+    return replace(found, quantiles=stdtrit(freedom, ndtr(SCORES)), shifts=0 * found.shifts, scales=scales, spreads=[])
+
+
 def for_forecasts(
-    found: Calibration, errors: Floats, ahead: Indices, order: Indices, times: pd.Series | None
+    found: Calibration, errors: Floats, ahead: Indices, order: Indices, times: pd.Series | None, rows: int
 ) -> Calibration:
-    """`errors` come from forward folds, so many steps `ahead`, and `order` ranks their times."""
+    """`errors` come from forward folds, so many steps `ahead`, and `order` ranks their times.
+    Folds may overlap, and hold only so many distinct `rows`."""
     series = pd.Series(errors).groupby(order).mean().to_numpy()
     # A series that grows outgrows its early errors.
     squares = max(np.mean(errors**2), np.mean(errors[order >= np.median(order)] ** 2)) or 1.0
@@ -43,10 +51,9 @@ def for_forecasts(
         if times is not None:
             squares -= slope * ahead.mean()
             growth = slope / squares
-        scales = np.full(len(found.knots), np.sqrt(squares))
-        found = replace(
-            found, quantiles=stdtrit(FREEDOM, ndtr(SCORES)), shifts=0 * found.shifts, scales=scales, spreads=[]
-        )
+        found = _of_one_size(found, squares, FREEDOM)
+    elif rows < min(ROWS_FOR_SIZES, len(errors)):
+        found = _of_one_size(found, squares, max(rows / 4, FREEDOM))
     if times is None or len(known := np.unique(times.dropna())) < 2:
         return found
     # The slopes' own error grows as the rows recede, even where the errors do not drift.

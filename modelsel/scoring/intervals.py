@@ -50,7 +50,7 @@ def calibration(study: Study, candidate: Candidate, model: Model, is_known: bool
     ahead = steps_ahead(study.rows.for_assessment())
     # Where a fold failed, its rows are missing here, and all count as equally far ahead.
     ahead = ahead if len(ahead) == len(errors) else np.ones(len(errors), dtype=np.intp)
-    return for_forecasts(found, errors, ahead, order, study.design.times_by)
+    return for_forecasts(found, errors, ahead, order, study.design.times_by, len(np.unique(index)))
 
 
 def _errors(observed: Floats, predicted: Floats, counts: bool) -> Floats:

@@ -66,7 +66,7 @@ def test_cross_validation_takes_the_size_that_brute_force_does(search):
     [
         (ms.stepwise, {"size": 9}, "no model of 9 terms"),
         (ms.best_subset, {"size": 2, "criterion": "cv"}, "Give one of them"),
-        (ms.stepwise, {"enter": 0.1}, "for --criterion p"),
+        (ms.stepwise, {"enter": 0.1}, "are for `criterion` p"),
         (ms.stepwise, {"criterion": "p", "enter": 0.2, "remove": 0.1}, "must not be above"),
         (ms.pls, {"components": 9}, "more than the 6"),
         (ms.confirm, {"fdr": 10}, "between 0 and 1"),

@@ -78,3 +78,16 @@ def test_the_page_names_the_horizon_and_draws_the_forecast(compared):
     page = compared.to_html()
     assert "12 months ahead" in page
     assert "The forecast" in page
+
+
+@pytest.mark.parametrize("step", ["B", "ME", "QS"])
+def test_the_forecast_keeps_to_the_series_own_calendar(step):
+    dates = pd.date_range("2012-01-01", periods=126, freq=step)
+    result = ms.compare(series().assign(date=dates[:120]), "y", horizon=6, methods=["trend"])
+    assert pd.to_datetime(result.summary.outlook.next_times, unit="D").tolist() == dates[120:].tolist()
+
+
+def test_quarters_as_statisticians_write_them_are_dates():
+    quarters = pd.period_range("1990", periods=120, freq="Q")
+    typed, dated = (series().assign(date=own) for own in (quarters.astype(str), quarters.to_timestamp()))
+    assert ms.lasso(typed, "y").assessment.score == pytest.approx(ms.lasso(dated, "y").assessment.score)

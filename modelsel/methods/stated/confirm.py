@@ -21,7 +21,7 @@ from modelsel.numerics.linear.covariance import Covariance
 from modelsel.options import Options, Request, is_number, option
 from modelsel.phrases import counted, listed
 from modelsel.resampling import Rows
-from modelsel.results import KINDS, MOST_EXCERPT_ROWS, Excerpt, Result, StandardErrors, provenance
+from modelsel.results import KINDS, MOST_EXCERPT_ROWS, Excerpt, Result, StandardErrors, from_choice, provenance
 from modelsel.study import Analysis, Choice, Selector, Study, estimate_fields
 
 # With this many rows, or events, for each column, choosing controls would gain nothing.
@@ -30,7 +30,7 @@ ROWS_FOR_ALL_CONTROLS = 10
 LIKELY = 1.5
 MOST_TESTED = 60
 # How many terms of no effect may be expected to pass for clear ones.
-FALSE_CONTROLS = 0.7
+FALSE_CONTROLS = 0.25
 # A term whose correlation with the tested one passes this is always held fixed: a LASSO may take one for the other.
 NEAR = 0.7
 MOST_NEAR = 10
@@ -65,6 +65,8 @@ class ConfirmResult(Result[ConfirmChoice]):
 
     selector: "Confirming"
     section = "confirm"
+
+    holds_all = from_choice("holds_all", "Whether each term was tested beside all the others.")
 
     @property
     def fdr(self) -> float:
@@ -166,12 +168,11 @@ class Confirming(Selector):
 
         structure = rows.design.structure
         picks = Picker(rows, None, structure.kept).for_outcome(OUTCOME_SLACK)
-        base = structure.completed(structure.marking(picks) | structure.kept)
         holds_all = _information(rows) >= ROWS_FOR_ALL_CONTROLS * rows.width
         if holds_all:
             found = self._beside_all(rows)
         else:
-            fitted, scores = _grown(rows, base)
+            fitted, scores = _clear_terms(rows)
             base = structure.marking(fitted.terms)
             ranked = np.argsort(-scores, kind="stable")[: base.sum() + MOST_TESTED]
             likely = ranked[scores[ranked] > LIKELY].tolist()
@@ -245,10 +246,11 @@ def _is_determined(rows: Rows, term: int, columns: Indices) -> bool:
     return bool(np.linalg.norm(unit[:, own] - others @ np.linalg.lstsq(others, unit[:, own], rcond=1e-10)[0]) < 1e-7)
 
 
-def _grown(rows: Rows, base: Mask) -> tuple[Choice, Floats]:
-    """The `base` model with any clear term that the LASSO missed, whose effect would be noise in every test; and each
-    term's score beside it."""
+def _clear_terms(rows: Rows) -> tuple[Choice, Floats]:
+    """The model of the terms that clearly predict, taken one by one, and each term's score beside it. A LASSO would
+    miss some, which adds noise to every test, and pick false ones, which hides noise."""
     structure = rows.design.structure
+    base = structure.kept
     clear = ndtri(1 - FALSE_CONTROLS / 2 / rows.width)
     while True:
         fitted = Choice(**estimate_fields(rows, np.flatnonzero(base).tolist()))

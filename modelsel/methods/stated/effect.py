@@ -84,7 +84,7 @@ class EffectResult(Result[EffectChoice]):
             if name != "all" or rows.width + 1 + SPARE_ROWS <= len(rows.index):
                 own = with_group_held(rows, term, np.arange(rows.width)) if name == "all" else rows
                 choice = self.choice if name == "chosen" else Choice(**estimate_fields(own, terms))
-                record |= StandardErrors(choice, kind).table.set_index("term").loc[column].to_dict()
+                record |= StandardErrors.of(choice, kind).table.set_index("term").loc[column].to_dict()
             records.append(record)
         return pd.DataFrame(records)
 

@@ -8,7 +8,6 @@ from modelsel.numerics.arrays import Floats, Mask
 from modelsel.resampling import Rows
 from modelsel.results import StandardErrors
 from modelsel.study import Choice
-from modelsel.study.choice import null_model
 
 # Each penalty, as a multiple of the largest score that noise would give. The authors' 1.1 misses confounders of
 # moderate size in a few hundred rows, and 95% intervals then cover as little as 60%. A needless control that was picked
@@ -27,15 +26,9 @@ class Picker:
     forced: Mask
 
     def for_outcome(self, slack: float) -> list[int]:
-        rows = self.rows
-        design = rows.design
-        if _has_values(rows):
-            exposures = 1.0 if design.exposure is None else design.exposure
-            return self._picked(design.target / exposures, design.outcomes().weights * exposures, slack)
-        # A censored time has no value to regress, so the events less those expected stand in.
-        null = null_model(rows)
-        weights = design.outcomes().weights
-        return self._picked(null.family.scores(design.outcomes(), null.eta(design))[0] / weights, weights, slack)
+        design = self.rows.design
+        exposures = 1.0 if design.exposure is None else design.exposure
+        return self._picked(design.target / exposures, design.outcomes().weights * exposures, slack)
 
     def for_treatment(self, weights: Floats, slack: float) -> list[int]:
         assert self.term is not None
@@ -58,11 +51,7 @@ class Picker:
 
 def errors_of(choice: Choice, asked: str | None) -> StandardErrors:
     """Robust unless the rows' structure asks for more. Cox's robust errors are too small in small samples."""
-    return StandardErrors.of(choice, asked, "robust" if _has_values(choice.rows) else "classic")
-
-
-def _has_values(rows: Rows) -> bool:
-    return rows.design.family.has_residuals
+    return StandardErrors.of(choice, asked, "robust" if choice.rows.design.family.has_residuals else "classic")
 
 
 def scored(choice: Choice) -> tuple[Floats, Floats]:

@@ -46,9 +46,9 @@ def evidence(result: ConfirmResult) -> list[Block]:
     tested = result.table.dropna(subset="estimate")
     how = (
         "The rows are many, so each term was tested with all the others held fixed."
-        if result.choice.holds_all
-        else "Each likely term was tested with its own controls held fixed: the terms that a LASSO picked for "
-        f"{result.response}, those that another picked for the term, and its near copies. The rest count with p = 1."
+        if result.holds_all
+        else "Each likely term was tested with its own controls held fixed: the terms that clearly predict "
+        f"{result.response}, those that a LASSO picked for the term, and its near copies. The rest count with p = 1."
     )
     rule = "Benjamini and Hochberg's rule over all the terms then gave q."
     blocks: list[Block] = [Paragraph(f"{how} {rule} {model.errors_sentence(result.standard_errors)}")]

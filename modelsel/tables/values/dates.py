@@ -24,6 +24,7 @@ _UNAMBIGUOUS = re.compile(
     rf"|\d{{4}}[- ]{MONTH}){_TIME}",
     re.IGNORECASE,
 )
+_YEAR_AND_QUARTER = re.compile(r"((?:1[5-9]|2[01])\d\d)[- ]?Q([1-4])", re.IGNORECASE)
 _NAMED_MONTH = re.compile(rf"(\d\d?[- ]{MONTH}[- ,]+)(\d\d)({_TIME})", re.IGNORECASE)
 _MONTH_AND_NUMBER = re.compile(rf"({MONTH})[- ]'?(\d\d)", re.IGNORECASE)
 # POSIX and R read a year of two digits as one of the hundred from this on.
@@ -34,7 +35,7 @@ DURATION = re.compile(r"(?:(\d+) days?,? )?(?:(\d+):(?=\d\d:))?(\d+):([0-5]\d(?:
 
 
 def is_date(text: str) -> bool:
-    return bool(_UNAMBIGUOUS.fullmatch(text) or _YEAR_LAST.fullmatch(text))
+    return bool(_UNAMBIGUOUS.fullmatch(text) or _YEAR_AND_QUARTER.fullmatch(text) or _YEAR_LAST.fullmatch(text))
 
 
 def day_comes_first(texts: Sequence[str], usual: bool | None = None) -> bool | None:
@@ -137,4 +138,6 @@ def _in_full(text: str, day_first: bool, first_year: int) -> str:
         return f"{date[1]}{year(date[2])}{date[3]}"
     if date := _MONTH_AND_NUMBER.fullmatch(text):
         return f"{date[1]} {year(date[2])}"
+    if date := _YEAR_AND_QUARTER.fullmatch(text):
+        return f"{date[1]}-{3 * int(date[2]) - 2:02}-01"
     return text

@@ -23,9 +23,9 @@ def test_with_rows_to_spare_it_is_the_full_model_and_benjamini_hochberg():
 
 
 def test_it_finds_the_true_terms_among_more_columns_than_rows_and_few_others():
-    named = [set(ms.confirm(planted(seed, 80, 120), "y", jobs=1).selected) for seed in range(8)]
+    named = [set(ms.confirm(planted(seed, 80, 120), "y", jobs=1).selected) for seed in range(20)]
     assert all(own >= {"x0", "x1"} for own in named)
-    assert sum(map(len, named)) <= 16 + 4
+    assert np.mean([1 - 2 / len(own) for own in named]) < 0.2  # the false share's mean is 0.1, give or take 0.04
 
 
 def test_a_factor_has_one_test_and_groups_get_clustered_errors():
