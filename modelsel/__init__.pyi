@@ -18,6 +18,7 @@ from .api import spectral as spectral
 from .api import stability as stability
 from .api import stepwise as stepwise
 from .errors import InputError as InputError
+from .evaluation.saved import evaluate as evaluate
 from .export.loading import load_model as load_model
 from .export.model import Model as Model
 from .report import Report as Report

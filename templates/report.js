@@ -111,6 +111,19 @@
     panel.hidden = false;
   }
 
+  // Among several classes, the parts are those of the likeliest.
+  function largestParts(found) {
+    const ending = ` (${found.class})`;
+    const parts = Object.entries(found).filter(([name]) => name.startsWith("effect_"));
+    const own = parts.filter(([name]) => name.endsWith(ending)).map(([name, value]) => [name.slice(0, -ending.length), value]);
+    const largest = (own.length ? own : parts).filter(([, value]) => Math.abs(value) > 1e-9).sort((a, b) => Math.abs(b[1]) - Math.abs(a[1]));
+    const said = largest.slice(0, 3).map(([name, value]) => {
+      const size = Math.abs(value).toLocaleString("en", { maximumSignificantDigits: 3 });
+      return `${name.slice(7).replace(/^is\.na\((.*)\)$/, "$1 being missing")} ${value > 0 ? "+" : "−"}${size}`;
+    });
+    return said.length ? [element("small", `Largest parts of the linear predictor, beside an average row: ${said.join(", ")}.`)] : [];
+  }
+
   function tryOut(form) {
     const { program, inputs, isChance, responses, rate } = JSON.parse(form.querySelector("script").textContent);
     const fields = form.querySelectorAll("input, select");
@@ -143,7 +156,9 @@
         else lines.push(answer(form.dataset.label, found.prediction, found.lower, found.upper));
         if ("rate" in found) lines.push(answer(rate, found.rate));
         if ("median" in found) lines.push(Number.isNaN(found.median) ? pair("p", "Median time", "beyond the data") : answer("Median time", found.median));
+        if ("survival" in found) lines.push(pair("p", "Chance of surviving that time", Number.isNaN(found.survival) ? "beyond the data" : `${(100 * found.survival).toFixed(1)}%`));
         if ("original" in found) lines.push(answer(form.dataset.original, own, found.original_lower, found.original_upper));
+        lines.push(...largestParts(found));
         if (blank) lines.push(element("em", `Filled in by the model: ${blank}.`));
         if (outside.length) lines.push(element("em", `Outside the training range, so this may be far off: ${outside.join(", ")}.`));
         else if (found.unusual) lines.push(element("em", "The training data had no such combination, so this may be far off."));

@@ -13,12 +13,14 @@ from modelsel.catalogue import CATALOGUE
 from modelsel.cli.analysing import command_of, reading_options
 from modelsel.cli.flags import AsJson, Data, Reading, number_or_text, with_grouped_flags, with_options
 from modelsel.cli.inspecting import inspect
+from modelsel.cli.scoring import evaluate
 from modelsel.cli.terminal import inert, say, say_json, showing_progress, warn
 from modelsel.errors import InputError
 from modelsel.files import check_ending, check_outputs, write_atomically
 from modelsel.phrases import counted
 
 _written_to = partial(typer.Option, "-o", "--output")
+At = Annotated[str | None, typer.Option(help="Times at which to give the chance of surviving.", metavar="TIME,...")]
 
 
 def application(arguments: Sequence[str]) -> typer.Typer:
@@ -35,7 +37,7 @@ def application(arguments: Sequence[str]) -> typer.Typer:
         app.command(entry.command, help=entry.summary)(command)
     inspection = with_grouped_flags(with_options(inspect)) if "inspect" in arguments[:2] else lambda: None
     app.command("inspect", help=inspect.__doc__)(inspection)
-    for utility in (predict, export, reproduce):
+    for utility in (predict, evaluate, export, reproduce):
         app.command()(with_grouped_flags(utility))
     return app
 
@@ -58,6 +60,8 @@ def predict(
     reading: Reading,
     interval: Annotated[str, typer.Option(help="The share of new responses to cover.", metavar="LEVEL|none")] = "0.95",
     threshold: Annotated[float | None, typer.Option(help="Default: the saved one.", metavar="P")] = None,
+    at: At = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Add a base, and each column's part.")] = False,
     output: Annotated[Path | None, _written_to(help="Default: standard output.", metavar="OUT.csv")] = None,
 ) -> None:
     """Write the input's columns, then a saved model's prediction, its interval and a note on doubtful rows."""
@@ -74,8 +78,12 @@ def predict(
     with showing_progress():
         saved = ms.load_model(model)
         saved = saved if threshold is None else saved.with_threshold(threshold)
+        saved = saved if at is None else saved.with_times(at)
         table, cells = read_cells(data, saved.plan, **reading_options(reading))
         added = saved.predict_interval(table, level)
+        added = (
+            added.assign(**{name: own.to_numpy() for name, own in saved.explain(table).items()}) if explain else added
+        )
         protect = inert if output is None and sys.stdout.isatty() else str
         written = cells.set_axis([_unlike(name, added, cells) for name in cells.columns], axis=1)
         written = written.assign(**{name: values.to_numpy() for name, values in added.items()})
@@ -109,6 +117,7 @@ def export(
     to: Annotated[str, typer.Option(help="A query, or a workbook with live formulas.", metavar="sql|xlsx")],
     dialect: Annotated[str, typer.Option(help="Such as sqlite, postgres or bigquery.", metavar="NAME")] = "duckdb",
     table: Annotated[str, typer.Option(help="The table that the query reads.", metavar="NAME")] = "data",
+    at: At = None,
     output: Annotated[Path | None, _written_to(help="Default: standard output, or MODEL.xlsx.", metavar="FILE")] = None,
 ) -> None:
     """Write a saved model as SQL or as a spreadsheet, which predict without Python."""
@@ -119,6 +128,7 @@ def export(
     check_outputs([output], [model])
     check_ending(output, f".{to}")
     saved = ms.load_model(model)
+    saved = saved if at is None else saved.with_times(at)
     if output is None:
         query = saved.to_sql(table, dialect)
         sys.stdout.buffer.write(("\n".join(map(inert, query.split("\n"))) if sys.stdout.isatty() else query).encode())

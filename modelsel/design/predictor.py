@@ -13,7 +13,9 @@ from modelsel.design.domain import Domain
 from modelsel.design.encoder import Encoder
 from modelsel.design.groups import Groups
 from modelsel.design.intervals import Intervals
+from modelsel.design.parts import terms_by_part
 from modelsel.design.response import BackTransform, Tail
+from modelsel.design.training import FEWEST_ROWS, Training, shift_sentence
 from modelsel.errors import InputError
 from modelsel.families import UNBOUNDED, Bounds, Family, Gaussian
 from modelsel.numerics.arrays import Floats, Mask
@@ -54,6 +56,7 @@ class Predictor:
     limits: Bounds = UNBOUNDED
     groups: Groups | None = None
     tail: Tail | None = None
+    training: Training | None = None
 
     @property
     def coefficients(self) -> pd.Series:
@@ -88,7 +91,8 @@ class Predictor:
         return self._checked_means(self.inputs_of(data))
 
     def _checked_means(self, table: pd.DataFrame) -> Floats:
-        values = self._predictions(self.fitted(table))
+        self._note_shifts(table)
+        values = self.as_written(self.fitted(table))
         if np.isnan(values).any():
             find_doubts(self.encoder, None, table, _one_for_each_row(values))
         return values
@@ -130,7 +134,8 @@ class Predictor:
             raise InputError(f"An interval's level lies between 0 and 1, as 0.95 does; {level!r} does not.")
         table = self.inputs_of(data)
         fitted, x = self._fitted(table)
-        predictions = self._predictions(fitted)
+        predictions = self.as_written(fitted)
+        self._note_shifts(table)
         original = _one_for_each_row(np.where(np.isnan(predictions), np.nan, self.in_own_units(fitted)))
         is_limited = self._is_limited(x, table, original)
         notes = find_doubts(self.encoder, self.domain, table, original, self.is_known(table), is_limited)
@@ -145,6 +150,65 @@ class Predictor:
             columns["original"] = original
             columns |= {f"original_{side}": values for side, values in self._ends_in_own_units(ends).items()}
         return pd.DataFrame(columns, table.index)
+
+    def explain(self, data: Any) -> pd.DataFrame:
+        """Split each row's linear predictor into a base and each column's part.
+
+        Parameters
+        ----------
+        data : DataFrame, array or path
+
+        Returns
+        -------
+        pandas.DataFrame
+            `base`, which is an average row's, and `effect_NAME` for each column, pair, gap, offset and group.
+        """
+        table = self.inputs_of(data)
+        with np.errstate(all="ignore"):
+            x = self.encoder.encode(table)
+            linear = self.intercept + x @ self.slopes
+            parts = {"base": np.broadcast_to(self.intercept + self.centre @ self.slopes, linear.shape)}
+            owners = self.encoder.structure().term_of_column
+            for name, terms in terms_by_part(self.encoder).items():
+                own = np.isin(owners, terms)
+                parts[f"effect_{name}"] = (x[:, own] - self.centre[own]) @ self.slopes[own]
+            if self.tail is not None or self.limits != UNBOUNDED:
+                parts["effect_(limit)"] = self._limited(linear) - linear
+            for name, values in self._beside_the_terms(table).items():
+                parts[name] = parts.get(name, 0.0) + values
+        columns = {
+            self.family.of_output(name, output): np.where(np.isfinite(linear), values, np.nan).reshape(len(x), -1)[
+                :, output
+            ]
+            for output in range(self.family.outputs)
+            for name, values in parts.items()
+        }
+        return pd.DataFrame(columns, table.index)
+
+    @property
+    def centre(self) -> Floats:
+        """The encoded row that parts are measured from. Formats 1 to 3 knew no average row, and have zeros."""
+        return np.zeros(len(self.slopes)) if self.training is None else self.training.centre
+
+    def shifts(self, table: pd.DataFrame) -> pd.DataFrame:
+        """How far each column of a table like those of `inputs_of` has moved from the training rows."""
+        return (self.training or Training.from_domain(self.domain, self.plan)).shifts(table)
+
+    def _note_shifts(self, table: pd.DataFrame) -> None:
+        if len(table) >= FEWEST_ROWS and (sentence := shift_sentence(self.shifts(table))):
+            _LOG.warning(sentence)
+
+    def fitted_with_eta(self, table: pd.DataFrame) -> tuple[Floats, Floats]:
+        fitted, x = self._fitted(table)
+        return fitted, self._eta(x, table)
+
+    def interval_of(self, table: pd.DataFrame, level: float) -> tuple[Floats, Floats] | None:
+        """On the scale of `as_written`, if the model has intervals."""
+        if self.intervals is None or not self.family.interval_scale:
+            return None
+        ends = self._interval(*self._fitted(table), self.encoder.fenced(table), level)
+        ends = ends if self.back is not None and not self.predicts_back else self._ends_in_own_units(ends)
+        return ends["lower"], ends["upper"]
 
     @property
     def fitted_bounds(self) -> Bounds:
@@ -163,16 +227,27 @@ class Predictor:
             x = self.encoder.encode(table)
         return self._means(x, table), x
 
+    def _limited(self, linear: Floats) -> Floats:
+        eta = _finite(linear).clip(*self.limits)
+        return eta if self.tail is None else self.tail.bent(eta)
+
+    def _beside_the_terms(self, table: pd.DataFrame) -> dict[str, Floats]:
+        """What any offset and any known group add, under the names of their parts."""
+        parts = {}
+        if (offset := self.encoder.offset_at(table)) is not None:
+            parts[f"effect_{':'.join(self.encoder.offset_inputs)}"] = offset
+        if self.groups is not None:
+            seen = self.encoder.treated(table) if self.groups.reads_predictors else table
+            parts[f"effect_{':'.join(self.groups.keys)}"] = self.groups.shifts(seen)
+        return parts
+
+    @np.errstate(all="ignore")
+    def _eta(self, x: Floats, table: pd.DataFrame) -> Floats:
+        return _finite(sum(self._beside_the_terms(table).values(), self._limited(self.intercept + x @ self.slopes)))
+
     @np.errstate(all="ignore")
     def _means(self, x: Floats, table: pd.DataFrame) -> Floats:
-        eta = _finite(self.intercept + x @ self.slopes).clip(*self.limits)
-        if self.tail is not None:
-            eta = self.tail.bent(eta)
-        if self.encoder.offsets:
-            eta = eta + self.encoder.offset_at(table)
-        if self.groups is not None:
-            eta = eta + self.groups.shifts(self.encoder.treated(table) if self.groups.reads_predictors else table)
-        return np.clip(self.family.mean(_finite(eta)), *self.fitted_bounds)
+        return np.clip(self.family.mean(self._eta(x, table)), *self.fitted_bounds)
 
     def _is_limited(self, x: Floats, table: pd.DataFrame, predictions: Floats) -> Mask | None:
         """Which of the `predictions`, in the response's own units, a limit has changed."""
@@ -182,7 +257,8 @@ class Predictor:
         unlimited = _one_for_each_row(free.in_own_units(free._means(x, table)))
         return ~np.isclose(predictions, unlimited, rtol=1e-9, atol=0) & ~np.isnan(predictions)
 
-    def _predictions(self, fitted: Floats) -> Floats:
+    def as_written(self, fitted: Floats) -> Floats:
+        """On the scale of the response as the user wrote it."""
         return _finite(self.in_own_units(fitted) if self.predicts_back else fitted)
 
     def _interval(self, fitted: Floats, x: Floats, table: pd.DataFrame, level: float) -> dict[str, Floats]:

@@ -92,6 +92,9 @@ class Comparison(Presented):
     model = _of_the_chosen("model")
     predict = _of_the_chosen("predict")
     predict_interval = _of_the_chosen("predict_interval")
+    explain = _of_the_chosen("explain")
+    survival = _of_the_chosen("survival")
+    validation = _of_the_chosen("validation")
     save = _of_the_chosen("save")
 
     @property

@@ -14,6 +14,7 @@ from modelsel.design.groups import Groups, Seasons
 from modelsel.design.intervals import Calibration, Intervals, NormalTheory, RateError, Spread
 from modelsel.design.response import Tail
 from modelsel.design.steps import STEPS
+from modelsel.design.training import Profile, Training
 from modelsel.errors import InputError
 from modelsel.export.model import FORMAT, VERSION, Document, Model
 from modelsel.families import Bounds, Family, kind_named
@@ -54,11 +55,11 @@ def _from_version_2(document: Document) -> Document:
 
 
 def _from_version_3(document: Document) -> Document:
-    """No tail, and no error in a count's rate. Dates were moved to UTC."""
+    """No tail, no record of the training rows, and no error in a count's rate. Dates were moved to UTC."""
     for column in document["plan"]["columns"].values():
         if column.get("kind") in ("date", "unknown"):
             column["in_utc"] = True
-    return document | {"version": 4, "tail": None}
+    return document | {"version": 4, "tail": None, "training": None}
 
 
 _MIGRATIONS = {1: _from_version_1, 2: _from_version_2, 3: _from_version_3}
@@ -129,6 +130,32 @@ def _model_of(document: Document) -> Model:
         _bounds_of(document["limits"]),
         document["groups"] and _groups_of(**document["groups"]),
         None if document["tail"] is None else Tail(**_numeric_fields(document["tail"])),
+        document["training"] and _training_of(document["training"], len(slopes), encoder.inputs),
+    )
+
+
+def _training_of(fields: Document, width: int, inputs: list[str]) -> Training:
+    profiles = {
+        name: Profile(
+            _numbers(own["cuts"]).tolist(),
+            _texts(own["levels"]),
+            _numbers(own["shares"]).tolist(),
+            float(own["missing"]),
+        )
+        for name, own in fields["profiles"].items()
+    }
+    is_whole = all(len(own.shares) == len(own.cuts) + len(own.levels) for own in profiles.values())
+    if len(fields["centre"]) != width or not is_whole or not profiles.keys() <= set(inputs) or fields["units"] < 1:
+        raise ValueError("its record of the training rows does not match its terms")
+    return Training(
+        _checked(fields["response"]),
+        Plan.from_document(fields["plan"]),
+        fields["weights"] and str(fields["weights"]),
+        int(fields["units"]),
+        bool(fields["is_independent"]),
+        _numbers(fields["centre"]),
+        {name: [float(value), float(error)] for name, (value, error) in fields["promised"].items()},
+        profiles,
     )
 
 

@@ -13,6 +13,7 @@ import pandas as pd
 
 from modelsel.design import Calibration, Expression, Fill, Maths, Predictor, Spread, call, indicator_of, inverse_of
 from modelsel.design.groups import Groups
+from modelsel.design.parts import terms_by_part
 from modelsel.errors import InputError
 from modelsel.export.nodes import (
     NOTHING,
@@ -65,9 +66,13 @@ def _between_cuts(family: Any, etas: list[Node]) -> list[Node]:
 
 def _median(family: Any, risk: Node) -> dict[str, Node]:
     """Minus the hazard that halves survival, so that a value on a break belongs to that break's time."""
-    times = np.array([0.0, *family.times[::-1]])
-    time = pieces(needed := -np.log(2) / risk, np.negative(family.hazards[::-1]), 0 * times, times[:, None])
-    return {"median": apply("if", needed >= -max(family.hazards, default=0.0), time, NOTHING)}
+    known, hazards = family.coarse
+    times = np.array([0.0, *known[::-1]])
+    time = pieces(needed := -np.log(2) / risk, np.negative(hazards[::-1]), 0 * times, times[:, None])
+    chances = {
+        name: apply("exp", clip(risk * -hazard, -LARGEST_LOG_MEAN, 0)) for name, hazard in family.hazards_at.items()
+    }
+    return {"median": apply("if", needed >= -max(hazards, default=0.0), time, NOTHING), **chances}
 
 
 def _with_class(levels: Sequence[str], chances: list[Node]) -> dict[str, Node]:
@@ -196,6 +201,29 @@ class Lowered:
         if back is None or model.predicts_back:
             return own
         return fitted | {f"original_{name}".removesuffix("_prediction"): value for name, value in own.items()}
+
+    def parts(self) -> dict[str, Node]:
+        """The terms' and the groups' parts, under the names of `explain`'s columns."""
+        model = self.model
+        family = model.family
+        owners = model.encoder.structure().term_of_column
+        found = {}
+        for output, slopes in enumerate(model.slopes.reshape(-1, family.outputs).T):
+            for name, terms in terms_by_part(model.encoder).items():
+                own = np.isin(owners, terms)
+                part = self.terms.summed(float(-model.centre[own] @ slopes[own]), slopes, terms)
+                found[family.of_output(f"effect_{name}", output)] = part
+            if model.groups:
+                name = family.of_output(f"effect_{':'.join(model.groups.keys)}", output)
+                found[name] = total([*self._of_groups(model.groups, output), *filter(None, [found.get(name)])])
+        return found
+
+    def survival(self, time: Node) -> Node:
+        """At any time that the rows were followed to."""
+        family = cast(Any, self.model.family)
+        hazards = np.array([0.0, *family.hazards])
+        chance = apply("exp", 0 - self.fitted * pieces(time, family.times, 0 * hazards, hazards[:, None]))
+        return apply("if", (time >= 0) & (time <= family.follow_up), chance, NOTHING)
 
     def is_unusual(self) -> Node | None:
         """Whether the row lies far from the cloud of training rows."""

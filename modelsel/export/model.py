@@ -6,12 +6,16 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, cast
 
+import pandas as pd
+
 from modelsel.design import Predictor
 from modelsel.errors import InputError
 from modelsel.families.binomial import Binomial
+from modelsel.families.cox import Cox
 from modelsel.files import write_atomically
 from modelsel.phrases import counted
 from modelsel.plain_data import plain
+from modelsel.tables import Plan
 
 FORMAT = "modelsel-model"
 VERSION = 4
@@ -41,6 +45,8 @@ class Model(Predictor):
             "method": self.method,
             "response": self.response,
             "family": {"name": self.family.name} | asdict(self.family),
+            "training": self.training
+            and asdict(replace(self.training, plan=Plan())) | {"plan": self.training.plan.to_document()},
             "intercept": self.intercept if encoder.intercept else None,
             "terms": [
                 asdict(term) | {"coefficients": self.slopes[start:end]}
@@ -80,6 +86,38 @@ class Model(Predictor):
         if "threshold" not in self.family.takes:
             raise InputError(f"--threshold is for a yes/no response, and this model is {self.family.name}.")
         return replace(self, family=replace(cast(Binomial, self.family), threshold=threshold))
+
+    def with_times(self, at: Any) -> "Model":
+        """Give the same survival model, whose predictions and exports add the chance of surviving each time.
+
+        Parameters
+        ----------
+        at : float or list of float
+
+        Returns
+        -------
+        Model
+        """
+        if "status" not in self.family.takes:
+            raise InputError(f"--at is for a survival model, and this one is {self.family.name}.")
+        return replace(self, family=cast(Cox, self.family).asked_at(at))
+
+    def survival(self, data: Any, at: Any) -> pd.DataFrame:
+        """Give each row's chance of surviving some times.
+
+        Parameters
+        ----------
+        data : DataFrame, array or path
+        at : float or list of float
+
+        Returns
+        -------
+        pandas.DataFrame
+            A column for each time, such as `survival_365`.
+        """
+        family = cast(Cox, self.with_times(at).family)
+        risks = self.predict(data)
+        return pd.DataFrame(family.chances(risks.to_numpy()), risks.index)
 
     def to_sql(self, table: str = "data", dialect: str = "duckdb") -> str:
         """Write one query that selects a table's columns and the prediction.

@@ -1,8 +1,8 @@
 """Lower a model's terms. Any combination of one variable's columns is a table of levels or a piecewise polynomial."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial, reduce
-from itertools import pairwise, product
+from itertools import product
 from operator import mul
 from typing import Any, cast
 
@@ -35,10 +35,12 @@ class Terms:
             )
         )
 
-    def summed(self, intercept: float, slopes: Floats) -> Node:
-        """The linear predictor, without any offset."""
+    def summed(self, intercept: float, slopes: Floats, terms: Sequence[int] | None = None) -> Node:
+        """The linear predictor, without any offset; or only what some `terms` add."""
         parts = []
-        for term, (start, end) in zip(self.encoder.terms, pairwise(self.encoder.starts), strict=True):
+        for place in range(len(self.encoder.terms)) if terms is None else terms:
+            term = self.encoder.terms[place]
+            start, end = self.encoder.starts[place : place + 2]
             first, *others = zip(term.variables, term.every_level, strict=True)
             rest = list(product(*(self._columns(*other) for other in reversed(others))))
             for factors, own in zip(rest, slopes[start:end].reshape(len(rest), -1), strict=True):

@@ -23,7 +23,9 @@ from modelsel.numerics.part import Part
 from modelsel.phrases import listed
 from modelsel.tables.values.distinct import as_factor, level_name
 
-MOST_TIMES = 1000
+MOST_TIMES = 20_000
+# A median is looked up among fewer, which keeps a query short.
+MOST_MEDIANS = 1000
 # A fold is scored by the order of its own rows, so it needs this many.
 ROWS_IN_AN_ORDER = 8
 _EVENTS = {"true", "yes", "dead", "died", "death", "deceased", "event", "failed"}
@@ -50,11 +52,13 @@ def _tied(times: Floats) -> Floats:
 @dataclass(frozen=True)
 class Cox(JointFamily):
     """A prediction is the hazard relative to that of an average row, whose cumulative `hazards` are known at
-    `times`."""
+    `times`, and were followed until `last`. It also gives the chance of surviving the times `at`."""
 
     event: str = "1"
     times: tuple[float, ...] = ()
     hazards: tuple[float, ...] = ()
+    last: float = 0.0
+    at: tuple[float, ...] = ()
 
     regression = "Cox survival regression"
     name, title, link_name, section = "cox", "Cox", "hazard", "survival"
@@ -173,13 +177,51 @@ class Cox(JointFamily):
         _, totals, top = sets.risks(own[None, sets.order] - centre)
         steps = pd.Series(sets.shares / totals * np.exp(-top)).groupby(sets.times).sum().cumsum()
         steps = steps.iloc[:: -(len(steps) // MOST_TIMES + 1)].iloc[::-1]
-        return replace(self, times=tuple(steps.index.tolist()), hazards=tuple(steps.tolist())), -centre
+        last = float(np.abs(outcomes.y).max())
+        return replace(self, times=tuple(steps.index.tolist()), hazards=tuple(steps.tolist()), last=last), -centre
+
+    @property
+    def follow_up(self) -> float:
+        return max((self.last, *self.times[-1:]))
+
+    def hazard_by(self, times: Any) -> Floats:
+        """An average row's cumulative hazard."""
+        return np.append(0.0, self.hazards)[np.searchsorted(self.times, np.atleast_1d(times), side="right")]
+
+    def asked_at(self, at: Any) -> Self:
+        try:
+            times = np.array(at.split(",") if isinstance(at, str) else at, dtype=np.float64).ravel()
+        except (TypeError, ValueError):
+            times = np.empty(0)
+        if not len(times) or not np.all(times >= 0):
+            raise InputError(f"--at takes times of 0 or more, in the data's own units, as in 365,730; not {at!r}.")
+        if times.max() > self.follow_up:
+            raise InputError(f"--at {times.max():g} is later than any row was followed, which is {self.follow_up:g}.")
+        return replace(self, at=tuple(dict.fromkeys(times.tolist())))
+
+    @property
+    def hazards_at(self) -> dict[str, float]:
+        """By the name of each time's column."""
+        return {f"survival_{time:.12g}": float(self.hazard_by(time)[0]) for time in self.at}
+
+    def chances(self, risks: Floats) -> dict[str, Floats]:
+        return {name: np.exp(-hazard * risks) for name, hazard in self.hazards_at.items()}
+
+    @property
+    def coarse(self) -> tuple[tuple[float, ...], tuple[float, ...]]:
+        """The times and hazards among which a median is sought."""
+        step = -(len(self.times) // MOST_MEDIANS + 1)
+        return self.times[::step][::-1], self.hazards[::step][::-1]
+
+    def against_expected(self, y: Floats, predicted: Floats) -> tuple[Floats, Floats]:
+        """Events, within the time that the training rows were followed."""
+        return self.strata(y) * (np.abs(y) <= self.follow_up), self.hazard_by(np.abs(y)) * predicted
 
     def coefficients(self, names: Sequence[str], intercept: Any, slopes: Floats) -> pd.Series:
         return pd.Series(slopes, names[1:], name="coefficient", dtype=float)
 
     def closeness(self, part: Part, estimate: Estimate) -> dict[str, Any]:
-        ranking = concordance(part.outcomes.y, estimate.eta, part.outcomes.weights)
+        ranking = concordance(part.outcomes.y, estimate.eta, part.outcomes.weights)[0]
         return super().closeness(part, estimate) | {"concordance": ranking}
 
     def drift(self, outcomes: Outcomes, eta: Floats, x: Floats, owners: Indices) -> tuple[Floats, Indices]:
@@ -197,5 +239,6 @@ class Cox(JointFamily):
 
     def columns(self, predictions: Floats) -> dict[str, Any]:
         """The median is missing where more than half of such rows outlast the last event."""
-        medians = np.append(self.times, np.nan)[np.searchsorted(self.hazards, np.log(2) / predictions)]
-        return {"prediction": predictions, "median": medians}
+        times, hazards = self.coarse
+        medians = np.append(times, np.nan)[np.searchsorted(hazards, np.log(2) / predictions)]
+        return {"prediction": predictions, "median": medians, **self.chances(predictions)}

@@ -245,6 +245,18 @@ class Family(Likelihood, ABC):
         """NaN where a prediction is no mean."""
         return y - predicted if self.has_residuals else np.nan * y
 
+    def residuals_to_draw(self, y: Floats, predicted: Floats) -> Floats:
+        """On the linear predictor's scale, or NaN where a row alone would say little there."""
+        return y - predicted if self.is_quadratic else np.nan * y
+
+    def against_expected(self, y: Floats, predicted: Floats) -> tuple[Floats, Floats] | None:
+        """What each row had, and what its prediction expected; None where that is no one number."""
+        return (y, predicted) if self.has_residuals else None
+
+    def least_variance(self, expected: Floats) -> Floats:
+        """Of those rows, where the family fixes it."""
+        return 0 * expected if self.has_dispersion else expected * np.clip(1 - expected, 0, 1)
+
     @abstractmethod
     def deviances(self, part: Part, models: Coefficients) -> Floats: ...
 

@@ -14,8 +14,10 @@ from modelsel.report.checks import Check
 from modelsel.report.journal import write_paper_table
 from modelsel.report.outline import Item, as_an_answer, default_title, outline, plot, subtitle
 from modelsel.report.page import Templates, write_page
+from modelsel.report.sections import validation
 from modelsel.resampling import one_blas_thread
 from modelsel.results import Result
+from modelsel.scoring.validation import Validation
 
 
 class Report:
@@ -50,6 +52,10 @@ class Report:
         self.items: list[Item] = []
         self.checks: list[Check] = []
         self._templates = Templates(templates)
+
+    @classmethod
+    def of_validation(cls, found: Validation, title: str | None = None) -> Self:
+        return cls(title or f"Does the model for {found.model.response} still hold?").add(validation.sections(found))
 
     def add(self, *items: Item | Iterable[Item], heading: str | None = None, text: str | None = None) -> Self:
         """Add results or sections, which appear in this order.

@@ -37,7 +37,7 @@ def _estimates(result: Any) -> pd.DataFrame:
         own = result.estimates[result.estimates["term"].isin(result.selected)]
         return own.merge(result.table[["term", "p"]]).set_index("column")
     if result.section == "fit":
-        return result.inference.set_index(model.term_labels(result.inference))
+        return result.by_curve.set_index(model.term_labels(result.by_curve))
     return result.coefficients[result.coefficients != 0].to_frame("estimate")
 
 

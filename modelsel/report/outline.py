@@ -8,7 +8,17 @@ from modelsel.phrases import counted, listed
 from modelsel.report.axes import Axes, Panel
 from modelsel.report.blocks import Answer, Block, Chart, Heading, Note, Paragraph, Section
 from modelsel.report.responses import unseen_rows
-from modelsel.report.sections import data, diagnostics, forecast, model, presenter_of, provenance, summary
+from modelsel.report.sections import (
+    data,
+    diagnostics,
+    fit,
+    forecast,
+    model,
+    presenter_of,
+    provenance,
+    summary,
+    validation,
+)
 from modelsel.resampling import one_blas_thread
 from modelsel.results import Result
 
@@ -25,11 +35,11 @@ def section_of(result: Any, title: str | None = None, assess: bool = True) -> Se
     return Section(title or result.title, blocks, [result])
 
 
-def plot(result: Any, ax: "Axes | None" = None) -> "Axes":
+def plot(result: Any, ax: "Axes | None" = None, of: str | None = None) -> "Axes":
     """Draw the method's main plot on `ax`, or on a new figure that pyplot does not hold."""
     from modelsel.report.style import LoneFigure, styled
 
-    chart = presenter_of(result).main_chart(result)
+    chart = presenter_of(result).main_chart(result) if of is None else fit.effect_chart(result, of)
     panel = cast(Panel, chart.draw)
     with styled(whole=ax is None):
         if ax is None:
@@ -145,6 +155,8 @@ def _sections_of(result: Result[Any], alone: bool, pictured: bool, assess: bool 
     sections.append(Section(result.title if chosen is result else "The recommended model", _in_full(chosen, assess)))
     if assess and (outlook := forecast.blocks(chosen)):
         sections.append(Section("The forecast" if alone else f"The forecast: {result.title}", outlook))
+    if assess and chosen.validation is not None:
+        sections.append(Section("The held-out rows", validation.blocks(chosen.validation)))
     if assess:
         picture = [] if pictured and presenter.first_screen is None else unseen_rows(chosen)
         title = "Diagnostics" if alone else f"Diagnostics: {result.title}"

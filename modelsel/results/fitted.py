@@ -1,7 +1,7 @@
 """What any chosen model can do, whichever method chose it: be scored, checked, saved and used to predict."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
@@ -17,12 +17,13 @@ from modelsel.numerics.arrays import Floats
 from modelsel.phrases import figure
 from modelsel.resampling import one_blas_thread
 from modelsel.results.diagnostics import Diagnostics, diagnose
-from modelsel.results.predictor import bare_model, finished_model
+from modelsel.results.predictor import bare_model, finished_model, training_of
 from modelsel.results.proportionality import proportionality
 from modelsel.results.standard_errors import StandardErrors
 from modelsel.scoring.assessment import Assessment
 from modelsel.scoring.intervals import calibration
 from modelsel.scoring.nested import nested, on_holdout
+from modelsel.scoring.validation import Validation
 from modelsel.study import Candidate, Choice, Procedure, Study, treatment_of
 from modelsel.study.timeline import without_a_model
 
@@ -212,7 +213,47 @@ class Fitted(Generic[ChoiceType]):
         with one_blas_thread():
             study, bare = self.study.original, self.predictor
             known = calibration(study, self.candidate, bare, is_known=True) if bare.groups else None
-            return finished_model(bare, self.choice, self.intervals(), known)
+            model = finished_model(bare, self.choice, self.intervals(), known)
+            return replace(model, training=training_of(study, model, self.choice, self.assessment))
+
+    @cached_property
+    def validation(self) -> Validation | None:
+        """What `evaluate` would say of any held-out rows, beside the error that the folds promised."""
+        study = self.study.original
+        if (holdout := study.holdout) is None or not self.has_coefficients or not study.rows.can_serve(()):
+            return None
+        model = replace(self.model, training=training_of(study, self.model, self.choice, self.nested))
+        rows = holdout.every_column.reindex(columns=model.inputs)
+        return Validation(model, rows, holdout.y, holdout.outcomes().weights, *model.fitted_with_eta(rows))
+
+    def explain(self, data: Any) -> pd.DataFrame:
+        """Split each row's linear predictor into a base and each column's part.
+
+        Parameters
+        ----------
+        data : DataFrame, array or path
+
+        Returns
+        -------
+        pandas.DataFrame
+            `base`, and `effect_NAME` for each column or pair.
+        """
+        return self.model.explain(data)
+
+    def survival(self, data: Any, at: Any) -> pd.DataFrame:
+        """Give each row's chance of surviving some times.
+
+        Parameters
+        ----------
+        data : DataFrame, array or path
+        at : float or list of float
+
+        Returns
+        -------
+        pandas.DataFrame
+            A column for each time, such as `survival_365`.
+        """
+        return self.predictor.survival(data, at)
 
     def intervals(self) -> Any:
         """What `model` keeps for its prediction intervals."""

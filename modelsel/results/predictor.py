@@ -6,8 +6,13 @@ import numpy as np
 
 from modelsel.design import Domain, Encoder, Intervals, expressions
 from modelsel.design.intervals import Calibration
+from modelsel.design.parts import average_row
+from modelsel.design.training import Profile, Training, some_rows
 from modelsel.export.model import Model
 from modelsel.families import UNBOUNDED
+from modelsel.numerics.arrays import Floats
+from modelsel.options import Options
+from modelsel.scoring.assessment import Assessment
 from modelsel.study import Candidate, Choice, Study, back_transform
 from modelsel.tables.values.distinct import as_factor
 
@@ -48,6 +53,43 @@ def finished_model(bare: Model, choice: Choice, intervals: Intervals | None, kno
         design.table[list(dict.fromkeys(measured))], response if design.family.interval_scale == "response" else None
     )
     return replace(model, plan=design.plan.restricted_to(model.inputs), domain=domain)
+
+
+def training_of(study: Study, model: Model, choice: Choice, promise: Assessment) -> Training:
+    design = study.design
+    dependence = study.rows.dependence
+    own = choice.rows.design
+    figures = {"score": (promise.score, promise.score_se)}
+    if promise.nested and promise.known is not None:
+        figures["known"] = promise.known.score, promise.known.score_se
+    if "concordance" in promise.metric.companions and not promise.failures:
+        figures["concordance"] = promise.concordance_with_se
+    # Time always moves on, so that is no shift.
+    timely = {
+        name for name in own.table if own.plan[name].kind == "date" or name == getattr(own.times_by, "name", None)
+    }
+    rows = some_rows(own.table)
+    used = [name for name in model.encoder.inputs if name not in (*timely, *model.encoder.helpers)]
+    weights = study.options.weights or study.options.frequency if _are_named(study.options) else None
+    return Training(
+        design.response.expression,
+        design.plan.restricted_to([*expressions.columns_of(design.response.expression), *filter(None, [weights])]),
+        weights,
+        dependence.count if dependence.groups is not None or dependence.ordered else study.n_train,
+        dependence.groups is None and not dependence.ordered,
+        centre_of(model, choice),
+        {name: list(pair) for name, pair in figures.items() if np.isfinite(pair).all()},
+        {name: Profile.of(rows[name]) for name in used},
+    )
+
+
+def _are_named(options: Options) -> bool:
+    return isinstance(options.weights, str | None) and isinstance(options.frequency, str | None)
+
+
+def centre_of(model: Model, choice: Choice) -> Floats:
+    structure = choice.rows.design.structure
+    return average_row(model.encoder, choice.rows.totals.mean[structure.columns_in(structure.marking(choice.terms))])
 
 
 def _with_unseen_levels(encoder: Encoder, choice: Choice) -> Encoder:

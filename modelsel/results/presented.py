@@ -42,6 +42,7 @@ class Presented(ABC):
     coefficients: Any
     train_rmse: Any
     test: Any
+    validation: Any
     table: Any
     details: Any
 
@@ -114,23 +115,26 @@ class Presented(ABC):
             "train_rmse": self.train_rmse,
             "test_rmse": self.test and self.test.rmse,
             f"test_{family.metric.name}": self.test and self.test.score,
+            **({"validation": self.validation.to_dict()} if self.validation else {}),
             "table": self.table,
         }
         return dict(plain(document | self.details()))
 
-    def plot(self, ax: Any = None) -> Any:
+    def plot(self, ax: Any = None, of: str | None = None) -> Any:
         """Draw the method's main plot.
 
         Parameters
         ----------
         ax : matplotlib.axes.Axes, optional
             Where to draw. By default, on a new figure.
+        of : str, optional
+            For `fit`: the column whose effect to draw.
 
         Returns
         -------
         matplotlib.axes.Axes
         """
-        return modelsel.Report.plot(self, ax)
+        return modelsel.Report.plot(self, ax, of)
 
     def to_html(self, path: str | os.PathLike[str] | None = None, title: str | None = None) -> str:
         """Make the report, as one self-contained page.

@@ -148,10 +148,22 @@ def is_constant(result: Result[Any], names: Any) -> Any:
     return pd.Index(names).isin(family.coefficients([INTERCEPT], level, np.empty((0, *level.shape))).index)
 
 
+def spline_columns(result: Result[Any]) -> dict[str, str]:
+    """The term of each column of a spline. One such coefficient means nothing alone."""
+    encoder = result.design.encoder
+    return {
+        column: term.name
+        for term, start, end in zip(encoder.terms, encoder.starts, encoder.starts[1:], strict=False)
+        if end - start > 1 and any(encoder.variables[k].expression.get("call") in ("bs", "ns") for k in term.variables)
+        for column in encoder.column_names[start:end]
+    }
+
+
 def with_ratios(result: Result[Any], coefficients: pd.Series) -> pd.DataFrame:
     """The coefficients as a table, beside their odds ratios or rate ratios if the family has those."""
     family = result.family
     is_shown = ~is_constant(result, coefficients.index) & (coefficients.abs() < LARGEST_LOG_MEAN)
+    is_shown &= ~coefficients.index.isin(spline_columns(result))
     logs = coefficients.where(is_shown).reset_index(drop=True)
     table = coefficients.rename_axis("term").reset_index()
     return table.assign(**family.ratios({family.words.ratio.replace(" ", "_"): logs}))

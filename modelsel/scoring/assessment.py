@@ -1,12 +1,14 @@
 """The prediction error of one procedure, and how sure that figure is."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtri, stdtrit
 
+from modelsel.families import Family
 from modelsel.families.metric import Metric
 from modelsel.numerics.arrays import Floats, Indices
 from modelsel.numerics.checks.classification import area_under_roc
@@ -45,6 +47,28 @@ class Assessment:
     fold_starts: tuple[int, ...] = ()  # where each fold after the first begins among those rows
     index: Indices | None = None  # of those rows in the study's design
     known: "Assessment | None" = None  # the same for a new row of a group that the model has seen
+
+    @staticmethod
+    def of_rows(family: Family, scheme: str, y: Floats, predicted: Floats, weights: Floats) -> "Assessment":
+        """Of one model's predictions, with nothing known of how it was made."""
+        errors = family.errors(y, predicted)
+        shares = weights / weights.sum()
+        return Assessment(
+            metric=family.metric,
+            nested=False,
+            scheme=scheme,
+            losses=family.metric.losses(y, predicted),
+            shares=shares,
+            inflation=1 / len(y),
+            baseline=np.nan,
+            rmse=float(np.sqrt(shares @ errors**2)),
+            mae=float(shares @ np.abs(errors)),
+            size=np.nan,
+            tuning_score=np.nan,
+            observed=y,
+            predicted=predicted,
+            weights=weights,
+        )
 
     def __repr__(self) -> str:
         return f"<Assessment: {self.metric.label} {figure(self.score)} {self.source}>"
@@ -90,9 +114,14 @@ class Assessment:
     @property
     def concordance(self) -> float:
         """Within each fold, and then averaged, as `auc` is."""
+        return self.concordance_with_se[0]
+
+    @cached_property
+    def concordance_with_se(self) -> tuple[float, float]:
         folds = np.split(np.array([self.observed, self.predicted, self.weights]), self.fold_starts, axis=1)
-        each = [concordance(*fold) for fold in folds]
-        return float(pd.Series(each).mean(skipna=not self.failures))
+        each = pd.DataFrame([concordance(*fold) for fold in folds], columns=["value", "se"])
+        error = np.sqrt((each["se"] ** 2).sum()) / max(each["se"].count(), 1)
+        return float(each["value"].mean(skipna=not self.failures)), float(error)
 
     @property
     def influence(self) -> Floats:

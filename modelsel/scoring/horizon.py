@@ -51,9 +51,9 @@ def for_forecasts(
         if times is not None:
             squares -= slope * ahead.mean()
             growth = slope / squares
-        found = _of_one_size(found, squares, FREEDOM)
+        found = _of_one_size(found, float(squares), FREEDOM)
     elif rows < min(ROWS_FOR_SIZES, len(errors)):
-        found = _of_one_size(found, squares, max(rows / 4, FREEDOM))
+        found = _of_one_size(found, float(squares), max(rows / 4, FREEDOM))
     if times is None or len(known := np.unique(times.dropna())) < 2:
         return found
     # The slopes' own error grows as the rows recede, even where the errors do not drift.

@@ -228,26 +228,16 @@ def _pooled(rows: Rows, splits: list[_Split], scores: list[_Score], forecasts: l
 
 def on_holdout(study: Study, candidate: Candidate, choice: Choice) -> Assessment:
     assert study.holdout is not None
-    holdout, metric = study.holdout, study.design.family.metric
+    holdout = study.holdout
+    family = study.design.family
     predicted = candidate.predict(choice, holdout.encoded_by(choice.rows.design.encoder))
-    weights = _weights(holdout)
-    errors = holdout.family.errors(holdout.y, predicted)
-    shares, null = weights / weights.sum(), null_model(study.rows).predict(holdout)
-    return Assessment(
-        metric=metric,
-        nested=False,
-        scheme=counted(len(holdout), "held-out row"),
-        losses=metric.losses(holdout.y, predicted),
-        shares=shares,
-        inflation=1 / len(holdout),
-        baseline=metric.score(shares @ metric.losses(holdout.y, null)),
-        rmse=float(np.sqrt(shares @ errors**2)),
-        mae=float(shares @ np.abs(errors)),
+    found = Assessment.of_rows(family, counted(len(holdout), "held-out row"), holdout.y, predicted, _weights(holdout))
+    null = null_model(study.rows).predict(holdout)
+    return replace(
+        found,
+        baseline=family.metric.score(found.shares @ family.metric.losses(holdout.y, null)),
         size=choice.size,
-        tuning_score=metric.score(_tuning_loss(candidate, choice)),
-        observed=holdout.y,
-        predicted=predicted,
-        weights=weights,
+        tuning_score=family.metric.score(_tuning_loss(candidate, choice)),
     )
 
 

@@ -17,7 +17,7 @@ from modelsel.options import Options, Request, option
 from modelsel.phrases import counted, figure, listed
 from modelsel.resampling import Rows
 from modelsel.results import KINDS, LEVEL, Excerpt, Result, StandardErrors, from_choice
-from modelsel.results.result import is_constant
+from modelsel.results.result import is_constant, spline_columns
 from modelsel.study import Choice, Study
 
 MOST_PRINTED_ROWS = 60
@@ -55,8 +55,20 @@ class FitResult(Result[Choice]):
         the `ratio` and its interval follow."""
         table = self._unless_perfect(self.standard_errors.table)
         is_cut = is_constant(self, table["term"]) & (table["term"] != INTERCEPT)
+        is_cut |= table["term"].isin(spline_columns(self))
         logs = {"ratio": table["estimate"], "ratio_low": table["low"], "ratio_high": table["high"]}
         return table.assign(**self.family.ratios({name: values.mask(is_cut) for name, values in logs.items()}))
+
+    @property
+    def by_curve(self) -> pd.DataFrame:
+        """The `inference`, with one row for each spline, which holds only its test."""
+        table = self.inference
+        owners = table["term"].map(spline_columns(self))
+        if owners.isna().all():
+            return table
+        labels = table.filter(["class"]).assign(term=owners, p=owners.map(self.anova.set_index("term")["p"]))
+        shown = pd.concat([table[owners.isna()], labels[owners.notna()]]).sort_index()
+        return shown.drop_duplicates(labels.columns[:-1], ignore_index=True)
 
     @cached_property
     def anova(self) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 
 from modelsel.numerics.arrays import Floats, Mask
 from modelsel.resampling import Rows
-from modelsel.results import StandardErrors
+from modelsel.results.standard_errors import JointErrors, StandardErrors
 from modelsel.study import Choice
 
 # Each penalty, as a multiple of the largest score that noise would give. The authors' 1.1 misses confounders of
@@ -51,7 +51,8 @@ class Picker:
 
 def errors_of(choice: Choice, asked: str | None) -> StandardErrors:
     """Robust unless the rows' structure asks for more. Cox's robust errors are too small in small samples."""
-    return StandardErrors.of(choice, asked, "robust" if choice.rows.design.family.has_residuals else "classic")
+    usual = StandardErrors.of(choice, asked)
+    return usual if isinstance(usual, JointErrors) else StandardErrors.of(choice, asked, "robust")
 
 
 def scored(choice: Choice) -> tuple[Floats, Floats]:

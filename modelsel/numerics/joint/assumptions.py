@@ -9,22 +9,26 @@ from scipy.special import expit
 from modelsel.numerics.arrays import Floats, Indices, chunks
 from modelsel.numerics.joint.objectives import OrderedClasses, RiskSets
 
-MOST_PAIRED = 20_000
+MOST_PAIRED = 12_000
 
 
-def concordance(y: Floats, risk: Floats, weights: Floats) -> float:
+def concordance(y: Floats, risk: Floats, weights: Floats) -> tuple[float, float]:
     """Harrell's: among pairs whose order is known, the share in which the earlier event has the greater risk. A pair
-    counts as the product of its weights."""
+    counts as the product of its weights. Its standard error is the infinitesimal jackknife's, as in R."""
     y, risk, weights = (values[:: len(y) // MOST_PAIRED + 1] for values in (y, risk, weights))
     times = np.abs(y)
     censored = np.signbit(y)
     events = np.flatnonzero(~censored)
-    agree = pairs = 0.0
+    agree, pairs = np.zeros((2, len(y)))
     for rows in (events[part] for part in chunks(len(events), len(y))):
         later = (times > times[rows, None]) | ((times == times[rows, None]) & censored)
-        agree += weights[rows] @ (later * np.sign(risk[rows, None] - risk)) @ weights
-        pairs += weights[rows] @ later @ weights
-    return float(1 + agree / pairs) / 2 if pairs else float("nan")
+        for sums, signs in ((agree, later * np.sign(risk[rows, None] - risk)), (pairs, later * 1.0)):
+            sums[rows] += signs @ weights
+            sums += weights[rows] @ signs
+    if not (total := weights @ pairs):
+        return np.nan, np.nan
+    lead = weights @ agree / total
+    return float(1 + lead) / 2, float(np.linalg.norm(weights * (agree - lead * pairs)) / total)
 
 
 def kaplan_meier(y: Floats, weights: Floats) -> tuple[Floats, Floats]:

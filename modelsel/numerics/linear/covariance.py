@@ -31,6 +31,12 @@ class Covariance:
     def errors(self) -> Floats:
         return np.asarray(np.hypot.reduce(self.root, axis=1, initial=0.0))
 
+    def of_sums(self, weights: Floats) -> "Covariance":
+        """Of the weighted sums of the coefficients that the rows of `weights` give."""
+        unknown = np.isnan(self.root).any(axis=1)
+        root = np.where(weights[:, unknown].any(axis=1, keepdims=True), np.nan, weights @ np.nan_to_num(self.root))
+        return Covariance(root, self.df, self.description)
+
     def margins(self, level: float) -> Floats:
         return np.asarray(stdtrit(self.df, (1 + level) / 2) * self.errors)
 

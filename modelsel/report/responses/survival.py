@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from modelsel.numerics.arrays import Z_95
 from modelsel.numerics.joint.assumptions import kaplan_meier
 from modelsel.report.axes import Axes, Panel, short, spaced
 from modelsel.report.blocks import Block, Chart, Facts
@@ -15,6 +16,8 @@ from modelsel.report.sections.agreement import HEIGHT, own_name
 from modelsel.results import Result
 from modelsel.scoring.assessment import Assessment
 
+ROWS_IN_A_GROUP = 30
+MOST_GROUPS = 5
 THIRDS = {"Low risk": BLUE, "Middle": MUTED, "High risk": CHOSEN}
 
 
@@ -59,5 +62,31 @@ def picture(result: Result[Any]) -> Chart:
 
 
 def checks(result: Result[Any]) -> list[Block]:
-    ranking = Facts([("Concordance", fixed(result.assessment.concordance, 3), "Harrell's C, on unseen rows")])
-    return [ranking, *proportionality.blocks(result, "hazards", "at all times")]
+    value, error = result.assessment.concordance_with_se
+    low, high = (fixed(end, 3) for end in np.clip([value - Z_95 * error, value + Z_95 * error], 0, 1))
+    ranking = Facts([("Concordance", fixed(value, 3), f"Harrell's C, on unseen rows; 95% interval {low} to {high}")])
+    calibration = calibration_at_a_time(result.distribution, result.assessment) if result.assessment.nested else []
+    return [ranking, *calibration, *proportionality.blocks(result, "hazards", "at all times")]
+
+
+def calibration_at_a_time(family: Any, found: Assessment) -> list[Block]:
+    """At the median time that the rows were followed."""
+    time = min(float(f"{np.median(np.abs(found.observed)):.2g}"), family.follow_up)
+    chances = np.exp(-family.hazard_by(time) * found.predicted)
+    count = int(np.clip(len(chances) // ROWS_IN_A_GROUP, 1, MOST_GROUPS))
+    groups = np.argsort(np.argsort(chances)) * count // len(chances)
+    points = []
+    for own in (groups == group for group in range(count)):
+        times, lasting = kaplan_meier(found.observed[own], found.weights[own])
+        seen = np.append(1, lasting)[np.searchsorted(times, time, side="right")]
+        points.append((np.average(chances[own], weights=found.weights[own]), seen))
+
+    def draw(ax: Axes) -> None:
+        ax.plot([0, 100], [0, 100], color=MUTED, linewidth=1)
+        ax.plot(*100 * np.transpose(points), "o-", color=BLUE)
+        ax.set(xlabel=f"Predicted % surviving to {time:,g}", ylabel="Observed % (Kaplan–Meier)")
+
+    caption = "Unseen rows in equal groups by their predicted chance. A well calibrated model lies on the grey line."
+    return [
+        Panel(draw).chart(f"Calibration at time {time:,g}", caption, "Observed against predicted survival.", HEIGHT)
+    ]

@@ -6,16 +6,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from modelsel.errors import InputError
 from modelsel.methods.stated.fit import FitResult
+from modelsel.methods.stated.shapes import is_curved, shaped_columns
 from modelsel.phrases import listed
 from modelsel.report import axes
 from modelsel.report.axes import Axes
 from modelsel.report.blocks import Block, Chart, Paragraph, Table
 from modelsel.report.cells import number
 from modelsel.report.palette import BLUE, CHOSEN, MUTED
-from modelsel.report.sections import model
+from modelsel.report.sections import model, shapes
 from modelsel.results import Result
+from modelsel.results.result import spline_columns
 
+MOST_CURVES = 8
 MOST_DRAWN = 25
 LONGEST_OPEN_TABLE = 40
 # The usual limit of 10 on a single column's VIF.
@@ -51,11 +55,27 @@ def page_title(result: FitResult) -> str:
 
 
 def main_chart(result: FitResult) -> Chart:
+    """Coefficients cannot show a curve or an interaction."""
+    columns = shaped_columns(result)
+    curved = [name for name in columns if is_curved(result.design.encoder, name) or len(columns) == 1]
+    return shapes.chart(result, curved[0]) if curved else _coefficient_chart(result)
+
+
+def effect_chart(result: Any, column: str) -> Chart:
+    if not isinstance(result, FitResult):
+        raise InputError("A column's effect is drawn for the result of fit.")
+    if column not in (columns := shaped_columns(result)):
+        raise InputError(f"There is no curve for {column!r}. There is one for: {listed(columns) or 'no column'}.")
+    return shapes.chart(result, column)
+
+
+def _coefficient_chart(result: FitResult) -> Chart:
     design = result.summary.modelled.sample
     table = result.inference.copy()
     scales = np.where(np.isin(design.x, (0, 1)).all(axis=0), 1, result.summary.modelled.spreads)
     scales = table["term"].map(dict(zip(design.encoder.column_names, scales, strict=True)))
     table[["estimate", "low", "high"]] = table[["estimate", "low", "high"]].mul(scales, axis=0)
+    table = table[~table["term"].isin(spline_columns(result))]
     table = table.assign(term=model.term_labels(table)).dropna(subset="estimate")
     shown = table.loc[table["estimate"].abs().nlargest(MOST_DRAWN).index.sort_values()]
     caption = (
@@ -71,10 +91,15 @@ def coefficients(result: FitResult) -> list[Block]:
     remark = f"{model.coding(result)} {model.errors_sentence(result.standard_errors)}"
     if table[["estimate", "se"]].isna().any(axis=None):
         remark += " A dash marks what these rows cannot give, as for an aliased column or a level with one row."
+    table = result.by_curve
+    remark += " A spline has one test, and its curve is drawn below." * bool(spline_columns(result))
     frame = pd.DataFrame({"Term": model.term_labels(table), **model.estimate_columns(table, result)})
+    columns = sorted(shaped_columns(result), key=lambda name: not is_curved(result.design.encoder, name))
+    has_plain = len(set(result.design.encoder.column_names) - spline_columns(result).keys()) > 1
     return [
         Table(frame, "Coefficients with 95% intervals", folded=len(frame) > LONGEST_OPEN_TABLE, remark=remark),
-        *([main_chart(result)] if result.selected else []),
+        *([_coefficient_chart(result)] if has_plain or (result.selected and not columns) else []),
+        *(shapes.chart(result, name) for name in columns[:MOST_CURVES]),
     ]
 
 

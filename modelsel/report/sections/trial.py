@@ -8,7 +8,7 @@ import pandas as pd
 from modelsel.design import DEFAULT_LEVEL, Calibration, Domain
 from modelsel.export.lowering import Lowered
 from modelsel.export.model import Model
-from modelsel.export.nodes import apply, as_program, total
+from modelsel.export.nodes import apply, as_program, column, total
 from modelsel.plain_data import plain
 from modelsel.report.axes import spaced
 from modelsel.report.blocks import Block, Paragraph, Trial
@@ -19,6 +19,7 @@ from modelsel.results import Result
 from modelsel.tables.values.distinct import level_name
 
 OPEN_INPUTS = 12
+TIME = "(time to survive)"
 # Past this many columns, an exact interval or the cloud of training rows would outweigh the rest of the page.
 MOST_SQUARED = 100
 
@@ -51,6 +52,10 @@ def blocks(result: Result[Any]) -> list[Block]:
     outputs, fields = lowered.outputs(None if is_heavy else DEFAULT_LEVEL), _made_usual(fields, model, design.table)
     if design.exposure is not None:
         outputs["rate"] = outputs["prediction"] / apply("exp", total([*map(lowered.terms.value, encoder.offsets)]))
+    outputs |= lowered.parts()
+    if "median" in outputs:
+        outputs["survival"] = lowered.survival(column(TIME))
+        fields.insert(0, _field(pd.Series(model.family.shown(design.y), name=TIME), False) | {"optional": True})
     setup = {
         "program": as_program(outputs | ({"unusual": unusual} if unusual else {})),
         "inputs": plain([field | {"ends": ends.get(field["name"])} for field in fields]),
