@@ -64,7 +64,9 @@ def analyse(
     jobs: int | None = None,
     out_of_core: bool = False,
 ) -> list[Presented]:
-    """The comparison first, then each method's own result, then the stability of the best method that selects.
+    """The comparison first, then the methods that won, were asked for or are always shown, and then the stability of
+    the
+    best method that selects.
 
     Parameters
     ----------

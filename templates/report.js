@@ -133,7 +133,8 @@
       if (Number.isNaN(upper) && !Number.isNaN(lower)) upper = Infinity; // an interval across a pole
       const needed = Math.ceil(Math.log10(Math.abs(prediction) / (upper - lower))) + 2;
       const style = { style: isChance ? "percent" : "decimal", maximumSignificantDigits: Math.min(Math.max(needed || 0, 4), 10) };
-      const shown = (value) => value.toLocaleString("en", style).replace("-", "−");
+      const isSure = (value) => isChance && (value < 1e-4 || value > 1 - 1e-4);
+      const shown = (value) => (isSure(value) ? (value < 0.5 ? "under 0.01%" : "over 99.99%") : value.toLocaleString("en", style).replace("-", "−"));
       const made = pair("p", label, shown(prediction));
       if (!Number.isNaN(lower)) made.append(" ", element("span", `95% interval ${shown(lower)} to ${shown(upper)}`));
       Object.assign(made.dataset, { prediction, lower, upper });
@@ -154,12 +155,13 @@
       if (Number.isFinite(found.prediction ?? chances[0][1])) {
         if (chances.length) lines.push(pair("p", form.dataset.label, found.class), ...chances.map(([name, chance]) => answer(`Chance of ${name.slice(2)}`, chance)));
         else lines.push(answer(form.dataset.label, found.prediction, found.lower, found.upper));
-        if ("rate" in found) lines.push(answer(rate, found.rate));
+        if (!chances.length && "class" in found) lines.push(pair("p", "Predicted class", found.class));
+        if (Number.isFinite(found.rate)) lines.push(answer(rate, found.rate));
         if ("median" in found) lines.push(Number.isNaN(found.median) ? pair("p", "Median time", "beyond the data") : answer("Median time", found.median));
         if ("survival" in found) lines.push(pair("p", "Chance of surviving that time", Number.isNaN(found.survival) ? "beyond the data" : `${(100 * found.survival).toFixed(1)}%`));
         if ("original" in found) lines.push(answer(form.dataset.original, own, found.original_lower, found.original_upper));
         lines.push(...largestParts(found));
-        if (blank) lines.push(element("em", `Filled in by the model: ${blank}.`));
+        if (blank) lines.push(element("em", `Left blank: ${blank}. ${Object.keys(found).some((name) => name.startsWith("effect_is.na(")) ? "The model fills that in, and may count the blank itself." : "The model fills that in, so it is less sure than it looks."}`));
         if (outside.length) lines.push(element("em", `Outside the training range, so this may be far off: ${outside.join(", ")}.`));
         else if (found.unusual) lines.push(element("em", "The training data had no such combination, so this may be far off."));
         if (own < (responses[0] ?? own) || own > (responses[1] ?? own)) lines.push(element("em", "This prediction is beyond every response in the training data."));

@@ -113,13 +113,14 @@ def _are_a_group(column: pd.Series) -> bool:
 
 def _as_a_group(table: Understanding, name: str, count: int, evidence: str) -> Decision:
     text = (
-        f"Rows with the same {name} belong together, in {counted(count, 'group')}, and {name} is no predictor. A group "
+        f"Rows with the same {name} belong together, in {counted(count, 'group')}. {name} only names the "
+        "group. A group "
         "stays in one fold, so that errors are those for a new one. To treat the rows as independent, give "
         "--group none."
     )
     return Decision(
         [name],
-        f"Rows that agree in this are one of {counted(count, 'group')}, and it is no predictor.",
+        f"Rows that agree in this are one of {counted(count, 'group')}, which may get its own intercept.",
         evidence,
         "--group none",
         settled=["--group", name],

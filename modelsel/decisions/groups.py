@@ -24,7 +24,7 @@ def found(table: Understanding) -> Iterator[Decision]:
     columns = grouping.columns
     keys = table.source.table[list(columns)].iloc[table.rows.positions]
     count = group_numbers(keys).max() + 1 - int(keys.isna().any(axis=1).sum())
-    role = ", and it is no predictor" if grouping.is_label else ""
+    role = ", which may get its own intercept" if grouping.is_label else ""
     yield Decision(
         columns,
         f"Rows that agree in this are one of {counted(count, 'group')}{role}. A group stays in one fold.",
@@ -67,7 +67,7 @@ def _spoken_for(table: Understanding) -> set[str]:
 def _note(table: Understanding, grouping: Grouping, count: int) -> Note:
     names = listed(grouping.columns)
     what = f"Rows with the same {names} belong together, in {counted(count, 'group')}"
-    what += f", and {names} is no predictor." if grouping.is_label else "."
+    what += f". {names} only names the group." if grouping.is_label else "."
     time = grouping.clock.name if grouping.clock else table.options.roles["time"]
     if time is None:
         how = "A group stays in one fold, so that errors are those for a new one."

@@ -42,7 +42,7 @@ def suitable(study: Study) -> tuple[list[Candidate], list[Note]]:
     in_family = [selector for selector in METHODS.values() if isinstance(study.design.family, selector.families)]
     reasons = {selector.name: selector.left_out(study) for selector in in_family}
     if study.rows.is_tall and study.channels is None:
-        alike = "as with this many rows they would give much the same line as lasso and ols, unless named in --methods"
+        alike = "With this many rows they give much the same line as lasso and ols. To run one, name it in --methods."
         reasons |= {own.name: alike for own in in_family if own.repeats_others and reasons[own.name] != ""}
     candidates = [Candidate(selector) for selector in in_family if reasons[selector.name] is None]
     candidates += [Candidate(FORECASTS["trend"])] if FORECASTS["trend"].obstacle(study.rows) is None else []
@@ -50,12 +50,12 @@ def suitable(study: Study) -> tuple[list[Candidate], list[Note]]:
     if _suits_tweedie(study):
         logged = [replace(c, as_tweedie=True) for c in candidates if c.selector.tries_log and c.name != "trend"]
     if not study.rows.can_serve(()):
-        why = "as they need the rows in memory, though the response is skewed; a formula for its log can stream"
+        why = "They need the rows in memory. The response is skewed, and a formula for its log can stream."
         reasons |= dict.fromkeys((candidate.name for candidate in logged), why)
     else:
         candidates += logged
     notes = [
-        Note("left-out-methods", f"Left out {reason}: {listed([name for name in reasons if reasons[name] == reason])}.")
+        Note("left-out-methods", f"Not run: {listed([name for name in reasons if reasons[name] == reason])}. {reason}")
         for reason in dict.fromkeys(reasons.values())
         if reason
     ]

@@ -187,7 +187,9 @@ class Comparison(Presented):
         scores = f"{best.metric.label} {figure(ours.score)} against {figure(best.score)}"
         if self.recommended == self.best:
             among = "with the kept terms" if self.study.design.kept else "compared"
-            among += ", apart from boosting" * (self.readability is not None)
+            among += ", apart from boosting" * any(
+                own.score < ours.score for own in self.assessments.values() if self.readability
+            )
             reason = f"it has the least prediction error of the methods {among}"
         elif ours.score <= best.score + 1e-9 * ours.baseline:
             reason = "it is the simplest of the methods that share the least prediction error"
@@ -214,6 +216,18 @@ class Comparison(Presented):
         """Those that have a score from every fold, the best first."""
         ranked = self.table["method"]
         return [name for name in ranked if name in self.assessments and not self.assessments[name].failures]
+
+    @property
+    def ties(self) -> str | None:
+        """The methods that these rows cannot tell from the best, in a sentence."""
+        table = self.table.set_index("method")
+        tied = [name for name in self.finished if name != self.best and table["difference_low"][name] <= 0]
+        if not tied or self.stated.fits:
+            return None
+        return (
+            f"These rows cannot tell the best, {self._title(self.best)}, from "
+            f"{listed(list(map(self._title, tied)), 20)}."
+        )
 
     @property
     def stopping(self) -> str | None:
@@ -290,7 +304,10 @@ class Comparison(Presented):
             for name, found in self.assessments.items()
             if found.failures
         ]
-        notes = [*self.remarks, *failures, *self._doubts, *self.stated.notes, *self.chosen.own_notes]
+        # A warning about a slope is for a model that has it.
+        slopes = self.coefficients[self.coefficients != 0].index
+        remarks = [note for note in self.remarks if "rows" not in note.facts or note.facts["column"] in slopes]
+        notes = [*remarks, *failures, *self._doubts, *self.stated.notes, *self.chosen.own_notes]
         return list(dict.fromkeys(notes))
 
     @property

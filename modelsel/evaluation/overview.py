@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from modelsel.evaluation.candidates import ALWAYS_SHOWN
 from modelsel.evaluation.compare import NAIVE, Compare
 from modelsel.evaluation.stability import obstacle, stability_of
 from modelsel.results import Presented
@@ -16,7 +17,9 @@ RESAMPLED_CELLS = 200_000
 
 @dataclass(frozen=True, eq=False)
 class Overview(Compare):
-    """The comparison first, then each method's own result, then the stability of the best method that selects."""
+    """The comparison first, then the methods that won, were asked for or are always shown, and then the stability of
+    the
+    best method that selects."""
 
     name = "report"
     is_overview = True
@@ -25,6 +28,8 @@ class Overview(Compare):
         comparison = super().run(study)
         finished = [name for name, found in comparison.assessments.items() if not found.failures]
         shown = [name for name in finished if name not in ("mean", "ols", "boosting", *NAIVE)]
+        if self.methods is None and self.models is None:
+            shown = [name for name in shown if name in (comparison.recommended, comparison.best, *ALWAYS_SHOWN)]
         results: list[Presented] = [comparison, *map(comparison.result, shown)]
         names = (comparison.recommended, *comparison.table["method"])
         ranked = [comparison.candidates[name] for name in names if name in finished]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
-from modelsel.design import Design
+from modelsel.design import Design, calendar, columns_of
 from modelsel.errors import InputError
 from modelsel.export.model import Model
 from modelsel.families import Gaussian
@@ -19,17 +19,31 @@ from modelsel.numerics.checks.screening import standard_scores
 from modelsel.resampling import Rows
 from modelsel.results import Result
 from modelsel.study import Choice, Selector
+from modelsel.tables.values.distinct import as_factor
 
-MOST_LEVELS = 254
+# Trees overfit a free choice among more levels, so those are split by their numbers.
+MOST_LEVELS = 30
 # With fewer rows none can be spared to say when to stop.
 STOPPING_ROWS = 500
 # Of more columns than rows, trees are given only so many: those most correlated with the response.
 SCREENED = 200
 
 
-def _features(design: Design) -> tuple[Floats, Mask]:
-    """The columns as the table has them, gaps included, and which of them are factors."""
-    table = design.table[design.encoder.inputs]
+def _table(design: Design) -> pd.DataFrame:
+    """All that the other methods know: the columns, gaps included, a date's seasons, and each row's group."""
+    seasons = {
+        own.label: calendar.number_of(part, design.table[columns_of(own.expression)[0]].to_numpy())
+        for own in design.encoder.variables
+        if (part := own.expression.get("call")) in calendar.PARTS
+    }
+    groups = {} if design.keys is None else {name: as_factor(own.array) for name, own in design.keys.items()}
+    return design.table[design.encoder.inputs].assign(
+        **seasons, **{f"group {name}": own for name, own in groups.items()}
+    )
+
+
+def _features(table: pd.DataFrame) -> tuple[Floats, Mask]:
+    """The `_table` as numbers, and which of them are factors."""
     is_factor = np.array([isinstance(dtype, pd.CategoricalDtype) for dtype in table.dtypes])
     columns = (own.cat.codes if factor else own for (_, own), factor in zip(table.items(), is_factor, strict=True))
     x = np.column_stack([np.asarray(column, dtype=np.float64) for column in columns])
@@ -48,14 +62,14 @@ class Trees:
 
     model: Any
     levels: dict[str, Any]
+    names: list[str]
     columns: Indices
 
     def predict(self, design: Design, index: Indices | slice) -> Floats:
-        alike = {name: design.table[name].cat.set_categories(own) for name, own in self.levels.items()}
-        x, family = (
-            _features(replace(design, table=design.table.assign(**alike)))[0][index][:, self.columns],
-            design.family,
-        )
+        table = _table(design).reindex(columns=self.names)
+        alike = {name: table[name].astype("category").cat.set_categories(own) for name, own in self.levels.items()}
+        x = _features(table.assign(**alike))[0][index][:, self.columns]
+        family = design.family
         with _open_mp().limit(limits=1):
             if not hasattr(self.model, "classes_"):
                 return family.mean(family.link(self.model.predict(x)) + design.outcomes(index).offset)
@@ -91,7 +105,10 @@ class Boosting(Selector):
         from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
         design, index, family = rows.design, rows.index, rows.design.family
-        (x, is_factor), outcomes = _features(design), design.outcomes(index)
+        # A new group's label would tell it nothing, and only in time order are the groups known.
+        table = _table(design if rows.dependence.ordered else replace(design, keys=None))
+        x, is_factor = _features(table)
+        outcomes = design.outcomes(index)
         x, y, weights = x[index], outcomes.y, None if design.weights is None else outcomes.weights
         x[:, np.isnan(x).all(axis=0)] = 0.0
         columns = np.arange(x.shape[1])
@@ -103,17 +120,20 @@ class Boosting(Selector):
         stops = len(y) >= STOPPING_ROWS and rows.dependence.groups is None and not rows.dependence.ordered
         stops = stops and min(family.class_counts(y).values(), default=10) >= 10
         settings = {
-            "max_iter": 300 if stops else int(np.clip(rows.dependence.count // 10, 50, 200)),
+            "max_iter": 500
+            if stops
+            else int(np.clip(len(y) // 10 if rows.dependence.ordered else rows.dependence.count // 10, 50, 200)),
+            "max_features": 0.35 if stops else 1.0,
+            "n_iter_no_change": 20,
             "max_leaf_nodes": 12 if rows.dependence.count >= STOPPING_ROWS else 6,
-            "min_samples_leaf": int(np.clip(len(y) // 20, 2, 20)),
+            "min_samples_leaf": 5 if stops else int(np.clip(len(y) // 20, 2, 20)),
             "early_stopping": stops,
             "categorical_features": is_factor if is_factor.any() else None,
             "random_state": rows.seed % 2**32,
         }
+        settings |= {"learning_rate": 0.08, "l2_regularization": 3.0} if stops else {}
         if family.levels:
-            model = HistGradientBoostingClassifier(
-                learning_rate=0.1 if stops else 0.05, l2_regularization=3.0, **settings
-            )
+            model = HistGradientBoostingClassifier(**{"learning_rate": 0.05, "l2_regularization": 3.0} | settings)
         elif (exposures := family.exposure_of(outcomes.offset)) is not None:
             model = HistGradientBoostingRegressor(loss="poisson", **settings)
             y, weights = y / exposures, outcomes.weights * exposures
@@ -123,6 +143,6 @@ class Boosting(Selector):
             raise InputError("The response does not vary in these rows.")
         with _open_mp().limit(limits=1):
             model.fit(x, y, weights)
-        factors = design.table.select_dtypes("category")
-        trees = Trees(model, {name: column.cat.categories for name, column in factors.items()}, columns)
+        factors = table.select_dtypes("category")
+        trees = Trees(model, {name: column.cat.categories for name, column in factors.items()}, list(table), columns)
         return Choice(rows=rows, predictor=trees, terms=list(range(len(design.structure))), tuning_loss=np.nan)

@@ -103,11 +103,11 @@ def slow_beyond(study: Study, limit: float, glm_fits: float) -> str | None:
     if family.is_quadratic:
         is_slow = min(study.n_train, width) ** 2 * width > limit
     elif not study.rows.can_serve(()):
-        return "as needing the rows in memory"
+        return "A search needs the rows in memory."
     else:
         one_fit = 3e6 + study.n_train * (min(study.n_train, width) ** 2 + 1000)
         is_slow = glm_fits * one_fit * family.fit_work() > MOST_GLM_WORK
-    return "as slow at this size, unless named in --methods" if is_slow else None
+    return "A search is slow at this size. To run one, name it in --methods." if is_slow else None
 
 
 def _scored_by(rule: str | float) -> str | float:

@@ -33,8 +33,15 @@ def _chance(share: float) -> str:
 def in_words(result: Result[Any], one: Influence) -> tuple[str, str]:
     """The gist, and then the figures."""
     gist, figures = _told(result, one)
-    is_average = one.partners and one.form != "joint"
-    return gist, figures + f" That is on average; it varies with {listed(one.partners, 3)}." * bool(is_average)
+    varies = one.partners and one.form != "joint"
+    figures += " That leaves the seasons aside." * result.influences.has_seasons(one.column)
+    return gist, figures + f" It varies with {listed(one.partners, 3)}." * bool(varies)
+
+
+def as_typed(value: Any, is_date: bool) -> str:
+    if is_date:
+        return as_given([value], True)[0]
+    return f"{value:.6g}" if isinstance(value, float) else level_name(value)
 
 
 def _told(result: Result[Any], one: Influence) -> tuple[str, str]:
@@ -71,7 +78,8 @@ def table(result: Result[Any]) -> list[Block]:
     remark = (
         "Size is the standard deviation of a column's terms over the rows, in "
         f"{result.family.words.scale_of(result.response)}. "
-        "A number runs from its 5th to its 95th percentile. The first screen states only what is beyond doubt: it "
+        "The other columns are at their medians, or commonest values. A number runs from its 5th to its 95th "
+        "percentile. The first screen states only what is beyond doubt: it "
         "holds "
         "in nearly every outer fold, and chance would not give it to the column, with the other terms and any near "
         "copy "

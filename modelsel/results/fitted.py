@@ -117,10 +117,12 @@ class Fitted(Generic[ChoiceType]):
 
     @property
     def train_score(self) -> float:
-        """In sample, on the scale of the prediction error."""
-        if self.family.is_quadratic and not self.candidate.is_rescaled:
+        """In sample, on the scale of the prediction error, and like it with groups' intercepts only in time order."""
+        shifts = self.choice.shifts(self.design, slice(None)) if self.study.is_ordered else None
+        if self.family.is_quadratic and not self.candidate.is_rescaled and shifts is None:
             return self.train_rmse
-        loss = self.study.original.design.mean_loss(self.candidate.predict(self.choice, self.design))
+        fitted = self.candidate.fitted(self.choice, self.design, slice(None), shifts)
+        loss = self.study.original.design.mean_loss(self.candidate.in_units(self.choice, fitted))
         return self.family.metric.score(loss)
 
     @property

@@ -1,6 +1,6 @@
 """What each column does to a model's predictions, and how much of that the rows leave beyond doubt."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, cast
@@ -32,7 +32,7 @@ SEASONS = ("month", "week", "weekday", "hour")
 
 @dataclass(frozen=True, eq=False)
 class Influence:
-    """`predicted` is for an otherwise average row, with the column at each of `values`; of several classes, it is the
+    """`predicted` is for an otherwise typical row, with the column at each of `values`; of several classes, it is the
     chance of the `outcome`. `form` is levels, steady, turning, uneven or joint, and `places` are the values whose
     order states it. It `holds` if the rows show a part for this column that no other could play, and nearly every
     outer fold's model agrees. A `twin` is a column that is almost the same, and `partners` are those on which
@@ -57,6 +57,12 @@ def _terms_by_column(encoder: Encoder) -> dict[str, list[int]]:
         for column in columns_of(*(expression for expression in own if expression.get("call") not in SEASONS)):
             found.setdefault(column, []).append(place)
     return found
+
+
+def typical_of(values: pd.Series) -> Any:
+    """The median or the commonest, as an array of one."""
+    middle = values.quantile([0.5], interpolation="nearest") if values.dtype.kind == "f" else values.mode()[:1]
+    return middle.reset_index(drop=True).reindex([0]).array
 
 
 def _marking(encoder: Encoder, terms: list[int]) -> tuple[Mask, Mask]:
@@ -126,6 +132,30 @@ class Influences:
         return model.in_own_units(np.clip(model.family.mean(eta), *model.fitted_bounds))
 
     @cached_property
+    def typical(self) -> pd.DataFrame:
+        """One row: each number at its median, each label at its commonest, one unit of any exposure, and no group."""
+        design = self.result.design
+        model = self.result.predictor
+        row = pd.DataFrame({name: typical_of(design.table[name]) for name in model.encoder.inputs}, index=[0])
+        for name in model.encoder.offset_inputs if design.exposure is not None else ():
+            if all(name not in columns_of(variable.expression) for variable in model.encoder.variables):
+                row[name] = 1.0 if model.encoder.offset_at(row.assign(**{name: 1.0})) == 0 else 0.0
+        return row.reindex(columns=model.inputs)
+
+    def has_seasons(self, column: str) -> bool:
+        calls = (own.expression for own in self.result.predictor.encoder.variables)
+        return (
+            any(call.get("call") in (*SEASONS, "smooth") and column in columns_of(call) for call in calls)
+            and self.result.design.plan[column].kind == "date"
+        )
+
+    def _at_typical(self, values: pd.Series) -> Floats:
+        """What `predict` gives for the typical row, with one column at each of the `values`."""
+        model = replace(self.result.predictor, groups=None)
+        rows = self.typical.iloc[np.zeros(len(values), dtype=int)].assign(**{str(values.name): values.array})
+        return model.in_own_units(model.fitted(rows.reset_index(drop=True))).reshape(len(values), -1)
+
+    @cached_property
     def largest(self) -> list[Influence]:
         """A spectrum's channels are left out: to move one alone would make a row that cannot exist."""
         channels = self.result.study.channels if len(self.sizes) > 1 else None
@@ -151,7 +181,8 @@ class Influences:
         centre = self._means[own] @ self._slopes[own]
         chances = self.predicted(parts.mean(axis=1) - centre).reshape(len(values), -1)
         outcome = int(np.ptp(chances, axis=0).argmax()) if self._slopes.shape[1] > 1 else -1
-        curve, by_row = chances[:, outcome], parts[..., outcome]
+        by_row = parts[..., outcome]
+        curve = chances[:, outcome] if self.has_seasons(column) else self._at_typical(values)[:, outcome]
         average_movement = by_row.mean(axis=1).std()
         form, places = _form_of(curve, is_discrete)
         if average_movement < 0.4 * by_row.std(axis=0).mean():

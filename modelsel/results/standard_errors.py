@@ -51,6 +51,10 @@ class StandardErrors:
         return kind(choice, asked or ("robust" if is_uneven else independent))
 
     @property
+    def is_of_a_mixed_model(self) -> bool:
+        return self.kind == "classic" and self.choice.variances is not None
+
+    @property
     def basis(self) -> Indices:
         if self.choice.estimate is None or not self.choice.has_standard_errors:
             raise InputError(NO_ERRORS)

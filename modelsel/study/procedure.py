@@ -30,7 +30,7 @@ class Procedure(ABC):
         """Run the whole procedure, tuning included, on `rows` and nothing else."""
 
     def left_out(self, study: Study) -> str | None:
-        """None if a comparison tries this method unasked. Else why not, as in "as slow at this size", or "" if that
+        """None if a comparison tries this method unasked. Else why not, in a sentence, or "" if that
         goes without saying."""
         return "" if study.rows.width == 1 else None
 

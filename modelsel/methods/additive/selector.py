@@ -58,7 +58,7 @@ class Additive(Selector):
     tries_log = True
 
     def left_out(self, study: Study) -> str | None:
-        return None if study.design.encoder.intercept else "as needing an intercept"
+        return None if study.design.encoder.intercept else "It needs an intercept."
 
     def require_suited(self, rows: Rows) -> None:
         if not rows.design.encoder.intercept:

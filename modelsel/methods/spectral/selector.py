@@ -103,13 +103,13 @@ def _obstacle(rows: Rows) -> str | None:
     assert channels is not None
     others = encoder.restricted_to(~structure.marking(channels.terms))
     if not rows.can_serve(()):
-        return "as it needs the rows in memory"
+        return "It needs the rows in memory."
     if len(rows.index) - len(structure.columns_in(structure.kept)) < FEWEST_ROWS:
-        return f"as it needs {FEWEST_ROWS} rows, and one more for each kept column"
+        return f"It needs {FEWEST_ROWS} rows, and one more for each kept column."
     if not encoder.intercept:
-        return "as it needs an intercept"
+        return "It needs an intercept."
     if not set(channels.names).isdisjoint(expressions.columns_of(*(v.expression for v in others.variables))):
-        return "as the formula transforms or multiplies a channel"
+        return "The formula transforms or multiplies a channel."
     return None
 
 

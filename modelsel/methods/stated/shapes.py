@@ -10,6 +10,7 @@ from modelsel.design import Encoder, columns_of
 from modelsel.design.parts import terms_by_part
 from modelsel.numerics.arrays import Floats
 from modelsel.results import Result
+from modelsel.results.influences import typical_of
 from modelsel.results.standard_errors import LEVEL, JointErrors
 
 POINTS = 60
@@ -57,7 +58,7 @@ def shape_of(result: Result[Any], column: str) -> Shape:
     grid = pd.DataFrame({column: _values(design.encoder, table[column], POINTS)})
     if partner is not None:
         grid = pd.DataFrame({partner: _values(design.encoder, table[partner], 0)}).merge(grid, how="cross")
-    typical = pd.DataFrame({name: _typical(table[name]) for name in table})
+    typical = pd.DataFrame({name: typical_of(table[name]) for name in table})
     is_relative = isinstance(result.standard_errors, JointErrors)
     x = _encoded(design.encoder, typical, grid) - (design.encoder.encode(typical) if is_relative else 0.0)
     eta = x @ result.slopes + (0.0 if is_relative else result.choice.intercept + _offset(result))
@@ -91,11 +92,6 @@ def _values(encoder: Encoder, values: pd.Series, points: int) -> Any:
         return np.linspace(known.min(), known.max(), points)
     shares = np.linspace(0, 1, points) if points else np.array([0.1, 0.5, 0.9])
     return known.quantile(shares, interpolation="nearest").unique()
-
-
-def _typical(values: pd.Series) -> Any:
-    middle = values.quantile([0.5], interpolation="nearest") if values.dtype.kind == "f" else values.mode()[:1]
-    return middle.array
 
 
 def _encoded(encoder: Encoder, typical: pd.DataFrame, changed: pd.DataFrame) -> Floats:

@@ -45,11 +45,9 @@ def _cases(result: Result[Any], code: int) -> str:
 def sentence(result: Result[Any]) -> str:
     cells = _cells(result.assessment, _threshold(result))
     shares = cells.sum(axis=1) / cells.sum()
-    if shares.min() < RARE:
-        rare = int(shares.argmin())
+    if shares[1] < RARE:
         return (
-            f"Of new {_cases(result, rare)}, which are {percent(shares[rare])} of all, "
-            f"{in_brief(result, result.assessment)}."
+            f"Of new {_cases(result, 1)}, which are {percent(shares[1])} of all, {in_brief(result, result.assessment)}."
         )
     return (
         f"It gets {_share(cells.trace(), cells.sum())} of new cases right, against {percent(shares.max())} with no "
@@ -59,27 +57,23 @@ def sentence(result: Result[Any]) -> str:
 
 def in_brief(result: Result[Any], found: Assessment) -> str:
     cells = _cells(found, _threshold(result))
-    rare = int((totals := cells.sum(axis=1)).argmin())
-    if totals[rare] < RARE * totals.sum():
-        return f"it finds {_share(cells[rare, rare], totals[rare])}"
+    totals = cells.sum(axis=1)
+    if totals[1] < RARE * totals.sum():
+        return f"it finds {_share(cells[1, 1], totals[1])}"
     return f"it gets {_share(cells.trace(), totals.sum())} right"
 
 
 def figures(result: Result[Any]) -> list[Block]:
     found, threshold, levels = result.assessment, _threshold(result), result.family.levels
     cells = _cells(found, threshold)
-    rare, common = np.argsort(cells.sum(axis=1), kind="stable")
-    calls = cells[:, rare].sum()
-    entries = [("It finds", _share(cells[k, k], cells[k].sum()), f"of {_cases(result, k)}") for k in (rare, common)]
-    entries.append(
-        (f"When it says {levels[rare]}", _share(cells[rare, rare], calls), "are right" if calls else "it never does")
-    )
-    text = f"These are {found.source}. It says {levels[1]} when the chance is above {percent(threshold)}."
-    if result.selected and cells[rare, rare] < cells[rare, common]:
-        text += (
-            f" A {'lower' if rare else 'higher'} bar would find more, with more false alarms; the diagnostics show "
-            "how many."
-        )
+    rare = int(cells.sum(axis=1).argmin())
+    calls = cells[:, 1].sum()
+    entries = [("It finds", _share(cells[k, k], cells[k].sum()), f"of {_cases(result, k)}") for k in (1, 0)]
+    entries.append((f"When it says {levels[1]}", _share(cells[1, 1], calls), "are right" if calls else "it never does"))
+    text = f"These are {found.source}. It says {levels[1]} when the chance of that is above {percent(threshold)}."
+    if result.selected and cells[rare, rare] < cells[rare, 1 - rare]:
+        trade = "A lower bar would find more, with more" if rare else "A higher bar would find fewer, with fewer"
+        text += f" {trade} false alarms; the diagnostics show how many."
     return [Facts(entries), Paragraph(text)]
 
 
@@ -128,6 +122,8 @@ def _by_threshold(result: Result[Any]) -> list[Block]:
         f"Predicted {event}": cells[:, :, 1].sum(axis=1) / cells[0].sum(),
     }
     frame = pd.DataFrame(shares).map(lambda share: percent(share) if np.isfinite(share) else "–")
+    counts = {f"Rightly {event}": cells[:, 1, 1], f"Wrongly {event}": cells[:, 0, 1], f"Missed {event}": cells[:, 1, 0]}
+    frame = frame.assign(**{label: [f"{count:,.0f}" for count in own] for label, own in counts.items()})
     stops = [
         {"at": f"Above {at:g}", "facts": row} for at, row in zip(thresholds, frame.to_numpy().tolist(), strict=True)
     ]
@@ -147,7 +143,7 @@ def _by_threshold(result: Result[Any]) -> list[Block]:
         printed=True,
         remark=remark,
     )
-    return [Explorer("Threshold", list(shares), [], stops, chosen), table]
+    return [Explorer("Threshold", list(frame), [], stops, chosen), table]
 
 
 def _roc(result: Result[Any]) -> Chart:
@@ -163,7 +159,7 @@ def _roc(result: Result[Any]) -> Chart:
         ax.set(xlabel="False positive rate", ylabel="True positive rate")
 
     caption = (
-        f"As the threshold for predicting {event} falls, more events are caught and more false alarms raised. "
+        f"As the threshold for predicting {event} falls, more {event} is found and more false alarms raised. "
         f"The orange point is a threshold of {_threshold(result):g}, and the diagonal is chance. The rows were unseen."
     )
     stops = np.array([(others := _cells(found, at)[0])[1] / others.sum() for at in _thresholds(result)])

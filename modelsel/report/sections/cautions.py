@@ -24,6 +24,8 @@ def _wild(cells: str, is_mended: bool) -> str:
 
 _WORDS: dict[str, Callable[..., str]] = {
     "leak": _leak,
+    "doubtful-gain": lambda: "Its gain over using no model could be luck, so do not rely on it without more rows.",
+    "near-copies": lambda said: said,
     "wild": _wild,
     "two-directions": lambda said: said,
     "far-response": lambda cells, error, **_: f"{cells} Such rows were kept, as more like them may come.{error}",
@@ -31,7 +33,6 @@ _WORDS: dict[str, Callable[..., str]] = {
         f"Left out for missing values: {count:,} of {counted(count + used, 'row')}. If those differ from the rest, the "
         "model may not hold for them."
     ),
-    "doubtful-gain": lambda: "Its gain over using no model could be luck, so do not rely on it without more rows.",
     "separation": lambda: (
         "Some kinds of row all had the same outcome. The model may be too sure of new rows like them, and the size of "
         "those effects is a guess."
@@ -50,7 +51,10 @@ def cautions(result: Result[Any]) -> list[str]:
     """The gravest first."""
     facts = {note.code: note.facts for note in result.summary.notes if note.audience == "reader"}
     chosen = result.model_result
+    wording = dict(_WORDS)
     if "doubtful-gain" in facts and chosen.has_coefficients and any(one.holds for one in chosen.influences.largest):
-        del facts["doubtful-gain"]  # only the gain's size is then in doubt
-    said = [words(**facts[code]) for code, words in _WORDS.items() if code in facts]
+        wording["doubtful-gain"] = lambda: (
+            "Some columns clearly matter, but these rows leave its gain over no model in doubt."
+        )
+    said = [words(**facts[code]) for code, words in wording.items() if code in facts]
     return said + [concern.consequence for concern in concerns_of(result) if concern.consequence]

@@ -58,7 +58,7 @@ def evidence(result: Comparison) -> list[Block]:
         )
     sentences = [
         Paragraph(text)
-        for text in (result.form_gain, result.readability, how, result.stopping, _flattery(result))
+        for text in (result.ties, result.form_gain, result.readability, how, result.stopping, _flattery(result))
         if text
     ]
     return [*sentences, _errors(result), main_chart(result), _table(result), *stated.blocks(result)]
@@ -84,9 +84,7 @@ def _scored(result: Comparison) -> tuple[pd.DataFrame, list[str], int]:
     """The methods that finished, their names for an axis, and the recommended one's place."""
     table = _by_role(result).loc[lambda rows: rows["method"].isin(result.finished)].reset_index(drop=True)
     titles = {name: result.candidates[name].title for name in table["method"]}
-    names = {
-        name: title if len(title) <= LONGEST_NAME else SHORT_NAMES.get(name, name) for name, title in titles.items()
-    }
+    names = {name: title if len(title) <= LONGEST_NAME else _short_name(name, result) for name, title in titles.items()}
     for name, place in stated.numbers_of(result.stated).items():
         names |= (
             {name: f"{place} {shorten(name.rpartition('~')[2], LONGEST_NAME - 4, placeholder=' …')}"}
@@ -94,6 +92,13 @@ def _scored(result: Comparison) -> tuple[pd.DataFrame, list[str], int]:
             else {}
         )
     return table, list(names.values()), list(titles).index(result.recommended)
+
+
+def _short_name(name: str, result: Comparison) -> str:
+    candidate = result.candidates[name]
+    if name in SHORT_NAMES or not (candidate.logged or candidate.as_tweedie):
+        return SHORT_NAMES.get(name, name)
+    return f"{candidate.selector.title.split()[0]}, {'log' if candidate.logged else 'Tweedie'}"
 
 
 def _flattery(result: Comparison) -> str:

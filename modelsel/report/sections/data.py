@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from modelsel.design import Channels
+from modelsel.numerics.arrays import Floats
+from modelsel.numerics.joint.assumptions import kaplan_meier
 from modelsel.phrases import counted, listed
 from modelsel.report import axes
 from modelsel.report.axes import Axes
@@ -123,9 +125,18 @@ def _distribution(about: DataSummary) -> Chart:
         ax.set(xlim=axes.padded(edges[0], edges[-1], 0.02), ylim=(0, max(1.06 * counts.max(), 3)), ylabel="Rows")
         ax.set_xlabel(axes.short(response, 40))
 
-    low, median, high = (number(value) for value in np.quantile(y, [0, 0.5, 1]))
-    text = f"In the training rows {response} runs from {low} to {high}, with median {median}."
+    text = f"In the training rows {response} runs from {number(y.min())} to {number(y.max())}, {_median(about, y)}."
     return axes.Panel(draw).chart("The response", text + sample_remark(about), f"Histogram. {text}", correlation.HEIGHT)
+
+
+def _median(about: DataSummary, shown: Floats) -> str:
+    design = about.sample
+    if design.family.section != "survival":
+        return f"with median {number(np.median(shown))}"
+    times, lasting = kaplan_meier(design.y, design.outcomes().weights)
+    if lasting[-1] > 0.5:
+        return "censored times included. More than half outlast the follow-up, so there is no median"
+    return f"censored times included. Kaplan and Meier's median is {number(times[np.argmax(lasting <= 0.5)])}"
 
 
 def _classes(about: DataSummary) -> Chart:

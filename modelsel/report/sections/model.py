@@ -13,7 +13,7 @@ from modelsel.report.axes import Axes, Panel, across, boxes, padded, room_for, s
 from modelsel.report.blocks import Block, Chart, Facts, Note, Paragraph, Table
 from modelsel.report.cells import MOST_ROWS, fact, fixed, interval_of
 from modelsel.report.palette import BLUE, MUTED
-from modelsel.report.sections import equation, presenter_of, trial
+from modelsel.report.sections import equation, fields, presenter_of, trial
 from modelsel.results import Result, StandardErrors, with_ratios
 from modelsel.results.result import is_constant
 
@@ -22,10 +22,14 @@ MOST_BARS = 15
 # An in-sample error below this share of the prediction error would mislead a reader who took it at its word.
 FLATTERING_SHARE = 2 / 3
 STANDARDISED = "Standardised coefficient"
-MEANING = "A standardised coefficient is the coefficient times the standard deviation of its column."
+MEANING = (
+    "A standardised one is the coefficient times the standard deviation of its column, and so has no unit of "
+    "that column."
+)
 ORTHOGONAL = "The columns of poly() are orthogonal polynomials, not raw powers."
 ASSUMPTIONS = {
     "classic": "They assume independent rows that scatter as the model says.",
+    "mixed": "They assume independent groups, whose own effects are normal.",
     "robust": "They assume independent rows, whose scatter may vary in any way.",
     "cluster": "They assume independent groups, within which rows may be related in any way.",
     "hac": "They allow each row to be related to those just before it.",
@@ -40,6 +44,7 @@ def written_out(result: Result[Any], prominent: bool, assess: bool) -> list[Bloc
         return [Paragraph(text)]
     blocks = [*equation.blocks(result, prominent), *(trial.blocks(result) if prominent and assess else [])]
     blocks += influences.table(result) if prominent and assess else []
+    blocks += fields.blocks(result) if prominent and assess else []
     if presenter.coefficients is not None:
         return [*blocks, *presenter.coefficients(result)]
     if (
@@ -85,7 +90,7 @@ def key_figures(result: Result[Any]) -> list[Block]:
     if result.has_coefficients and (slopes := np.count_nonzero(result.slopes)) > len(result.selected):
         of_all += f"{', ' * bool(of_all)}with {slopes:,} coefficients"
     blocks: list[Block] = [Facts([*entries, ("Terms in the model", f"{len(result.selected):,}", of_all)])]
-    if not result.is_perfect and own.value < FLATTERING_SHARE * score.value:
+    if not result.is_perfect and own.value < FLATTERING_SHARE * score.value and not result.summary.data.is_ordered:
         text = "The model fits its own rows far more closely than it predicts new ones. Quote the prediction error."
         blocks.append(Note(text))
     return blocks
@@ -196,7 +201,8 @@ def estimate_columns(table: pd.DataFrame, result: Result[Any]) -> dict[str, Any]
 
 
 def errors_sentence(errors: StandardErrors) -> str:
-    return errors.obstacle or f"Standard errors are {errors.covariance.description}. {ASSUMPTIONS[errors.kind]}"
+    assumed = ASSUMPTIONS["mixed" if errors.is_of_a_mixed_model else errors.kind]
+    return errors.obstacle or f"Standard errors are {errors.covariance.description}. {assumed}"
 
 
 def _inference(result: Result[Any]) -> list[Block]:

@@ -1,8 +1,10 @@
 """The chosen model's name, in words for the first screen."""
 
+from math import isfinite
 from typing import Any
 
 from modelsel.phrases import listed
+from modelsel.report.cells import number
 from modelsel.report.sections import equation, trial
 from modelsel.results import Result
 
@@ -25,6 +27,28 @@ def sentence(result: Result[Any], chosen: Result[Any]) -> str:
     if not candidate.selector.is_straight:
         kind = f"{kind.removeprefix('linear ')} that allows curves"
     scale = ", on a log scale" * (candidate.logged or candidate.as_tweedie)
+    kind = f"mixed-effects {kind}" if getattr(chosen, "random", None) is not None else kind
     places = ["its equation"] * equation.is_printed(chosen) + ["a form to try it"] * trial.is_offered(chosen)
     below = f" Further down: {listed(places)}." if places else ""
-    return f"The model is {'an' if kind[0] in 'aeiou' else 'a'} {kind}{scale}, {source}.{below}"
+    return f"The model is {'an' if kind[0] in 'aeiou' else 'a'} {kind}{scale}, {source}.{_traits(chosen)}{below}"
+
+
+def _traits(chosen: Result[Any]) -> str:
+    """What else a reader must know to read its figures."""
+    model = chosen.predictor
+    said = []
+    if chosen.section == "penalised":
+        sizes = (
+            f"{chosen.family.words.ratio}s are shrunken towards 1"
+            if chosen.family.words.ratio
+            else "coefficients are shrunken towards 0"
+        )
+        said.append(f"Its {sizes}, which predicts better and understates each effect.")
+    if groups := model.groups:
+        slopes = f" and its own slope for {listed(list(groups.slopes))}" * bool(groups.slopes)
+        said.append(f"Each {listed(list(groups.keys))} that it has seen has its own intercept{slopes}.")
+    ends = [
+        f"{side} {number(end)}" for side, end in zip(("below", "above"), model.bounds, strict=True) if isfinite(end)
+    ]
+    said += [f"It never predicts {' or '.join(ends)}."] if ends else []
+    return "".join(f" {sentence}" for sentence in said)

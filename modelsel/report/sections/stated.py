@@ -27,7 +27,7 @@ def _account(result: Comparison, numbers: dict[str, str]) -> str:
         return text
     least = table["aic"].idxmin()
     close = [numbers[name] for name in table.index[table["aic"] < table["aic"].min() + 2] if name != least]
-    text += " AIC agrees" if least == result.recommended else f" AIC, which is in sample, leans to {numbers[least]}"
+    text += " AIC agrees" if least == result.recommended else f" AIC, which is in sample, prefers {numbers[least]}"
     return text + (f", though {listed(close)} {'are' if len(close) > 1 else 'is'} within 2 of it." if close else ".")
 
 

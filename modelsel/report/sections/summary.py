@@ -10,7 +10,7 @@ import pandas as pd
 
 from modelsel.phrases import counted, listed
 from modelsel.report.blocks import Beside, Block, Heading, Note, Paragraph, Points, Section
-from modelsel.report.influences import columns_used, in_words, printed_range
+from modelsel.report.influences import as_typed, columns_used, in_words, printed_range
 from modelsel.report.responses import response_of, unseen_rows
 from modelsel.report.sections import naming, presenter_of
 from modelsel.report.sections.agreement import outcome_name, own_name
@@ -19,6 +19,7 @@ from modelsel.results import Result
 from modelsel.results.figures import back_of
 from modelsel.results.influences import FEW_VALUES, SEASONS, Influence
 
+MOST_SPELT = 5
 MOST_TOLD = 4
 # A model that removes less than this share of the mean's loss is little help with any one row.
 WEAK = 0.1
@@ -152,8 +153,23 @@ class _Account:
         if told and len(self._used) > 1:
             contrary = [one.column for one in told if self._is_contrary(one)]
             alone = f" Taken alone, {listed(contrary)} would point the other way." if contrary else ""
-            blocks.append(Paragraph(f"These figures are for a row that is average in every other way.{alone}"))
+            blocks.append(Paragraph(f"{self._typical_row}{alone}"))
         return blocks
+
+    @property
+    def _typical_row(self) -> str:
+        """So that a reader can type it into the form."""
+        result = self.result
+        group = ", of a new group" * (result.predictor.groups is not None)
+        if len(self._used) > MOST_SPELT:
+            return f"These figures are for a row{group} with each other column at its median, or its commonest value."
+        row = result.influences.typical.iloc[0]
+        values = [
+            f"{name} {as_typed(row[name], result.design.plan[name].kind == 'date')}"
+            for name in self._used
+            if name in row
+        ]
+        return f"These figures are for a row{group} that otherwise has {listed(values, MOST_SPELT)}."
 
     @property
     def _seasons(self) -> list[str]:
