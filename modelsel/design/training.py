@@ -91,6 +91,7 @@ class Training:
     centre: Floats
     promised: dict[str, list[float]] = field(default_factory=dict)
     profiles: dict[str, Profile] = field(default_factory=dict)
+    counts_cases: bool = False  # whether the weights do
 
     @staticmethod
     def from_domain(domain: Domain | None, plan: Plan) -> "Training":

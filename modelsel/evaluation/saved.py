@@ -7,17 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelsel.design import Expression, Variable, clean, columns_of, expressions, response_values
+from modelsel.design import Expression, Variable, call, clean, columns_of, expressions, response_values
 from modelsel.design.cleaning import as_table, has_names, matched, new_rows
 from modelsel.design.formula import parse_formula
 from modelsel.errors import InputError
 from modelsel.export.loading import load_model
 from modelsel.export.model import Model
+from modelsel.families.binomial import Trials
 from modelsel.families.family import Pair
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted, listed
 from modelsel.scoring.validation import Validation, judge_of
 from modelsel.tables import Column, Plan, origin
+from modelsel.tables.values.distinct import level_name
+
+# Rows that stand for more cases than this are weighted, and not repeated.
+MOST_CASES = 2_000_000
 
 
 def evaluate(model: Any, data: Any) -> Validation:
@@ -36,8 +41,12 @@ def evaluate(model: Any, data: Any) -> Validation:
     if not isinstance(model, Model):
         raise InputError(f"evaluate takes a model, a result or a saved model's path, not a {type(model).__name__}.")
     response = _response_of(model)
+    if response.get("call") == "cbind":  # a saved model knows only that it is binomial
+        model = replace(model, family=Trials(**vars(model.family)))
     plan = _plan_of(model, response)
     table = new_rows(data, plan)
+    if "status" in model.family.takes and "call" not in response:
+        response = call("Surv", response, {"column": _status_of(model, table)})
     observed = _observed(model, table, response, plan)
     rows = model.inputs_of(table)
     fitted, eta = model.fitted_with_eta(rows)
@@ -53,7 +62,16 @@ def evaluate(model: Any, data: Any) -> Validation:
     reasons = {"with no response": ~has_response, "that the model cannot predict": has_response & ~is_predicted}
     notes = [f"Left out {counted(int(own.sum()), 'row')} {why}." for why, own in reasons.items() if own.any()]
     weights = _weights(model, response, observed)
-    found = (rows[is_used], y, weights, fitted[is_used], eta[is_used])
+    index = np.arange(len(y))
+    if (
+        model.training
+        and model.training.counts_cases
+        and model.training.weights in observed
+        and weights.sum() <= MOST_CASES
+    ):
+        index, weights = index.repeat(np.rint(weights).astype(int)), np.ones(len(y))
+    used = np.flatnonzero(is_used)[index]
+    found = (rows.iloc[used], y[index], weights[index], fitted[used], eta[used])
     return Validation(model, *found, (*origin(table).notes, *notes))
 
 
@@ -66,6 +84,16 @@ def _response_of(model: Model) -> Expression:
     if "(" not in model.response or model.response in model.layouts[-1]:
         return {"column": model.response}
     return parse_formula(f"{model.response} ~ 1", pd.DataFrame(columns=model.layouts[-1]), list, []).response[1]
+
+
+def _status_of(model: Model, table: Any) -> str:
+    """Format 3 did not name the column of --status, but it was one of those that were no predictor."""
+    others = [name for name in model.layouts[-1] if name not in (*model.layouts[0], model.response)]
+    codes = {name: set(map(level_name, table[name].dropna().unique())) for name in others if name in table}
+    found = [name for name, own in codes.items() if len(own) == 2 and model.family.keys["event"] in own]
+    if len(found) != 1:
+        raise InputError("This older model does not say which column is its status. Fit and save it again.")
+    return found[0]
 
 
 def _plan_of(model: Model, response: Expression) -> Plan:

@@ -156,6 +156,7 @@ def _training_of(fields: Document, width: int, inputs: list[str]) -> Training:
         _numbers(fields["centre"]),
         {name: [float(value), float(error)] for name, (value, error) in fields["promised"].items()},
         profiles,
+        bool(fields["counts_cases"]),
     )
 
 
@@ -180,7 +181,12 @@ def _groups_of(
 
 def _family_of(fields: Document) -> Family:
     kind, levels = kind_named(fields.pop("name")), tuple(_texts(fields.pop("levels")))
-    own = {name: value if isinstance(value, str) else _numbers(value).tolist() for name, value in fields.items()}
+    own = {
+        name: value if isinstance(value, str) else _numbers(value).tolist()
+        for name, value in fields.items()
+        if name != "statuses"
+    }
+    own |= {"statuses": _texts(fields["statuses"])} if "statuses" in fields else {}
     return kind(levels, **{name: tuple(value) if isinstance(value, list) else value for name, value in own.items()})
 
 

@@ -59,6 +59,7 @@ class Cox(JointFamily):
     hazards: tuple[float, ...] = ()
     last: float = 0.0
     at: tuple[float, ...] = ()
+    statuses: tuple[str, ...] = ()  # all that the training rows had
 
     regression = "Cox survival regression"
     name, title, link_name, section = "cox", "Cox", "hazard", "survival"
@@ -96,11 +97,14 @@ class Cox(JointFamily):
             )
         if len(events) != 1:
             raise InputError(f"The status holds {listed(codes)}. Say with --event which of those ends a time.")
-        return cls((), events[0])
+        return cls((), events[0], statuses=tuple(codes))
 
     def coded(self, values: Any, label: str) -> Floats:
         times = _tied(Family.coded(self, values.first, label))
         status = as_factor(values.second)
+        others = [code for code in status.remove_unused_categories().categories if code not in self.statuses]
+        if others and len(self.statuses) > 1:
+            raise InputError(f"The status holds {others[0]!r}, besides {listed(self.statuses)}.")
         return np.where(times < 0, -1e149, np.where(np.asarray(status, dtype=object) == self.event, times, -times))
 
     def impossible(self, y: Floats) -> tuple[Mask, str]:

@@ -42,7 +42,11 @@ class Check:
         printed = _as_text(published)
         if computed is None:
             return cls(figure, printed, None, "needs-data", source, printed, NO_DATA)
-        if isinstance(computed, str) or np.ndim(computed):
+        if np.ndim(computed) and np.asarray(computed).dtype.kind == "f" and np.shape(computed) == np.shape(published):
+            each = [cls.of(figure, *pair, within, source) for pair in zip(published, computed, strict=True)]
+            shown = _as_text(list(map(str, each)))
+            return cls(figure, printed, shown, "match" if all(each) else "differs", source, printed, shown)
+        if isinstance(computed, str) or np.ndim(computed) or computed is pd.NA:
             shown = _as_text(computed)
             agrees = sorted(shown.split(", ")) == sorted(printed.split(", "))
             return cls(figure, printed, shown, "match" if agrees else "differs", source, printed, shown)

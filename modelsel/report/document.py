@@ -91,7 +91,7 @@ class Report:
         published : str, number or list
             Give text, such as "0.250", to keep its last zeros.
         computed : number, str, list or None
-            None stands for a figure that needs other data. A list may be in any order.
+            None stands for a figure that needs other data. A list of names may be in any order.
         within : float, default 0
             A wider distance to allow.
         reference : bool, default False

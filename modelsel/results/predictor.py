@@ -80,6 +80,7 @@ def training_of(study: Study, model: Model, choice: Choice, promise: Assessment)
         centre_of(model, choice),
         {name: list(pair) for name, pair in figures.items() if np.isfinite(pair).all()},
         {name: Profile.of(rows[name]) for name in used},
+        study.options.frequency is not None and study.options.weights is None,
     )
 
 

@@ -198,6 +198,8 @@ class Validation:
         label, score, error, promised = self._yardstick
         though = f", though {listed(self.shifted, 4)} {'has' if len(self.shifted) == 1 else 'have'} shifted"
         though *= bool(self.shifted)
+        if np.isnan(score):
+            return f"Whether the model still holds cannot be told {rows}."
         if promised is None:
             return f"The model shows no bias {rows}{though}. It was saved with no error to hold its {label} against."
         figures = f"its {label} is {figure(score)}, and {figure(promised[0])} was promised"

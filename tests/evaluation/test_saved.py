@@ -150,6 +150,7 @@ def test_survival_reaches_the_command_line_and_sql(cli, tmp_path):
         ("binomial", lambda t: t.assign(home="boat"), "can be predicted"),
         ("gaussian", lambda t: t.assign(spend=np.nan), "missing in every row"),
         ("cox", lambda t: t.assign(ended=0), "ends in an event"),
+        ("cox", lambda t: t.assign(ended=t["ended"] + 1), "holds '2'"),
     ],
 )
 def test_rows_that_cannot_score_it_get_one_message(name, change, message):
@@ -182,3 +183,18 @@ def test_a_spline_has_one_test_and_no_ratios():
     result = MODELS["cox"](customers(0))
     assert result.inference["ratio"].isna().tolist() == [True, True, False, False]
     assert result.by_curve["p"][0] == result.anova["p"][0]
+
+
+def test_saved_trials_and_counted_cases_are_scored_as_they_were_fitted(tmp_path):
+    herds, titanic = from_r("lme4", "cbpp"), from_r("datasets", "Titanic")
+    trials = ms.fit(herds, "incidence ~ factor(period)", trials="size")
+    assert ms.evaluate(trials.save(tmp_path / "m.json"), herds).score == pytest.approx(trials.train_score)
+    counted = ms.evaluate(ms.fit(titanic, "Survived ~ Class + Sex + Age", frequency="Freq"), titanic)
+    assert (counted.n, counted.shifted) == (2201, [])
+
+
+def test_a_survival_model_of_format_3_finds_its_status(tmp_path):
+    table = customers(0)[["time", "ended", "age"]]
+    result = ms.fit(table, "time", status="ended")
+    (tmp_path / "old.json").write_text(json.dumps(result.model.to_dict() | {"version": 3}))
+    assert ms.evaluate(tmp_path / "old.json", table).score == pytest.approx(ms.evaluate(result, table).score)

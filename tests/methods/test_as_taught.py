@@ -106,3 +106,15 @@ def test_stability_takes_an_estimator_that_has_coefficients():
     assert "resamples" in result.to_html()
     with pytest.raises(ms.InputError, match="has none"):
         ms.stability(frame(x, y), "y", method=RandomForestRegressor(3))
+
+
+@pytest.mark.parametrize("direction", ["both", "backward", "forward"])
+@pytest.mark.parametrize(
+    ("table", "formula", "options", "terms"),
+    [
+        (("datasets", "Titanic"), "Survived ~ Class + Sex + Age", {"frequency": "Freq"}, {"Class", "Sex", "Age"}),
+        (("survival", "cancer"), "Surv(time, status) ~ age + sex + ph.ecog", {}, {"sex", "ph.ecog"}),
+    ],
+)
+def test_by_p_every_significant_term_stays_in_any_family(table, formula, options, terms, direction):
+    assert set(ms.stepwise(from_r(*table), formula, criterion="p", direction=direction, **options).selected) == terms

@@ -13,6 +13,8 @@ import modelsel as ms
         (7, 8, False),
         ("1.5", float("nan"), False),
         (["a", "b"], ["b", "a"], True),
+        ([1.28, 2.5], [1.2833, 2.5], True),
+        ([1.28, 2.5], [2.5, 1.2833], False),
         ("lasso", "ridge", False),
     ],
 )

@@ -47,7 +47,7 @@ class Spectral(Selector):
         if ordered_channels(rows) is None:
             raise InputError(f"spectral {NEEDS_CHANNELS}. For other predictors, try additive or pls.")
         if obstacle := _obstacle(rows):
-            raise InputError(f"spectral cannot be fitted, {obstacle}.")
+            raise InputError(f"spectral cannot be fitted. {obstacle}")
 
     def choose(self, rows: Rows) -> SpectralChoice:
         channels = find_channels(rows.design.encoder)

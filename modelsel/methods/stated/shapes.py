@@ -61,7 +61,7 @@ def shape_of(result: Result[Any], column: str) -> Shape:
     typical = pd.DataFrame({name: typical_of(table[name]) for name in table})
     is_relative = isinstance(result.standard_errors, JointErrors)
     x = _encoded(design.encoder, typical, grid) - (design.encoder.encode(typical) if is_relative else 0.0)
-    eta = x @ result.slopes + (0.0 if is_relative else result.choice.intercept + _offset(result))
+    eta = x @ result.slopes + (0.0 if is_relative else result.choice.intercept + _offset(result, typical, grid))
     margins = _margins(result, x, is_relative)
     ends = np.sort([_shown(result, eta - margins, is_relative), _shown(result, eta + margins, is_relative)], axis=0)
     lines = {"estimate": _shown(result, eta, is_relative), "low": ends[0], "high": ends[1]}
@@ -94,15 +94,20 @@ def _values(encoder: Encoder, values: pd.Series, points: int) -> Any:
     return known.quantile(shares, interpolation="nearest").unique()
 
 
-def _encoded(encoder: Encoder, typical: pd.DataFrame, changed: pd.DataFrame) -> Floats:
+def _rows(typical: pd.DataFrame, changed: pd.DataFrame) -> pd.DataFrame:
     rows = typical.iloc[np.zeros(len(changed), dtype=int)].reset_index(drop=True)
-    return encoder.encode(rows.assign(**{name: changed[name].array for name in changed}))
+    return rows.assign(**{name: changed[name].array for name in changed})
 
 
-def _offset(result: Result[Any]) -> float:
+def _encoded(encoder: Encoder, typical: pd.DataFrame, changed: pd.DataFrame) -> Floats:
+    return encoder.encode(_rows(typical, changed))
+
+
+def _offset(result: Result[Any], typical: pd.DataFrame, changed: pd.DataFrame) -> Floats | float:
     """One unit of any exposure."""
     design = result.design
-    return 0.0 if design.offset is None or design.exposure is not None else float(np.median(design.offset))
+    offset = design.encoder.offset_at(_rows(typical, changed))
+    return 0.0 if offset is None or design.exposure is not None else offset
 
 
 def _margins(result: Result[Any], x: Floats, is_relative: bool) -> Floats:
@@ -123,7 +128,9 @@ def _dots(result: Result[Any], typical: pd.DataFrame, column: str, partner: str 
     design = result.design
     index = np.sort(np.random.default_rng(0).permutation(len(design))[:MOST_DOTS])
     own = design.table.iloc[index][[column, *filter(None, [partner])]].reset_index(drop=True)
-    eta = _encoded(design.encoder, typical, own) @ result.slopes + result.choice.intercept + _offset(result)
+    eta = (
+        _encoded(design.encoder, typical, own) @ result.slopes + result.choice.intercept + _offset(result, typical, own)
+    )
     residuals = result.family.residuals_to_draw(design.y, result.fitted)[index]
     y = np.where(
         np.isnan(residuals), np.nan, _shown(result, eta + residuals, isinstance(result.standard_errors, JointErrors))

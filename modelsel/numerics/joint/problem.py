@@ -110,8 +110,11 @@ class JointWalk(Walk):
         if len(tried) > MOST_REFITS:
             tried = tried[np.argsort((self._changes(now, terms) + charges)[tried], kind="stable")[:MOST_REFITS]]
         for place in tried:
-            misfits[place] = self._fitted(self.model ^ self.structure.marking([terms[place]])).deviance
+            misfits[place] = self.price(terms[place])
         return terms, misfits, ranks
+
+    def price(self, term: int) -> float:
+        return self._fitted(self.model ^ self.structure.marking([term])).deviance
 
     def _changes(self, now: Estimate, terms: Indices) -> Floats:
         """Wald's statistic for a drop, and minus the score statistic for an addition."""

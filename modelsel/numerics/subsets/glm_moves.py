@@ -140,3 +140,6 @@ class GlmWalk(Walk):
             if trial.misfit + charges[place] < to_beat:
                 to_beat, self.winner = trial.misfit + charges[place], (term, trial)
         return terms, misfits, ranks
+
+    def price(self, term: int) -> float:
+        return self.now.moved(term).misfit

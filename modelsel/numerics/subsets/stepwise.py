@@ -65,6 +65,18 @@ class Walk:
         allowed = self.model[terms] | (rank <= self.summary.count - SPARE_ROWS) | (change == 0)
         return terms[allowed], rss[allowed], rank[allowed]
 
+    def every_option(self, adding: bool, dropping: bool) -> tuple[Indices, Floats, Indices]:
+        """The `options`, each with its price however unpromising."""
+        terms, misfits, ranks = self.options(adding, dropping)
+        for place in np.flatnonzero(np.isinf(misfits)):
+            misfits[place] = self.price(int(terms[place]))
+        return terms, misfits, ranks
+
+    def price(self, term: int) -> float:
+        """The misfit after that term's move."""
+        columns = self.structure.columns_of(term)
+        return float((self.fit.after_drop if self.model[term] else self.fit.after_add)(columns)[0])
+
 
 def step(walk: Walk, criterion: Criterion, adding: bool, dropping: bool) -> list[Visit]:
     """The start, then each single add or drop that lowers the criterion most, until none does."""
@@ -90,8 +102,6 @@ def step(walk: Walk, criterion: Criterion, adding: bool, dropping: bool) -> list
 def tested(criterion: Criterion, now: Visit, misfits: Floats, ranks: Indices) -> tuple[Floats, Floats]:
     """The statistic and p-value of each move from `now`, whether it adds or drops."""
     smaller, larger = np.maximum(misfits, now.misfit), np.minimum(misfits, now.misfit)
-    # A move that was too unpromising to price gains nothing.
-    smaller = np.where(np.isfinite(smaller), smaller, larger)
     return criterion.test(smaller, larger, np.abs(ranks - now.rank), np.maximum(ranks, now.rank))
 
 
@@ -101,7 +111,7 @@ def step_by_p(walk: Walk, criterion: Criterion, enter: float, remove: float) -> 
     trace = [walk.here()]
     seen = {walk.model.tobytes()}
     while True:
-        terms, misfits, ranks = walk.options(enter > 0, remove < 1)
+        terms, misfits, ranks = walk.every_option(enter > 0, remove < 1)
         statistics, p = tested(criterion, trace[-1], misfits, ranks)
         ranked = np.lexsort((-statistics, p))
         leaving = [place for place in ranked[::-1] if walk.model[terms[place]] and p[place] > remove]

@@ -13,7 +13,7 @@ from modelsel.report.axes import Axes, Panel, across, boxes, padded, room_for, s
 from modelsel.report.blocks import Block, Chart, Facts, Note, Paragraph, Table
 from modelsel.report.cells import MOST_ROWS, fact, fixed, interval_of
 from modelsel.report.palette import BLUE, MUTED
-from modelsel.report.sections import equation, fields, presenter_of, trial
+from modelsel.report.sections import customary, equation, presenter_of, trial
 from modelsel.results import Result, StandardErrors, with_ratios
 from modelsel.results.result import is_constant
 
@@ -44,7 +44,7 @@ def written_out(result: Result[Any], prominent: bool, assess: bool) -> list[Bloc
         return [Paragraph(text)]
     blocks = [*equation.blocks(result, prominent), *(trial.blocks(result) if prominent and assess else [])]
     blocks += influences.table(result) if prominent and assess else []
-    blocks += fields.blocks(result) if prominent and assess else []
+    blocks += customary.blocks(result) if prominent and assess else []
     if presenter.coefficients is not None:
         return [*blocks, *presenter.coefficients(result)]
     if (
