@@ -73,11 +73,12 @@ def test_the_page_says_what_the_model_is():
 def test_every_level_has_its_exposure_claims_and_rates():
     table = from_r("MASS", "Insurance")
     text = words(ms.fit(table, "Claims ~ factor(District) + Group + Age", exposure="Holders").to_html())
-    for column in ("District", "Group", "Age"):
-        for level, (holders, claims) in table.groupby(column)[["Holders", "Claims"]].sum().iterrows():
-            assert re.search(
-                rf"{column} {re.escape(str(level))} {holders:,}\S* {claims:,}\S* {claims / holders:.2f}"[:-1], text
-            )
+    rows = re.findall(r"(District|Group|Age) (\S+) ([\d,.]+) ([\d,.]+) (0\.\d+) (0\.\d+)", text)
+    assert len(rows) == 12
+    for column, level, *figures in rows:
+        holders, claims = table[table[column].astype(str) == level][["Holders", "Claims"]].sum()
+        expected = [holders, claims, claims / holders, claims / holders]  # a Poisson fit has each level's total
+        assert [float(own.replace(",", "")) for own in figures] == pytest.approx(expected, rel=1e-3)
 
 
 def test_each_pair_of_classes_is_told_apart():
