@@ -53,7 +53,7 @@
     const lines = Array.from(table.rows, (row) => Array.from(row.cells, (cell) => csvField(valueOf(cell))).join(","));
     const link = document.createElement("a");
     link.href = URL.createObjectURL(new Blob(["\ufeff" + lines.join("\r\n") + "\r\n"], { type: "text/csv" }));
-    link.download = table.dataset.name + ".csv";
+    link.download = `${table.parentElement.getAttribute("aria-label").toLowerCase().replace(" ", "-")}-${table.dataset.name}.csv`;
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 10000);
   }
@@ -155,13 +155,13 @@
       if (Number.isFinite(found.prediction ?? chances[0][1])) {
         if (chances.length) lines.push(pair("p", form.dataset.label, found.class), ...chances.map(([name, chance]) => answer(`Chance of ${name.slice(2)}`, chance)));
         else lines.push(answer(form.dataset.label, found.prediction, found.lower, found.upper));
-        if (!chances.length && "class" in found) lines.push(pair("p", "Predicted class", found.class));
+        if (!chances.length && "class" in found) lines.push(element("em", `So it says ${found.class}.`));
         if (Number.isFinite(found.rate)) lines.push(answer(rate, found.rate));
         if ("median" in found) lines.push(Number.isNaN(found.median) ? pair("p", "Median time", "beyond the data") : answer("Median time", found.median));
         if ("survival" in found) lines.push(pair("p", "Chance of surviving that time", Number.isNaN(found.survival) ? "beyond the data" : `${(100 * found.survival).toFixed(1)}%`));
         if ("original" in found) lines.push(answer(form.dataset.original, own, found.original_lower, found.original_upper));
         lines.push(...largestParts(found));
-        if (blank) lines.push(element("em", `Left blank: ${blank}. ${Object.keys(found).some((name) => name.startsWith("effect_is.na(")) ? "The model fills that in, and may count the blank itself." : "The model fills that in, so it is less sure than it looks."}`));
+        if (blank) lines.push(element("em", `Filled in by the model: ${blank}. ${inputs.filter(isGap).some(({ name }) => found[`effect_is.na(${name})`]) ? "Being blank also counts in itself." : "A true value could change this."}`));
         if (outside.length) lines.push(element("em", `Outside the training range, so this may be far off: ${outside.join(", ")}.`));
         else if (found.unusual) lines.push(element("em", "The training data had no such combination, so this may be far off."));
         if (own < (responses[0] ?? own) || own > (responses[1] ?? own)) lines.push(element("em", "This prediction is beyond every response in the training data."));

@@ -204,7 +204,7 @@ class Predictor:
 
     def interval_of(self, table: pd.DataFrame, level: float) -> tuple[Floats, Floats] | None:
         """On the scale of `as_written`, if the model has intervals."""
-        if self.intervals is None or not self.family.interval_scale:
+        if self.intervals is None:
             return None
         ends = self._interval(*self._fitted(table), self.encoder.fenced(table), level)
         ends = ends if self.back is not None and not self.predicts_back else self._ends_in_own_units(ends)

@@ -98,7 +98,7 @@ class Training:
         """What formats 1 to 3 tell: each numeric column's range, and so that no row lay beyond it."""
         ranges = zip(domain.columns, domain.low, domain.high, strict=True) if domain else ()
         profiles = {
-            name: Profile([np.nextafter(low, -np.inf), high], [], [0.0, 1.0], np.nan)
+            name: Profile([low - 1e-9 * (high - low or 1.0), high], [], [0.0, 1.0], np.nan)
             for name, low, high in ranges
             if plan[name].kind != "date"
         }

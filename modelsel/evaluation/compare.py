@@ -94,7 +94,7 @@ class Comparison(Presented):
     predict_interval = _of_the_chosen("predict_interval")
     explain = _of_the_chosen("explain")
     survival = _of_the_chosen("survival")
-    validation = _of_the_chosen("validation")
+    evaluation = _of_the_chosen("evaluation")
     save = _of_the_chosen("save")
 
     @property

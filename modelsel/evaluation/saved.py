@@ -18,7 +18,7 @@ from modelsel.families.family import Pair
 from modelsel.numerics.arrays import Floats
 from modelsel.phrases import counted, listed
 from modelsel.scoring.validation import Validation, judge_of
-from modelsel.tables import Column, Plan, origin
+from modelsel.tables import Plan, origin
 from modelsel.tables.values.distinct import level_name
 
 # Rows that stand for more cases than this are weighted, and not repeated.
@@ -43,7 +43,7 @@ def evaluate(model: Any, data: Any) -> Validation:
     response = _response_of(model)
     if response.get("call") == "cbind":  # a saved model knows only that it is binomial
         model = replace(model, family=Trials(**vars(model.family)))
-    plan = _plan_of(model, response)
+    plan = _plan_of(model)
     table = new_rows(data, plan)
     if "status" in model.family.takes and "call" not in response:
         response = call("Surv", response, {"column": _status_of(model, table)})
@@ -96,13 +96,10 @@ def _status_of(model: Model, table: Any) -> str:
     return found[0]
 
 
-def _plan_of(model: Model, response: Expression) -> Plan:
-    if model.training is not None:
-        return replace(model.plan, columns={**model.training.plan.columns, **model.plan.columns})
-    classes = (
-        dict.fromkeys(columns_of(response), Column("text")) if "column" in response and model.family.levels else {}
-    )
-    return replace(model.plan, columns={**classes, **model.plan.columns})
+def _plan_of(model: Model) -> Plan:
+    """With the response's columns, where the model knows how they were read."""
+    known = {} if model.training is None else model.training.plan.columns
+    return replace(model.plan, columns={**known, **model.plan.columns})
 
 
 def _observed(model: Model, table: Any, response: Expression, plan: Plan) -> pd.DataFrame:
@@ -114,7 +111,7 @@ def _observed(model: Model, table: Any, response: Expression, plan: Plan) -> pd.
         own = matched(as_table(table), names, model.layouts[-1:])
     except InputError as error:
         raise InputError(f"To evaluate a model, the rows need its response, {model.response}. {error}") from error
-    return clean(own, names, plan if model.training or plan.columns.keys() >= set(names) else None)
+    return clean(own, names, plan if model.training else None)
 
 
 def _weights(model: Model, response: Expression, observed: pd.DataFrame) -> Floats:

@@ -155,8 +155,8 @@ def _sections_of(result: Result[Any], alone: bool, pictured: bool, assess: bool 
     sections.append(Section(result.title if chosen is result else "The recommended model", _in_full(chosen, assess)))
     if assess and (outlook := forecast.blocks(chosen)):
         sections.append(Section("The forecast" if alone else f"The forecast: {result.title}", outlook))
-    if assess and chosen.validation is not None:
-        sections.append(Section("The held-out rows", validation.blocks(chosen.validation)))
+    if assess and chosen.evaluation is not None:
+        sections.append(Section("The held-out rows", validation.blocks(chosen.evaluation)))
     if assess:
         picture = [] if pictured and presenter.first_screen is None else unseen_rows(chosen)
         title = "Diagnostics" if alone else f"Diagnostics: {result.title}"

@@ -219,7 +219,7 @@ class Fitted(Generic[ChoiceType]):
             return replace(model, training=training_of(study, model, self.choice, self.assessment))
 
     @cached_property
-    def validation(self) -> Validation | None:
+    def evaluation(self) -> Validation | None:
         """What `evaluate` would say of any held-out rows, beside the error that the folds promised."""
         study = self.study.original
         if (holdout := study.holdout) is None or not self.has_coefficients or not study.rows.can_serve(()):

@@ -42,7 +42,7 @@ class Presented(ABC):
     coefficients: Any
     train_rmse: Any
     test: Any
-    validation: Any
+    evaluation: Any
     table: Any
     details: Any
 
@@ -115,7 +115,7 @@ class Presented(ABC):
             "train_rmse": self.train_rmse,
             "test_rmse": self.test and self.test.rmse,
             f"test_{family.metric.name}": self.test and self.test.score,
-            **({"validation": self.validation.to_dict()} if self.validation else {}),
+            **({"evaluation": self.evaluation.to_dict()} if self.evaluation else {}),
             "table": self.table,
         }
         return dict(plain(document | self.details()))

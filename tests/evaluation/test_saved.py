@@ -111,7 +111,7 @@ def test_held_out_rows_get_the_same_figures():
     fresh = customers(1)
     formula = "log(spend) ~ log(income) + age + home"
     held, later = ms.fit(customers(0), formula, test=fresh), ms.evaluate(ms.fit(customers(0), formula), fresh)
-    assert held.to_dict()["validation"] == later.to_dict()
+    assert held.to_dict()["evaluation"] == later.to_dict()
     assert held.test.score == pytest.approx(later.score)
     assert "The held-out rows" in held.to_html()
 

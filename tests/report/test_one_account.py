@@ -41,7 +41,7 @@ def test_a_named_figure_is_one_figure_everywhere(result):
     assert values.first()[html.escape(score.label)].replace("−", "-") == figure(score.value)
     assert figure(score.value) in result.verdict or not result.family.metric.has_origin
     if result.test:
-        assert result.to_dict()["test_rmse"] == result.to_dict()["validation"]["score"] == pytest.approx(score.value)
+        assert result.to_dict()["test_rmse"] == result.to_dict()["evaluation"]["score"] == pytest.approx(score.value)
 
 
 def test_the_rows_of_the_first_screen_predict_its_numbers(result):
@@ -66,7 +66,7 @@ def test_the_page_says_what_the_model_is():
     assert "mixed-effects linear regression" in mixed
     assert "independent rows" not in mixed
     assert "The groups' own intercepts" in mixed
-    assert "coefficients are shrunken" in shrunken
+    assert "effects are shrunken" in shrunken
     assert "Each shop that it has seen has its own intercept" in shrunken
 
 

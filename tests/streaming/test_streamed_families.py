@@ -86,7 +86,7 @@ def test_what_cannot_stream_is_left_out_with_a_note_and_refused_by_name():
     study = ms.lasso(data, lambdas=0.02, **BINOMIAL).study
     candidates, notes = suitable(study)
     assert {candidate.name for candidate in candidates} >= {"mean", "ridge", "lasso", "enet", "relaxed", "adaptive"}
-    assert "rows in memory: stepwise and subset" in " ".join(notes)
+    assert "stepwise and subset. A search needs the rows in memory" in " ".join(notes)
     with pytest.raises(ms.InputError, match="stepwise cannot fit a binomial response out of core"):
         ms.compare(data, methods="stepwise", **BINOMIAL)
     with pytest.raises(ms.InputError, match="not available: the negative binomial family"):

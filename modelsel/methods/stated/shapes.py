@@ -33,7 +33,9 @@ class Shape:
 
 
 def shaped_columns(result: Result[Any]) -> list[str]:
-    """The largest first. Several linear predictors have no one curve."""
+    """The largest first. Several linear predictors have no one curve, and a spectrum's channel cannot move alone."""
+    if result.study.channels is not None and len(result.influences.sizes) > 1:
+        return []
     if result.slopes.ndim > 1 or any(step.kind != "fill" for step in result.design.encoder.steps):
         return []
     table = result.design.table

@@ -26,6 +26,7 @@ MEANING = (
     "A standardised one is the coefficient times the standard deviation of its column, and so has no unit of "
     "that column."
 )
+MOST_BRIEF_CHARTS = 2
 ORTHOGONAL = "The columns of poly() are orthogonal polynomials, not raw powers."
 ASSUMPTIONS = {
     "classic": "They assume independent rows that scatter as the model says.",
@@ -46,7 +47,9 @@ def written_out(result: Result[Any], prominent: bool, assess: bool) -> list[Bloc
     blocks += influences.table(result) if prominent and assess else []
     blocks += customary.blocks(result) if prominent and assess else []
     if presenter.coefficients is not None:
-        return [*blocks, *presenter.coefficients(result)]
+        own = presenter.coefficients(result)
+        charts = [block for block in own if block.kind == "chart"]
+        return [*blocks, *(block for block in own if prominent or block not in charts[MOST_BRIEF_CHARTS:])]
     if (
         prominent
         and _has_the_studys_columns(result)

@@ -41,14 +41,16 @@ def _traits(chosen: Result[Any]) -> str:
         sizes = (
             f"{chosen.family.words.ratio}s are shrunken towards 1"
             if chosen.family.words.ratio
-            else "coefficients are shrunken towards 0"
+            else "effects are shrunken towards none"
         )
-        said.append(f"Its {sizes}, which predicts better and understates each effect.")
+        said.append(f"Its {sizes}, which predicts better but understates them.")
     if groups := model.groups:
         slopes = f" and its own slope for {listed(list(groups.slopes))}" * bool(groups.slopes)
         said.append(f"Each {listed(list(groups.keys))} that it has seen has its own intercept{slopes}.")
     ends = [
-        f"{side} {number(end)}" for side, end in zip(("below", "above"), model.bounds, strict=True) if isfinite(end)
+        f"{side} {number(end)}"
+        for side, end in zip(("below", "above"), model.bounds, strict=True)
+        if end and isfinite(end)
     ]
     said += [f"It never predicts {' or '.join(ends)}."] if ends else []
     return "".join(f" {sentence}" for sentence in said)
