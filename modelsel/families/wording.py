@@ -38,6 +38,10 @@ class Wording:
         return self.ratio or "estimate"
 
     @property
+    def shrunken(self) -> str:
+        return f"{self.ratio}s are shrunken towards 1" if self.ratio else "effects are shrunken towards none"
+
+    @property
     def for_the_scale(self) -> str:
         return self.scale and f" for the {self.scale}"
 

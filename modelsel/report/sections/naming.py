@@ -38,12 +38,7 @@ def _traits(chosen: Result[Any]) -> str:
     model = chosen.predictor
     said = []
     if chosen.section == "penalised":
-        sizes = (
-            f"{chosen.family.words.ratio}s are shrunken towards 1"
-            if chosen.family.words.ratio
-            else "effects are shrunken towards none"
-        )
-        said.append(f"Its {sizes}, which predicts better but understates them.")
+        said.append(f"Its {chosen.family.words.shrunken}, which predicts better but understates them.")
     if groups := model.groups:
         slopes = f" and its own slope for {listed(list(groups.slopes))}" * bool(groups.slopes)
         said.append(f"Each {listed(list(groups.keys))} that it has seen has its own intercept{slopes}.")
