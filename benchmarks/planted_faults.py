@@ -84,8 +84,8 @@ FAULTS = [
     Fault(
         "the one-SE rule takes each candidate's own SE",
         "study/curve.py",
-        "self.se[self.lowest]",
-        "self.se",
+        "] + self.se[self.lowest]",
+        "] + self.se",
         "resampling/test_tuning_folds.py::test_the_one_se_rule_takes_the_largest_penalty_within_the_best_ones_error",
     ),
     Fault(

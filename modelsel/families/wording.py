@@ -24,6 +24,7 @@ class Wording:
     residual_remark: str = ""
     points_remark: str = ", and the points are moved to match"
     classes_remark: str = ""
+    levels_remark: str = ""  # the unit of a prediction that stands in brackets
     throughout: str = ""  # where a term is taken to act alike
 
     def scale_of(self, response: str) -> str:
@@ -89,5 +90,6 @@ TIMES = replace(
     scale="log hazard",
     ratio="hazard ratio",
     prediction="risk, as a multiple of the average row's,",
+    levels_remark=" Those are multiples of the average row's risk.",
     throughout="at all times",
 )

@@ -204,7 +204,7 @@ def _series(timeline: Timeline, cycle: str | None, values: Floats) -> Series:
 def _trend(timeline: Timeline, series: Series, found: Outlook, horizon: int) -> tuple[Floats, Floats]:
     """Its knots, and its heights above the last level: through the past as the rows went, and then the forecast."""
     above = np.nanmean(series.values - found.levels - found.seasons[:, series.seasons].T, axis=1)
-    count = int(np.clip(len(above) // 6, 2, MOST_KNOTS))
+    count = int(np.clip(len(above) // max(6, 2 * series.period), 2, MOST_KNOTS))
     past = np.unique(np.quantile(series.steps, np.linspace(0, 1, count), method="nearest"))
     heights = np.linalg.lstsq(_hats(series.steps, past)[:, :-1], above, rcond=None)[0] if len(past) > 1 else past[:0]
     ahead = KNOTS_AHEAD * max(horizon, len(above) / 10)

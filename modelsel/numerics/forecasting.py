@@ -15,7 +15,7 @@ from modelsel.numerics.arrays import Floats, Indices
 # The share of an error that moves the level; the share of that which moves the slope; and that which moves a season.
 LEVEL_GAINS = (0.02, 0.06, 0.15, 0.3, 0.55, 0.9)
 SLOPE_GAINS = (0.0, 0.02, 0.08)
-SEASON_GAINS = (np.nan, 0.0, 0.2, 0.45)  # NaN for no cycle, and 0 for one in which all years count alike
+SEASON_GAINS = (np.nan, 0.0, 0.2, 0.45, 0.9)  # NaN for no cycle, and 0 for one in which all years count alike
 # In horizons: how long a slope lasts before it has levelled off.
 LIFETIMES = np.array([1e-9, 0.5, 2.0, 20.0])
 AVERAGED_SHARE = 0.1

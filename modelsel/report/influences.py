@@ -34,6 +34,7 @@ def in_words(result: Result[Any], one: Influence) -> tuple[str, str]:
     """The gist, and then the figures."""
     gist, figures = _told(result, one)
     varies = one.partners and one.form != "joint"
+    figures += result.family.words.levels_remark * (one.form != "steady")
     figures += " That leaves the seasons aside." * result.influences.has_seasons(one.column)
     return gist, figures + f" It varies with {listed(one.partners, 3)}." * bool(varies)
 

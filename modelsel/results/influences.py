@@ -164,7 +164,9 @@ class Influences:
             chances = {column: self._chance_of_no_part(column) for column in columns[:MOST_TRIED]}
             step = FALSE_SHARE / max(len(self.result.study.design.table.columns), 1)
             bar = max((p for rank, p in enumerate(sorted(chances.values()), 1) if p < rank * step), default=-1)
-            return [self._influence(column, chance <= bar) for column, chance in chances.items()]
+            found = [self._influence(column, chance <= bar) for column, chance in chances.items()]
+        # The turns of a date's curve are history, which the page draws, and no rule.
+        return [one for one in found if one.form == "steady" or not self.has_seasons(one.column)]
 
     def _influence(self, column: str, is_evident: bool) -> Influence:
         design, known = self.result.design, self.result.design.table[column].dropna()

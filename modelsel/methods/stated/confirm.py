@@ -14,7 +14,6 @@ from modelsel.families.cox import Cox
 from modelsel.families.glm import GlmFamily
 from modelsel.methods.stated.fit import for_inference
 from modelsel.methods.stated.picking import OUTCOME_SLACK, SPARE_ROWS, Picker, errors_of, scored
-from modelsel.methods.stated.within import with_group_held
 from modelsel.notes import Note
 from modelsel.numerics.arrays import Floats, Indices, Mask
 from modelsel.numerics.linear.covariance import Covariance
@@ -117,9 +116,12 @@ class ConfirmResult(Result[ConfirmChoice]):
 
     @property
     def verdict(self) -> str:
+        groups = self.study.group_columns
         return (
             f"On average at most {100 * self.fdr:g}% of the terms named in this way are false. A term matters if it "
             "predicts beyond all the others. One that is not named may still matter."
+            + f" The tests allow for rows of one {listed(groups)} being alike."
+            * bool(groups)
         )
 
     @property
@@ -200,7 +202,7 @@ class Confirming(Selector):
         full = self._errors(rows, every)
         # The fit keeps one of each set of exact copies, which must not get the credit of all.
         has_aliases = len(full.basis) < rows.width
-        is_shared = rows.dependence.groups is None and not len(structure.inner) and not has_aliases
+        is_shared = not len(structure.inner) and not has_aliases
         return {
             term: _trial(full, term) if is_shared else self._beside(rows, term, every) for term in range(len(structure))
         }
@@ -219,8 +221,7 @@ class Confirming(Selector):
         columns = structure.columns_in(model)
         if len(columns) + 1 + SPARE_ROWS > len(rows.index) or _is_determined(rows, term, columns):
             return None
-        held = with_group_held(rows, term, columns) if structure.widths[term] == 1 else rows
-        return _trial(self._errors(held, np.append(model, [True] * (held is not rows)).astype(bool)), term)
+        return _trial(self._errors(rows, model), term)
 
 
 def _trial(errors: StandardErrors, term: int) -> Trial | None:

@@ -54,7 +54,7 @@ def cautions(result: Result[Any]) -> list[str]:
     wording = dict(_WORDS)
     if "doubtful-gain" in facts and chosen.has_coefficients and any(one.holds for one in chosen.influences.largest):
         wording["doubtful-gain"] = lambda: (
-            "Some columns clearly matter, but these rows leave its gain over no model in doubt."
+            "Some columns clearly matter, but these rows leave its gain over the average in doubt."
         )
     said = [words(**facts[code]) for code, words in wording.items() if code in facts]
     return said + [concern.consequence for concern in concerns_of(result) if concern.consequence]

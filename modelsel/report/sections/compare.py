@@ -216,4 +216,6 @@ def _table(result: Comparison) -> Table:
         "A method's own score is the one that it tuned by, or else its error in sample. That and the terms are "
         "averaged over the folds, so they differ from those in its section, where it has all the rows."
     )
+    if result.summary.data.is_ordered and result.summary.data.group_columns:
+        remark += " Intercept only has each group's own intercept, while R² is measured from the mean of all the rows."
     return Table(pd.DataFrame(columns), "Methods by prediction error", 3, place, mark="recommended", remark=remark)

@@ -86,7 +86,7 @@ def key_figures(result: Result[Any]) -> list[Block]:
     is_exact = score.value <= 1e-9 * figures["baseline"].value
     entries = [
         (score.label, "≈ 0", "only rounding") if is_exact else fact(score, interval_of(score)),
-        (share.label, fixed(share.value, 3), "no model has 0"),
+        (share.label, fixed(share.value, 3), f"{result.family.words.no_model} has 0"),
         (own.label, "≈ 0", own.basis.rows) if result.is_perfect else fact(own),
     ][: 3 if found.metric.has_origin else 1]
     of_all = f"of {counted(len(design.structure), 'candidate')}" if _has_the_studys_columns(result) else ""

@@ -41,7 +41,10 @@ def _traits(chosen: Result[Any]) -> str:
         said.append(f"Its {chosen.family.words.shrunken}, which predicts better but understates them.")
     if groups := model.groups:
         slopes = f" and its own slope for {listed(list(groups.slopes))}" * bool(groups.slopes)
-        said.append(f"Each {listed(list(groups.keys))} that it has seen has its own intercept{slopes}.")
+        said.append(
+            f"Each {'combination of ' * (len(groups.keys) > 1)}{listed(list(groups.keys))} that it has seen "
+            f"has its own intercept{slopes}."
+        )
     ends = [
         f"{side} {number(end)}"
         for side, end in zip(("below", "above"), model.bounds, strict=True)

@@ -144,8 +144,7 @@ class _Account:
         if doubtful := [one for one in found if not one.holds and one.column in self._named]:
             pairs = dict.fromkeys(" and ".join(sorted([one.column, one.twin])) for one in doubtful if one.twin)
             text = (
-                f"The evidence here is too weak to state which way {'each' if len(doubtful) > 1 else 'it'} acts by "
-                "itself."
+                f"The model uses {'them' if len(doubtful) > 1 else 'it'}, but no simple direction held in every check."
             )
             text += f" {next(iter(pairs))} move almost as one." if pairs else ""
             points.append((f"{listed([one.column for one in doubtful])}:", text))
@@ -160,16 +159,18 @@ class _Account:
     def _typical_row(self) -> str:
         """So that a reader can type it into the form."""
         result = self.result
-        group = ", of a new group" * (result.predictor.groups is not None)
+        group = " of a new group" * (result.predictor.groups is not None)
         if len(self._used) > MOST_SPELT:
-            return f"These figures are for a row{group} with each other column at its median, or its commonest value."
+            return (
+                f"Those predictions are for a row{group} with each other column at its median, or its commonest value."
+            )
         row = result.influences.typical.iloc[0]
         values = [
             f"{name} {as_typed(row[name], result.design.plan[name].kind == 'date')}"
             for name in self._used
             if name in row
         ]
-        return f"These figures are for a row{group} that otherwise has {listed(values, MOST_SPELT)}."
+        return f"Those predictions are for a row{group} that otherwise has {listed(values, MOST_SPELT)}."
 
     @property
     def _seasons(self) -> list[str]:
