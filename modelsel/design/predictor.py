@@ -138,7 +138,10 @@ class Predictor:
         self._note_shifts(table)
         original = _one_for_each_row(np.where(np.isnan(predictions), np.nan, self.in_own_units(fitted)))
         is_limited = self._is_limited(x, table, original)
-        notes = find_doubts(self.encoder, self.domain, table, original, self.is_known(table), is_limited)
+        is_known = self.is_known(table)
+        if is_known is not None and self.groups and self.groups.inner:
+            is_known &= self.groups.inner.places(table) >= 0
+        notes = find_doubts(self.encoder, self.domain, table, original, is_known, is_limited)
         columns = self.family.columns(predictions)
         ends = {}
         if level and self.family.interval_scale:
