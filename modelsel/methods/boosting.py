@@ -27,6 +27,25 @@ MOST_LEVELS = 30
 STOPPING_ROWS = 500
 # Of more columns than rows, trees are given only so many: those most correlated with the response.
 SCREENED = 200
+STOPPING_EARLY: dict[str, Any] = {
+    "early_stopping": True,
+    "max_iter": 500,
+    "n_iter_no_change": 20,
+    "learning_rate": 0.08,
+    "l2_regularization": 3.0,
+    "max_features": 0.35,
+    "min_samples_leaf": 5,
+}
+
+
+def _without_stopping(rows: Rows) -> dict[str, Any]:
+    count = len(rows.index)
+    units = count if rows.dependence.ordered else rows.dependence.count
+    return {
+        "early_stopping": False,
+        "max_iter": int(np.clip(units // 10, 50, 200)),
+        "min_samples_leaf": int(np.clip(count // 20, 2, 20)),
+    }
 
 
 def _table(design: Design) -> pd.DataFrame:
@@ -119,19 +138,11 @@ class Boosting(Selector):
         # Rows that are drawn at random from groups or from a series would say to go on memorising them.
         stops = len(y) >= STOPPING_ROWS and rows.dependence.groups is None and not rows.dependence.ordered
         stops = stops and min(family.class_counts(y).values(), default=10) >= 10
-        settings = {
-            "max_iter": 500
-            if stops
-            else int(np.clip(len(y) // 10 if rows.dependence.ordered else rows.dependence.count // 10, 50, 200)),
-            "max_features": 0.35 if stops else 1.0,
-            "n_iter_no_change": 20,
+        settings = (STOPPING_EARLY if stops else _without_stopping(rows)) | {
             "max_leaf_nodes": 12 if rows.dependence.count >= STOPPING_ROWS else 6,
-            "min_samples_leaf": 5 if stops else int(np.clip(len(y) // 20, 2, 20)),
-            "early_stopping": stops,
             "categorical_features": is_factor if is_factor.any() else None,
             "random_state": rows.seed % 2**32,
         }
-        settings |= {"learning_rate": 0.08, "l2_regularization": 3.0} if stops else {}
         if family.levels:
             model = HistGradientBoostingClassifier(**{"learning_rate": 0.05, "l2_regularization": 3.0} | settings)
         elif (exposures := family.exposure_of(outcomes.offset)) is not None:

@@ -65,6 +65,12 @@ def typical_of(values: pd.Series) -> Any:
     return middle.reset_index(drop=True).reindex([0]).array
 
 
+def varied(row: pd.DataFrame, changed: pd.DataFrame) -> pd.DataFrame:
+    """One `row`, once for each of the `changed` rows, and with their columns in place of its own."""
+    rows = row.iloc[np.zeros(len(changed), dtype=int)].reset_index(drop=True)
+    return rows.assign(**{name: changed[name].array for name in changed})
+
+
 def _marking(encoder: Encoder, terms: list[int]) -> tuple[Mask, Mask]:
     """Those terms, and their columns."""
     chosen = np.isin(np.arange(len(encoder.terms)), terms)
@@ -152,8 +158,7 @@ class Influences:
     def _at_typical(self, values: pd.Series) -> Floats:
         """What `predict` gives for the typical row, with one column at each of the `values`."""
         model = replace(self.result.predictor, groups=None)
-        rows = self.typical.iloc[np.zeros(len(values), dtype=int)].assign(**{str(values.name): values.array})
-        return model.in_own_units(model.fitted(rows.reset_index(drop=True))).reshape(len(values), -1)
+        return model.in_own_units(model.fitted(varied(self.typical, values.to_frame()))).reshape(len(values), -1)
 
     @cached_property
     def largest(self) -> list[Influence]:
@@ -221,9 +226,9 @@ class Influences:
         rows = np.random.default_rng(0).permutation(len(table))[
             : AVERAGED_ROWS if len(_terms_by_column(encoder)) > 1 else 1
         ]
-        varied = table[encoder.inputs].iloc[np.tile(rows, len(values))].reset_index(drop=True)
-        varied[values.name] = values.repeat(len(rows)).array
-        return (encoder.encode(varied) @ slopes[own]).reshape(len(values), len(rows), -1)
+        tried = table[encoder.inputs].iloc[np.tile(rows, len(values))].reset_index(drop=True)
+        tried[values.name] = values.repeat(len(rows)).array
+        return (encoder.encode(tried) @ slopes[own]).reshape(len(values), len(rows), -1)
 
     def _folds_agree(self, values: pd.Series, curve: Floats, outcome: int) -> bool:
         agreed = []

@@ -20,7 +20,7 @@ from modelsel.phrases import counted, figure, listed
 from modelsel.plain_data import plain
 from modelsel.scoring.assessment import Assessment
 
-# In standard errors. Together the two alarms sound on about 1 sound table in 50.
+# In standard errors. benchmarks/false_alarms.py counts how often they doubt a sound model.
 WORSE, BIASED = 2.4, 3.0
 # What is too small to matter, however sure: a share of the promised error, and a bias as a share of a row's own noise.
 SLIGHTLY_WORSE, SLIGHTLY_BIASED = 0.05, 0.1
@@ -104,8 +104,7 @@ class Validation:
     @cached_property
     def _outcomes(self) -> tuple[Outcomes, Floats]:
         """With the linear predictor of the family that judges."""
-        eta = self.eta if self.family is self.model.family else self.assessment.predicted
-        eta = self.assessment.predicted if self.family == Gaussian() else eta
+        eta = self.assessment.predicted if self.family == Gaussian() else self.eta
         return Outcomes.of(self.y[self._some], self.weights[self._some]), eta[self._some]
 
     @cached_property

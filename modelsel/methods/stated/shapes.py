@@ -10,7 +10,7 @@ from modelsel.design import Encoder, columns_of
 from modelsel.design.parts import terms_by_part
 from modelsel.numerics.arrays import Floats
 from modelsel.results import Result
-from modelsel.results.influences import typical_of
+from modelsel.results.influences import typical_of, varied
 from modelsel.results.standard_errors import LEVEL, JointErrors
 
 POINTS = 60
@@ -96,19 +96,14 @@ def _values(encoder: Encoder, values: pd.Series, points: int) -> Any:
     return known.quantile(shares, interpolation="nearest").unique()
 
 
-def _rows(typical: pd.DataFrame, changed: pd.DataFrame) -> pd.DataFrame:
-    rows = typical.iloc[np.zeros(len(changed), dtype=int)].reset_index(drop=True)
-    return rows.assign(**{name: changed[name].array for name in changed})
-
-
 def _encoded(encoder: Encoder, typical: pd.DataFrame, changed: pd.DataFrame) -> Floats:
-    return encoder.encode(_rows(typical, changed))
+    return encoder.encode(varied(typical, changed))
 
 
 def _offset(result: Result[Any], typical: pd.DataFrame, changed: pd.DataFrame) -> Floats | float:
     """One unit of any exposure."""
     design = result.design
-    offset = design.encoder.offset_at(_rows(typical, changed))
+    offset = design.encoder.offset_at(varied(typical, changed))
     return 0.0 if offset is None or design.exposure is not None else offset
 
 

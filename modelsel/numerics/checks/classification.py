@@ -4,6 +4,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from modelsel.numerics.arrays import Z_95, Floats, Indices
+from modelsel.numerics.checks.recalibration import recalibrated
+from modelsel.numerics.glm.likelihoods import Outcomes
 
 
 def roc_curve(y: Floats, probability: Floats, weights: Floats) -> tuple[Floats, Floats]:
@@ -36,14 +38,13 @@ def auc_interval(
 
 def calibration_slope(y: Floats, probability: Floats, weights: Floats) -> float:
     """That of a logistic regression on the predicted log odds. NaN where those separate the classes."""
-    x, line = np.column_stack([np.ones(len(y)), logit(probability.clip(1e-9, 1 - 1e-9))]), np.zeros(2)
-    for _ in range(30):
-        chance = expit(x @ line)
-        step = np.linalg.lstsq(x.T * (weights * chance * (1 - chance)) @ x, weights * (y - chance) @ x)[0]
-        line += step
-        if np.abs(step).max() < 1e-8:
-            return float(line[1])
-    return float("nan")
+    log_odds = logit(probability.clip(1e-9, 1 - 1e-9))
+    return recalibrated(_logistic_scores, Outcomes.of(y, weights), log_odds, with_slope=True)[1]
+
+
+def _logistic_scores(outcomes: Outcomes, eta: Floats) -> tuple[Floats, Floats]:
+    yes, no = expit(eta), expit(-eta)
+    return outcomes.weights * (outcomes.y * no - (1 - outcomes.y) * yes), outcomes.weights * yes * no
 
 
 def calibration_bins(y: Floats, probability: Floats, weights: Floats, bins: int) -> Floats:
